@@ -1,0 +1,236 @@
+#include "generator/emit/cuda.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "generator/emit/declarations.hpp"
+#include "generator/emit/expression.hpp"
+#include "generator/program/layout.hpp"
+#include "generator/program/walk.hpp"
+
+namespace warpsmith {
+namespace {
+
+std::string declare(const Program& program, const Variable& variable, std::string_view name) {
+  return (variable.qualifier == Qualifier::Volatile ? "volatile " : "") + declaration(program, variable.type, name);
+}
+
+std::string kernel_parameter(const Program& program, u32 id) {
+  Variable variable = program.globals[id];
+  if (is_buffer(variable.storage)) variable.type = variable.type.base().pointer_to(variable.storage == Storage::Input);
+  return declare(program, variable, (variable.qualifier == Qualifier::Restrict ? "__restrict__ " : "") + global_name(program, id));
+}
+
+std::string record_definition(const Program& program, size_t id) {
+  const Record& record = program.records[id];
+  if (record.kind == RecordKind::Vector) return "";
+  std::string out = fmt::format("{} {} {{\n", record.kind == RecordKind::Union ? "union" : "struct", type_name(program, Type::of_record(id)));
+  for (size_t i = 0; i < record.fields.size(); ++i) {
+    const Field& f = record.fields[i];
+    out += fmt::format("  {}{};\n", declaration(program, f.type, field_name(record, i)), f.bits == 0 ? "" : fmt::format(" : {}", f.bits));
+  }
+  return out + "};\n";
+}
+
+std::string file_scope_global(const Program& program, u32 id) {
+  Variable variable = program.globals[id];
+  if (variable.storage == Storage::DynamicShared) {
+    variable.type = variable.type.base();
+    return fmt::format("extern __shared__ {}[];\n", declare(program, variable, global_name(program, id)));
+  }
+  if (variable.storage != Storage::Constant) return "";
+  std::vector<std::string> values;
+  for (Bits value : variable.data[0]) values.push_back(literal(variable.type.scalar, value));
+  return fmt::format("__constant__ {} = {{{}}};\n", declare(program, variable, global_name(program, id)), fmt::join(values, ", "));
+}
+
+class FunctionPrinter {
+ public:
+  FunctionPrinter(const Program& program, u32 id, Helpers& helpers)
+      : program_(program), id_(id), function_(program.functions[id]), print_(program, function_, helpers),
+        declarations_(place_declarations(function_)) {}
+
+  std::string run() {
+    if (!function_.targets.empty()) return table();
+    line(signature() + " {");
+    ++depth_;
+    thread_indices();
+    for (u32 id = 0; is_kernel() && id < program_.globals.size(); ++id) {
+      const Variable& variable = program_.globals[id];
+      if (variable.storage == Storage::Shared) line(fmt::format("__shared__ {};", declare(program_, variable, global_name(program_, id))));
+    }
+    for (u32 id : declarations_.at_top) line(declare(program_, function_.locals[id], print_.name(id)) + ";");
+    --depth_;
+    body(function_.body, "}");
+    return out_;
+  }
+
+ private:
+  [[nodiscard]] bool is_kernel() const { return &function_ == &program_.kernel(); }
+
+  void line(std::string_view text) { out_.append(2 * depth_, ' ').append(text).append("\n"); }
+
+  [[nodiscard]] std::string parameters(u32 first) const {
+    std::vector<std::string> list;
+    for (u32 id = first; id < function_.params; ++id) {
+      const Type& type = function_.locals[id].type;
+      list.push_back(declaration(program_, type, type.is_array() ? "(&" + print_.name(id) + ")" : print_.name(id)));
+    }
+    for (u32 id : is_kernel() ? kernel_parameters(program_) : std::vector<u32>{}) list.push_back(kernel_parameter(program_, id));
+    return fmt::format("({})", fmt::join(list, ", "));
+  }
+
+  [[nodiscard]] std::string table() const {
+    std::vector<std::string> targets;
+    targets.reserve(function_.targets.size());
+    for (u32 target : function_.targets) targets.push_back(function_name(target));
+    return fmt::format("__device__ {} (*{}[]){} = {{{}}};\n", type_name(program_, function_.result), function_name(id_),
+                       parameters(1), fmt::join(targets, ", "));
+  }
+
+  [[nodiscard]] std::string signature() const {
+    if (!is_kernel()) {
+      constexpr std::array inlining{"", "__noinline__ ", "__forceinline__ "};
+      return fmt::format("static __device__ {}{} {}{}", inlining.at(static_cast<size_t>(function_.inlining)),
+                         type_name(program_, function_.result), function_name(id_), parameters(0));
+    }
+    const auto [threads, blocks] = program_.launch_bounds;
+    const std::string bounds = fmt::format("__launch_bounds__({}{}) ", threads, blocks == 0 ? "" : fmt::format(", {}", blocks));
+    return fmt::format("extern \"C\" __global__ void {}{}{}", threads == 0 ? "" : bounds, kKernelName, parameters(0));
+  }
+
+  void thread_indices() {
+    auto uses = [&](Builtin which) {
+      return any_expr(function_.body, [&](const Expr& e) { return e.kind == ExprKind::Builtin && e.id == static_cast<u32>(which); });
+    };
+    const auto& block = program_.shape.block;
+    std::string thread = "threadIdx.x";
+    std::string size = "blockDim.x";
+    if (block[1] > 1 || block[2] > 1) {
+      thread = block[2] > 1 ? "(threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x" : "threadIdx.y * blockDim.x + threadIdx.x";
+      size = std::to_string(program_.shape.block_threads());
+    }
+    const bool last_block = !function_.body.empty() && function_.body.back().kind == StmtKind::LastBlock;
+    if (uses(Builtin::Thread) || uses(Builtin::GlobalThread) || uses(Builtin::Lane) || last_block) line("unsigned t = " + thread + ";");
+    if (uses(Builtin::GlobalThread) && program_.shape.grid > 1) line("unsigned gid = blockIdx.x * " + size + " + t;");
+    if (uses(Builtin::Lane)) line("unsigned lane = t % 32;");
+  }
+
+  void body(const Block& block, std::string_view closing) {
+    ++depth_;
+    for (const Stmt& s : block) statement(s);
+    --depth_;
+    line(closing);
+  }
+
+  std::string first_assignment(const Stmt& s) {
+    const Expr& to = s.exprs[0];
+    if (!declarations_.declaring.contains(&s)) return print_.assignment(to, s.exprs[1]);
+    return declare(program_, function_.locals[to.id], print_.name(to.id)) + " = " +
+           (to.type.pointer ? print_.value(s.exprs[1]) : print_.converted(s.exprs[1]));
+  }
+
+  void loop(const Stmt& s) {
+    if (s.number != 0) line(s.number == kUnrollFully ? "#pragma unroll" : fmt::format("#pragma unroll {}", s.number));
+    if (s.kind == StmtKind::For) {
+      line(fmt::format("for ({}; {}; {}) {{", first_assignment(s), print_.value(s.exprs[2]), print_.assignment(s.exprs[0], s.exprs[3])));
+      return body(s.blocks[0], "}");
+    }
+    const std::string test = "while (" + print_.value(s.exprs[0]) + ")";
+    line(s.kind == StmtKind::While ? test + " {" : "do {");
+    body(s.blocks[0], s.kind == StmtKind::While ? "}" : "} " + test + ";");
+  }
+
+  void branch(const Stmt& s) {
+    line("if (" + print_.value(s.exprs[0]) + ") {");
+    body(s.blocks[0], s.blocks[1].empty() ? "}" : "} else {");
+    if (!s.blocks[1].empty()) body(s.blocks[1], "}");
+  }
+
+  void choose(const Stmt& s) {
+    line("switch (" + print_.value(s.exprs[0]) + ") {");
+    for (size_t i = 0; i < s.blocks.size(); ++i) {
+      const std::string label = i < s.cases.size() ? "case " + literal(s.exprs[0].type.scalar, s.cases[i]) : "default";
+      if (s.blocks[i].empty()) {
+        line(label + ":;");
+      } else {
+        line(label + ": {");
+        body(s.blocks[i], "}");
+      }
+    }
+    line("}");
+  }
+
+  /// The fences and barriers put every block's earlier writes before the last block's reads.
+  void last_block(const Stmt& s) {
+    for (const char* text : {"__shared__ bool is_last;", "__threadfence();", "__syncthreads();", "if (t == 0) {"}) line(text);
+    line(fmt::format("  is_last = atomicAdd({}, 1u) == gridDim.x - 1;", print_.place(s.exprs[0])));
+    for (const char* text : {"  __threadfence();", "}", "__syncthreads();", "if (is_last) {"}) line(text);
+    body(s.blocks[0], "}");
+  }
+
+  void statement(const Stmt& s) {
+    using enum StmtKind;
+    switch (s.kind) {
+      case Assign: return line(first_assignment(s) + ";");
+      case Eval: return line(print_.value(s.exprs[0]) + ";");
+      case If: return branch(s);
+      case For:
+      case While:
+      case DoWhile: return loop(s);
+      case Switch: return choose(s);
+      case Break: return line("break;");
+      case Continue: return line("continue;");
+      case Return: return line(s.exprs.empty() ? "return;" : "return " + print_.converted(s.exprs[0]) + ";");
+      case Goto: return line(fmt::format("goto label{};", s.number));
+      case Label: return line(fmt::format("label{}:;", s.number));
+      case Copy: return line(fmt::format("memcpy({}, {}, {});", print_.converted(s.exprs[0]), print_.converted(s.exprs[1]), s.number));
+      case LastBlock: return last_block(s);
+    }
+  }
+
+  const Program& program_;
+  u32 id_;
+  const Function& function_;
+  ExpressionPrinter print_;
+  Declarations declarations_;
+  std::string out_;
+  size_t depth_ = 0;
+};
+
+}  // namespace
+
+std::string to_cuda(const Program& program) {
+  Helpers helpers;
+  std::string functions;
+  for (u32 id = 0; id < program.functions.size(); ++id) functions += (id == 0 ? "" : "\n") + FunctionPrinter(program, id, helpers).run();
+  std::string head;
+  for (size_t id = 0; id < program.records.size(); ++id) head += record_definition(program, id);
+  for (u32 id = 0; id < program.globals.size(); ++id) head += file_scope_global(program, id);
+  for (const auto& [name, definition] : helpers) head += definition;
+  return head.empty() ? functions : head + "\n" + functions;
+}
+
+std::vector<std::string> required_options(const Program& program) {
+  bool real = false;
+  bool huge = false;
+  auto note = [&](const Type& type) { huge = huge || width(type.scalar) == 128; };
+  each_expr(program, [&](const Expr& e) {
+    note(e.type);
+    real = real || (e.kind == ExprKind::Apply && (is_float(e.type.scalar) || e.type == Scalar::Approx));
+  });
+  for (const Variable& variable : program.globals) note(variable.type);
+  for (const Record& record : program.records) {
+    for (const Field& f : record.fields) note(f.type);
+  }
+  for (const Function& function : program.functions) {
+    note(function.result);
+    for (const Variable& variable : function.locals) note(variable.type);
+  }
+  std::vector<std::string> options;
+  if (huge) options.emplace_back("--device-int128");
+  if (real) options.emplace_back("--fmad=false");
+  return options;
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,101 @@
+#include "generator/grammar/policy.hpp"
+
+#include <algorithm>
+
+namespace warpsmith {
+namespace {
+
+using enum Feature;
+
+/// The percentage of programs that have the feature under the default profile. Small subsets reach deeper into
+/// each feature than an even mix does, and the features that are slow to compile are the rarer ones.
+u32 usual_share(Feature feature) {
+  switch (feature) {
+    case Arithmetic: case Compare: case Branch: case Loop: return 85;
+    case Logic: case Shift: case Wide: case Reuse: return 70;
+    case MinMax: case Narrow: case Chain: case Array: case Break: case Unroll: return 50;
+    case WideMultiply: case Packed: case Clamp: case Mask: case Carry: case Implied: case Rounding: return 35;
+    case Int128: case Pressure: case Transcendental: case FunctionPointer: case Recursion: case LastBlock: return 10;
+    case Float: case Half: case Division: case Struct: case Union: case Vector: case Bytes: case Pointer: case Volatile:
+    case Shuffle: case Vote: case SyncWarp: case Scan: case LeaderLoop: case BlockVote: case Variant: return 14;
+    default: return 22;
+  }
+}
+
+u32 user_weight(const Profile& profile, const Operation& op) {
+  for (const std::string& key : {op.name, op.family}) {
+    if (const auto found = profile.operations.find(key); found != profile.operations.end()) return found->second;
+  }
+  return kUsualWeight;
+}
+
+}  // namespace
+
+Policy::Policy(const Profile& profile, const Platform& platform, Random& random) {
+  for (size_t i = 0; i < kFeatureCount; ++i) {
+    const u32 weight = profile.features[i];
+    const bool on = random.below(100 * size_t{kUsualWeight}) < usual_share(static_cast<Feature>(i)) * weight;
+    const u32 strength = random.one_of<u32>({1, 1, 2, 2, 4}) * (weight >= 5 * kUsualWeight ? 2 : 1);
+    strength_[i] = on ? strength : 0;
+  }
+  using enum Scalar;
+  auto weigh = [&](std::initializer_list<Scalar> types, u32 weight) {
+    for (Scalar type : types) types_[static_cast<size_t>(type)] = weight * random.between(1, 3);
+  };
+  weigh({I32, U32}, 6);
+  weigh({I8, U8, I16, U16}, (*this)[Narrow]);
+  weigh({I64, U64}, 2 * (*this)[Wide]);
+  weigh({I128, U128}, (*this)[Int128]);
+  weigh({F32, F64}, 2 * (*this)[Float]);
+  weigh({F16}, has(Float) ? (*this)[Feature::Half] : 0);
+  weigh({BF16}, has(Float) && platform.arch >= 80 ? (*this)[Feature::Half] : 0);
+  draw_operations(profile, platform, random);
+}
+
+bool Policy::has(Scalar type) const {
+  if (type == Scalar::Approx) return has(Transcendental);
+  // Some intrinsics take or give 16 bits, whether or not variables are that narrow.
+  return type <= Scalar::U32 || types_[static_cast<size_t>(type)] != 0 || (type == Scalar::F64 && has(Transcendental));
+}
+
+void Policy::draw_operations(const Profile& profile, const Platform& platform, Random& random) {
+  // A family's weight is shared among its rows, and a feature's among its families. Otherwise the features with
+  // many rows would crowd out the rest.
+  struct Family {
+    u32 weight = 0;
+    std::array<u32, kScalars.size()> rows{};
+  };
+  std::array<std::map<std::string_view, Family>, kFeatureCount> families;
+  std::vector<const Operation*> usable;
+  for (const Operation& op : operations()) {
+    if (!has(op.feature) || op.arch > platform.arch || op.toolkit > platform.toolkit || !has(op.result) ||
+        !std::ranges::all_of(op.params, [&](Scalar s) { return has(s); })) {
+      continue;
+    }
+    usable.push_back(&op);
+    auto [family, fresh] = families[static_cast<size_t>(op.feature)].try_emplace(op.family);
+    if (fresh) family->second.weight = random.one_of<u32>({1, 4, 4, 8, 16});
+    ++family->second.rows[static_cast<size_t>(as_unsigned(op.result))];
+  }
+  for (const Operation* op : usable) {
+    const auto& siblings = families[static_cast<size_t>(op->feature)];
+    const Family& family = siblings.at(op->family);
+    const auto result = static_cast<size_t>(as_unsigned(op->result));
+    const u64 share = u64{(*this)[op->feature]} * family.weight * (op->feature == Arithmetic ? 600 : 300) / family.rows[result] /
+                      (1 + (siblings.size() / 2));
+    const auto weight = static_cast<u32>(std::max<u64>(share, 1) * user_weight(profile, *op) / 10);
+    if (weight != 0) (op->effect == Effect::Pure ? pure_[result] : effects_).add(*op, weight);
+  }
+}
+
+Scalar Policy::any_type(Random& random) const { return static_cast<Scalar>(random.weighted(types_)); }
+
+Scalar Policy::integer_type(Random& random, u32 widest) const {
+  auto weights = types_;
+  for (size_t i = 0; i < weights.size(); ++i) {
+    if (!is_integer(static_cast<Scalar>(i)) || width(static_cast<Scalar>(i)) > widest) weights[i] = 0;
+  }
+  return static_cast<Scalar>(random.weighted(weights));
+}
+
+}  // namespace warpsmith

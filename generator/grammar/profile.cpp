@@ -1,0 +1,46 @@
+#include "generator/grammar/profile.hpp"
+
+#include <algorithm>
+
+namespace warpsmith {
+namespace {
+
+using enum Feature;
+using Features = std::initializer_list<Feature>;
+
+/// `always` is in every program, `often` in many, and the rest is rare but for the plain operators and loops.
+Profile focused(const char* name, Features always, Features often) {
+  Profile profile;
+  profile.name = name;
+  profile.features.fill(kUsualWeight / 4);
+  for (Feature f : {Arithmetic, Logic, Shift, Compare, MinMax, Narrow, Wide, Reuse, Branch, Loop}) profile.weight(f) = kUsualWeight;
+  for (Feature f : often) profile.weight(f) = 3 * kUsualWeight;
+  for (Feature f : always) profile.weight(f) = 10 * kUsualWeight;
+  return profile;
+}
+
+}  // namespace
+
+const std::vector<Profile>& named_profiles() {
+  static const std::vector<Profile> profiles{
+      Profile{},
+      focused("arrays", {Array, Loop}, {Unroll, Break, Clamp, Pointer, Implied}),
+      focused("atomics", {Atomic}, {CasLoop, Barrier, LastBlock}),
+      focused("barriers", {Barrier}, {BlockVote, Scan, LeaderLoop, BlockShape, DynamicShared, Call}),
+      focused("integer", {}, {Division, WideMultiply, BitCount, Permute, Average, Packed, ThreeInput, DotProduct, Int128, Chain, Clamp, Mask, Carry}),
+      focused("control", {Branch, Loop}, {Unroll, Break, Switch, Return, Goto, Implied}),
+      focused("memory", {}, {Array, Struct, Union, BitField, Vector, ByValue, Constant, Volatile, ReadOnly, Bytes, Pointer}),
+      focused("functions", {Call}, {FunctionPointer, Recursion, LaunchBounds, Struct, Array, Pointer, Barrier}),
+      focused("float", {Float}, {Rounding, Feature::Half, Transcendental}),
+      focused("warp", {Shuffle}, {Vote, SyncWarp, BlockShape, Scan}),
+      focused("ptx", {InlinePtx}, {Packed, WideMultiply, Carry, Chain}),
+  };
+  return profiles;
+}
+
+const Profile* find_profile(std::string_view name) {
+  const auto found = std::ranges::find(named_profiles(), name, &Profile::name);
+  return found == named_profiles().end() ? nullptr : &*found;
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,38 @@
+// What a user sets of the grammar: the size of programs, and how much of each feature and operation they hold.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "generator/program/feature.hpp"
+#include "generator/program/scalar.hpp"
+
+namespace warpsmith {
+
+/// Weights are in percent of the usual. Zero turns a thing off.
+inline constexpr u32 kUsualWeight = 100;
+
+struct Profile {
+  std::string name = "default";
+  /// In a kernel's body and functions, without those that set the variables up and write them out.
+  u32 statements = 30;
+  u32 input_sets = 2;
+  std::array<u32, kFeatureCount> features;
+  /// By an operation's name or family.
+  std::map<std::string, u32, std::less<>> operations;
+
+  Profile() { features.fill(kUsualWeight); }  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  u32& weight(Feature feature) { return features[static_cast<size_t>(feature)]; }
+};
+
+const std::vector<Profile>& named_profiles();
+const Profile* find_profile(std::string_view name);
+
+/// What the programs are generated for. Operations that need more are left out.
+struct Platform {
+  u32 arch = 90;
+  u32 toolkit = 1300;
+};
+
+}  // namespace warpsmith

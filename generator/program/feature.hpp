@@ -1,0 +1,55 @@
+// The tags by which operations and productions are switched on, weighted and reported.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace warpsmith {
+
+enum class Feature : std::uint8_t {
+  // Operations.
+  Arithmetic, Division, Logic, Shift, Compare, MinMax, WideMultiply, BitCount, Permute, Average, Packed, ThreeInput,
+  DotProduct, InlinePtx, Float, Rounding, Half, Transcendental,
+  // Types.
+  Narrow, Wide, Int128,
+  // Expression policies.
+  Reuse, Chain, Clamp, Mask, Carry, Pressure,
+  // Control flow.
+  Branch, Loop, Unroll, Break, Switch, Return, Goto, Implied,
+  // Memory.
+  Array, Struct, Union, BitField, Vector, ByValue, Constant, DynamicShared, Volatile, ReadOnly, Bytes, Pointer,
+  // Functions.
+  Call, FunctionPointer, Recursion, LaunchBounds,
+  // Cooperation.
+  Barrier, Atomic, CasLoop, Shuffle, Vote, SyncWarp, BlockVote, BlockShape, Scan, LeaderLoop, LastBlock,
+  // Rewrites that keep the output.
+  Variant,
+};
+
+inline constexpr std::array kFeatureNames = std::to_array<std::string_view>({
+    "arithmetic", "division", "logic", "shift", "compare", "min-max", "wide-multiply", "bit-count", "permute",
+    "average", "packed", "three-input", "dot-product", "inline-ptx", "float", "rounding", "half", "transcendental",
+    "narrow", "wide", "int128", "reuse", "chain", "clamp", "mask", "carry", "pressure", "branch", "loop", "unroll",
+    "break", "switch", "return", "goto", "implied", "array", "struct", "union", "bit-field", "vector", "by-value",
+    "constant", "dynamic-shared", "volatile", "read-only", "bytes", "pointer", "call", "function-pointer",
+    "recursion", "launch-bounds", "barrier", "atomic", "cas-loop", "shuffle", "vote", "syncwarp", "block-vote",
+    "block-shape", "scan", "leader-loop", "last-block", "variant",
+});
+
+inline constexpr size_t kFeatureCount = kFeatureNames.size();
+static_assert(kFeatureCount == static_cast<size_t>(Feature::Variant) + 1);
+
+constexpr std::string_view name_of(Feature feature) { return kFeatureNames[static_cast<size_t>(feature)]; }
+
+/// The enumerator whose name in `names` is `name`.
+template <class Enum, size_t N>
+constexpr std::optional<Enum> find_named(const std::array<std::string_view, N>& names, std::string_view name) {
+  for (size_t i = 0; i < N; ++i) {
+    if (names[i] == name) return static_cast<Enum>(i);
+  }
+  return std::nullopt;
+}
+
+}  // namespace warpsmith

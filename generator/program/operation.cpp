@@ -1,0 +1,45 @@
+#include "generator/program/operation.hpp"
+
+#include <map>
+
+#include "generator/program/operations/rows.hpp"
+
+namespace warpsmith {
+namespace {
+
+Rows build_table() {
+  Rows rows;
+  for (auto add : {add_operator_rows, add_intrinsic_rows, add_packed_rows, add_ptx_rows, add_float_rows,
+                   add_half_rows, add_atomic_rows, add_collective_rows}) {
+    add(rows);
+  }
+  for (Operation& row : rows) {
+    if (row.family.empty()) row.family = row.name;
+    if (row.params.empty() && row.eval) {
+      row.result = row.eval.result;
+      row.params = row.eval.params;
+    }
+  }
+  return rows;
+}
+
+}  // namespace
+
+std::span<const Operation> operations() {
+  static const Rows table = build_table();
+  return table;
+}
+
+const Operation* find_operation(std::string_view name, std::span<const Scalar> params) {
+  static const auto by_name = [] {
+    std::multimap<std::string_view, const Operation*> index;
+    for (const Operation& row : operations()) index.emplace(row.name, &row);
+    return index;
+  }();
+  for (auto [it, end] = by_name.equal_range(name); it != end; ++it) {
+    if (std::ranges::equal(it->second->params, params)) return it->second;
+  }
+  return nullptr;
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,135 @@
+// The operation table: one row holds all that the grammar, the reference, the printer and the host target know of
+// an operation. The rows are in operations/.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "generator/program/feature.hpp"
+#include "generator/program/scalar.hpp"
+
+namespace warpsmith {
+
+inline constexpr u32 kWarpSize = 32;
+inline constexpr size_t kMaxOperands = 4;
+using Operands = std::array<Bits, kMaxOperands>;
+
+/// A function on bits, made from a lambda on C++ values. The lambda's signature gives the types.
+class Meaning {
+ public:
+  Meaning() = default;
+
+  template <class Lambda>
+  Meaning(Lambda /*stateless*/) {  // NOLINT(google-explicit-constructor): rows assign lambdas.
+    adopt<Lambda>(&Lambda::operator());
+  }
+
+  Bits operator()(const Operands& operands) const { return call_(operands); }
+  explicit operator bool() const { return call_ != nullptr; }
+
+  Scalar result = Scalar::Void;
+  std::vector<Scalar> params;
+
+ private:
+  template <class Lambda, class R, class... A>
+  void adopt(R (Lambda::* /*signature*/)(A...) const) {
+    static_assert(sizeof...(A) <= kMaxOperands);
+    result = scalar_of<R>();
+    params = {scalar_of<A>()...};
+    call_ = [](const Operands& operands) {
+      return [&]<size_t... I>(std::index_sequence<I...>) {
+        return to_bits<R>(Lambda{}(from_bits<A>(operands[I])...));
+      }(std::index_sequence_for<A...>{});
+    };
+  }
+
+  Bits (*call_)(const Operands&) = nullptr;
+};
+
+enum class Effect : u8 {
+  Pure,
+  Atomic,  ///< Operand 0 points to the cell. `eval` takes the cell's value in its place and gives the new one.
+  Warp,    ///< Waits for the lanes that operand 0 names.
+  Block,   ///< Waits for the whole block, and orders its memory accesses.
+  Fence,
+};
+
+/// Why unordered atomics of one class leave the same memory in any order.
+enum class Commutes : u8 {
+  Never,
+  Always,       ///< With every atomic of the same `algebra`.
+  SameOperands, ///< With the same operation on the same operands.
+  OwnBits,      ///< Each thread reads and changes only the bits of operand 1, and no other thread touches them.
+};
+
+/// The threads that meet in a collective operation.
+struct Meeting {
+  std::span<const Operands> threads;  ///< By lane for a warp, by thread for a block.
+  u32 mask;                           ///< The lanes that take part in a warp operation.
+};
+
+struct Operation {
+  /// Unique together with the operand types.
+  std::string name;
+  /// The CUDA expression, with `{0}` for the first operand. Give this, `ptx` or `body`.
+  std::string cuda{};
+  /// One `asm` statement, with `%0` for the result and `%1` for the first operand.
+  std::string ptx{};
+  /// The statements of a helper function whose parameters are `a`, `b` and `c`.
+  std::string body{};
+  /// A spelling that is defined for all operands, and equals `cuda` wherever that is defined.
+  std::string guarded{};
+  Feature feature = Feature::Arithmetic;
+  /// Operations that a compiler lowers alike share a family. Triage tells bugs apart by it. Default: the name.
+  std::string family{};
+  /// The least architecture, as in 90 for sm_90.
+  u32 arch = 0;
+  /// The least toolkit, as in 1200 for 12.0.
+  u32 toolkit = 0;
+  /// The result for all operands: what `guarded` gives where `defined` is false.
+  Meaning eval{};
+  /// Whether `cuda` is defined for these operands. Empty: always.
+  Meaning defined{};
+
+  Effect effect = Effect::Pure;
+  /// Derived from `eval` where it is given.
+  Scalar result = Scalar::Void;
+  std::vector<Scalar> params{};
+
+  Commutes commutes = Commutes::Never;
+  std::string algebra{};
+  /// The atomic's new value as a CUDA expression of `old` and `b`.
+  std::string next{};
+  /// The last operand points to a ledger that takes `ledger_entry` of the old and the new value.
+  bool ledger = false;
+
+  /// A collective's result for the thread `self`, or nothing where it is undefined.
+  std::optional<Bits> (*gather)(const Meeting& meeting, u32 self) = nullptr;
+};
+
+/// All rows. Their addresses are stable.
+std::span<const Operation> operations();
+
+const Operation* find_operation(std::string_view name, std::span<const Scalar> params);
+
+/// Whether this operand of an atomic is a pointer to its type rather than a value.
+inline bool takes_pointer(const Operation& op, size_t operand) {
+  return op.effect == Effect::Atomic && (operand == 0 || (op.ledger && operand + 1 == op.params.size()));
+}
+
+/// What an atomic's caller gets, given the old value of the cell.
+inline Bits atomic_result(const Operation& op, Bits old, const Operands& operands) {
+  return op.commutes == Commutes::OwnBits ? old & operands[1] : old;
+}
+
+/// Xored over a chain of updates, the entries cancel down to the first and last value. So a ledger is the same in
+/// every order, yet changes if one atomic returns a wrong value.
+inline constexpr u32 kLedgerFactor = 0x9e3779b1;
+inline Bits ledger_entry(Bits old, Bits updated, Scalar type) {
+  return low_bits((old * kLedgerFactor) ^ (updated * kLedgerFactor), width(type));
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,180 @@
+// The only code that calls the CUDA driver.
+#include <cuda.h>
+
+#include <fstream>
+#include <thread>
+
+#include "harness/child/library.hpp"
+#include "harness/child/roles.hpp"
+#include "harness/execute/protocol.hpp"
+#include "harness/sandbox/confine.hpp"
+#include "harness/support/files.hpp"
+#include "harness/support/parallel.hpp"
+
+namespace warpsmith {
+namespace {
+
+using Result = RunReply::Result;
+
+/// Each buffer has at least this many bytes of pattern on either side, and is aligned to it.
+constexpr size_t kGuardBytes = 256;
+constexpr char kGuard = '\x5c';
+
+struct DriverError : MachineError {
+  DriverError(CUresult error, const std::string& text) : MachineError(text), code(error) {}
+  CUresult code;
+};
+
+/// What an error says about a kernel that was launched. All others are the machine's.
+Result blame(CUresult error) {
+  switch (error) {
+    case CUDA_ERROR_ILLEGAL_INSTRUCTION: return Result::IllegalInstruction;
+    case CUDA_ERROR_LAUNCH_TIMEOUT: return Result::Hang;
+    case CUDA_ERROR_ILLEGAL_ADDRESS:
+    case CUDA_ERROR_MISALIGNED_ADDRESS:
+    case CUDA_ERROR_INVALID_ADDRESS_SPACE:
+    case CUDA_ERROR_INVALID_PC:
+    case CUDA_ERROR_HARDWARE_STACK_ERROR:
+    case CUDA_ERROR_ASSERT:
+    case CUDA_ERROR_LAUNCH_FAILED: return Result::Fault;
+    case CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES:
+    case CUDA_ERROR_INVALID_VALUE:
+    case CUDA_ERROR_NOT_FOUND: return Result::Skipped;
+    default: return Result::MachineFault;
+  }
+}
+
+#define WARPSMITH_CALL(function, ...) check(WARPSMITH_FIND(library_, function)(__VA_ARGS__))
+
+class Executor {
+ public:
+  Executor() {
+    CUcontext context = nullptr;
+    WARPSMITH_CALL(cuInit, 0);
+    WARPSMITH_CALL(cuDeviceGet, &device_, 0);
+    WARPSMITH_CALL(cuDevicePrimaryCtxRetain, &context, device_);
+    WARPSMITH_CALL(cuCtxSetCurrent, context);
+  }
+
+  [[nodiscard]] Device describe() const {
+    std::array<char, 256> name{};
+    int major = 0;
+    int minor = 0;
+    int cuda = 0;
+    WARPSMITH_CALL(cuDeviceGetName, name.data(), name.size(), device_);
+    WARPSMITH_CALL(cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device_);
+    WARPSMITH_CALL(cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device_);
+    WARPSMITH_CALL(cuDriverGetVersion, &cuda);
+    std::string module;
+    std::ifstream("/sys/module/nvidia/version") >> module;
+    const std::string api = "CUDA " + std::to_string(cuda / 1000) + "." + std::to_string(cuda % 1000 / 10);
+    return {name.data(), static_cast<u32>((major * 10) + minor), module.empty() ? api : module + " (" + api + ")"};
+  }
+
+  /// False once the context is no longer to be trusted.
+  bool serve(RunRequest& request, const wire::Channel& channel) {
+    CUmodule module = nullptr;
+    for (KernelLaunch& job : request.launches) {
+      RunReply reply;
+      try {
+        if (module == nullptr) WARPSMITH_CALL(cuModuleLoadData, &module, request.cubin.data());
+        reply = run(module, job, request.watchdog_seconds);
+      } catch (const DriverError& error) {
+        reply = {.result = module == nullptr ? Result::MachineFault : blame(error.code), .message = error.what()};
+      }
+      channel.send(reply);
+      if (reply.result > Result::Skipped) return false;
+    }
+    if (module != nullptr) WARPSMITH_CALL(cuModuleUnload, module);
+    return true;
+  }
+
+ private:
+  void check(CUresult result) const {
+    if (result == CUDA_SUCCESS) return;
+    const char* name = nullptr;
+    WARPSMITH_FIND(library_, cuGetErrorName)(result, &name);
+    throw DriverError(result, name != nullptr ? name : "CUDA error " + std::to_string(result));
+  }
+
+  void reserve(size_t bytes, u32 stack_bytes) {
+    if (stack_bytes > stack_bytes_) WARPSMITH_CALL(cuCtxSetLimit, CU_LIMIT_STACK_SIZE, stack_bytes_ = stack_bytes);
+    if (bytes <= capacity_) return;
+    if (arena_ != 0) WARPSMITH_CALL(cuMemFree, std::exchange(arena_, 0));
+    capacity_ = std::max(bytes, size_t{4} << 20);
+    WARPSMITH_CALL(cuMemAlloc, &arena_, capacity_);
+  }
+
+  [[nodiscard]] bool finishes(double watchdog_seconds) const {
+    auto* query = WARPSMITH_FIND(library_, cuStreamQuery);
+    const Stopwatch clock;
+    for (bool late = false; true;) {
+      const CUresult state = query(nullptr);
+      if (state != CUDA_ERROR_NOT_READY) {
+        check(state);
+        return true;
+      }
+      // The last look comes after the deadline, so a pause of this process is not taken for a hang.
+      if (late) return false;
+      late = clock.seconds() > watchdog_seconds;
+      if (clock.seconds() > 200e-6) std::this_thread::sleep_for(std::chrono::microseconds(100));
+    }
+  }
+
+  /// All buffers travel in one copy each way, with their guards between them.
+  RunReply run(CUmodule module, KernelLaunch& job, double watchdog_seconds) {
+    std::vector<Argument>& arguments = job.launch.arguments;
+    std::string image(kGuardBytes, kGuard);
+    std::vector<CUdeviceptr> addresses;
+    for (const Argument& argument : arguments) {
+      addresses.push_back(image.size());
+      if (argument.by_value) continue;
+      image += argument.bytes;
+      image.append((2 * kGuardBytes) - (image.size() % kGuardBytes), kGuard);
+    }
+    reserve(image.size(), job.launch.stack_bytes);
+    std::vector<void*> parameters;
+    for (size_t i = 0; i < arguments.size(); ++i) {
+      addresses[i] += arena_;
+      parameters.push_back(arguments[i].by_value ? static_cast<void*>(arguments[i].bytes.data()) : &addresses[i]);
+    }
+    CUfunction kernel = nullptr;
+    const Shape& shape = job.launch.shape;
+    WARPSMITH_CALL(cuModuleGetFunction, &kernel, module, job.kernel.c_str());
+    WARPSMITH_CALL(cuMemcpyHtoD, arena_, image.data(), image.size());
+    WARPSMITH_CALL(cuLaunchKernel, kernel, shape.grid, 1, 1, shape.block[0], shape.block[1], shape.block[2],
+                   job.launch.shared_bytes, nullptr, parameters.data(), nullptr);
+    if (!finishes(watchdog_seconds)) return {.result = Result::Hang, .message = "the kernel does not end"};
+    WARPSMITH_CALL(cuMemcpyDtoH, image.data(), arena_, image.size());
+
+    RunReply reply;
+    for (size_t i = 0; i < arguments.size(); ++i) {
+      const size_t size = arguments[i].by_value ? 0 : arguments[i].bytes.size();
+      reply.output.buffers.push_back(image.substr(addresses[i] - arena_, size));
+      image.replace(addresses[i] - arena_, size, size, kGuard);
+    }
+    reply.output.guards_intact = image.find_first_not_of(kGuard) == std::string::npos;
+    return reply;
+  }
+
+  Library library_{environment("WARPSMITH_DRIVER").empty() ? "libcuda.so.1" : environment("WARPSMITH_DRIVER")};
+  CUdevice device_ = 0;
+  CUdeviceptr arena_ = 0;
+  size_t capacity_ = 0;
+  u32 stack_bytes_ = 0;
+};
+
+}  // namespace
+
+void serve_executor(bool sealed) {
+  confine(true);
+  wire::Channel channel;
+  Executor executor;
+  channel.send(executor.describe());
+  if (sealed) seal();
+  while (auto request = channel.receive<RunRequest>()) {
+    if (!executor.serve(*request, channel)) break;
+  }
+}
+
+}  // namespace warpsmith

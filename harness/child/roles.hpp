@@ -1,0 +1,19 @@
+// What warpsmith-child can be asked to do. Each role confines the process first.
+#pragma once
+
+#include <string>
+
+namespace warpsmith {
+
+/// Answers one CompileRequest with a CompileReply.
+void serve_compile(const std::string& library);
+/// Answers a list of options with a ProbeReply.
+void serve_probe(const std::string& library);
+/// Sends a Device, then answers each RunRequest with a RunReply for each launch. Ends after a fault or a hang.
+/// A tool that watches the executor, such as compute-sanitizer, needs it not to be sealed.
+void serve_executor(bool sealed);
+
+/// Makes a fatal signal print where it struck, as in "warpsmith-fault: libnvrtc+0x1f00".
+void report_faults();
+
+}  // namespace warpsmith

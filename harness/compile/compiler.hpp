@@ -1,0 +1,34 @@
+// Compiles one source in a process of its own, and says whose fault a failure is.
+#pragma once
+
+#include "harness/compile/toolkit.hpp"
+#include "harness/oracle/outcome.hpp"
+
+namespace warpsmith {
+
+struct CompileJob {
+  std::string_view source;
+  /// NVRTC's options, with the architecture. nvcc gets those that it shares.
+  std::vector<std::string> options;
+  unsigned cpu_seconds = 60;
+  bool want_ptx = false;
+};
+
+struct Build {
+  Outcome outcome;  ///< Built, Failed or Inconclusive.
+  std::string cubin{};
+  std::string ptx{};
+  double cpu_seconds = 0;
+
+  [[nodiscard]] bool ok() const { return outcome.state == Outcome::State::Built; }
+};
+
+Build compile(Sandbox& sandbox, const Toolkit& toolkit, const CompileJob& job);
+
+/// The options as nvcc spells them, without those that only NVRTC has.
+std::vector<std::string> nvcc_options(std::span<const std::string> options);
+
+/// A compiler's message without what differs between two programs that hit one bug: places, names and numbers.
+std::string normalize_message(std::string_view line);
+
+}  // namespace warpsmith

@@ -1,0 +1,24 @@
+// The named sets of compiler options under which programs are built.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+namespace warpsmith {
+
+struct Configuration {
+  std::string name;
+  std::vector<std::string> options;
+};
+
+/// O0 to O3 come first, in that order.
+std::span<const Configuration> configurations();
+
+/// Throws UsageError for an unknown name.
+const Configuration& configuration(std::string_view name);
+
+/// From a list such as "O0,O3".
+std::vector<Configuration> parse_levels(std::string_view list);
+
+}  // namespace warpsmith

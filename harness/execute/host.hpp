@@ -1,0 +1,29 @@
+// The host target: the same source, built by a host compiler and run with its threads as fibers.
+#pragma once
+
+#include "harness/execute/target.hpp"
+
+namespace warpsmith {
+
+class HostTarget : public Target {
+ public:
+  enum class Mode : u8 {
+    Sanitizers,  ///< AddressSanitizer and UndefinedBehaviorSanitizer, unoptimized.
+    Races,       ///< Every access goes to the runtime's race detector.
+    UnderTest,   ///< No checks, and the configuration's level: the compiler is the one being tested.
+  };
+
+  /// An empty `compiler` takes the build environment's, or else c++ from the PATH. Throws MachineError if there
+  /// is none.
+  HostTarget(Sandbox& sandbox, Mode mode, const std::string& compiler = "");
+
+  std::vector<Outcome> execute(const Execution& execution) override;
+
+ private:
+  Sandbox& sandbox_;
+  Mode mode_;
+  fs::path compiler_;
+  fs::path runtime_;
+};
+
+}  // namespace warpsmith

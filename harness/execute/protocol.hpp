@@ -1,0 +1,63 @@
+// The messages between warpsmith and a process that runs kernels, on the GPU or on the host.
+#pragma once
+
+#include "generator/program/layout.hpp"
+#include "harness/support/wire.hpp"
+
+namespace warpsmith {
+
+template <>
+struct wire::Members<Argument> {
+  static auto of(auto& m) { return std::tie(m.bytes, m.by_value); }
+};
+
+template <>
+struct wire::Members<Launch> {
+  static auto of(auto& m) { return std::tie(m.shape, m.shared_bytes, m.stack_bytes, m.arguments); }
+};
+
+struct Device {
+  std::string name;
+  u32 arch = 0;
+  std::string driver;
+  static auto wire(auto& m) { return std::tie(m.name, m.arch, m.driver); }
+};
+
+struct KernelLaunch {
+  std::string kernel;
+  Launch launch;
+  static auto wire(auto& m) { return std::tie(m.kernel, m.launch); }
+};
+
+struct RunRequest {
+  std::string cubin;
+  double watchdog_seconds = 1;
+  std::vector<KernelLaunch> launches;
+  static auto wire(auto& m) { return std::tie(m.cubin, m.watchdog_seconds, m.launches); }
+};
+
+/// What a launch left in memory.
+struct RunOutput {
+  std::vector<std::string> buffers;  ///< One for each argument; empty for those passed by value.
+  bool guards_intact = true;
+  static auto wire(auto& m) { return std::tie(m.buffers, m.guards_intact); }
+};
+
+struct RunReply {
+  enum class Result : u8 {
+    Done,
+    Skipped,  ///< The launch was turned down, as for needing too many registers. The process goes on.
+    // After each of these the process ends.
+    IllegalInstruction,
+    Fault,
+    Hang,
+    SourceFault,    ///< The host target saw the kernel break a rule of CUDA.
+    MachineFault,   ///< Nothing that a kernel can cause.
+  };
+  Result result = Result::Done;
+  std::string message{};
+  RunOutput output{};
+  static auto wire(auto& m) { return std::tie(m.result, m.message, m.output); }
+};
+
+}  // namespace warpsmith

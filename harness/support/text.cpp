@@ -1,0 +1,62 @@
+#include "harness/support/text.hpp"
+
+#include <algorithm>
+#include <system_error>
+
+namespace warpsmith {
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> parts;
+  while (!text.empty()) {
+    const size_t end = std::min(text.find(separator), text.size());
+    parts.emplace_back(text.substr(0, end));
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return parts;
+}
+
+std::string replace_all(std::string text, std::string_view from, std::string_view to) {
+  for (size_t at = 0; !from.empty() && (at = text.find(from, at)) != std::string::npos; at += to.size()) text.replace(at, from.size(), to);
+  return text;
+}
+
+std::string_view trim(std::string_view text) {
+  const size_t first = text.find_first_not_of(" \t\r\n");
+  return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(" \t\r\n") + 1 - first);
+}
+
+std::string line_with(std::string_view text, std::initializer_list<std::string_view> words) {
+  for (const std::string& line : split(text, '\n')) {
+    if (std::ranges::any_of(words, [&](std::string_view word) { return contains(line, word); })) return std::string(trim(line));
+  }
+  return "";
+}
+
+std::string printable(std::string_view text, size_t limit) {
+  std::string result(trim(text).substr(0, limit));
+  std::ranges::replace_if(result, [](char c) { return c < ' ' || c > '~'; }, ' ');
+  return result;
+}
+
+std::string shell_quote(std::string_view text) {
+  const bool plain = !text.empty() && std::ranges::all_of(text, [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 || contains("_-+=.,/:@", std::string_view(&c, 1));
+  });
+  return plain ? std::string(text) : "'" + replace_all(std::string(text), "'", "'\\''") + "'";
+}
+
+std::string shell_command(std::span<const std::string> words) {
+  std::string command;
+  for (const std::string& word : words) command += (command.empty() ? "" : " ") + shell_quote(word);
+  return command;
+}
+
+std::uint64_t stable_hash(std::string_view text) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
+  return hash;
+}
+
+std::string error_text(int error_number) { return std::generic_category().message(error_number); }
+
+}  // namespace warpsmith

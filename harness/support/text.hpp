@@ -1,0 +1,30 @@
+// Small helpers on strings.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace warpsmith {
+
+/// An empty text has no parts.
+std::vector<std::string> split(std::string_view text, char separator);
+std::string replace_all(std::string text, std::string_view from, std::string_view to);
+std::string_view trim(std::string_view text);
+inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
+/// The first line that holds one of the words, trimmed; empty if there is none.
+std::string line_with(std::string_view text, std::initializer_list<std::string_view> words);
+/// One line of printable ASCII, of at most `limit` characters: safe on a terminal and in a title.
+std::string printable(std::string_view text, size_t limit = 200);
+
+/// One word of a POSIX shell, whatever the text holds.
+std::string shell_quote(std::string_view text);
+std::string shell_command(std::span<const std::string> words);
+
+/// FNV-1a: the same on every machine and in every version.
+std::uint64_t stable_hash(std::string_view text);
+std::string error_text(int error_number);
+
+}  // namespace warpsmith
