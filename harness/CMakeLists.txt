@@ -36,3 +36,11 @@ target_compile_definitions(harness PRIVATE BOOST_PROCESS_V2_DISABLE_NOTIFY_FORK 
                            WARPSMITH_BUILD_PREFIX="${CMAKE_PREFIX_PATH}")
 target_precompile_headers(harness PRIVATE ${WARPSMITH_COMMON_HEADERS})
 add_dependencies(harness warpsmith-child warpsmith-host)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(warpsmith ${cli_sources})
+target_link_libraries(warpsmith PRIVATE harness CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_compile_definitions(warpsmith PRIVATE WARPSMITH_VERSION="${PROJECT_VERSION}")
+# Nothing here is hot, and CLI11 takes long to optimize.
+target_compile_options(warpsmith PRIVATE -O0)
+target_precompile_headers(warpsmith PRIVATE ${WARPSMITH_COMMON_HEADERS})

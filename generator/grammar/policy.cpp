@@ -7,7 +7,7 @@ namespace {
 
 using enum Feature;
 
-/// The percentage of programs that have the feature under the default profile. Small subsets reach deeper into
+/// The percentage of programs that have the feature under the swarm profile. Small subsets reach deeper into
 /// each feature than an even mix does, and the features that are slow to compile are the rarer ones.
 u32 usual_share(Feature feature) {
   switch (feature) {

@@ -14,7 +14,7 @@ namespace warpsmith {
 inline constexpr u32 kUsualWeight = 100;
 
 struct Profile {
-  std::string name = "default";
+  std::string name = "swarm";
   /// In a kernel's body and functions, without those that set the variables up and write them out.
   u32 statements = 30;
   u32 input_sets = 2;

@@ -76,8 +76,7 @@ Launch launch_of(const Program& program, u32 input_set) {
     const Variable& variable = program.globals[id];
     const Layout layout = layout_of(program, variable.type);
     Argument argument{.name = global_name(program, id), .bytes = std::string(layout.size, kPoison),
-                      .by_value = variable.storage == Storage::Param,
-                      .element_size = std::min(info(layout.leaves[0].scalar).bytes, 8U)};
+                      .by_value = variable.storage == Storage::Param};
     for (size_t i = 0; has_inputs(variable.storage) && i < layout.leaves.size(); ++i) {
       const Leaf& leaf = layout.leaves[i];
       std::memcpy(&argument.bytes[leaf.offset], &variable.data[input_set][i], info(leaf.scalar).bytes);

@@ -29,7 +29,6 @@ struct Argument {
   std::string name;
   std::string bytes;
   bool by_value = false;  ///< Otherwise the kernel gets a pointer to a buffer with these bytes.
-  u32 element_size = 4;
 };
 
 struct Launch {

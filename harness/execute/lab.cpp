@@ -17,22 +17,6 @@ namespace {
 constexpr unsigned kDefaultArch = 90;
 constexpr double kSecondsPerExtraKernel = 0.3;
 
-/// Holds a core, and charges the time to the trial's meter.
-class Work {
- public:
-  Work(Cores& cores, const Trial& trial) : lease_(cores, trial.lane != Lane::Campaign), meter_(trial.meter) {}
-  Work(const Work&) = delete;
-  Work& operator=(const Work&) = delete;
-  ~Work() {
-    if (meter_ != nullptr) *meter_ += clock_.seconds();
-  }
-
- private:
-  Cores::Lease lease_;
-  Meter* meter_;
-  Stopwatch clock_;
-};
-
 }  // namespace
 
 /// The work of one configuration.
@@ -125,7 +109,7 @@ std::vector<Configuration> Lab::levels(u64 round) const {
 }
 
 std::vector<std::string> Lab::options(std::span<const std::string> needed, const Configuration& level, const Trial& trial) const {
-  std::vector<std::string> all{fmt::format("-arch=sm_{}", trial.arch != 0 ? trial.arch : arch_)};
+  std::vector<std::string> all{fmt::format("-arch={}_{}", trial.ptx_only ? "compute" : "sm", trial.arch != 0 ? trial.arch : arch_)};
   all.insert(all.end(), level.options.begin(), level.options.end());
   all.insert(all.end(), needed.begin(), needed.end());
   const Toolkit& toolkit = trial.toolkit != nullptr ? *trial.toolkit : toolkit_;
@@ -133,11 +117,11 @@ std::vector<std::string> Lab::options(std::span<const std::string> needed, const
   return all;
 }
 
-Build Lab::build(const Unit& unit, const Configuration& level, const Trial& trial, bool want_ptx) {
+Build Lab::build(const Unit& unit, const Configuration& level, const Trial& trial) {
   const Work work(cores_, trial);
   const auto seconds = static_cast<unsigned>(std::ceil((settings_.compile_seconds * trial.compile_share) + (kSecondsPerExtraKernel * static_cast<double>(unit.cases.size() - 1))));
   Build result = compile(sandbox_, trial.toolkit != nullptr ? *trial.toolkit : toolkit_,
-                         {.source = unit.source, .options = options(unit.options, level, trial), .cpu_seconds = seconds, .want_ptx = want_ptx});
+                         {.source = unit.source, .options = options(unit.options, level, trial), .cpu_seconds = seconds, .want_ptx = trial.ptx_only});
   compiler_cpu_seconds_ += result.cpu_seconds;
   return result;
 }

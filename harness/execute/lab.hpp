@@ -19,7 +19,7 @@ struct LabOptions {
   std::string host_compiler{};  ///< A host compiler to test in NVRTC's place, on the host target.
   unsigned jobs = 0;            ///< Zero: all cores.
   double watchdog_seconds = 1;
-  unsigned compile_seconds = 30;  ///< Of CPU time for one kernel. A usual one takes a tenth of a second.
+  double compile_seconds = 30;  ///< Of CPU time for one kernel. A usual one takes a tenth of a second.
 };
 
 /// Adds up the time that one kind of work has taken, in core-seconds.
@@ -31,11 +31,28 @@ struct Trial {
   const Toolkit* toolkit = nullptr;  ///< Null: the chosen one.
   unsigned arch = 0;                 ///< Zero: the chosen one.
   bool compile_only = false;
+  bool ptx_only = false;             ///< Build for the virtual architecture, which stops before ptxas.
   bool minimal = false;              ///< Use -minimal where it exists. Only generated sources allow it.
   bool stop_at_fault = false;
   double watchdog_share = 1;         ///< Of the full limit. A hang under a shorter one must be confirmed.
   double compile_share = 1;
   Meter* meter = nullptr;
+};
+
+/// Holds a core, and charges the time to the trial's meter.
+class Work {
+ public:
+  Work(Cores& cores, const Trial& trial) : lease_(cores, trial.lane != Lane::Campaign), meter_(trial.meter) {}
+  Work(const Work&) = delete;
+  Work& operator=(const Work&) = delete;
+  ~Work() {
+    if (meter_ != nullptr) *meter_ += clock_.seconds();
+  }
+
+ private:
+  Cores::Lease lease_;
+  Meter* meter_;
+  Stopwatch clock_;
 };
 
 /// By case, then by configuration.
@@ -54,7 +71,7 @@ class Lab {
   Outcomes run(std::span<const Case* const> cases, std::span<const Configuration> levels, const Trial& trial = {});
   std::vector<Outcome> run(const Case& one, std::span<const Configuration> levels, const Trial& trial = {});
 
-  Build build(const Unit& unit, const Configuration& level, const Trial& trial, bool want_ptx = false);
+  Build build(const Unit& unit, const Configuration& level, const Trial& trial);
   /// All options of a compile, with the architecture.
   [[nodiscard]] std::vector<std::string> options(std::span<const std::string> needed, const Configuration& level, const Trial& trial = {}) const;
 

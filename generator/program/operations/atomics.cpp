@@ -11,7 +11,7 @@ Operation with_ledger(Operation row) {
   const std::string u(info(as_unsigned(type)).cuda);
   const std::string factor = std::to_string(kLedgerFactor) + "u";
   row.body = t + " old = " + row.cuda.substr(0, row.cuda.find('(')) + "(a, b);\n" + u + " now = " + row.next +
-             ";\natomicXor(c, (old * " + factor + ") ^ (now * " + factor + "));\nreturn old;";
+             ";\natomicXor(c, ((" + u + ")old * " + factor + ") ^ (now * " + factor + "));\nreturn old;";
   row.name += "_ledger";
   row.cuda.clear();
   row.result = type;

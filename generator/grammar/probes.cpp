@@ -1,0 +1,74 @@
+#include "generator/grammar/probes.hpp"
+
+#include "generator/grammar/values.hpp"
+#include "generator/program/build.hpp"
+
+namespace warpsmith {
+namespace {
+
+using enum Scalar;
+
+constexpr Shape kShape{.grid = 4, .block = {128, 1, 1}};
+
+/// All pairs of the first two operands' edges, then random draws.
+std::vector<Operands> operand_sets(const Operation& op, bool only_defined) {
+  Random random(op.params.size());
+  std::vector<std::vector<Bits>> edges;
+  edges.reserve(op.params.size());
+  for (Scalar type : op.params) edges.push_back(boundary_values(type));
+  std::vector<Operands> sets;
+  for (size_t n = 0; sets.size() < kShape.threads(); ++n) {
+    Operands operands{};
+    size_t rest = n;
+    for (size_t i = 0; i < edges.size(); ++i) {
+      operands[i] = i < 2 ? edges[i][rest % edges[i].size()] : random.pick(edges[i]);
+      if (i < 2) rest /= edges[i].size();
+    }
+    for (size_t i = 0; rest != 0 && i < edges.size(); ++i) {
+      if (is_integer(op.params[i]) || is_float(op.params[i])) operands[i] = input_values(random, op.params[i], 1)[0];
+    }
+    if (op.effect == Effect::Warp) operands[0] = ~0U;
+    if (op.family == "shuffle") operands = {~0U, operands[1] ^ (op.params[1] <= U64 ? n : 0), n / kWarpSize * 5 % kWarpSize, Bits{32} >> (n / kWarpSize % 5)};
+    if (!only_defined || !op.defined || op.defined(operands) != 0) sets.push_back(operands);
+  }
+  return sets;
+}
+
+Program probe(const Operation& op, bool guarded) {
+  Program program;
+  program.shape = kShape;
+  Function& kernel = program.functions.emplace_back();
+  const std::vector<Operands> sets = operand_sets(op, !guarded);
+  auto own = [&](Variable variable) { return index(add_global(program, std::move(variable)), builtin(Builtin::GlobalThread)); };
+  std::vector<Expr> args;
+  for (size_t i = 0; i < op.params.size(); ++i) {
+    const bool approximate = op.params[i] == Approx;
+    Variable buffer{.type = Type(approximate ? I32 : op.params[i]).array(kShape.threads()),
+                    .storage = takes_pointer(op, i) ? Storage::Global : Storage::Input, .data = {{}}};
+    for (const Operands& set : sets) buffer.data[0].push_back(approximate ? low_bits(set[i] >> 36, 32) : set[i]);
+    const Expr element = own(std::move(buffer));
+    args.push_back(takes_pointer(op, i) ? address(program, element) : convert(op.params[i], element));
+  }
+  Expr result = operate(op, std::move(args));
+  result.guarded = guarded;
+  if (op.result == Void) {
+    kernel.body.push_back(evaluate(std::exchange(result, builtin(Builtin::Thread))));
+  } else {
+    const Expr kept = add_local(kernel, op.result);
+    kernel.body.push_back(assign(kept, std::exchange(result, op.result == Approx ? kept : as_integer(kept))));
+  }
+  if (result.type == Bool) result = cast(U32, std::move(result));
+  const Expr output = own({.type = result.type.array(kShape.threads()), .storage = Storage::Output});
+  kernel.body.push_back(assign(output, std::move(result)));
+  return program;
+}
+
+}  // namespace
+
+std::vector<Program> probe_programs(const Operation& op) {
+  std::vector<Program> programs{probe(op, false)};
+  if (op.defined) programs.push_back(probe(op, true));
+  return programs;
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,17 @@
+// Removes what a program does not use.
+#pragma once
+
+#include "generator/program/program.hpp"
+
+namespace warpsmith {
+
+/// Removes stores to locals that nothing needs, and the branches and loops that are then empty.
+void remove_dead_code(Program& program);
+
+/// Removes functions, locals, records and labels that nothing names, and folds casts. The code stays the same.
+void remove_unused(Program& program);
+
+/// Removes globals and rows of buffers that nothing names. This moves parameters and addresses.
+void remove_unused_memory(Program& program);
+
+}  // namespace warpsmith

@@ -1,0 +1,215 @@
+#include "harness/campaign/campaign.hpp"
+
+#include <fmt/format.h>
+
+#include <random>
+#include <thread>
+
+#include "generator/program/text.hpp"
+#include "harness/campaign/self_test.hpp"
+#include "harness/support/errors.hpp"
+
+namespace warpsmith {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// With more failures waiting than this, testing pauses and triage gets all the time.
+constexpr u64 kLongestQueue = 200;
+/// Core-seconds that triage may use ahead of its share, so that the first bugs do not wait.
+constexpr double kTriageAdvance = 120;
+constexpr unsigned kFruitlessBatches = 20;
+
+/// Findings of two toolkits or targets in one folder would be counted together.
+void check_same_setup(Store& store, Lab& lab, const fs::path& folder) {
+  const std::array<std::pair<std::string, std::string>, 3> setup{
+      {{"toolkit", lab.toolkit().version}, {"target", lab.target_name()}, {"arch", fmt::format("sm_{}", lab.arch())}}};
+  for (const auto& [name, value] : setup) {
+    if (const std::string stored = store.remember(name, value); stored != value) {
+      throw UsageError(fmt::format("the campaign in {0} has {1} {2}, and this run would have {3}; give --{1} {2}, or another --dir",
+                                   folder.string(), name, stored, value));
+    }
+  }
+}
+
+class Campaign {
+ public:
+  Campaign(Lab& lab, Store& store, const ProfileMix& profiles, const CampaignOptions& options, const Announce& announce)
+      : lab_(lab), store_(store), profiles_(profiles), options_(options), announce_(announce),
+        bugs_(lab, store, options.known, announce), before_(store.totals()), claimed_(before_.programs) {
+    const u64 chosen = options.seed.value_or(u64{std::random_device{}()} * 1000000);
+    const u64 stored = std::stoull(store.remember("seed", std::to_string(chosen)));
+    first_seed_ = options.seed.value_or(stored);
+  }
+
+  CampaignResult run(const std::function<void(const Progress&)>& watch) {
+    const unsigned cores = lab_.cores().count();
+    // More testers than cores, so that the cores stay busy while some wait for the GPU.
+    testers_ = cores + (lab_.gpu() != nullptr ? (cores + 1) / 2 : 0);
+    {
+      std::vector<std::jthread> threads;
+      for (unsigned i = testers_; i > 0; --i) threads.emplace_back([this] { guarded(&Campaign::test_batches); });
+      for (unsigned i = (cores + 1) / 2; i > 0; --i) threads.emplace_back([this] { guarded(&Campaign::triage_failures); });
+      guarded([&](Campaign*) { supervise(watch); });
+      interrupted_ = lab_.sandbox().cancelled() && !error_;
+      lab_.sandbox().cancel();
+    }
+    guarded([&](Campaign*) {
+      store_.add_seconds(testing_seconds_ - recorded_seconds_);
+      bugs_.save_counts();
+    });
+    return {progress(), bugs_.findings(), triage_spent_, first_seed_, interrupted_, error_};
+  }
+
+ private:
+  /// The first error stops all threads.
+  template <class Work>
+  void guarded(const Work& work) {
+    try {
+      std::invoke(work, this);
+    } catch (const Cancelled&) {  // NOLINT(bugprone-empty-catch): the work is taken up again by the next run.
+    } catch (...) {
+      const std::scoped_lock lock(mutex_);
+      if (!error_) error_ = std::current_exception();
+      lab_.sandbox().cancel();
+    }
+  }
+
+  Progress progress() {
+    const Totals totals = store_.totals();
+    return {.totals = totals, .seconds = clock_.seconds(),
+            .programs_per_second = static_cast<double>(totals.programs - before_.programs) / std::max(testing_seconds_, 1e-3),
+            .new_bugs = bugs_.new_bugs(), .waiting = store_.waiting() + bugs_.uninvestigated(), .finishing = testers_ == 0};
+  }
+
+  void supervise(const std::function<void(const Progress&)>& watch) {
+    // When the time is up, triage gets a little more to finish what it has.
+    const double grace = options_.seconds ? std::clamp(*options_.seconds / 10, 45.0, 600.0) : 0;
+    for (bool testing = true; !lab_.sandbox().cancelled(); std::this_thread::sleep_for(50ms)) {
+      if (std::exchange(testing, testers_ != 0)) testing_seconds_ = clock_.seconds();
+      if (testing_seconds_ - recorded_seconds_ > 10) store_.add_seconds(testing_seconds_ - std::exchange(recorded_seconds_, testing_seconds_));
+      const Progress now = progress();
+      watch(now);
+      if ((!testing && now.waiting == 0) || (options_.seconds && now.seconds > *options_.seconds + grace)) return;
+    }
+  }
+
+  std::optional<SeedRange> next_seeds() {
+    auto out_of_time = [&] { return lab_.sandbox().cancelled() || (options_.seconds && clock_.seconds() >= *options_.seconds); };
+    while (!out_of_time() && store_.waiting() > kLongestQueue) std::this_thread::sleep_for(100ms);
+    const std::scoped_lock lock(mutex_);
+    const u64 left = options_.count ? *options_.count - std::min(*options_.count, claimed_) : options_.batch;
+    if (left == 0 || out_of_time()) return std::nullopt;
+    const SeedRange seeds = store_.claim(first_seed_, std::min<u64>(left, options_.batch));
+    claimed_ += seeds.count;
+    return seeds;
+  }
+
+  std::vector<Case> prepare(SeedRange seeds) {
+    const Work work(lab_.cores(), {});
+    const std::vector<KnownBug> known = bugs_.known_bugs();
+    std::vector<Case> cases;
+    for (u64 seed = seeds.first; seed < seeds.first + seeds.count; ++seed) {
+      Program program = profiles_.generate(seed, platform_of(lab_));
+      Random random(~seed);
+      steer(program, known, random);
+      std::optional<Case> made = try_case(std::move(program));
+      // Taking a trigger out can break a program that was valid.
+      if (!made && !known.empty()) made = try_case(profiles_.generate(seed, platform_of(lab_)));
+      if (made) cases.push_back(std::move(*made));
+    }
+    return cases;
+  }
+
+  void test(SeedRange seeds) {
+    const std::vector<Case> cases = prepare(seeds);
+    const Outcomes outcomes = lab_.run(pointers_to(cases), lab_.levels(seeds.first / options_.batch), kCampaignTrial);
+    Totals added{.invalid = seeds.count - cases.size()};
+    std::vector<RawFailure> failures;
+    std::string trouble;
+    for (size_t i = 0; i < cases.size(); ++i) {
+      const Verdict verdict = judge(cases[i].expected, outcomes[i]);
+      if (verdict.incomplete) {
+        ++added.incomplete;
+        trouble = std::ranges::find(outcomes[i], Outcome::State::Inconclusive, &Outcome::state)->detail;
+      }
+      if (!verdict.kind) continue;
+      RawFailure& raw = failures.emplace_back(RawFailure{.failure = failure_of(verdict, outcomes[i]), .unit = {}, .focus = i});
+      const std::vector<size_t>& part = std::ranges::find(outcomes[i], raw.failure.level, &Outcome::configuration)->needs_unit;
+      for (size_t j = 0; j < cases.size(); ++j) {
+        if (j == i) raw.focus = raw.unit.size();
+        if (part.empty() || std::ranges::count(part, j) != 0) raw.unit.push_back(to_text(*cases[j].program));
+      }
+    }
+    store_.finish(seeds, added, failures);
+    note_trouble(trouble, !cases.empty() && added.incomplete == cases.size());
+  }
+
+  void note_trouble(const std::string& trouble, bool whole_batch) {
+    const std::scoped_lock lock(mutex_);
+    fruitless_ = whole_batch ? fruitless_ + 1 : 0;
+    if (fruitless_ >= kFruitlessBatches) throw MachineError("no program can be tested: " + trouble);
+    if (!trouble.empty() && troubles_.size() < 10 && troubles_.insert(trouble).second) announce_("not the compiler's fault: " + trouble);
+  }
+
+  void test_batches() {
+    while (const auto seeds = next_seeds()) test(*seeds);
+    --testers_;
+  }
+
+  void triage_failures() {
+    while (!lab_.sandbox().cancelled()) {
+      const double allowed = kTriageAdvance + (options_.triage_share * lab_.cores().count() * clock_.seconds());
+      if (testers_ == 0 || triage_spent_ < allowed || store_.waiting() > kLongestQueue) {
+        if (bugs_.investigate_next(triage_spent_)) continue;
+        if (const auto raw = store_.take()) {
+          triage(*raw);
+          continue;
+        }
+      }
+      std::this_thread::sleep_for(50ms);
+    }
+  }
+
+  void triage(const RawFailure& raw) {
+    try {
+      bugs_.triage(raw, triage_spent_);
+    } catch (const MalformedProgram& error) {
+      announce_(fmt::format("dropped a stored failure whose program is not valid: {}", error.what()));
+      store_.settle(raw.id, "", 0);
+    }
+  }
+
+  Lab& lab_;
+  Store& store_;
+  const ProfileMix& profiles_;
+  const CampaignOptions& options_;
+  const Announce& announce_;
+  BugList bugs_;
+  Totals before_;
+  u64 first_seed_ = 0;
+  Stopwatch clock_;
+  double testing_seconds_ = 0;
+  double recorded_seconds_ = 0;
+  std::atomic<unsigned> testers_ = 0;
+  Meter triage_spent_ = 0;
+  bool interrupted_ = false;
+
+  std::mutex mutex_;
+  u64 claimed_;
+  unsigned fruitless_ = 0;
+  std::set<std::string> troubles_;
+  std::exception_ptr error_;
+};
+
+}  // namespace
+
+CampaignResult run_campaign(Lab& lab, const ProfileMix& profiles, const CampaignOptions& options, const Announce& announce,
+                            const std::function<void(const Progress&)>& watch) {
+  self_test(lab);
+  Store store(options.folder);
+  check_same_setup(store, lab, options.folder);
+  return Campaign(lab, store, profiles, options, announce).run(watch);
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,46 @@
+// A campaign: threads that test batches of programs, and threads that triage what fails.
+#pragma once
+
+#include "harness/campaign/bug_list.hpp"
+#include "harness/campaign/profiles.hpp"
+
+namespace warpsmith {
+
+inline constexpr unsigned kDefaultBatch = 16;
+
+struct CampaignOptions {
+  fs::path folder = "campaign";
+  std::optional<double> seconds{};  ///< For this run.
+  std::optional<u64> count{};       ///< For the campaign as a whole.
+  std::optional<u64> seed{};
+  unsigned batch = kDefaultBatch;
+  std::vector<fs::path> known{};
+  double triage_share = 0.35;       ///< Of all cores' time, while programs are being tested.
+};
+
+struct Progress {
+  Totals totals;
+  double seconds = 0;  ///< Of this run.
+  double programs_per_second = 0;
+  size_t new_bugs = 0;
+  u64 waiting = 0;     ///< Failures and bugs whose triage is not finished.
+  bool finishing = false;
+};
+
+struct CampaignResult {
+  Progress progress;
+  std::vector<Finding> findings;
+  double triage_seconds = 0;  ///< Core-seconds of this run.
+  u64 first_seed = 0;
+  bool interrupted = false;
+  std::exception_ptr error;   ///< What stopped it early. All that was found is stored.
+};
+
+/// Runs until the time or the count is reached, or the sandbox is cancelled. `watch` is called a few times a second.
+CampaignResult run_campaign(Lab& lab, const ProfileMix& profiles, const CampaignOptions& options, const Announce& announce,
+                            const std::function<void(const Progress&)>& watch);
+
+/// The trial in which batches are tested. A usual kernel compiles in a fiftieth of its limit.
+inline constexpr Trial kCampaignTrial{.minimal = true, .compile_share = 0.1};
+
+}  // namespace warpsmith

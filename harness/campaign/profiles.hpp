@@ -1,0 +1,30 @@
+// Turns what a user gives as --profile into the profiles that seeds are generated with.
+#pragma once
+
+#include "generator/grammar/profile.hpp"
+#include "harness/execute/lab.hpp"
+
+namespace warpsmith {
+
+inline constexpr const char* kMixedProfile = "mixed";
+
+class ProfileMix {
+ public:
+  /// A profile's name, "mixed" for all of them in turn, or the path of a TOML file. Throws UsageError.
+  explicit ProfileMix(const std::string& choice = kMixedProfile);
+
+  /// The seed's program. It still needs its guards.
+  [[nodiscard]] Program generate(u64 seed, const Platform& platform) const;
+  /// Those of `count` seeds from `first` that are valid.
+  [[nodiscard]] std::vector<Case> cases(u64 first, u64 count, const Platform& platform) const;
+
+ private:
+  std::vector<Profile> profiles_;
+};
+
+/// Throws UsageError that names `origin`, the line and the key.
+Profile parse_profile(std::string_view toml, const std::string& origin);
+
+inline Platform platform_of(const Lab& lab) { return {lab.arch(), lab.toolkit().number()}; }
+
+}  // namespace warpsmith

@@ -1,0 +1,54 @@
+// How a command declares its arguments. CLI11 does the parsing, and stays in one file since it is slow to compile.
+#pragma once
+
+#include "harness/execute/lab.hpp"
+
+namespace CLI {
+class App;
+}
+
+namespace warpsmith::cli {
+
+/// A name without dashes is a positional argument, and is required unless it is a list.
+class Arguments {
+ public:
+  explicit Arguments(CLI::App& app, std::function<int()>& action) : app_(app), action_(action) {}
+
+  Arguments command(const std::string& name, const std::string& description, const std::string& examples = "");
+
+  void text(const std::string& name, std::string& value, const std::string& help, const std::string& label = "TEXT");
+  void required(const std::string& name, std::string& value, const std::string& help, const std::string& label);
+  void texts(const std::string& name, std::vector<std::string>& values, const std::string& help, const std::string& label);
+  void choice(const std::string& name, std::string& value, const std::string& help, std::span<const std::string_view> choices);
+  void flag(const std::string& name, bool& value, const std::string& help);
+  /// Decimal, from `least` to `most`.
+  void number(const std::string& name, const std::function<void(u64)>& set, const std::string& help, u64 least, u64 most);
+  void duration(const std::string& name, const std::function<void(double)>& set, const std::string& help);
+
+  template <class T>
+  void number(const std::string& name, T& value, const std::string& help, u64 least, u64 most)
+    requires(!std::invocable<T&, u64>)
+  {
+    number(name, [&value](u64 given) { value = static_cast<T>(given); }, help, least, most);
+  }
+
+  /// --target, --toolkit, --arch, --levels, --jobs and the limits.
+  void lab(LabOptions& options);
+  void profile(std::string& value);
+  void json(bool& value);
+
+  /// What to do if this command is the one given. It returns the exit status.
+  void on_run(std::function<int()> action);
+
+ private:
+  CLI::App& app_;
+  std::function<int()>& action_;
+};
+
+inline constexpr u64 kMaxSeed = u64{1} << 62;
+inline constexpr u64 kMaxCount = u64{1} << 60;
+
+/// Parses the command line and runs the command. Throws what the command throws.
+int parse_and_run(int argc, const char* const* argv, const std::function<void(Arguments&)>& declare);
+
+}  // namespace warpsmith::cli

@@ -1,0 +1,45 @@
+#include "harness/cli/commands.hpp"
+
+#include <fmt/format.h>
+
+#include <csignal>
+
+#include "harness/execute/gpu.hpp"
+
+namespace warpsmith::cli {
+namespace {
+
+/// A signal handler can reach nothing but a global.
+std::atomic<Sandbox*> interruptible = nullptr;
+
+void on_signal(int signal) {
+  if (Sandbox* sandbox = interruptible) sandbox->cancel();
+  std::signal(signal, SIG_DFL);
+}
+
+}  // namespace
+
+InterruptibleSandbox::InterruptibleSandbox() {
+  interruptible = this;
+  for (int signal : {SIGINT, SIGTERM}) std::signal(signal, on_signal);
+}
+
+InterruptibleSandbox::~InterruptibleSandbox() { interruptible = nullptr; }
+
+void say(std::string_view line) { std::fputs(fmt::format("{}\n", line).c_str(), stderr); }
+
+void introduce(Lab& lab) {
+  const std::string device = lab.gpu() != nullptr ? fmt::format(" ({}, driver {})", lab.gpu()->device().name, lab.gpu()->device().driver) : "";
+  say(fmt::format("NVRTC {} for sm_{}, target {}{}, {} jobs", lab.toolkit().version, lab.arch(), lab.target_name(), device, lab.cores().count()));
+  for (const std::string& note : lab.notes()) say("note: " + note);
+  for (const std::string& gap : lab.sandbox().gaps()) say("note: " + gap);
+}
+
+LabOptions options_for(const Finding& finding, LabOptions given) {
+  if (given.toolkit.empty()) given.toolkit = finding.versions.toolkit;
+  if (given.arch.empty()) given.arch = fmt::format("sm_{}", finding.versions.arch);
+  if (given.target == "auto") given.target = is_compile_time(finding.failure.kind) ? "compile" : finding.versions.target;
+  return given;
+}
+
+}  // namespace warpsmith::cli

@@ -1,0 +1,39 @@
+// The commands, each in a file of its own, and what they share.
+#pragma once
+
+#include "harness/cli/arguments.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/triage/finding.hpp"
+
+namespace warpsmith::cli {
+
+void add_run(Arguments& top);
+void add_generate(Arguments& top);
+void add_check(Arguments& top);
+void add_reduce(Arguments& top);
+void add_group(Arguments& top);
+void add_blame(Arguments& top);
+void add_export(Arguments& top);
+void add_audit(Arguments& top);
+void add_toolkits(Arguments& top);
+void add_doctor(Arguments& top);
+void add_bench(Arguments& top);
+
+/// A sandbox that Ctrl-C and SIGTERM cancel. A second signal ends the process at once.
+class InterruptibleSandbox : public Sandbox {
+ public:
+  InterruptibleSandbox();
+  InterruptibleSandbox(const InterruptibleSandbox&) = delete;
+  InterruptibleSandbox& operator=(const InterruptibleSandbox&) = delete;
+  ~InterruptibleSandbox();
+};
+
+/// A line on standard error.
+void say(std::string_view line);
+/// Says which toolkit and target were chosen, and what goes unchecked or unprotected.
+void introduce(Lab& lab);
+
+/// Fills in what the user left open with the toolkit, architecture and target that the finding came from.
+LabOptions options_for(const Finding& finding, LabOptions given);
+
+}  // namespace warpsmith::cli

@@ -1,0 +1,46 @@
+// warpsmith toolkits list | add
+#include <fmt/format.h>
+
+#include "harness/cli/commands.hpp"
+#include "harness/cli/output.hpp"
+
+namespace warpsmith::cli {
+namespace {
+
+struct Options {
+  std::string version;
+  bool json = false;
+};
+
+int print(const std::vector<Toolkit>& toolkits, bool json) {
+  std::vector<JsonObject> list;
+  for (const Toolkit& t : toolkits) {
+    list.push_back({{"version", t.version}, {"origin", t.origin}, {"path", t.path.string()}});
+    if (!json) fmt::println("{:10} {:7} {}", t.version, t.origin, t.path.string());
+  }
+  if (json) JsonObject{{"toolkits", std::move(list)}}.print();
+  if (toolkits.empty()) say("no NVRTC was found; run `warpsmith toolkits add 13.0`");
+  return kExitDone;
+}
+
+}  // namespace
+
+void add_toolkits(Arguments& top) {
+  const auto o = std::make_shared<Options>();
+  Arguments group = top.command("toolkits", "List or install versions of NVRTC");
+  Arguments list = group.command("list", "List the NVRTCs of the system, of conda and pip, and those that were added");
+  list.json(o->json);
+  list.on_run([o] {
+    InterruptibleSandbox sandbox;
+    return print(installed_toolkits(sandbox), o->json);
+  });
+  Arguments add = group.command("add", "Install an NVRTC from conda-forge into the user's cache", "  warpsmith toolkits add 12.6");
+  add.text("VERSION", o->version, "As in 12.6 or 13.4.92");
+  add.json(o->json);
+  add.on_run([o] {
+    InterruptibleSandbox sandbox;
+    return print({install_toolkit(sandbox, o->version)}, o->json);
+  });
+}
+
+}  // namespace warpsmith::cli

@@ -1,0 +1,86 @@
+#include "harness/report/markup.hpp"
+
+#include <fmt/format.h>
+
+#include "harness/support/text.hpp"
+
+namespace warpsmith {
+
+std::string Markup::escape(std::string_view text) const {
+  std::string out;
+  for (char c : text) {
+    const std::string_view one(&c, 1);
+    if (c == '\n' || c == '\r') {
+      out += ' ';
+    } else if (tracker_ == Tracker::GitHub && contains("\\`*_[]<>|~&#@!$", one)) {
+      // A backslash does not keep GitHub from turning @name and #1 into links. A character with no width does.
+      out += c == '@' || c == '#' ? fmt::format("\\{}&#8203;", c) : fmt::format("\\{}", c);
+    } else if (tracker_ == Tracker::Jira && contains("\\{}[]|*_^~+!?#&<", one)) {
+      out += fmt::format("&#{};", static_cast<int>(c));
+    } else {
+      out += c;
+    }
+  }
+  return out;
+}
+
+std::string Markup::with_code(std::string_view text) const {
+  std::string out;
+  bool code = false;
+  for (const std::string& part : split(text, '`')) {
+    if (!code || part.empty()) {
+      out += escape(part);
+    } else {
+      out += tracker_ == Tracker::Jira ? "{{" + escape(part) + "}}" : "`" + printable(part, part.size()) + "`";
+    }
+    code = !code;
+  }
+  return out;
+}
+
+void Markup::title(std::string_view text) {
+  constexpr std::array starts{"# ", "Summary: ", "h1. "};
+  out_ += starts.at(static_cast<size_t>(tracker_)) + escape(text) + "\n";
+}
+
+void Markup::heading(std::string_view text) {
+  constexpr std::array starts{"## ", "", "h2. "};
+  out_ += fmt::format("\n{}{}{}\n", starts.at(static_cast<size_t>(tracker_)), escape(text), tracker_ == Tracker::Nvidia ? ":" : "");
+}
+
+void Markup::paragraph(std::string_view text) { out_ += "\n" + with_code(text) + "\n"; }
+
+void Markup::list(std::span<const std::string> items) {
+  out_ += "\n";
+  for (const std::string& item : items) out_ += (tracker_ == Tracker::Jira ? "* " : "- ") + with_code(item) + "\n";
+}
+
+void Markup::code(std::string_view text, std::string_view language) {
+  const std::string body(text.substr(0, text.find_last_not_of('\n') + 1));
+  if (tracker_ == Tracker::Nvidia) {
+    out_ += "\n    " + replace_all(body, "\n", "\n    ") + "\n";
+  } else if (tracker_ == Tracker::Jira) {
+    // Jira has no way to quote the end of a block inside one.
+    out_ += "\n{noformat}\n" + replace_all(body, "{noformat", "{ noformat") + "\n{noformat}\n";
+  } else {
+    std::string fence = "```";
+    while (contains(body, fence)) fence += '`';
+    out_ += fmt::format("\n{0}{1}\n{2}\n{0}\n", fence, language, body);
+  }
+}
+
+void Markup::table(const Row& header, std::span<const Row> rows) {
+  if (rows.empty()) return;
+  size_t widest = header.name.size();
+  for (const Row& row : rows) widest = std::max(widest, row.name.size());
+  auto line = [&](const Row& row, std::string_view bar) {
+    out_ += tracker_ == Tracker::Nvidia ? fmt::format("    {:{}}  {}\n", escape(row.name), widest, escape(row.result))
+                                        : fmt::format("{0} {1} {0} {2} {0}\n", bar, escape(row.name), escape(row.result));
+  };
+  out_ += "\n";
+  line(header, tracker_ == Tracker::Jira ? "||" : "|");
+  if (tracker_ == Tracker::GitHub) out_ += "|---|---|\n";
+  for (const Row& row : rows) line(row, "|");
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,36 @@
+// Writes a document for one of the bug trackers. Text that is given stays text: it never becomes markup.
+#pragma once
+
+#include <array>
+
+#include "harness/triage/finding.hpp"
+
+namespace warpsmith {
+
+enum class Tracker : u8 { GitHub, Nvidia, Jira };
+inline constexpr std::array<std::string_view, 3> kTrackerNames{"github", "nvidia", "jira"};
+
+/// Markdown for GitHub, plain text for NVIDIA's form, wiki markup for Jira.
+class Markup {
+ public:
+  explicit Markup(Tracker tracker) : tracker_(tracker) {}
+
+  void title(std::string_view text);
+  void heading(std::string_view text);
+  /// In these two, what stands between backquotes is set as code.
+  void paragraph(std::string_view text);
+  void list(std::span<const std::string> items);
+  void code(std::string_view text, std::string_view language);
+  void table(const Row& header, std::span<const Row> rows);
+
+  [[nodiscard]] const std::string& text() const { return out_; }
+
+ private:
+  [[nodiscard]] std::string escape(std::string_view text) const;
+  [[nodiscard]] std::string with_code(std::string_view text) const;
+
+  Tracker tracker_;
+  std::string out_;
+};
+
+}  // namespace warpsmith

@@ -1,0 +1,138 @@
+#include "harness/triage/confirm.hpp"
+
+#include <fmt/format.h>
+
+#include "harness/execute/gpu.hpp"
+#include "harness/support/text.hpp"
+
+namespace warpsmith {
+namespace {
+
+constexpr size_t kCasesInACompile = 8;
+constexpr unsigned kSureTries = 3;
+constexpr unsigned kFlakyTries = 10;
+
+Versions versions_of(Lab& lab) {
+  Versions versions{.warpsmith = WARPSMITH_VERSION, .toolkit = lab.toolkit().version, .target = lab.target_name(), .arch = lab.arch()};
+  if (lab.gpu() != nullptr) {
+    versions.gpu = lab.gpu()->device().name;
+    versions.driver = lab.gpu()->device().driver;
+  }
+  return versions;
+}
+
+/// Whether every build that is least likely to be miscompiled agrees with the failing one.
+bool reference_stands_alone(Lab& lab, const Case& subject, const Outcome& failing, Meter* meter) {
+  std::vector<Outcome> outcomes{failing};
+  for (const char* witness : {"O0", "debug", "O3"}) {
+    if (!lab.runs_each_level() || witness == failing.configuration) continue;
+    outcomes.push_back(lab.run(subject, {&configuration(witness), 1}, {.lane = Lane::Triage, .compile_share = 0.2, .meter = meter})[0]);
+    if (!judge(subject.expected, outcomes).passing.empty()) return false;
+  }
+  return judge(subject.expected, outcomes).suspect_reference;
+}
+
+}  // namespace
+
+Failure failure_of(const Verdict& verdict, std::span<const Outcome> outcomes) {
+  const std::string level = std::ranges::count(verdict.failing, "O3") != 0 ? "O3" : verdict.failing.at(0);
+  const Outcome& outcome = *std::ranges::find(outcomes, level, &Outcome::configuration);
+  return {verdict.kind.value_or(Kind::WrongOutput), level, outcome.state == Outcome::State::Failed ? outcome.detail : verdict.detail};
+}
+
+bool shows(const Failure& failure, const Case& subject, const Outcome& outcome) {
+  return outcome.needs_unit.empty() && judge(subject.expected, {&outcome, 1}).kind == failure.kind &&
+         (!is_compile_time(failure.kind) || outcome.detail == failure.detail);
+}
+
+Trial brisk_trial(const Failure& failure, Meter* meter) {
+  return {.lane = Lane::Triage, .compile_only = is_compile_time(failure.kind), .watchdog_share = 0.1,
+          .compile_share = failure.kind == Kind::CompilerHang ? 0.03 : 0.1, .meter = meter};
+}
+
+std::vector<bool> which_fail(Lab& lab, std::span<const Case> cases, const Failure& failure, const Trial& trial, unsigned tries, bool first_only) {
+  // One kernel that stops the compiler takes its unit along, so those go one to a compile.
+  const bool alone = is_compile_time(failure.kind);
+  const bool dear = first_only && !alone && failure.kind != Kind::WrongOutput;
+  const size_t size = alone ? 1 : (dear || lab.gpu() == nullptr ? 2 * kCasesInACompile : kCasesInACompile);
+  Trial own = trial;
+  own.stop_at_fault = dear;
+  std::vector<char> fails(cases.size());
+  std::atomic<bool> found = false;
+  parallel_for((cases.size() + size - 1) / size, dear ? 1 : std::min(lab.cores().count(), first_only ? 4U : 8U), [&](size_t group) {
+    const size_t first = group * size;
+    const auto part = pointers_to(cases.subspan(first, std::min(size, cases.size() - first)));
+    for (unsigned attempt = 0; attempt < tries && !(first_only && found); ++attempt) {
+      const Outcomes outcomes = lab.run(part, {&configuration(failure.level), 1}, own);
+      for (size_t i = 0; i < part.size(); ++i) {
+        if (!shows(failure, *part[i], outcomes[i][0])) continue;
+        fails[first + i] = 1;
+        found = true;
+      }
+    }
+  });
+  return {fails.begin(), fails.end()};
+}
+
+std::optional<Finding> confirm(Lab& lab, const Case& subject, const Failure& failure, Meter* meter) {
+  const Configuration& level = configuration(failure.level);
+  const Trial trial{.lane = Lane::Fresh, .compile_only = is_compile_time(failure.kind), .meter = meter};
+  Finding finding{};
+  std::optional<Outcome> failing;
+  // Waiting out the compiler's time limit is too dear to do three times.
+  const unsigned sure = failure.kind == Kind::CompilerHang ? 1 : kSureTries;
+  const unsigned most = failure.kind == Kind::CompilerHang ? 1 : kFlakyTries;
+  for (unsigned attempt = 0; attempt < most && (finding.tries < sure || finding.flaky()); ++attempt) {
+    Outcome outcome = std::move(lab.run(subject, {&level, 1}, trial)[0]);
+    if (outcome.state == Outcome::State::Inconclusive) continue;
+    ++finding.tries;
+    if (!shows(failure, subject, outcome)) continue;
+    ++finding.reproduced;
+    if (!failing) failing = std::move(outcome);
+  }
+  if (!failing) return std::nullopt;
+  const Verdict verdict = judge(subject.expected, {&*failing, 1});
+  finding.failure = {failure.kind, failure.level, verdict.detail};
+  finding.subject = subject;
+  finding.options = lab.options(subject.options, level);
+  finding.versions = versions_of(lab);
+  finding.mismatch = verdict.mismatch;
+  finding.actual = failing->outputs;
+  finding.log = failing->log;
+  finding.suspect_reference = !is_compile_time(failure.kind) && reference_stands_alone(lab, subject, *failing, meter);
+  return finding;
+}
+
+std::optional<Case> smallest_unit(Lab& lab, std::span<const Case> cases, size_t focus, const Failure& failure, Meter* meter) {
+  const Configuration& level = configuration(failure.level);
+  Trial trial = brisk_trial(failure, meter);
+  trial.compile_share = 1;
+  auto attempt = [&](const std::vector<const Case*>& members, bool minimal) -> std::optional<Case> {
+    Case whole = case_in_unit(make_unit(members), static_cast<size_t>(std::ranges::find(members, &cases[focus]) - members.begin()));
+    if (minimal && lab.toolkit().accepts("-minimal")) whole.options.emplace_back("-minimal");
+    return shows(failure, whole, lab.run(whole, {&level, 1}, trial)[0]) ? std::optional(std::move(whole)) : std::nullopt;
+  };
+  std::vector<const Case*> members = pointers_to(cases);
+  std::optional<Case> best = attempt(members, true);
+  for (size_t i = members.size(); best && i-- > 0;) {
+    if (i == focus) continue;
+    std::vector<const Case*> fewer = members;
+    std::erase(fewer, &cases[i]);
+    if (auto smaller = attempt(fewer, true)) {
+      best = std::move(smaller);
+      members = std::move(fewer);
+    }
+  }
+  if (auto plain = best ? attempt(members, false) : std::nullopt) best = std::move(plain);
+  return best;
+}
+
+void name_finding(Finding& finding) {
+  const Failure& failure = finding.failure;
+  const std::string& anchor = finding.signature.anchor;
+  const bool by_message = failure.kind <= Kind::CompilerReject;
+  finding.id = fmt::format("{}-{}{:06x}", name_of(failure.kind), anchor.empty() ? "" : replace_all(anchor, "_", "-") + "-",
+                           stable_hash(by_message ? failure.detail : finding.subject.source + failure.level) & 0xffffff);
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,34 @@
+// Decides whether a failure is there, and turns it into a finding.
+#pragma once
+
+#include "harness/execute/lab.hpp"
+#include "harness/triage/finding.hpp"
+
+namespace warpsmith {
+
+/// The failure that a verdict names, at its plainest level: O3 if that fails.
+Failure failure_of(const Verdict& verdict, std::span<const Outcome> outcomes);
+
+/// Whether this outcome of the case is that failure.
+bool shows(const Failure& failure, const Case& subject, const Outcome& outcome);
+
+/// A trial in which hangs cost little. Kernels take microseconds and compiles milliseconds, so these limits are
+/// still wide; what they find is confirmed under the full ones.
+Trial brisk_trial(const Failure& failure, Meter* meter);
+
+/// Tries the cases, many in a compile and on several cores. A flaky failure gets `tries` chances.
+/// With `first_only`, those after the first that fails may go untried.
+std::vector<bool> which_fail(Lab& lab, std::span<const Case> cases, const Failure& failure, const Trial& trial,
+                             unsigned tries = 1, bool first_only = false);
+
+/// Runs the case alone, in new processes and under the full limits, until it is clear how often it fails.
+/// Nothing if it never does.
+std::optional<Finding> confirm(Lab& lab, const Case& subject, const Failure& failure, Meter* meter = nullptr);
+
+/// For a failure that needs other kernels around it: drops those that it does not need. Nothing if it is gone.
+std::optional<Case> smallest_unit(Lab& lab, std::span<const Case> cases, size_t focus, const Failure& failure, Meter* meter);
+
+/// Gives the finding the name of its folder.
+void name_finding(Finding& finding);
+
+}  // namespace warpsmith

@@ -1,0 +1,143 @@
+#include "harness/triage/grouping.hpp"
+
+#include "generator/grammar/generate.hpp"
+#include "harness/support/text.hpp"
+#include "harness/triage/reduction.hpp"
+
+namespace warpsmith {
+namespace {
+
+constexpr u32 kSampleSize = 400;
+/// Hiding something that most programs have changes too much to prove anything.
+constexpr u32 kCommonPercent = 50;
+constexpr u64 kFreeRepeats = 3;
+constexpr size_t kMaxTriggersTried = 48;
+
+/// The percentage of the swarm profile's programs that have the trigger.
+u32 percent_with(const std::string& trigger) {
+  static const std::map<std::string, u32> counts = [] {
+    std::map<std::string, u32> seen;
+    for (u32 seed = 0; seed < kSampleSize; ++seed) {
+      const Program program = generate(seed, Profile{}, Platform{});
+      for (const Traits& triggers : {traits_of(program), flows_of(program)}) {
+        for (const std::string& one : triggers) ++seen[one];
+      }
+    }
+    return seen;
+  }();
+  const auto found = counts.find(trigger);
+  return found == counts.end() ? 0 : 100 * found->second / kSampleSize;
+}
+
+std::optional<Case> hidden(Program program, const std::string& trigger) {
+  return hide(program, trigger) ? try_case(std::move(program)) : std::nullopt;
+}
+
+bool goes_by_message(Kind kind) { return kind <= Kind::CompilerReject; }
+
+bool involves(const std::string& trigger, const std::string& trait) { return std::ranges::count(split(trigger, '>'), trait) != 0; }
+
+/// Which of the cases no longer fail in any way.
+std::vector<bool> cured(Lab& lab, std::span<const Case> cases, const Failure& failure, unsigned tries, Meter* meter) {
+  Trial trial = brisk_trial(failure, meter);
+  trial.minimal = true;
+  std::vector<bool> result = which_fail(lab, cases, failure, trial, tries);
+  result.flip();
+  return result;
+}
+
+}  // namespace
+
+Signature signature_of(Lab& lab, const Finding& finding, Meter* meter) {
+  Signature signature;
+  if (!finding.subject.program) return signature;
+  const Program& core = *finding.subject.program;
+  signature.traits = traits_of(core);
+  std::vector<std::string> triggers(signature.traits.begin(), signature.traits.end());
+  std::ranges::copy(flows_of(core), std::back_inserter(triggers));
+  std::ranges::stable_sort(triggers, {}, percent_with);
+  std::vector<std::string> tried;
+  std::vector<Case> cases;
+  for (const std::string& trigger : triggers) {
+    if (auto variant = cases.size() < kMaxTriggersTried ? hidden(core, trigger) : std::nullopt) {
+      tried.push_back(trigger);
+      cases.push_back(std::move(*variant));
+    }
+  }
+  const std::vector<bool> gone = cured(lab, cases, finding.failure, tries_for(finding), meter);
+  for (size_t i = 0; i < tried.size(); ++i) {
+    if (gone[i]) signature.cures.insert(tried[i]);
+  }
+  // The anchor is the rarest trait, and the trigger the rarest cure around it. A pair is narrower than a trait, so
+  // hiding it leaves the operation in use.
+  for (const std::string& trait : triggers) {
+    std::vector<std::string> around;
+    std::ranges::copy_if(triggers, std::back_inserter(around), [&](const std::string& t) { return signature.cures.contains(t) && involves(t, trait); });
+    if (around.empty()) continue;
+    const auto pair = std::ranges::find_if(around, is_flow);
+    signature.anchor = trait;
+    signature.triggers = {pair != around.end() ? *pair : around[0]};
+    break;
+  }
+  return signature;
+}
+
+bool same_bug(const Finding& a, const Finding& b) {
+  if (a.failure.kind != b.failure.kind || a.suspect_reference != b.suspect_reference) return false;
+  if (goes_by_message(a.failure.kind)) return a.failure.detail == b.failure.detail;
+  if (a.signature.triggers.empty() || b.signature.triggers.empty()) {
+    return a.needs_unit == b.needs_unit && a.failure.level == b.failure.level && a.signature.traits == b.signature.traits &&
+           (a.subject.program || a.needs_unit || a.subject.source == b.subject.source);
+  }
+  auto explains = [](const Signature& one, const Signature& other) {
+    return std::ranges::any_of(one.triggers, [&](const std::string& trigger) {
+      return other.cures.contains(trigger) && (percent_with(trigger) < kCommonPercent || one.anchor == other.anchor);
+    });
+  };
+  return a.failure.level == b.failure.level && (explains(a.signature, b.signature) || explains(b.signature, a.signature));
+}
+
+void widen(Signature& signature, const Signature& other) {
+  const bool covered = std::ranges::any_of(signature.triggers, [&](const std::string& t) { return other.cures.contains(t); });
+  if (!covered) signature.triggers.insert(signature.triggers.end(), other.triggers.begin(), other.triggers.end());
+  std::erase_if(signature.traits, [&](const std::string& trait) { return !other.traits.contains(trait); });
+}
+
+std::optional<size_t> recognize(Lab& lab, const Case& subject, const Failure& failure, std::span<const KnownBug> bugs, Meter* meter) {
+  const Traits traits = subject.program ? traits_of(*subject.program) : Traits{};
+  std::vector<std::pair<u32, size_t>> suspects;
+  std::vector<Case> cases;
+  for (size_t i = 0; i < bugs.size(); ++i) {
+    const KnownBug& bug = bugs[i];
+    if (bug.failure.kind != failure.kind) continue;
+    if (goes_by_message(failure.kind) && bug.failure.detail == failure.detail) return i;
+    if (goes_by_message(failure.kind) || !subject.program || !traits.contains(bug.signature.anchor)) continue;
+    for (const std::string& trigger : bug.signature.triggers) {
+      if (auto variant = percent_with(trigger) < kCommonPercent ? hidden(*subject.program, trigger) : std::nullopt) {
+        suspects.emplace_back(percent_with(trigger), i);
+        cases.push_back(std::move(*variant));
+      }
+    }
+  }
+  const std::vector<bool> gone = cured(lab, cases, failure, 1, meter);
+  std::optional<std::pair<u32, size_t>> rarest;
+  for (size_t i = 0; i < suspects.size(); ++i) {
+    if (gone[i] && (!rarest || suspects[i] < *rarest)) rarest = suspects[i];
+  }
+  return rarest ? std::optional(rarest->second) : std::nullopt;
+}
+
+void steer(Program& program, std::span<const KnownBug> bugs, Random& random) {
+  for (const KnownBug& bug : bugs) {
+    // A hang costs several times what any other repeat does.
+    const bool hang = bug.failure.kind == Kind::KernelHang || bug.failure.kind == Kind::CompilerHang;
+    const u64 pressure = bug.count * (hang ? 2 : 1);
+    for (const std::string& trigger : bug.signature.triggers) {
+      const u64 least = percent_with(trigger) < kCommonPercent ? 1 : kCommonPercent;
+      const u64 exposed = std::max(100 * kFreeRepeats / std::max<u64>(pressure, 1), least);
+      if (random.below(100) >= exposed) hide(program, trigger);
+    }
+  }
+}
+
+}  // namespace warpsmith
