@@ -178,7 +178,7 @@ void declare_kernel_memory(Context& g) {
   const Policy& p = g.policy;
   const size_t records = g.program.records.size();
   declare_parameters(g);
-  for (u32 n = g.random.between(3, 6) + (p.has(Feature::Pressure) ? g.random.between(12, 30) : 0); n > 0; --n) {
+  for (u32 n = g.random.between(2, 5) + (p.has(Feature::Pressure) ? g.random.between(12, 30) : 0); n > 0; --n) {
     const Scalar type = g.vars.empty() ? U32 : p.any_type(g.random);
     declare_var(g, type, g.vars.size() > 2 && g.random.percent(12) ? uniform_expression(g, type, 1) : new_input(g, type));
   }

@@ -35,7 +35,8 @@ Program generate(u64 seed, const Profile& profile, const Platform& platform) {
   g.exchanged_type = p.integer_type(g.random, 64);
   declare_records(g);
 
-  const u32 in_functions = p.has(Call) ? profile.statements / 4 : 0;
+  const u32 drawn = profile.statements * 2 / 5;
+  const u32 in_functions = p.has(Call) ? drawn / 4 : 0;
   if (p.has(Call)) declare_functions(g, in_functions);
   // Threads that have returned miss every later barrier. So a kernel has its early returns in its last part.
   const bool returns = p.has(Return) && !p.has(LastBlock);
@@ -45,9 +46,9 @@ Program generate(u64 seed, const Profile& profile, const Platform& platform) {
   declare_counters(g);
   g.scope.may_return = false;
 
-  const u32 size = std::max(profile.statements - in_functions, 1U);
+  const u32 size = std::max(drawn - in_functions, 1U);
   g.budget = static_cast<i32>(size);
-  Block body = statements(g, returns ? size / 2 : size);
+  Block body = statements(g, returns ? (size + 1) / 2 : size);
   if (returns) {
     g.scope.together = Together::Thread;
     g.scope.may_return = true;

@@ -15,7 +15,8 @@ u32 usual_share(Feature feature) {
     case Logic: case Shift: case Wide: case Reuse: return 70;
     case MinMax: case Narrow: case Chain: case Array: case Break: case Unroll: return 50;
     case WideMultiply: case Packed: case Clamp: case Mask: case Carry: case Implied: case Rounding: return 35;
-    case Int128: case Pressure: case Transcendental: case FunctionPointer: case Recursion: case LastBlock: return 10;
+    case Pressure: return 4;
+    case Int128: case Transcendental: case FunctionPointer: case Recursion: case LastBlock: return 10;
     case Float: case Half: case Division: case Struct: case Union: case Vector: case Bytes: case Pointer: case Volatile:
     case Shuffle: case Vote: case SyncWarp: case Scan: case LeaderLoop: case BlockVote: case Variant: return 14;
     default: return 22;

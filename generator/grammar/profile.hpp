@@ -15,7 +15,7 @@ inline constexpr u32 kUsualWeight = 100;
 
 struct Profile {
   std::string name = "swarm";
-  /// In a kernel's body and functions, without those that set the variables up and write them out.
+  /// About how many a kernel has. About half of them set the variables up and write them out.
   u32 statements = 30;
   u32 input_sets = 2;
   std::array<u32, kFeatureCount> features;

@@ -23,7 +23,7 @@ u64 weight(const Operation& op) {
   if (op.name == "xor") return 16;
   if (op.name == "add") return 17;
   if (op.feature <= Feature::Compare) return op.feature == Feature::Division ? 24 : 19;
-  return op.cuda.empty() ? 34 : 26;
+  return (op.cuda.empty() ? 34 : 26) + (op.effect != Effect::Pure ? 30 : 0);
 }
 
 /// A thread's element in a row of inputs reads as one name.

@@ -59,6 +59,13 @@ void unwrap_switch(size_t site, const Stmt& s, Edits& edits) {
   }
 }
 
+/// Stores an atomic's operand to an output instead: the atomic may only be what makes a wrong value visible.
+void write_operand_out(Program& program, const StmtSite& at) {
+  const Expr value = at.stmt().exprs[0].args[1];
+  const Expr output = add_global(program, {.type = value.type.array(program.shape.threads()), .storage = Storage::Output});
+  at.replace({assign(index(output, builtin(Builtin::GlobalThread)), value)});
+}
+
 /// Replaces a call by the callee's body. Only a return at the end can be translated.
 void inline_call(Program& program, const StmtSite& at) {
   const Stmt site = at.stmt();
@@ -152,11 +159,21 @@ Edits unwrap_control_flow(const Program& program) {
     if (s.is_loop()) {
       edits.push_back(replace_with(site, [](const Stmt& t) { return trips(t, 1); }));
       edits.push_back(replace_with(site, [](const Stmt& t) { return trips(t, 2); }));
+      for (u32 trip = 1; s.kind == StmtKind::For && trip <= 4; ++trip) {
+        edits.push_back(edit_stmt(site, [trip](Program&, const StmtSite& at) {
+          Block once = trips(at.stmt(), 1);
+          once[0].exprs[1] = constant(once[0].exprs[0].type.scalar, trip);
+          at.replace(std::move(once));
+        }));
+      }
       if (s.number != 0) edits.push_back(change(site, [](Stmt& t) { t.number = 0; }));
     }
     if (s.kind == StmtKind::Switch) unwrap_switch(site, s, edits);
     if (s.kind == StmtKind::LastBlock) edits.push_back(replace_with(site, [](const Stmt& t) { return t.blocks[0]; }));
     if (s.kind == StmtKind::Assign && has_effect(s.exprs[1])) edits.push_back(change(site, [](Stmt& t) { t = evaluate(t.exprs[1]); }));
+    if (s.kind == StmtKind::Eval && s.exprs[0].op != nullptr && s.exprs[0].op->effect == Effect::Atomic) {
+      edits.push_back(edit_stmt(site, write_operand_out));
+    }
     if (s.kind == StmtKind::Goto) {
       for (StmtKind kind : {StmtKind::Break, StmtKind::Continue}) edits.push_back(change(site, [kind](Stmt& t) { t = {.kind = kind}; }));
     }

@@ -147,7 +147,7 @@ class Reducer {
       result = std::move(combined.candidates[together[0]].program);
       took_all = together[0] == 0;
     }
-    best_.program = std::move(result);
+    best_.earlier.push_back(std::exchange(best_.program, std::move(result)));
     return took_all;
   }
 

@@ -28,6 +28,7 @@ struct ReduceOptions {
 struct Reduced {
   Program program;
   size_t candidates = 0;
+  std::vector<Program> earlier{};  ///< The accepted steps before the last, from the original on.
 };
 
 Reduced reduce(Program program, const StillFails& still_fails, const ReduceOptions& options = {});

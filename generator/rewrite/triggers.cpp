@@ -17,7 +17,12 @@ std::string trait_of(const Expr& e) {
   if (e.kind != ExprKind::Apply) return "";
   // A GPU builds wide arithmetic from 32-bit parts, so to a compiler it is a different thing.
   const bool wide = e.op->feature <= Feature::WideMultiply && width(e.op->params[0]) > 32 && is_integer(e.op->params[0]);
-  return wide ? e.op->family + "64" : e.op->family;
+  const bool negates = e.op->name == "sub" && e.type.is_int() && e.args[0].kind == ExprKind::Constant && e.args[0].value == 0;
+  return (negates ? "neg" : e.op->family) + (wide ? "64" : "");
+}
+
+bool calls(const Stmt& s, size_t function) {
+  return !s.exprs.empty() && s.exprs.back().kind == ExprKind::Call && s.exprs.back().id == function;
 }
 
 /// The labels that some goto reaches from outside a loop around them.
@@ -153,7 +158,25 @@ void hide_in_function(Function& function, const std::string& trait) {
   }
 }
 
+void remove_recursion(Function& function, size_t id) {
+  each_block(function.body, [&](Block& block) {
+    std::erase_if(block, [&](Stmt& s) {
+      if (!calls(s, id)) return false;
+      if (s.kind == StmtKind::Eval || !s.exprs[0].type.is_scalar()) return true;
+      s.exprs[1] = convert(s.exprs[0].type.scalar, builtin(Builtin::Thread));
+      return false;
+    });
+  });
+}
+
 }  // namespace
+
+bool is_intrinsic(const std::string& trait) {
+  return std::ranges::any_of(operations(), [&](const Operation& op) { return trait == op.family || trait == op.family + "64"; }) &&
+         std::ranges::none_of(operations(), [&](const Operation& op) {
+           return op.feature <= Feature::MinMax && (trait == op.family || trait == op.family + "64");
+         });
+}
 
 Traits traits_of(const Program& program) {
   Traits traits;
@@ -165,6 +188,8 @@ Traits traits_of(const Program& program) {
   for (const Function& function : program.functions) {
     const std::set<u32> side_entries = labels_inside_loops(function);
     each_stmt(function.body, [&](const Stmt& s) { traits.insert(trait_of(s, side_entries)); });
+    const auto id = static_cast<size_t>(&function - program.functions.data());
+    if (any_stmt(function.body, [&](const Stmt& s) { return calls(s, id); })) traits.insert("recursion");
     for (const Variable& v : function.locals) add_traits(program, v, traits);
   }
   traits.erase("");
@@ -189,6 +214,7 @@ bool hide(Program& program, const std::string& trigger) {
   const Program before = program;
   for (Function& function : program.functions) {
     hide_in_function(function, trigger);
+    if (trigger == "recursion") remove_recursion(function, static_cast<size_t>(&function - program.functions.data()));
     if (trigger == "call" && &function != &program.kernel()) {
       function.inlining = function.inlining == Inlining::Never ? Inlining::Default : Inlining::Never;
     }

@@ -18,6 +18,8 @@ Traits traits_of(const Program& program);
 /// The pairs in the program.
 Traits flows_of(const Program& program);
 
+/// Whether the trait is an operation other than the operators of C++, min, max and abs.
+bool is_intrinsic(const std::string& trait);
 inline bool is_flow(std::string_view trigger) { return trigger.find('>') != std::string_view::npos; }
 
 /// Hides a pair behind a value that no compiler can see through, which keeps both operations and the output.

@@ -197,7 +197,7 @@ void BugList::triage(const RawFailure& raw, Meter& spent) {
     const std::scoped_lock lock(mutex_);
     return count_repeat(entries_[*repeat], raw, meter);
   }
-  fails_alone = fails_alone || which_fail(lab_, subject, failure, brisk_trial(failure, &meter), kSecondChances, true)[0];
+  fails_alone = fails_alone || which_fail(lab_, subject, failure, brisk_trial(failure, &meter), {.tries = kSecondChances, .first_only = true})[0];
   if (auto finding = isolate(raw, subject[0], fails_alone, meter)) return file(std::move(*finding), raw, meter);
   store_.settle(raw.id, "", 0);
 }

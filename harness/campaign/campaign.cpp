@@ -16,8 +16,6 @@ using namespace std::chrono_literals;
 
 /// With more failures waiting than this, testing pauses and triage gets all the time.
 constexpr u64 kLongestQueue = 200;
-/// Core-seconds that triage may use ahead of its share, so that the first bugs do not wait.
-constexpr double kTriageAdvance = 120;
 constexpr unsigned kFruitlessBatches = 20;
 
 /// Findings of two toolkits or targets in one folder would be counted together.
@@ -49,7 +47,7 @@ class Campaign {
     {
       std::vector<std::jthread> threads;
       for (unsigned i = testers_; i > 0; --i) threads.emplace_back([this] { guarded(&Campaign::test_batches); });
-      for (unsigned i = (cores + 1) / 2; i > 0; --i) threads.emplace_back([this] { guarded(&Campaign::triage_failures); });
+      for (unsigned i = (cores + 1) / 2; i > 0; --i) threads.emplace_back([this, i] { guarded([i](Campaign* self) { self->triage_failures(i); }); });
       guarded([&](Campaign*) { supervise(watch); });
       interrupted_ = lab_.sandbox().cancelled() && !error_;
       lab_.sandbox().cancel();
@@ -89,6 +87,9 @@ class Campaign {
       if (std::exchange(testing, testers_ != 0)) testing_seconds_ = clock_.seconds();
       if (testing_seconds_ - recorded_seconds_ > 10) store_.add_seconds(testing_seconds_ - std::exchange(recorded_seconds_, testing_seconds_));
       const Progress now = progress();
+      const unsigned cores = lab_.cores().count();
+      triage_cores_ = !testing || now.waiting > kLongestQueue ? cores : std::max(static_cast<unsigned>(options_.triage_share * cores), 1U);
+      lab_.cores().limit_urgent(triage_cores_);
       watch(now);
       if ((!testing && now.waiting == 0) || (options_.seconds && now.seconds > *options_.seconds + grace)) return;
     }
@@ -157,10 +158,10 @@ class Campaign {
     --testers_;
   }
 
-  void triage_failures() {
+  /// One reduction keeps about two cores busy. More threads than that would only make each of them slower.
+  void triage_failures(unsigned rank) {
     while (!lab_.sandbox().cancelled()) {
-      const double allowed = kTriageAdvance + (options_.triage_share * lab_.cores().count() * clock_.seconds());
-      if (testers_ == 0 || triage_spent_ < allowed || store_.waiting() > kLongestQueue) {
+      if (2 * rank <= triage_cores_ + 1) {
         if (bugs_.investigate_next(triage_spent_)) continue;
         if (const auto raw = store_.take()) {
           triage(*raw);
@@ -192,6 +193,7 @@ class Campaign {
   double testing_seconds_ = 0;
   double recorded_seconds_ = 0;
   std::atomic<unsigned> testers_ = 0;
+  std::atomic<unsigned> triage_cores_ = 0;
   Meter triage_spent_ = 0;
   bool interrupted_ = false;
 

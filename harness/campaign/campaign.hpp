@@ -6,7 +6,7 @@
 
 namespace warpsmith {
 
-inline constexpr unsigned kDefaultBatch = 16;
+inline constexpr unsigned kDefaultBatch = 24;
 
 struct CampaignOptions {
   fs::path folder = "campaign";
@@ -15,7 +15,7 @@ struct CampaignOptions {
   std::optional<u64> seed{};
   unsigned batch = kDefaultBatch;
   std::vector<fs::path> known{};
-  double triage_share = 0.35;       ///< Of all cores' time, while programs are being tested.
+  double triage_share = 0.35;       ///< Of the cores, while programs are being tested; at least one.
 };
 
 struct Progress {

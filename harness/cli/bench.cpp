@@ -100,7 +100,7 @@ void add_bench(Arguments& top) {
   const auto o = std::make_shared<Options>();
   Arguments a = top.command("bench", "Measure kernels checked a second, with many and with one kernel a compile", "  warpsmith bench --time 30s");
   a.duration("--time", [o](double seconds) { o->seconds = seconds; }, "For each of the two measurements (default: 15s)");
-  a.number("--batch", o->batch, "Kernels in one compile (default: 16)", 1, 64);
+  a.number("--batch", o->batch, "Kernels in one compile (default: 24)", 1, 64);
   a.number("--liveness", o->liveness_tries, "Programs in which one operation is changed, to see whether it shows (default: 1000)", 1, 1000000);
   a.profile(o->profile);
   a.lab(o->lab);

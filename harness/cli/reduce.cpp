@@ -25,7 +25,7 @@ int run(const Options& options) {
   introduce(lab);
   const Case subject = load_program(fs::path(options.folder) / kProgramFile);
   std::optional<Finding> finding;
-  if (which_fail(lab, {&subject, 1}, old.failure, brisk_trial(old.failure, nullptr), tries_for(old), true)[0]) {
+  if (which_fail(lab, {&subject, 1}, old.failure, brisk_trial(old.failure, nullptr), {.tries = tries_for(old), .first_only = true})[0]) {
     finding = reduce_failure(lab, subject, old.failure, {.seconds = options.seconds, .tries = tries_for(old)});
   }
   if (!finding) throw MachineError(fmt::format("the bug does not show here, so nothing was changed; it was found with NVRTC {} on the {} target", old.versions.toolkit, old.versions.target));

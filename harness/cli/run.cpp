@@ -117,9 +117,9 @@ void add_run(Arguments& top) {
   a.profile(o->profile);
   a.texts("--known", o->known, "Take the findings under this folder as known", "DIR");
   a.flag("--fail-on-new", o->fail_on_new, "Exit with 1 if the campaign has a bug that is not known");
-  a.number("--batch", o->campaign.batch, "Kernels in one compile (default: 16)", 1, 64);
+  a.number("--batch", o->campaign.batch, "Kernels in one compile (default: 24)", 1, 64);
   a.number("--triage-share", [o](u64 n) { o->campaign.triage_share = static_cast<double>(n) / 100; },
-           "The most that triage takes of the cores' time, in percent (default: 35)", 1, 100);
+           "The most that triage takes of the cores, in percent (default: 35)", 1, 100);
   a.lab(o->lab);
   a.json(o->json);
   a.on_run([o] { return run(*o); });

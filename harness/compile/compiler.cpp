@@ -41,9 +41,9 @@ Outcome death(const Exit& exit) {
     case Ending::Signalled: {
       // An assertion's text names the bug in every version. An address does so only in one.
       const std::string assertion = line_with(exit.errors, {"Assertion", "LLVM ERROR", "UNREACHABLE"});
-      const std::string place = replace_all(line_with(exit.errors, {kFaultMarker}), kFaultMarker, " at ");
+      const std::string place = replace_all(line_with(exit.errors, {kFaultMarker}), kFaultMarker, "at ");
       const std::string signal = replace_all(exit.describe(), "was killed by ", "");
-      return failed(Kind::CompilerCrash, assertion.empty() ? signal + printable(place) : normalize_message(assertion), exit.errors);
+      return failed(Kind::CompilerCrash, assertion.empty() ? printable(signal + " " + place) : normalize_message(assertion), exit.errors);
     }
     default: return inconclusive("the compiler " + exit.describe(), exit.errors);
   }

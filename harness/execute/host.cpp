@@ -31,7 +31,7 @@ Outcome died(const Exit& exit) {
 HostTarget::HostTarget(Sandbox& sandbox, Mode mode, const std::string& compiler)
     : sandbox_(sandbox), mode_(mode), runtime_(program_folder() / "libwarpsmith-host.so") {
   std::vector<std::string> names{compiler};
-  if (compiler.empty()) names = {build_prefix() / "bin/clang++", "c++", "g++", "clang++"};
+  if (compiler.empty()) names = {environment("WARPSMITH_HOST_CXX"), build_prefix() / "bin/clang++", "c++", "g++", "clang++"};
   for (const std::string& name : names) {
     if (compiler_.empty()) compiler_ = find_program(name).value_or("");
   }

@@ -13,7 +13,7 @@ class HostTarget : public Target {
     UnderTest,   ///< No checks, and the configuration's level: the compiler is the one being tested.
   };
 
-  /// An empty `compiler` takes the build environment's, or else c++ from the PATH. Throws MachineError if there
+  /// An empty `compiler` takes $WARPSMITH_HOST_CXX, the build environment's, or else c++ from the PATH. Throws MachineError if there
   /// is none.
   HostTarget(Sandbox& sandbox, Mode mode, const std::string& compiler = "");
 

@@ -33,16 +33,27 @@ void parallel_for(size_t count, unsigned threads, const std::function<void(size_
   if (failure) std::rethrow_exception(failure);
 }
 
-Cores::Lease::Lease(Cores& cores, bool urgent) : cores_(cores) {
+void Cores::limit_urgent(unsigned limit) {
+  const std::scoped_lock lock(mutex_);
+  urgent_limit_ = limit;
+  freed_.notify_all();
+}
+
+Cores::Lease::Lease(Cores& cores, bool urgent) : cores_(cores), urgent_(urgent) {
   std::unique_lock lock(cores.mutex_);
   cores.urgent_waiting_ += urgent ? 1 : 0;
-  cores.freed_.wait(lock, [&] { return cores.free_ > (urgent ? 0 : cores.urgent_waiting_); });
+  cores.freed_.wait(lock, [&] {
+    const unsigned room = cores.urgent_limit_ - std::min(cores.urgent_running_, cores.urgent_limit_);
+    return urgent ? cores.free_ > 0 && room > 0 : cores.free_ > std::min(cores.urgent_waiting_, room);
+  });
   cores.urgent_waiting_ -= urgent ? 1 : 0;
+  cores.urgent_running_ += urgent ? 1 : 0;
   --cores.free_;
 }
 
 Cores::Lease::~Lease() {
   const std::scoped_lock lock(cores_.mutex_);
+  cores_.urgent_running_ -= urgent_ ? 1 : 0;
   ++cores_.free_;
   cores_.freed_.notify_all();
 }

@@ -23,11 +23,13 @@ unsigned available_cores();
 /// Calls `work` for 0 to count - 1 on up to `threads` threads. Rethrows the first exception once all have ended.
 void parallel_for(size_t count, unsigned threads, const std::function<void(size_t)>& work);
 
-/// Lets a fixed number of threads compute at a time, the urgent ones first.
+/// Lets a fixed number of threads compute at a time. Urgent ones go first, up to their own limit.
 class Cores {
  public:
-  explicit Cores(unsigned count) : count_(count), free_(count) {}
+  explicit Cores(unsigned count) : count_(count), free_(count), urgent_limit_(count) {}
   [[nodiscard]] unsigned count() const { return count_; }
+
+  void limit_urgent(unsigned limit);
 
   class Lease {
    public:
@@ -38,11 +40,14 @@ class Cores {
 
    private:
     Cores& cores_;
+    bool urgent_;
   };
 
  private:
   unsigned count_;
   unsigned free_;
+  unsigned urgent_limit_;
+  unsigned urgent_running_ = 0;
   unsigned urgent_waiting_ = 0;
   std::mutex mutex_;
   std::condition_variable freed_;

@@ -50,10 +50,11 @@ Trial brisk_trial(const Failure& failure, Meter* meter) {
           .compile_share = failure.kind == Kind::CompilerHang ? 0.03 : 0.1, .meter = meter};
 }
 
-std::vector<bool> which_fail(Lab& lab, std::span<const Case> cases, const Failure& failure, const Trial& trial, unsigned tries, bool first_only) {
+std::vector<bool> which_fail(Lab& lab, std::span<const Case> cases, const Failure& failure, const Trial& trial, const Search& search) {
+  const bool first_only = search.first_only;
   // One kernel that stops the compiler takes its unit along, so those go one to a compile.
-  const bool alone = is_compile_time(failure.kind);
-  const bool dear = first_only && !alone && failure.kind != Kind::WrongOutput;
+  const bool alone = search.alone || is_compile_time(failure.kind);
+  const bool dear = first_only && !is_compile_time(failure.kind) && failure.kind != Kind::WrongOutput;
   const size_t size = alone ? 1 : (dear || lab.gpu() == nullptr ? 2 * kCasesInACompile : kCasesInACompile);
   Trial own = trial;
   own.stop_at_fault = dear;
@@ -62,7 +63,7 @@ std::vector<bool> which_fail(Lab& lab, std::span<const Case> cases, const Failur
   parallel_for((cases.size() + size - 1) / size, dear ? 1 : std::min(lab.cores().count(), first_only ? 4U : 8U), [&](size_t group) {
     const size_t first = group * size;
     const auto part = pointers_to(cases.subspan(first, std::min(size, cases.size() - first)));
-    for (unsigned attempt = 0; attempt < tries && !(first_only && found); ++attempt) {
+    for (unsigned attempt = 0; attempt < search.tries && !(first_only && found); ++attempt) {
       const Outcomes outcomes = lab.run(part, {&configuration(failure.level), 1}, own);
       for (size_t i = 0; i < part.size(); ++i) {
         if (!shows(failure, *part[i], outcomes[i][0])) continue;

@@ -16,10 +16,14 @@ bool shows(const Failure& failure, const Case& subject, const Outcome& outcome);
 /// still wide; what they find is confirmed under the full ones.
 Trial brisk_trial(const Failure& failure, Meter* meter);
 
-/// Tries the cases, many in a compile and on several cores. A flaky failure gets `tries` chances.
-/// With `first_only`, those after the first that fails may go untried.
-std::vector<bool> which_fail(Lab& lab, std::span<const Case> cases, const Failure& failure, const Trial& trial,
-                             unsigned tries = 1, bool first_only = false);
+struct Search {
+  unsigned tries = 1;       ///< A flaky failure needs several chances.
+  bool first_only = false;  ///< Cases after the first that fails may go untried.
+  bool alone = false;       ///< Each case gets a compile of its own.
+};
+
+/// Tries the cases, many in a compile and on several cores.
+std::vector<bool> which_fail(Lab& lab, std::span<const Case> cases, const Failure& failure, const Trial& trial, const Search& search = {});
 
 /// Runs the case alone, in new processes and under the full limits, until it is clear how often it fails.
 /// Nothing if it never does.

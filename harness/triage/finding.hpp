@@ -31,6 +31,7 @@ struct Signature {
   Traits traits;                      ///< Of the reduced program.
   Traits cures;                       ///< The triggers whose hiding makes the failure go.
   std::string anchor;                 ///< The rarest trait that takes part in a cure.
+  bool fails_unoptimized = false;     ///< Also at O0, which puts the cause in another part of the compiler.
   std::vector<std::string> triggers;  ///< The most telling cure of each reduced program in the group.
 };
 

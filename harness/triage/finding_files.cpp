@@ -18,7 +18,7 @@ using Json = nlohmann::json;
 // NOLINTBEGIN(misc-use-internal-linkage): found by argument-dependent lookup.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Row, name, result)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Versions, warpsmith, toolkit, target, arch, gpu, driver)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature, traits, cures, anchor, triggers)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature, traits, cures, anchor, fails_unoptimized, triggers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Blame, stage, lowest_level, levels, toolkits, first_bad, first_fixed, architectures, nvcc, workarounds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reduction, from_statements, to_statements, candidates, seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Mismatch, launch, argument, offset, expected, actual, wrong_words)

@@ -37,11 +37,29 @@ bool goes_by_message(Kind kind) { return kind <= Kind::CompilerReject; }
 
 bool involves(const std::string& trigger, const std::string& trait) { return std::ranges::count(split(trigger, '>'), trait) != 0; }
 
-/// Which of the cases no longer fail in any way.
+bool alike(const Traits& a, const Traits& b) {
+  const auto common = static_cast<size_t>(std::ranges::count_if(a, [&](const std::string& trait) { return b.contains(trait); }));
+  return 2 * common > a.size() + b.size() - common;
+}
+
+/// Whether what triggers one bug cures the other.
+bool explains(const Signature& one, const Signature& other) {
+  return std::ranges::any_of(one.triggers, [&](const std::string& trigger) {
+    return other.cures.contains(trigger) && (percent_with(trigger) < kCommonPercent || alike(one.traits, other.traits));
+  });
+}
+
+/// A compiler that misjudges an intrinsic's result goes wrong in whatever uses it. A bug in which the intrinsic
+/// is the user, or fails by itself, is another one.
+bool same_source(const Signature& a, const Signature& b) {
+  auto feeds = [&](const Signature& s) { return s.triggers[0].starts_with(a.anchor + ">"); };
+  return a.anchor == b.anchor && is_intrinsic(a.anchor) && feeds(a) && feeds(b);
+}
+
+/// Which of the cases no longer show the failure.
 std::vector<bool> cured(Lab& lab, std::span<const Case> cases, const Failure& failure, unsigned tries, Meter* meter) {
-  Trial trial = brisk_trial(failure, meter);
-  trial.minimal = true;
-  std::vector<bool> result = which_fail(lab, cases, failure, trial, tries);
+  // Alone, as the failure was confirmed: other kernels in the unit could hide it too.
+  std::vector<bool> result = which_fail(lab, cases, failure, brisk_trial(failure, meter), {.tries = tries, .alone = true});
   result.flip();
   return result;
 }
@@ -53,6 +71,8 @@ Signature signature_of(Lab& lab, const Finding& finding, Meter* meter) {
   if (!finding.subject.program) return signature;
   const Program& core = *finding.subject.program;
   signature.traits = traits_of(core);
+  const Failure unoptimized{finding.failure.kind, "O0", finding.failure.detail};
+  signature.fails_unoptimized = !cured(lab, {&finding.subject, 1}, unoptimized, tries_for(finding), meter)[0];
   std::vector<std::string> triggers(signature.traits.begin(), signature.traits.end());
   std::ranges::copy(flows_of(core), std::back_inserter(triggers));
   std::ranges::stable_sort(triggers, {}, percent_with);
@@ -89,12 +109,10 @@ bool same_bug(const Finding& a, const Finding& b) {
     return a.needs_unit == b.needs_unit && a.failure.level == b.failure.level && a.signature.traits == b.signature.traits &&
            (a.subject.program || a.needs_unit || a.subject.source == b.subject.source);
   }
-  auto explains = [](const Signature& one, const Signature& other) {
-    return std::ranges::any_of(one.triggers, [&](const std::string& trigger) {
-      return other.cures.contains(trigger) && (percent_with(trigger) < kCommonPercent || one.anchor == other.anchor);
-    });
-  };
-  return a.failure.level == b.failure.level && (explains(a.signature, b.signature) || explains(b.signature, a.signature));
+  const Signature& x = a.signature;
+  const Signature& y = b.signature;
+  return a.failure.level == b.failure.level && x.fails_unoptimized == y.fails_unoptimized &&
+         (explains(x, y) || explains(y, x) || same_source(x, y));
 }
 
 void widen(Signature& signature, const Signature& other) {
@@ -133,7 +151,10 @@ void steer(Program& program, std::span<const KnownBug> bugs, Random& random) {
     const bool hang = bug.failure.kind == Kind::KernelHang || bug.failure.kind == Kind::CompilerHang;
     const u64 pressure = bug.count * (hang ? 2 : 1);
     for (const std::string& trigger : bug.signature.triggers) {
-      const u64 least = percent_with(trigger) < kCommonPercent ? 1 : kCommonPercent;
+      const bool common = percent_with(trigger) >= kCommonPercent;
+      // Hiding a common pair only weakens the optimizer's view. Removing every branch or add would gut the programs.
+      if (common && !is_flow(trigger)) continue;
+      const u64 least = common ? kCommonPercent : 1;
       const u64 exposed = std::max(100 * kFreeRepeats / std::max<u64>(pressure, 1), least);
       if (random.below(100) >= exposed) hide(program, trigger);
     }

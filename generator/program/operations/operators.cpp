@@ -33,7 +33,7 @@ void add_integer(Rows& rows) {
     {.name = "sub", .cuda = "{0} - {1}", .guarded = wrapped(u + "{0} - " + u + "{1}"), .family = "add",
      .eval = [](T a, T b) { return T(U(a) - U(b)); },
      .defined = if_signed([](T a, T b) { return !__builtin_sub_overflow(a, b, &a); })},
-    {.name = "neg", .cuda = "-{0}", .guarded = wrapped("-" + u + "{0}"), .family = "add",
+    {.name = "neg", .cuda = "-{0}", .guarded = wrapped("-" + u + "{0}"),
      .eval = [](T a) { return T(-U(a)); },
      .defined = if_signed([](T a) { return a != std::numeric_limits<T>::min(); })},
     {.name = "mul", .cuda = "{0} * {1}", .guarded = wrapped(u + "{0} * " + u + "{1}"),
