@@ -10,6 +10,13 @@
 namespace warpsmith {
 namespace {
 
+/// Optimizers turn these into a negation before anything else.
+bool negates(const Expr& e) {
+  if (!e.type.is_int()) return false;
+  if (e.op->name == "sub") return e.args[0] == constant(e.type.scalar, 0);
+  return e.op->name == "mul" && std::ranges::count(e.args, constant(e.type.scalar, -1)) != 0;
+}
+
 /// Empty for an expression that only moves a value.
 std::string trait_of(const Expr& e) {
   if (e.kind == ExprKind::Select) return "select";
@@ -17,8 +24,7 @@ std::string trait_of(const Expr& e) {
   if (e.kind != ExprKind::Apply) return "";
   // A GPU builds wide arithmetic from 32-bit parts, so to a compiler it is a different thing.
   const bool wide = e.op->feature <= Feature::WideMultiply && width(e.op->params[0]) > 32 && is_integer(e.op->params[0]);
-  const bool negates = e.op->name == "sub" && e.type.is_int() && e.args[0].kind == ExprKind::Constant && e.args[0].value == 0;
-  return (negates ? "neg" : e.op->family) + (wide ? "64" : "");
+  return (negates(e) ? "neg" : e.op->family) + (wide ? "64" : "");
 }
 
 bool calls(const Stmt& s, size_t function) {

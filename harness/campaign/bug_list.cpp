@@ -184,10 +184,9 @@ void BugList::triage(const RawFailure& raw, Meter& spent) {
   const std::vector<Case> subject = parse_cases({&raw.unit.at(raw.focus), 1});
   const std::vector<KnownBug> bugs = known_bugs();
 
-  // A crash is known by its message. Anything else must first show alone, in a new process.
+  // A crash is known by its message. Anything else must first show alone.
   std::optional<size_t> repeat = failure.kind <= Kind::CompilerReject ? recognize(lab_, subject[0], failure, bugs, &meter) : std::nullopt;
-  Trial trial = brisk_trial(failure, &meter);
-  trial.lane = Lane::Fresh;
+  const Trial trial = brisk_trial(failure, &meter);
   bool fails_alone = repeat || which_fail(lab_, subject, failure, trial)[0];
   if (fails_alone && !repeat) {
     repeat = recognize(lab_, subject[0], failure, bugs, &meter);
@@ -197,7 +196,7 @@ void BugList::triage(const RawFailure& raw, Meter& spent) {
     const std::scoped_lock lock(mutex_);
     return count_repeat(entries_[*repeat], raw, meter);
   }
-  fails_alone = fails_alone || which_fail(lab_, subject, failure, brisk_trial(failure, &meter), {.tries = kSecondChances, .first_only = true})[0];
+  fails_alone = fails_alone || which_fail(lab_, subject, failure, trial, {.tries = kSecondChances, .first_only = true})[0];
   if (auto finding = isolate(raw, subject[0], fails_alone, meter)) return file(std::move(*finding), raw, meter);
   store_.settle(raw.id, "", 0);
 }

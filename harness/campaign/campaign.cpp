@@ -47,7 +47,7 @@ class Campaign {
     {
       std::vector<std::jthread> threads;
       for (unsigned i = testers_; i > 0; --i) threads.emplace_back([this] { guarded(&Campaign::test_batches); });
-      for (unsigned i = (cores + 1) / 2; i > 0; --i) threads.emplace_back([this, i] { guarded([i](Campaign* self) { self->triage_failures(i); }); });
+      for (unsigned i = cores; i > 0; --i) threads.emplace_back([this, i] { guarded([i](Campaign* self) { self->triage_failures(i); }); });
       guarded([&](Campaign*) { supervise(watch); });
       interrupted_ = lab_.sandbox().cancelled() && !error_;
       lab_.sandbox().cancel();
@@ -158,15 +158,17 @@ class Campaign {
     --testers_;
   }
 
-  /// One reduction keeps about two cores busy. More threads than that would only make each of them slower.
+  /// One thread keeps about one core busy. Most threads take new failures first: the sooner a
+  /// bug is known, the sooner it stops costing.
   void triage_failures(unsigned rank) {
     while (!lab_.sandbox().cancelled()) {
-      if (2 * rank <= triage_cores_ + 1) {
-        if (bugs_.investigate_next(triage_spent_)) continue;
+      if (rank <= triage_cores_) {
+        if (rank % 4 == 1 && bugs_.investigate_next(triage_spent_)) continue;
         if (const auto raw = store_.take()) {
           triage(*raw);
           continue;
         }
+        if (bugs_.investigate_next(triage_spent_)) continue;
       }
       std::this_thread::sleep_for(50ms);
     }

@@ -15,7 +15,7 @@ struct CampaignOptions {
   std::optional<u64> seed{};
   unsigned batch = kDefaultBatch;
   std::vector<fs::path> known{};
-  double triage_share = 0.35;       ///< Of the cores, while programs are being tested; at least one.
+  double triage_share = 0.5;        ///< Of the cores, while programs are being tested; at least one.
 };
 
 struct Progress {

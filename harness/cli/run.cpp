@@ -119,7 +119,7 @@ void add_run(Arguments& top) {
   a.flag("--fail-on-new", o->fail_on_new, "Exit with 1 if the campaign has a bug that is not known");
   a.number("--batch", o->campaign.batch, "Kernels in one compile (default: 24)", 1, 64);
   a.number("--triage-share", [o](u64 n) { o->campaign.triage_share = static_cast<double>(n) / 100; },
-           "The most that triage takes of the cores, in percent (default: 35)", 1, 100);
+           "The most that triage takes of the cores, in percent (default: 50)", 1, 100);
   a.lab(o->lab);
   a.json(o->json);
   a.on_run([o] { return run(*o); });

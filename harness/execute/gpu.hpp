@@ -28,7 +28,7 @@ class GpuTarget : public Target {
 
   Sandbox& sandbox_;
   Device device_;
-  std::array<Executor, 2> executors_;
+  std::array<Executor, 3> executors_;
   std::atomic<unsigned> failures_in_a_row_ = 0;
 };
 

@@ -11,7 +11,8 @@ namespace warpsmith {
 /// Which process a GPU's kernels run in.
 enum class Lane : u8 {
   Campaign,
-  Triage,  ///< Apart from the campaign's, since triage makes faults and hangs on purpose.
+  Triage,  ///< Its small units do not wait behind the campaign's.
+  Hazard,  ///< For the triage of faults and hangs, each of which takes its process along.
   Fresh,   ///< A new one that has run nothing else.
 };
 

@@ -46,7 +46,7 @@ bool shows(const Failure& failure, const Case& subject, const Outcome& outcome) 
 }
 
 Trial brisk_trial(const Failure& failure, Meter* meter) {
-  return {.lane = Lane::Triage, .compile_only = is_compile_time(failure.kind), .watchdog_share = 0.1,
+  return {.lane = failure.kind == Kind::WrongOutput ? Lane::Triage : Lane::Hazard, .compile_only = is_compile_time(failure.kind), .watchdog_share = 0.1,
           .compile_share = failure.kind == Kind::CompilerHang ? 0.03 : 0.1, .meter = meter};
 }
 
@@ -80,17 +80,19 @@ std::optional<Finding> confirm(Lab& lab, const Case& subject, const Failure& fai
   const Trial trial{.lane = Lane::Fresh, .compile_only = is_compile_time(failure.kind), .meter = meter};
   Finding finding{};
   std::optional<Outcome> failing;
-  // Waiting out the compiler's time limit is too dear to do three times.
-  const unsigned sure = failure.kind == Kind::CompilerHang ? 1 : kSureTries;
-  const unsigned most = failure.kind == Kind::CompilerHang ? 1 : kFlakyTries;
-  for (unsigned attempt = 0; attempt < most && (finding.tries < sure || finding.flaky()); ++attempt) {
-    Outcome outcome = std::move(lab.run(subject, {&level, 1}, trial)[0]);
-    if (outcome.state == Outcome::State::Inconclusive) continue;
-    ++finding.tries;
-    if (!shows(failure, subject, outcome)) continue;
-    ++finding.reproduced;
-    if (!failing) failing = std::move(outcome);
-  }
+  auto attempt = [&](unsigned count) {
+    std::vector<Outcome> outcomes(count);
+    parallel_for(count, kSureTries, [&](size_t i) { outcomes[i] = std::move(lab.run(subject, {&level, 1}, trial)[0]); });
+    for (Outcome& outcome : outcomes) {
+      finding.tries += outcome.state == Outcome::State::Inconclusive ? 0 : 1;
+      if (!shows(failure, subject, outcome)) continue;
+      ++finding.reproduced;
+      failing = std::move(outcome);
+    }
+  };
+  // Waiting out the compiler's time limit is too dear to do several times.
+  attempt(failure.kind == Kind::CompilerHang ? 1 : kSureTries);
+  if (failure.kind != Kind::CompilerHang && finding.reproduced < kSureTries) attempt(kFlakyTries - kSureTries);
   if (!failing) return std::nullopt;
   const Verdict verdict = judge(subject.expected, {&*failing, 1});
   finding.failure = {failure.kind, failure.level, verdict.detail};

@@ -52,8 +52,8 @@ bool explains(const Signature& one, const Signature& other) {
 /// A compiler that misjudges an intrinsic's result goes wrong in whatever uses it. A bug in which the intrinsic
 /// is the user, or fails by itself, is another one.
 bool same_source(const Signature& a, const Signature& b) {
-  auto feeds = [&](const Signature& s) { return s.triggers[0].starts_with(a.anchor + ">"); };
-  return a.anchor == b.anchor && is_intrinsic(a.anchor) && feeds(a) && feeds(b);
+  const std::string source = split(a.triggers[0], '>')[0];
+  return is_intrinsic(source) && a.triggers[0].starts_with(source + ">") && b.triggers[0].starts_with(source + ">");
 }
 
 /// Which of the cases no longer show the failure.
@@ -122,14 +122,13 @@ void widen(Signature& signature, const Signature& other) {
 }
 
 std::optional<size_t> recognize(Lab& lab, const Case& subject, const Failure& failure, std::span<const KnownBug> bugs, Meter* meter) {
-  const Traits traits = subject.program ? traits_of(*subject.program) : Traits{};
   std::vector<std::pair<u32, size_t>> suspects;
   std::vector<Case> cases;
   for (size_t i = 0; i < bugs.size(); ++i) {
     const KnownBug& bug = bugs[i];
     if (bug.failure.kind != failure.kind) continue;
     if (goes_by_message(failure.kind) && bug.failure.detail == failure.detail) return i;
-    if (goes_by_message(failure.kind) || !subject.program || !traits.contains(bug.signature.anchor)) continue;
+    if (goes_by_message(failure.kind) || !subject.program) continue;
     for (const std::string& trigger : bug.signature.triggers) {
       if (auto variant = percent_with(trigger) < kCommonPercent ? hidden(*subject.program, trigger) : std::nullopt) {
         suspects.emplace_back(percent_with(trigger), i);
