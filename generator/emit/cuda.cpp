@@ -133,16 +133,16 @@ class FunctionPrinter {
   void loop(const Stmt& s) {
     if (s.number != 0) line(s.number == kUnrollFully ? "#pragma unroll" : fmt::format("#pragma unroll {}", s.number));
     if (s.kind == StmtKind::For) {
-      line(fmt::format("for ({}; {}; {}) {{", first_assignment(s), print_.value(s.exprs[2]), print_.assignment(s.exprs[0], s.exprs[3])));
+      line(fmt::format("for ({}; {}; {}) {{", first_assignment(s), print_.converted(s.exprs[2]), print_.assignment(s.exprs[0], s.exprs[3])));
       return body(s.blocks[0], "}");
     }
-    const std::string test = "while (" + print_.value(s.exprs[0]) + ")";
+    const std::string test = "while (" + print_.converted(s.exprs[0]) + ")";
     line(s.kind == StmtKind::While ? test + " {" : "do {");
     body(s.blocks[0], s.kind == StmtKind::While ? "}" : "} " + test + ";");
   }
 
   void branch(const Stmt& s) {
-    line("if (" + print_.value(s.exprs[0]) + ") {");
+    line("if (" + print_.converted(s.exprs[0]) + ") {");
     body(s.blocks[0], s.blocks[1].empty() ? "}" : "} else {");
     if (!s.blocks[1].empty()) body(s.blocks[1], "}");
   }

@@ -148,7 +148,7 @@ Expr uniform_expression(Context& g, Scalar type, u32 depth) {
 Expr operand(Context& g, const Operation& op, size_t position, u32 depth) {
   const Scalar type = op.params[position];
   const bool last = position != 0 && position + 1 == op.params.size();
-  const bool amount = last && (op.family == "shift" || op.family == "funnel");
+  const bool amount = last && (op.family == "shl" || op.family == "shr" || op.family == "funnel");
   if (amount && g.random.percent(65)) return number(g.random.below(g.random.percent(70) ? 32 : width(op.result)));
   if (amount && g.random.percent(60)) return operate("and", {expression(g, U32, 0), number(g.random.one_of<u32>({3, 7, 15, 31}))});
   if (last && op.family == "permute" && g.random.percent(70)) return number(g.random.below(0x10000) & (op.defined ? 0x7777 : 0xffff));

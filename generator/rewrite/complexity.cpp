@@ -52,7 +52,7 @@ u64 weight(const Program& program, const Expr& e) {
 u64 weight(const Stmt& s) {
   if (s.is_loop()) return s.number != 0 ? 130 : 120;
   if (s.kind == StmtKind::Switch) return 80 + (20 * s.cases.size());
-  if (s.kind == StmtKind::If) return s.blocks[1].empty() ? 30 : 50;
+  if (s.kind == StmtKind::If) return s.blocks[1].empty() ? 30 : 60;
   return s.kind == StmtKind::LastBlock ? 200 : 20;
 }
 

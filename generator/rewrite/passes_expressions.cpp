@@ -73,6 +73,11 @@ void offer_plainer(size_t site, const Expr& e, Edits& edits) {
     if (op != nullptr && op != e.op && is_integer(op->result)) edits.push_back(replace(site, cast(e.type, operate(*op, args))));
   }
   const Scalar wide = width(e.type.scalar) < 32 ? U32 : as_unsigned(e.type.scalar);
+  // There are many ways to write a negation, and one bug in how it is compiled should reduce to one core.
+  const auto variable = std::ranges::find_if(e.args, [](const Expr& arg) { return arg.kind != ExprKind::Constant; });
+  if (e.op->feature <= Feature::Division && variable != e.args.end() && std::ranges::count(e.args, ExprKind::Constant, &Expr::kind) == 1) {
+    edits.push_back(replace(site, cast(e.type, operate("neg", {cast(wide, *variable)}))));
+  }
   for (size_t second = 1; second < e.args.size() && e.op->name != "xor"; ++second) {
     for (const char* name : {"xor", "add"}) {
       edits.push_back(replace(site, cast(e.type, operate(name, {convert(wide, e.args[0]), convert(wide, e.args[second])}))));

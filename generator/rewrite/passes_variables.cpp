@@ -96,6 +96,13 @@ void simplify_local(size_t f, u32 id, const Variable& v, bool parameter, Edits& 
   for (Scalar type : {U32, I32, U64}) {
     if (!parameter && v.type.is_scalar() && v.type != type && v.type != Approx) add([id, type](Function& fn) { retype(fn, id, type); });
   }
+  for (u32 other = 0; other < id && !parameter && !v.type.is_scalar(); ++other) {
+    add([id, other](Function& fn) {
+      each_expr(fn.body, [&](Expr& e) {
+        if (is_local(e, id) && fn.locals[other].type == e.type) e.id = other;
+      });
+    });
+  }
   for (size_t dimension = 0; dimension < 2; ++dimension) {
     const u32 old = v.type.dims[dimension];
     for (u32 length : {2U, old / 2, old - 1}) {
@@ -129,12 +136,7 @@ Edits split_aggregates(const Program& program) {
       }
     }
   }
-  // A value behind a pointer that was just taken is the value itself.
-  edits.push_back({kWholeProgram, [](Program& p) {
-                     each_expr(p, [](Expr& e) {
-                       if (e.kind == ExprKind::Index && e.args[0].kind == ExprKind::Address && e.args[1] == number(0)) e = Expr(e.args[0].args[0]);
-                     });
-                   }});
+  edits.push_back({kWholeProgram, [](Program& p) { each_expr(p, fold_address); }});
   return edits;
 }
 

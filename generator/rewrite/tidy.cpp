@@ -173,6 +173,16 @@ void remove_unused(Program& program) {
   });
 }
 
+void fold_address(Expr& e) {
+  if (e.kind != ExprKind::Index || e.args[0].kind != ExprKind::Address) return;
+  const Expr& place = e.args[0].args[0];
+  if (e.args[1] == number(0)) {
+    e = Expr(place);
+  } else if (place.kind == ExprKind::Index && place.args[1] == number(0)) {
+    e.args[0] = Expr(place.args[0]);
+  }
+}
+
 void remove_unused_memory(Program& program) {
   compact_named(program, ExprKind::Global, program.globals, 0);
   for (u32 id = 0; id < program.globals.size(); ++id) remove_unused_rows(program, id);

@@ -11,6 +11,9 @@ void remove_dead_code(Program& program);
 /// Removes functions, locals, records and labels that nothing names, and folds casts. The code stays the same.
 void remove_unused(Program& program);
 
+/// Writes (&x)[0] as x, and (&a[0])[i] as a[i]. Any other expression stays.
+void fold_address(Expr& e);
+
 /// Removes globals and rows of buffers that nothing names. This moves parameters and addresses.
 void remove_unused_memory(Program& program);
 

@@ -14,6 +14,7 @@ namespace {
 bool negates(const Expr& e) {
   if (!e.type.is_int()) return false;
   if (e.op->name == "sub") return e.args[0] == constant(e.type.scalar, 0);
+  if (e.op->name == "div") return is_signed(e.type.scalar) && e.args[1] == constant(e.type.scalar, -1);
   return e.op->name == "mul" && std::ranges::count(e.args, constant(e.type.scalar, -1)) != 0;
 }
 

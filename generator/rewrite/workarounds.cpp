@@ -63,9 +63,7 @@ void use_index(Function& function, u32 id) {
   each_value(function, [&](Expr& e) {
     if (e.type.is_pointer() && is_local(root_of(e), id)) e = {.kind = ExprKind::Address, .type = e.type, .args = {index(*array, as_index(e))}};
   });
-  each_expr(function.body, [](Expr& e) {
-    if (e.kind == ExprKind::Index && e.args[0].kind == ExprKind::Address && e.args[1] == number(0)) e = Expr(e.args[0].args[0]);
-  });
+  each_expr(function.body, fold_address);
 }
 
 class Search {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "generator/program/text.hpp"
+#include "generator/rewrite/complexity.hpp"
 #include "harness/report/dossier.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/triage/reduction.hpp"
@@ -30,6 +31,14 @@ void add_sample(Finding& bug, const std::string& stem, const std::string& text) 
   for (u64 n = 1; n <= kSamples; ++n) {
     if (bug.attachments.try_emplace(fmt::format("samples/{}{}.wsp", stem, n), text).second) return;
   }
+}
+
+/// Whether a new reduction of a bug would make a clearly better report than the one that stands for it.
+bool tells_more(const Finding& fresh, const Finding& standing) {
+  if (!fresh.subject.program || !standing.subject.program || fresh.flaky()) return false;
+  const bool usual = fresh.failure.level == "O3";
+  if (usual != (standing.failure.level == "O3")) return usual;
+  return 3 * complexity(*fresh.subject.program).code < 2 * complexity(*standing.subject.program).code;
 }
 
 /// Adds a meter's time to another when it goes, also if triage is cut short.
@@ -160,6 +169,19 @@ std::optional<Finding> BugList::isolate(const RawFailure& raw, const Case& subje
   return finding;
 }
 
+/// Makes `finding` the bug's report, and leaves the former one in its place.
+void BugList::represent(Entry& entry, Finding& finding) {
+  Finding& bug = entry.finding;
+  std::swap(bug, finding);
+  std::erase_if(finding.attachments, [](const auto& file) { return !file.first.starts_with("samples/"); });
+  bug.attachments.merge(finding.attachments);
+  std::tie(bug.id, bug.count, bug.repeat_seconds) = std::tie(finding.id, finding.count, finding.repeat_seconds);
+  for (const std::string& trigger : finding.signature.triggers) {
+    if (std::ranges::count(bug.signature.triggers, trigger) == 0) bug.signature.triggers.push_back(trigger);
+  }
+  entry.claimed = false;
+}
+
 void BugList::file(Finding finding, const RawFailure& raw, Meter& meter) {
   finding.signature = signature_of(lab_, finding, &meter);
   name_finding(finding);
@@ -167,6 +189,7 @@ void BugList::file(Finding finding, const RawFailure& raw, Meter& meter) {
   for (Entry& entry : entries_) {
     if (entry.finding.id != finding.id && !same_bug(entry.finding, finding)) continue;
     widen(entry.finding.signature, finding.signature);
+    if (!entry.finding.known && tells_more(finding, entry.finding)) represent(entry, finding);
     if (finding.subject.program) add_sample(entry.finding, "reduced", to_text(*finding.subject.program));
     return count_repeat(entry, raw, meter);
   }
@@ -212,8 +235,9 @@ bool BugList::investigate_next(Meter& spent) {
   std::call_once(compilers_found_, [&] { compilers_ = Compilers::find(lab_); });
   investigate(lab_, copy, compilers_, &spent);
   lock.lock();
-  // Repeats may have come in meanwhile.
+  // Repeats may have come in meanwhile, and a better one may have taken over.
   Finding& bug = entry.finding;
+  if (bug.subject.source != copy.subject.source) return true;
   copy.attachments.merge(bug.attachments);
   std::tie(copy.count, copy.repeat_seconds, copy.signature) = std::tie(bug.count, bug.repeat_seconds, bug.signature);
   bug = std::move(copy);

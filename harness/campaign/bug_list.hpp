@@ -42,6 +42,7 @@ class BugList {
   void adopt_known(Finding finding);
   std::optional<Finding> isolate(const RawFailure& raw, const Case& subject, bool fails_alone, Meter& meter);
   void file(Finding finding, const RawFailure& raw, Meter& meter);
+  static void represent(Entry& entry, Finding& finding);
   void count_repeat(Entry& entry, const RawFailure& raw, double seconds);
   void save(Entry& entry);
 

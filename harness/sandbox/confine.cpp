@@ -53,9 +53,10 @@ bool restrict_writes(const std::string& scratch, bool devices) {
       const std::string name = entry.path().filename();
       if (name.starts_with("nvidia") || name == "dxg") allow(entry.path(), to_files);
     }
-    // The driver names its threads through /proc. compute-sanitizer talks to its target through shared memory.
+    // The driver names its threads through /proc.
     allow("/proc", to_files);
-    allow("/dev/shm", all);
+    // Only tools such as compute-sanitizer have a scratch folder. They talk to their target through shared memory.
+    if (!scratch.empty()) allow("/dev/shm", all);
   }
   return rules && ::syscall(SYS_landlock_restrict_self, rules.get(), 0) == 0;
 }

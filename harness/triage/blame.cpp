@@ -94,6 +94,8 @@ class Inquiry {
     std::erase_if(unoptimized.options, [](const std::string& option) { return option.starts_with("-Xptxas"); });
     unoptimized.options.emplace_back("-Xptxas=-O0");
     if (level_.name != "O0" && result_of(finding_.subject, unoptimized, trial_) == kOk) return "ptxas";
+    // The fast-compile modes set ptxas's level by themselves, so that test says nothing of them.
+    if (level_.name.starts_with("fc-")) return "NVVM or ptxas";
     const bool same_ptx_is_right = level_.name.starts_with('O') && std::ranges::any_of(b.levels, [](const Row& row) {
       return row.name.starts_with('O') && row.result == kOk;
     });

@@ -35,6 +35,11 @@ std::optional<Case> hidden(Program program, const std::string& trigger) {
 
 bool goes_by_message(Kind kind) { return kind <= Kind::CompilerReject; }
 
+/// Statements that mostly just carry a wrong value to the output. Deleting one cures many a bug that is not about it.
+bool is_scaffolding(const std::string& trait) {
+  return std::ranges::count(std::array<std::string_view, 5>{"branch", "break", "switch", "copy", "record-copy"}, trait) != 0;
+}
+
 bool involves(const std::string& trigger, const std::string& trait) { return std::ranges::count(split(trigger, '>'), trait) != 0; }
 
 bool alike(const Traits& a, const Traits& b) {
@@ -42,8 +47,16 @@ bool alike(const Traits& a, const Traits& b) {
   return 2 * common > a.size() + b.size() - common;
 }
 
-/// Whether what triggers one bug cures the other.
+/// The intrinsic whose result the first trigger starts from; empty if there is none.
+std::string source_intrinsic(const Signature& signature) {
+  const std::string source = split(signature.triggers[0], '>')[0];
+  return is_flow(signature.triggers[0]) && is_intrinsic(source) ? source : "";
+}
+
+/// Whether what triggers one bug cures the other. A cure further down does not explain a value that goes wrong
+/// at an intrinsic which the first bug does not even have.
 bool explains(const Signature& one, const Signature& other) {
+  if (const std::string source = source_intrinsic(other); !source.empty() && !one.traits.contains(source)) return false;
   return std::ranges::any_of(one.triggers, [&](const std::string& trigger) {
     return other.cures.contains(trigger) && (percent_with(trigger) < kCommonPercent || alike(one.traits, other.traits));
   });
@@ -52,8 +65,7 @@ bool explains(const Signature& one, const Signature& other) {
 /// A compiler that misjudges an intrinsic's result goes wrong in whatever uses it. A bug in which the intrinsic
 /// is the user, or fails by itself, is another one.
 bool same_source(const Signature& a, const Signature& b) {
-  const std::string source = split(a.triggers[0], '>')[0];
-  return is_intrinsic(source) && a.triggers[0].starts_with(source + ">") && b.triggers[0].starts_with(source + ">");
+  return !source_intrinsic(a).empty() && source_intrinsic(a) == source_intrinsic(b);
 }
 
 /// Which of the cases no longer show the failure.
@@ -90,6 +102,7 @@ Signature signature_of(Lab& lab, const Finding& finding, Meter* meter) {
   }
   // The anchor is the rarest trait, and the trigger the rarest cure around it. A pair is narrower than a trait, so
   // hiding it leaves the operation in use.
+  std::ranges::stable_partition(triggers, [](const std::string& t) { return !is_scaffolding(t); });
   for (const std::string& trait : triggers) {
     std::vector<std::string> around;
     std::ranges::copy_if(triggers, std::back_inserter(around), [&](const std::string& t) { return signature.cures.contains(t) && involves(t, trait); });
@@ -111,7 +124,7 @@ bool same_bug(const Finding& a, const Finding& b) {
   }
   const Signature& x = a.signature;
   const Signature& y = b.signature;
-  return a.failure.level == b.failure.level && x.fails_unoptimized == y.fails_unoptimized &&
+  return x.fails_unoptimized == y.fails_unoptimized &&
          (explains(x, y) || explains(y, x) || same_source(x, y));
 }
 

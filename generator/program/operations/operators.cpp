@@ -52,10 +52,10 @@ void add_integer(Rows& rows) {
     {.name = "not", .cuda = "~{0}", .feature = Feature::Logic, .family = "logic", .eval = [](T a) { return T(~a); }},
     // Kernels are C++17, where a signed left shift must start non-negative and must not overflow.
     {.name = "shl", .cuda = "{0} << {1}", .guarded = is_signed ? wrapped(u + "{0} << " + amount) : "{0} << " + amount,
-     .feature = Feature::Shift, .family = "shift",
+     .feature = Feature::Shift,
      .eval = [](T a, u32 n) { return T(U(a) << (n % bits)); },
      .defined = [](T a, u32 n) { return n < bits && (!is_signed || U(a) <= U(std::numeric_limits<T>::max()) >> n); }},
-    {.name = "shr", .cuda = "{0} >> {1}", .guarded = "{0} >> " + amount, .feature = Feature::Shift, .family = "shift",
+    {.name = "shr", .cuda = "{0} >> {1}", .guarded = "{0} >> " + amount, .feature = Feature::Shift,
      .eval = [](T a, u32 n) { return T(a >> (n % bits)); },
      .defined = [](T, u32 n) { return n < bits; }},
   });

@@ -73,8 +73,8 @@ void add_ptx_rows(Rows& rows) {
     {.name = "ptx_bfi", .ptx = field + "bfi.b32 %0, %1, %4, p, n; }", .family = "bfi", .eval = [](u32 f, u32 p, u32 n, u32 base) { return insert_field(f, base, p & 31, n & 31); }},
     {.name = "ptx_bfind", .ptx = "bfind.u32 %0, %1;", .family = "clz", .eval = [](u32 a) { return u32(31 - std::countl_zero(a)); }},
     {.name = "ptx_bfind", .ptx = "bfind.s32 %0, %1;", .family = "clz", .eval = [](i32 a) { return u32(31 - std::countl_zero(u32(a < 0 ? ~a : a))); }},
-    {.name = "ptx_shl", .ptx = "shl.b32 %0, %1, %2;", .family = "shift", .eval = [](u32 a, u32 n) { return n < 32 ? a << n : 0; }},
-    {.name = "ptx_shr", .ptx = "shr.s32 %0, %1, %2;", .family = "shift", .eval = [](i32 a, u32 n) { return a >> std::min(n, 31U); }},
+    {.name = "ptx_shl", .ptx = "shl.b32 %0, %1, %2;", .family = "shl", .eval = [](u32 a, u32 n) { return n < 32 ? a << n : 0; }},
+    {.name = "ptx_shr", .ptx = "shr.s32 %0, %1, %2;", .family = "shr", .eval = [](i32 a, u32 n) { return a >> std::min(n, 31U); }},
 
     {.name = "ptx_mul_wide", .ptx = "mul.wide.u32 %0, %1, %2;", .family = "mul_wide", .eval = [](u32 a, u32 b) { return u64{a} * b; }},
     {.name = "ptx_mul_wide", .ptx = "mul.wide.s32 %0, %1, %2;", .family = "mul_wide", .eval = [](i32 a, i32 b) { return i64{a} * b; }},

@@ -1,0 +1,25 @@
+find_package(GTest REQUIRED)
+find_package(nlohmann_json REQUIRED)
+include(GoogleTest)
+
+# Stand-ins for NVRTC and the driver, for the faults that cannot be had from the real ones.
+foreach(fake nvrtc cuda)
+  add_library(fake_${fake} SHARED fakes/${fake}.cpp)
+  target_include_directories(fake_${fake} SYSTEM PRIVATE ${CUDA_INCLUDE_DIR})
+  set_target_properties(fake_${fake} PROPERTIES OUTPUT_NAME ${fake} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fakes)
+endforeach()
+set_target_properties(fake_cuda PROPERTIES SOVERSION 1)
+add_executable(misbehave fakes/misbehave.cpp)
+target_link_libraries(misbehave PRIVATE ${SECCOMP_LIBRARY})
+set_target_properties(misbehave PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fakes)
+
+file(GLOB test_sources CONFIGURE_DEPENDS support/*.cpp generator/*.cpp harness/*.cpp scripts/*.cpp)
+add_executable(warpsmith-tests ${test_sources})
+# Beside warpsmith-child, as warpsmith itself is.
+set_target_properties(warpsmith-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(warpsmith-tests PRIVATE harness GTest::gtest_main GTest::gmock nlohmann_json::nlohmann_json)
+target_compile_definitions(warpsmith-tests PRIVATE WARPSMITH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_options(warpsmith-tests PRIVATE -O0 -Wno-missing-designated-field-initializers)
+target_precompile_headers(warpsmith-tests PRIVATE ${WARPSMITH_COMMON_HEADERS} <gmock/gmock.h> <nlohmann/json.hpp>)
+add_dependencies(warpsmith-tests warpsmith fake_nvrtc fake_cuda misbehave)
+gtest_discover_tests(warpsmith-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)

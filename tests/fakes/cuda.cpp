@@ -1,0 +1,123 @@
+// A fake CUDA driver for the fake NVRTC's cubins. Every kernel copies 32 words from its first argument to its
+// second. Words in an optimized kernel's source make it fail in each way that a kernel or a GPU can.
+#include <cuda.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstring>
+#include <string>
+
+// NOLINTBEGIN(bugprone-reserved-identifier,performance-no-int-to-ptr,readability-inconsistent-declaration-parameter-name)
+struct CUmod_st {
+  std::string cubin;
+};
+
+struct CUfunc_st {
+  std::string source;
+  CUmodule module;
+};
+
+namespace {
+
+/// As on a real GPU, an error stays until the process ends.
+CUresult sticky = CUDA_SUCCESS;
+
+bool gone() {
+  const char* flag = std::getenv("FAKE_DRIVER_GONE");
+  return flag != nullptr && access(flag, F_OK) == 0;
+}
+
+/// Reading a pipe is the one way to have state across sandboxed processes.
+bool coin() {
+  char side = '0';
+  const int pipe = open(std::getenv("FAKE_DRIVER_COINS"), O_RDONLY | O_NONBLOCK);
+  const bool heads = read(pipe, &side, 1) == 1 && side == '1';
+  close(pipe);
+  return heads;
+}
+
+}  // namespace
+
+CUresult cuInit(unsigned /*flags*/) { return gone() ? CUDA_ERROR_NO_DEVICE : CUDA_SUCCESS; }
+CUresult cuDeviceGet(CUdevice* /*device*/, int /*ordinal*/) { return CUDA_SUCCESS; }
+CUresult cuDevicePrimaryCtxRetain(CUcontext* /*context*/, CUdevice /*device*/) { return CUDA_SUCCESS; }
+CUresult cuCtxSetCurrent(CUcontext /*context*/) { return CUDA_SUCCESS; }
+CUresult cuCtxSetLimit(CUlimit /*limit*/, size_t /*value*/) { return CUDA_SUCCESS; }
+CUresult cuStreamQuery(CUstream /*stream*/) { return sticky; }
+CUresult cuMemFree(CUdeviceptr /*memory*/) { return CUDA_SUCCESS; }
+
+CUresult cuDeviceGetName(char* name, int size, CUdevice /*device*/) {
+  std::strncpy(name, "Fake GPU", static_cast<size_t>(size));
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice /*device*/) {
+  *value = attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 9 : 0;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDriverGetVersion(int* version) {
+  *version = 13000;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuGetErrorName(CUresult error, const char** name) {
+  static std::string text;
+  text = "FAKE_ERROR_" + std::to_string(error);
+  *name = text.c_str();
+  return CUDA_SUCCESS;
+}
+
+CUresult cuModuleLoadData(CUmodule* module, const void* image) {
+  if (gone()) return CUDA_ERROR_UNKNOWN;
+  *module = new CUmod_st{static_cast<const char*>(image)};
+  return sticky;
+}
+
+CUresult cuModuleUnload(CUmodule module) {
+  delete module;
+  return sticky;
+}
+
+CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name) {
+  const std::string& text = module->cubin;
+  const size_t start = text.find(std::string(" ") + name + "\nnamespace");
+  *function = new CUfunc_st{start == std::string::npos ? text : text.substr(start, text.find("#undef", start) - start), module};
+  return sticky;
+}
+
+CUresult cuMemAlloc(CUdeviceptr* memory, size_t size) {
+  *memory = reinterpret_cast<CUdeviceptr>(std::malloc(size));
+  return sticky;
+}
+
+CUresult cuMemcpyHtoD(CUdeviceptr to, const void* from, size_t size) {
+  std::memcpy(reinterpret_cast<void*>(to), from, size);
+  return sticky;
+}
+
+CUresult cuMemcpyDtoH(void* to, CUdeviceptr from, size_t size) {
+  std::memcpy(to, reinterpret_cast<void*>(from), size);
+  return sticky;
+}
+
+CUresult cuLaunchKernel(CUfunction kernel, unsigned /*grid_x*/, unsigned /*grid_y*/, unsigned /*grid_z*/, unsigned /*x*/,
+                        unsigned /*y*/, unsigned /*z*/, unsigned /*shared*/, CUstream /*stream*/, void** parameters, void** /*extra*/) {
+  const std::string& unit = kernel->module->cubin;
+  auto has = [&](const char* word) { return unit.starts_with("optimized") && kernel->source.find(word) != std::string::npos; };
+  auto* out = *static_cast<unsigned**>(parameters[1]);
+  std::memmove(out, *static_cast<unsigned**>(parameters[0]), 32 * sizeof(unsigned));
+  // The self-test's planted value, unless this GPU is to be one that hides it.
+  if (kernel->source.find("^ (t == 7)") != std::string::npos && std::getenv("FAKE_DRIVER_BLIND") == nullptr) out[7] ^= 1;
+  if (has("RUN_WRONG") || (has("RUN_FLAKY") && coin()) || (has("RUN_JEALOUS") && unit.find("RUN_RIVAL") != std::string::npos)) out[3] += 1;
+  if (has("RUN_OVERFLOW")) out[32] = 0;
+  if (has("RUN_DRIVER_CRASH")) std::raise(SIGSEGV);
+  if (has("RUN_TOO_BIG")) return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
+  if (has("RUN_ILLEGAL")) sticky = CUDA_ERROR_ILLEGAL_INSTRUCTION;
+  if (has("RUN_FAULT")) sticky = CUDA_ERROR_ILLEGAL_ADDRESS;
+  if (has("RUN_ECC")) sticky = CUDA_ERROR_ECC_UNCORRECTABLE;
+  if (has("RUN_HANG")) sticky = CUDA_ERROR_NOT_READY;
+  return CUDA_SUCCESS;
+}
+// NOLINTEND(bugprone-reserved-identifier,performance-no-int-to-ptr,readability-inconsistent-declaration-parameter-name)

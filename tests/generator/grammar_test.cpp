@@ -1,0 +1,132 @@
+#include "generator/emit/cuda.hpp"
+#include "generator/grammar/generate.hpp"
+#include "generator/program/text.hpp"
+#include "generator/program/walk.hpp"
+#include "generator/reference/reference.hpp"
+#include "generator/rewrite/liveness.hpp"
+#include "generator/rewrite/triggers.hpp"
+#include "generator/rewrite/variants.hpp"
+#include "harness/campaign/profiles.hpp"
+#include "tests/support/helpers.hpp"
+
+namespace warpsmith::test {
+namespace {
+
+TEST(Grammar, UnderOnePercentAreInvalidInEachProfile) {
+  for (const Profile& profile : named_profiles()) {
+    EXPECT_GE(ProfileMix(profile.name).cases(0, 300, {}).size(), 298) << profile.name;
+  }
+}
+
+TEST(Grammar, IsValidAtTheLimitsOfAProfile) {
+  Profile everything;
+  everything.features.fill(100 * kUsualWeight);
+  Profile nothing;
+  nothing.features.fill(0);
+  for (Profile profile : {everything, nothing}) {
+    for (u32 statements : {1U, 200U}) {
+      profile.statements = statements;
+      for (u64 seed = 0; seed < 15; ++seed) {
+        Program program = generate(seed, profile, {});
+        const ReferenceResult result = guard_and_run(program);
+        EXPECT_TRUE(result) << seed << ": " << result.refusal->message;
+      }
+    }
+  }
+}
+
+// A change to the grammar changes this number, and that is fine. A change of machine or compiler must not.
+TEST(Grammar, ASeedGivesTheSameProgramEverywhere) {
+  std::string all;
+  for (const Case& c : ProfileMix().cases(0, 200, {})) all += to_text(*c.program);
+  EXPECT_EQ(stable_hash(all), 0U);
+}
+
+TEST(Grammar, ReachesEveryConstruct) {
+  std::string all;
+  Traits traits;
+  for (const Case& c : ProfileMix().cases(0, 1500, {})) {
+    all += c.source;
+    traits.merge(traits_of(*c.program));
+  }
+  for (const char* text :
+       {"switch (", "do {", "return;", "continue;", "#pragma unroll 1", "__int128", "union Record", " : 1;", "uint4", "__constant__",
+        "extern __shared__", "volatile", "__restrict__", "__ldg(", "memcpy(", "* ptr[", "__noinline__", "(*func", "(&arr)[", "__launch_bounds__",
+        "threadIdx.z", "__syncwarp(", "__syncthreads_count(", "is_last", "atomicCAS(a, old", "atomicInc(", "atomicDec(", "atomicExch(", "sin(", "bf16"}) {
+    EXPECT_TRUE(contains(all, text)) << text;
+  }
+  for (const Operation& op : operations()) {
+    if (op.effect != Effect::Fence) EXPECT_TRUE(traits.contains(op.family) || traits.contains(op.family + "64")) << op.family;
+  }
+  for (const char* trait : {"goto", "goto-into-loop", "recursion", "function-pointer", "bit-field", "record-copy"}) EXPECT_TRUE(traits.contains(trait)) << trait;
+}
+
+TEST(Grammar, FocusedProfilesHoldTheirFeature) {
+  for (const auto& [profile, text] : {std::pair{"arrays", "arr["}, {"atomics", "atomic"}, {"barriers", "__syncthreads"}}) {
+    const std::vector<Case> cases = ProfileMix(profile).cases(0, 100, {});
+    EXPECT_GE(std::ranges::count_if(cases, [&](const Case& c) { return contains(c.source, text); }), 80) << profile;
+  }
+}
+
+TEST(Grammar, LeavesOutWhatThePlatformLacks) {
+  for (const Case& c : ProfileMix().cases(0, 500, {.arch = 75, .toolkit = 1108})) {
+    EXPECT_FALSE(any_expr(*c.program, [](const Expr& e) { return e.op != nullptr && (e.op->arch > 75 || e.op->toolkit > 1108); })) << c.source;
+  }
+}
+
+TEST(Grammar, KeepsValuesAlive) {
+  Random random(1);
+  std::array<int, 2> answers{};
+  for (const Case& c : ProfileMix().cases(0, 500, {})) {
+    if (const auto shows = change_shows(*c.program, random)) ++answers[*shows ? 1 : 0];
+  }
+  EXPECT_GT(answers[1], 0.7 * (answers[0] + answers[1]));
+  EXPECT_GT(answers[1], 250);
+}
+
+TEST(Variants, KeepTheOutput) {
+  Random random(2);
+  const std::vector<Case> cases = ProfileMix().cases(0, 100, {});
+  for (auto* rewrite : {add_dead_block, add_true_guard, hide_constant, reveal_parameter}) {
+    int changed = 0;
+    for (const Case& c : cases) {
+      Program variant = *c.program;
+      if (rewrite == reveal_parameter) hide_constant(variant, random);
+      const Program before = variant;
+      rewrite(variant, random);
+      changed += variant != before ? 1 : 0;
+      ReferenceResult result = run_reference(variant);
+      ASSERT_TRUE(result) << result.refusal->message << to_cuda(variant);
+      // New parameters add entries that are no buffers.
+      std::vector<std::string> expected = c.expected[0].buffers;
+      std::erase(expected, "");
+      std::erase(result.outputs[0].buffers, "");
+      EXPECT_EQ(result.outputs[0].buffers, expected);
+    }
+    EXPECT_GT(changed, 80);
+  }
+}
+
+TEST(Printer, WritesAsAPersonWould) {
+  const Case c = case_with(R"((local v0 i32) (local v1 i32) (body (set v0 (cast i32 (at g0 thread)))
+      (for (unroll 1) v1 0:i32 (lt v1 3:i32) (add v1 1:i32) (body (set v0 (sub v0 (neg (neg v1))))))
+      (set (at g1 thread) (cast u32 (max (max v0 (neg v0)) -1:i32)))))");
+  EXPECT_EQ(c.source, R"(extern "C" __global__ void k(const unsigned* in, unsigned* out) {
+  unsigned t = threadIdx.x;
+  int a = in[t];
+  #pragma unroll 1
+  for (int i = 0; i < 3; i++) {
+    a -= -(-i);
+  }
+  out[t] = max(max(a, -a), -1);
+}
+)");
+}
+
+TEST(Printer, DeclaresBeforeAGotoWhatItWouldSkip) {
+  const Case c = case_with("(local v0 u32) (body (if (eq thread 0:u32) (then (goto 1))) (set v0 1:u32) (set (at g1 thread) v0) (label 1))");
+  EXPECT_THAT(c.source, HasSubstr("  unsigned a;\n  if"));
+}
+
+}  // namespace
+}  // namespace warpsmith::test

@@ -1,0 +1,140 @@
+#include "generator/emit/cuda.hpp"
+#include "generator/program/walk.hpp"
+#include "generator/reference/reference.hpp"
+#include "generator/rewrite/reduce.hpp"
+#include "generator/rewrite/triggers.hpp"
+#include "generator/rewrite/workarounds.hpp"
+#include "harness/campaign/profiles.hpp"
+#include "tests/support/helpers.hpp"
+
+namespace warpsmith::test {
+namespace {
+
+using Bug = std::function<bool(const Program&)>;
+
+/// A predicate that also checks the reducer's promise: every candidate is valid.
+StillFails predicate(const Bug& bug, size_t* failures = nullptr) {
+  return [=](std::span<const Candidate> candidates, bool first_only) {
+    std::vector<bool> fails(candidates.size());
+    for (size_t i = 0; i < candidates.size(); ++i) {
+      EXPECT_TRUE(run_reference(candidates[i].program));
+      fails[i] = bug(candidates[i].program);
+      if (fails[i] && failures != nullptr) ++*failures;
+      if (fails[i] && first_only) break;
+    }
+    return fails;
+  };
+}
+
+/// A compiler that takes every `from` for a `to`.
+Bug confuses(const std::string& from, const std::string& to) {
+  return [=](const Program& program) {
+    Program wrong = program;
+    each_expr(wrong, [&](Expr& e) {
+      if (const Operation* other = e.op != nullptr && e.op->name == from ? find_operation(to, e.op->params) : nullptr) e.op = other;
+    });
+    const ReferenceResult got = wrong == program ? ReferenceResult{} : guard_and_run(wrong);
+    return !got.outputs.empty() && got.outputs[0].buffers != run_reference(program).outputs[0].buffers;
+  };
+}
+
+TEST(Reducer, GetsWrongCodeDownToAStatementOrTwoInEveryProfile) {
+  const Bug bug = confuses("max", "min");
+  for (const Profile& profile : named_profiles()) {
+    const std::vector<Case> cases = ProfileMix(profile.name).cases(0, 40, {});
+    const auto failing = std::ranges::find_if(cases, [&](const Case& c) { return bug(*c.program); });
+    ASSERT_NE(failing, cases.end()) << profile.name;
+    const Program reduced = reduce(*failing->program, predicate(bug)).program;
+    EXPECT_TRUE(bug(reduced));
+    EXPECT_LE(count_statements(reduced), 2) << to_cuda(reduced);
+    EXPECT_EQ(reduced.input_sets, 1);
+    EXPECT_EQ(reduced.functions.size(), 1) << to_cuda(reduced);
+  }
+}
+
+TEST(Reducer, KeepsEachConstructThatAFailureNeedsAndLittleElse) {
+  const std::vector<Case> cases = ProfileMix().cases(0, 400, {});
+  for (const char* trait : {"goto-into-loop", "switch", "barrier", "shuffle", "atomic_cas", "recursion", "function-pointer", "union",
+                            "bit-field", "copy", "pointer", "sin", "half_fma", "last-block"}) {
+    const Bug bug = [&](const Program& p) { return traits_of(p).contains(trait); };
+    const auto failing = std::ranges::find_if(cases, [&](const Case& c) { return bug(*c.program); });
+    ASSERT_NE(failing, cases.end()) << trait;
+    const Program reduced = reduce(*failing->program, predicate(bug)).program;
+    EXPECT_TRUE(bug(reduced));
+    EXPECT_LE(count_statements(reduced), 6) << to_cuda(reduced);
+  }
+}
+
+TEST(Reducer, RunsFewFailuresWhereTheyAreDear) {
+  const Bug bug = [](const Program& p) { return traits_of(p).contains("goto-into-loop"); };
+  const std::vector<Case> cases = ProfileMix("control").cases(0, 40, {});
+  const Program& program = *std::ranges::find_if(cases, [&](const Case& c) { return bug(*c.program); })->program;
+  size_t cheap = 0;
+  size_t dear = 0;
+  reduce(program, predicate(bug, &cheap));
+  EXPECT_LE(count_statements(reduce(program, predicate(bug, &dear), {.failures_are_dear = true}).program), 3);
+  EXPECT_LE(dear, 20);
+  EXPECT_LT(dear, cheap);
+}
+
+TEST(Reducer, StopsWhenTheTimeIsUp) {
+  const Program program = *ProfileMix().cases(0, 1, {})[0].program;
+  EXPECT_EQ(reduce(program, predicate([](const Program&) { return true; }), {.out_of_time = [] { return true; }}).program, program);
+}
+
+TEST(Triggers, FollowValuesThroughCastsAndVariables) {
+  const Case c = case_with(R"((local v0 u64) (body (set v0 (cast u64 (mul_hi thread 0xffffffff:u32)))
+      (set (at g1 thread) (cast u32 (sub v0 1:u64)))))");
+  EXPECT_THAT(traits_of(*c.program), ElementsAre("add64", "mul_hi"));
+  EXPECT_THAT(flows_of(*c.program), ElementsAre("mul_hi>add64"));
+}
+
+TEST(Triggers, HidingAPairKeepsTheOutputAndBothOperations) {
+  int hidden = 0;
+  for (const Case& c : ProfileMix().cases(0, 60, {})) {
+    for (const std::string& pair : flows_of(*c.program)) {
+      Program program = *c.program;
+      ASSERT_TRUE(hide(program, pair));
+      EXPECT_TRUE(std::ranges::includes(traits_of(program), traits_of(*c.program))) << pair;
+      const ReferenceResult result = guard_and_run(program);
+      ASSERT_TRUE(result) << pair << ": " << result.refusal->message;
+      EXPECT_EQ(result.outputs[0].buffers, c.expected[0].buffers) << pair;
+      if (++hidden % 8 == 0) break;
+    }
+  }
+  EXPECT_GT(hidden, 200);
+}
+
+TEST(Triggers, HidingATraitTakesItOut) {
+  const std::vector<Case> cases = ProfileMix().cases(0, 300, {});
+  for (const char* trait : {"goto-into-loop", "recursion", "mul_hi", "switch", "packed_add2"}) {
+    int valid = 0;
+    for (const Case& c : cases) {
+      Program program = *c.program;
+      if (!hide(program, trait) || !guard_and_run(program)) continue;
+      EXPECT_FALSE(traits_of(program).contains(trait)) << trait;
+      ++valid;
+    }
+    EXPECT_GT(valid, 0) << trait;
+  }
+}
+
+TEST(Workarounds, AreOfferedForEachShapeAndKeepTheOutput) {
+  const Case c = case_with(R"((local v0 u32[2]) (local v1 u32*) (local v2 u32) (local v3 u32) (body
+      (set v3 (call f0 thread))
+      (for v2 0:u32 (lt v2 2:u32) (add v2 1:u32) (body (set (at v0 v2) v2) (set v3 (mul (brev v3) 3:u32))))
+      (set v1 (address (at v0 (and thread 1:u32))))
+      (set (at g1 thread) (add v3 (at v1 0:u32)))))", "(function f0 u32 default (param v0 u32) (body (return (not v0))))");
+  std::string advice;
+  for (const Rewritten& rewritten : workarounds_for(*c.program)) {
+    const auto changed = try_case(rewritten.program);
+    if (changed && changed->expected[0].buffers == c.expected[0].buffers) advice += rewritten.advice + "\n";
+  }
+  for (const char* part : {"declare `a` `volatile`", "declare `func` `__noinline__`", "#pragma unroll 1", "split the loop over `i`",
+                           "in place of the pointer `ptr`", "pass `__brev(a)` through a `volatile`", "through a `__noinline__` function"}) {
+    EXPECT_THAT(advice, HasSubstr(part));
+  }
+}
+
+}  // namespace
+}  // namespace warpsmith::test

@@ -1,0 +1,194 @@
+// Whole campaigns, through the real program.
+#include <csignal>
+
+#include "harness/campaign/store.hpp"
+#include "tests/support/helpers.hpp"
+
+namespace warpsmith::test {
+namespace {
+
+/// On the fake NVRTC, which here crashes on every kernel that holds __brev.
+class Campaign : public testing::Test {
+ protected:
+  std::vector<std::string> command(std::vector<std::string> more, const std::string& name = "c") {
+    more.insert(more.begin(), {"run", "--dir", folder_.path() / name, "--target", "compile", "--toolkit", fake("libnvrtc.so"), "--levels", "O0,O3",
+                               "--profile", "integer", "--seed", "1", "--json"});
+    return warpsmith_command(more);
+  }
+
+  TemporaryFolder folder_;
+  ScopedVariable plan_{"FAKE_NVRTC_PLAN", "FAKE_ASSERT=__brev("};
+  ScopedVariable toolkits_{"WARPSMITH_TOOLKITS", fake("")};
+};
+
+TEST_F(Campaign, ManyFailuresBecomeOneReducedBug) {
+  const Ran ran = run(command({"--count", "150", "--fail-on-new"}));
+  EXPECT_EQ(ran.status, 1) << ran.err;
+  const Json result = ran.json();
+  EXPECT_EQ(result["target"], "compile");
+  EXPECT_EQ(result["programs"], 150);
+  EXPECT_EQ(result["invalid_programs"], 0);
+  EXPECT_GT(result["programs_per_second"], 0);
+  ASSERT_EQ(result["findings"].size(), 1);
+  EXPECT_GT(result["failures"], 5);
+  EXPECT_EQ(result["findings"][0]["count"], result["failures"]);
+
+  const Finding bug = load_finding(result["findings"][0]["path"]);
+  EXPECT_EQ(bug.count, result["failures"]);
+  EXPECT_LE(bug.reduction.to_statements, 2);
+  EXPECT_THAT(bug.signature.triggers, ElementsAre("brev"));
+  EXPECT_TRUE(bug.attachments.contains("samples/repeat4.wsp"));
+  EXPECT_FALSE(bug.attachments.contains("samples/repeat5.wsp"));
+  EXPECT_THAT(bug.standalone, testing::StartsWith("verified"));
+}
+
+TEST_F(Campaign, SteersAwayFromABugThatKeepsComingBack) {
+  const int early = run(command({"--count", "150"})).json()["failures"];
+  const int late = run(command({"--count", "450"})).json()["failures"].get<int>() - early;
+  const Ran all = warpsmith({"generate", "--seed", "151", "--count", "300", "--profile", "integer", "--json"});
+  const auto unsteered = std::ranges::count_if(all.json()["generated"], [](const Json& p) { return contains(p["text"].get<std::string>(), "__brev("); });
+  EXPECT_GT(late, 0) << "a share of programs must stay exposed";
+  EXPECT_LT(2 * late, unsteered);
+}
+
+TEST_F(Campaign, KnownBugsDoNotStandOut) {
+  ASSERT_EQ(run(command({"--count", "40", "--fail-on-new"}, "first")).status, 1);
+  const Ran again = run(command({"--count", "40", "--fail-on-new", "--known", folder_.path() / "first"}, "second"));
+  EXPECT_EQ(again.status, 0) << again.err;
+  EXPECT_EQ(again.json()["findings"][0]["known"], true);
+  const ScopedVariable other("FAKE_NVRTC_PLAN", "FAKE_ICE=__brev(");
+  EXPECT_EQ(run(command({"--count", "40", "--fail-on-new", "--known", folder_.path() / "first"}, "third")).status, 1);
+
+  const Json groups = warpsmith({"group", folder_.path(), "--json"}).json()["findings"];
+  ASSERT_EQ(groups.size(), 2);
+  EXPECT_EQ(groups[0]["members"].size(), 2);
+}
+
+TEST_F(Campaign, CtrlCStopsWithASummaryAndTheSameCommandGoesOn) {
+  Background first(command({"--count", "600"}));
+  ASSERT_TRUE(eventually([&] { return contains(first.errors(), "new bug"); }));
+  EXPECT_THAT(run(command({"--count", "1"})).err, HasSubstr("another warpsmith is running"));
+  ::kill(first.pid(), SIGINT);
+  const Ran stopped = first.wait();
+  EXPECT_EQ(stopped.status, 0);
+  EXPECT_THAT(stopped.err, HasSubstr("Stopped after"));
+  EXPECT_THAT(stopped.err, Not(HasSubstr("\033")));
+
+  const Json result = run(command({"--count", "600"})).json();
+  EXPECT_EQ(result["programs"], 600);
+  EXPECT_EQ(result["untriaged"], 0);
+  EXPECT_EQ(result["findings"][0]["count"], result["failures"]);
+}
+
+TEST_F(Campaign, ATimeLimitEndsIt) {
+  const ScopedVariable no_bugs("FAKE_NVRTC_PLAN", "");
+  EXPECT_EQ(run(command({"--time", "0.5s"})).json()["interrupted"], false);
+}
+
+TEST_F(Campaign, AnotherToolkitInTheSameFolderIsRefused) {
+  ASSERT_EQ(run(command({"--count", "0"})).status, 0);
+  const Ran ran = warpsmith({"run", "--dir", folder_.path() / "c", "--target", "compile", "--toolkit", real_toolkit(), "--count", "1"});
+  EXPECT_EQ(ran.status, 2);
+  EXPECT_THAT(ran.err, HasSubstr("has toolkit 13.0.1"));
+}
+
+TEST_F(Campaign, ADiskThatTakesNoMoreStopsItAndBlamesNobody) {
+  std::vector<std::string> limited = command({"--count", "400"});
+  limited.insert(limited.begin(), {"bash", "-c", "trap '' XFSZ; ulimit -f 200; exec \"$@\"", "bash"});
+  const Ran ran = run(limited);
+  EXPECT_EQ(ran.status, 3) << ran.err;
+  EXPECT_THAT(ran.err, HasSubstr("free"));
+  const Json result = run(command({"--count", "400"})).json();
+  EXPECT_EQ(result["programs"], 400);
+  EXPECT_EQ(result["findings"].size(), 1);
+}
+
+TEST_F(Campaign, ReduceWorksOnAFindingsFolder) {
+  const fs::path path = run(command({"--count", "24"})).json()["findings"][0]["path"];
+  fs::copy(path / kOriginalFile, path / kProgramFile, fs::copy_options::overwrite_existing);
+  write_file(path / "notes.txt", "mine");
+  const Json reduced = warpsmith({"reduce", path, "--json"}).json();
+  EXPECT_GT(reduced["statements_before"], 10);
+  EXPECT_LE(reduced["statements_after"], 2);
+  EXPECT_EQ(read_file(path / "notes.txt"), "mine");
+
+  const ScopedVariable fixed("FAKE_NVRTC_PLAN", "");
+  EXPECT_THAT(warpsmith({"reduce", path}).err, HasSubstr("does not show here"));
+  EXPECT_EQ(warpsmith({"export", path, "--out", folder_.path() / "out", "--json"}).json()["verified"], false);
+}
+
+TEST_F(Campaign, ACompilerHangIsReduced) {
+  const ScopedVariable hang("FAKE_NVRTC_PLAN", "FAKE_SPIN=__brev(");
+  const Json result = run(command({"--count", "6", "--batch", "1", "--compile-limit", "1s"})).json();
+  ASSERT_EQ(result["findings"].size(), 1);
+  EXPECT_EQ(result["findings"][0]["kind"], "compiler-hang");
+  EXPECT_LE(load_finding(result["findings"][0]["path"]).reduction.to_statements, 2);
+}
+
+TEST(PlantedMiscompiles, AreEachFoundReducedGroupedApartAndExported) {
+  const TemporaryFolder folder;
+  const ScopedVariable real("REAL_CXX", build_prefix() / "bin/clang++");
+  // NVRTC has no part in this, so the fake one saves its time.
+  const Ran ran = warpsmith({"run", "--dir", folder.path(), "--target", "host", "--host-compiler", fixture("../fakes/miscompile"), "--toolkit",
+                             fake("libnvrtc.so"), "--levels", "O0,O3", "--profile", fixture("planted.toml"), "--seed", "1", "--count", "48", "--json"});
+  ASSERT_EQ(ran.status, 0) << ran.err;
+  const Json result = ran.json();
+  std::vector<std::string> causes;
+  for (const Json& entry : result["findings"]) {
+    const Finding bug = load_finding(entry["path"]);
+    EXPECT_LE(bug.reduction.to_statements, 5) << bug.subject.source;
+    EXPECT_FALSE(bug.suspect_reference);
+    for (const char* cause : {"__brev((unsigned)__popc(", "__popc(__brev(", "continue;", "atomicAdd("}) {
+      if (contains(bug.subject.source, cause)) causes.emplace_back(cause);
+    }
+    const fs::path out = folder.path() / "out" / bug.id;
+    const Json exported = warpsmith({"export", entry["path"], "--out", out, "--json"}).json();
+    EXPECT_EQ(exported["verified"], false) << "it cannot be without a GPU";
+    EXPECT_THAT(read_file(out / "report.md"), HasSubstr(bug.subject.source));
+    EXPECT_THAT(read_file(out / "repro.cu"), HasSubstr(bug.subject.source));
+  }
+  EXPECT_THAT(causes, testing::UnorderedElementsAre("__brev((unsigned)__popc(", "__popc(__brev(", "continue;", "atomicAdd("));
+  EXPECT_EQ(result["findings"].size(), 4);
+  EXPECT_GT(result["failures"], 8);
+}
+
+TEST(CampaignStore, HandsOutEachSeedOnceAcrossRuns) {
+  const TemporaryFolder folder;
+  {
+    Store store(folder.path());
+    const SeedRange lost = store.claim(100, 10);
+    store.finish(store.claim(100, 10), {}, std::array{RawFailure{.failure = {Kind::DeviceFault, "O3", "it's '; DROP TABLE bugs"}, .unit = {"a", "b"}}});
+    EXPECT_EQ(lost.first, 100);
+  }
+  Store store(folder.path());
+  EXPECT_EQ(store.claim(100, 16).count, 10);
+  EXPECT_EQ(store.claim(100, 16).first, 120);
+  const RawFailure raw = store.take().value();
+  EXPECT_EQ(raw.failure.detail, "it's '; DROP TABLE bugs");
+  EXPECT_THAT(raw.unit, ElementsAre("a", "b"));
+  EXPECT_FALSE(store.take());
+  EXPECT_EQ(store.settle(raw.id, "bug", 0).count, 1);
+  EXPECT_EQ(store.waiting(), 0);
+}
+
+TEST(CampaignStore, RefusesWhatIsNoCampaignAndLeavesItAlone) {
+  const TemporaryFolder folder;
+  const std::string text(4096, 'x');
+  write_file(folder.path() / "campaign.db", text);
+  EXPECT_THROW(Store{folder.path()}, UsageError);
+  EXPECT_EQ(read_file(folder.path() / "campaign.db"), text);
+}
+
+TEST(CampaignStore, OpensFormat1) {
+  const TemporaryFolder folder;
+  fs::copy(fixture("formats/campaign-1.db"), folder.path() / "campaign.db");
+  Store store(folder.path());
+  EXPECT_EQ(store.totals().programs, 24);
+  EXPECT_EQ(store.remember("toolkit", ""), "13.0.88");
+  EXPECT_EQ(store.claim(1, 8).first, 25);
+  EXPECT_EQ(store.tally("wrong-output-brev-89c253").count, 3);
+  EXPECT_EQ(store.take()->failure.kind, Kind::KernelHang);
+}
+
+}  // namespace
+}  // namespace warpsmith::test

@@ -1,0 +1,174 @@
+// Every kind of finding, and every kind of trouble that is none, through the real sandbox with fake libraries.
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "harness/campaign/self_test.hpp"
+#include "harness/report/reproducer.hpp"
+#include "harness/triage/blame.hpp"
+#include "tests/support/helpers.hpp"
+
+namespace warpsmith::test {
+namespace {
+
+class FakeGpu : public testing::Test {
+ protected:
+  Lab& lab() {
+    if (!lab_) lab_.emplace(sandbox_, LabOptions{.target = "gpu", .toolkit = fake("libnvrtc.so"), .watchdog_seconds = 0.2, .compile_seconds = 1});
+    return *lab_;
+  }
+
+  /// The marked kernel between sound ones, in one unit. The others must still be tested.
+  Verdict among_others(const std::string& marker) {
+    const std::vector cases{marked_case(""), marked_case(""), marked_case(marker), marked_case(""), marked_case("")};
+    const Outcomes outcomes = lab().run(pointers_to(cases), parse_levels("O0,O3"));
+    for (size_t i : {0, 1, 3, 4}) EXPECT_THAT(judge(cases[i].expected, outcomes[i]).passing, ElementsAre("O0", "O3")) << marker << i;
+    return judge(cases[2].expected, outcomes[2]);
+  }
+
+  TemporaryFolder folder_;
+  ScopedVariable driver_{"WARPSMITH_DRIVER", fake("libcuda.so")};
+  ScopedVariable gone_{"FAKE_DRIVER_GONE", folder_.path() / "gone"};
+  Sandbox sandbox_;
+  std::optional<Lab> lab_;
+};
+
+struct Planted {
+  const char* marker;
+  Kind kind;
+  const char* detail;
+};
+
+const std::array kPlanted{
+    Planted{"FAKE_SEGV", Kind::CompilerCrash, "SIGSEGV at libnvrtc+0x"},
+    Planted{"FAKE_ASSERT", Kind::CompilerCrash, "isel.cpp:N: select: Assertion `node->kind < N' failed."},
+    Planted{"FAKE_ICE", Kind::CompilerCrash, "(C7907) Internal compiler error"},
+    Planted{"FAKE_EXIT", Kind::CompilerCrash, "exited with status"},
+    Planted{"FAKE_REJECT", Kind::CompilerReject, "ptxas error : Bad operand '_'"},
+    Planted{"FAKE_SPIN", Kind::CompilerHang, "does not end"},
+    Planted{"RUN_ILLEGAL", Kind::IllegalInstruction, "715"},
+    Planted{"RUN_FAULT", Kind::DeviceFault, "700"},
+    Planted{"RUN_HANG", Kind::KernelHang, "does not end"},
+    Planted{"RUN_WRONG", Kind::WrongOutput, ""},
+    Planted{"RUN_OVERFLOW", Kind::WrongOutput, "outside the buffers"},
+};
+
+class EachKind : public FakeGpu, public testing::WithParamInterface<size_t> {};
+
+TEST_P(EachKind, IsFoundInItsUnitAndConfirmedAlone) {
+  const Planted& planted = kPlanted[GetParam()];
+  const Verdict verdict = among_others(planted.marker);
+  ASSERT_EQ(verdict.kind, planted.kind);
+  EXPECT_THAT(verdict.failing, ElementsAre("O3"));
+  EXPECT_THAT(verdict.detail, HasSubstr(planted.detail));
+  const auto finding = confirm(lab(), marked_case(planted.marker), {planted.kind, "O3", verdict.detail});
+  ASSERT_TRUE(finding);
+  EXPECT_EQ(finding->reliability(), "deterministic");
+  EXPECT_FALSE(finding->suspect_reference);
+  EXPECT_EQ(finding->versions.gpu, "Fake GPU");
+}
+
+INSTANTIATE_TEST_SUITE_P(Findings, EachKind, testing::Range<size_t>(0, kPlanted.size()), [](const auto& test) { return kPlanted[test.param].marker; });
+
+TEST_F(FakeGpu, TroubleOfTheMachineIsNeverAFinding) {
+  for (const char* marker : {"FAKE_KILLED", "FAKE_FULL_DISK", "FAKE_NO_MEMORY", "RUN_ECC", "RUN_TOO_BIG", "RUN_DRIVER_CRASH"}) {
+    const Verdict verdict = among_others(marker);
+    EXPECT_FALSE(verdict.kind) << marker;
+    EXPECT_TRUE(verdict.incomplete) << marker;
+  }
+}
+
+TEST_F(FakeGpu, ALostGpuIsAnErrorOfTheMachine) {
+  EXPECT_FALSE(among_others("").kind);
+  write_file(folder_.path() / "gone", "");
+  EXPECT_THAT([&] { among_others(""); }, ThrowsMessage<MachineError>(HasSubstr("the GPU is gone")));
+}
+
+TEST_F(FakeGpu, ACrashThatNeedsTheUnitIsKeptAsSuch) {
+  const std::vector cases{marked_case("FAKE_LEFT"), marked_case("bystander"), marked_case("bystander"), marked_case("FAKE_RIGHT")};
+  const Outcome outcome = lab().run(pointers_to(cases), parse_levels("O3"))[0][0];
+  EXPECT_THAT(outcome.needs_unit, ElementsAre(0, 1, 2, 3));
+  const Failure failure{Kind::CompilerCrash, "O3", outcome.detail};
+  const auto unit = smallest_unit(lab(), cases, 0, failure, nullptr);
+  ASSERT_TRUE(unit);
+  EXPECT_THAT(unit->source, Not(HasSubstr("bystander")));
+  EXPECT_TRUE(confirm(lab(), *unit, failure));
+}
+
+TEST_F(FakeGpu, WrongOutputThatNeedsTheUnitIsKeptAsSuch) {
+  const std::vector cases{marked_case("RUN_RIVAL"), marked_case("bystander"), marked_case("RUN_JEALOUS")};
+  const Failure failure{Kind::WrongOutput, "O3"};
+  EXPECT_FALSE(confirm(lab(), cases[2], failure));
+  const auto unit = smallest_unit(lab(), cases, 2, failure, nullptr);
+  ASSERT_TRUE(unit);
+  EXPECT_THAT(unit->source, Not(HasSubstr("bystander")));
+  EXPECT_TRUE(confirm(lab(), *unit, failure));
+}
+
+TEST_F(FakeGpu, AFlakyFailureIsLabelled) {
+  const fs::path pipe = folder_.path() / "coins";
+  ASSERT_EQ(::mkfifo(pipe.c_str(), 0600), 0);
+  const FileDescriptor coins(::open(pipe.c_str(), O_RDWR));
+  ASSERT_EQ(::write(coins.get(), "0100100001", 10), 10);
+  const ScopedVariable variable("FAKE_DRIVER_COINS", pipe);
+  EXPECT_EQ(confirm(lab(), marked_case("RUN_FLAKY"), {Kind::WrongOutput, "O3"})->reliability(), "flaky (3 of 10)");
+}
+
+TEST_F(FakeGpu, TheSelfTestPasses) { EXPECT_NO_THROW(self_test(lab())); }
+
+TEST_F(FakeGpu, TheSelfTestStopsALabThatMissesThePlantedValue) {
+  const ScopedVariable blind("FAKE_DRIVER_BLIND", "1");
+  EXPECT_THAT([&] { self_test(lab()); }, ThrowsMessage<MachineError>(HasSubstr("not noticed")));
+}
+
+TEST_F(FakeGpu, LevelsThatAToolkitLacksAreLeftOut) {
+  std::set<std::string> rotated;
+  for (u64 round = 0; round < 20; ++round) {
+    EXPECT_EQ(lab().levels(round)[1].name, "O3");
+    rotated.insert(lab().levels(round)[2].name);
+  }
+  EXPECT_THAT(rotated, ElementsAre("O1", "O2", "debug", "dopt", "jump-tables", "low-registers", "vectorize"));
+}
+
+TEST_F(FakeGpu, BlameFindsStageVersionsAndArchitectures) {
+  Compilers compilers;
+  for (const char* version : {"12.0.1", "13.0.1", "13.1.1", "14.0.1"}) {
+    make_folder(folder_.path() / version);
+    fs::copy(fake("libnvrtc.so"), folder_.path() / version);
+    compilers.toolkits.push_back(choose_toolkit(sandbox_, folder_.path() / version));
+  }
+  const Blame wrong = blame(lab(), confirm(lab(), marked_case("RUN_WRONG"), {Kind::WrongOutput, "O3"}).value(), compilers);
+  EXPECT_EQ(wrong.stage, "ptxas");
+  EXPECT_EQ(wrong.lowest_level, "O1");
+  EXPECT_EQ(wrong.first_bad, "13.0.1");
+  EXPECT_EQ(wrong.first_fixed, "14.0.1");
+  EXPECT_THAT(wrong.workarounds, ElementsAre("compile with `-Xptxas=-O0`"));
+
+  const Blame crash = blame(lab(), confirm(lab(), marked_case("FAKE_ICE"), {Kind::CompilerCrash, "O3", among_others("FAKE_ICE").detail}).value(), compilers);
+  ASSERT_EQ(crash.architectures.size(), 2);
+  EXPECT_EQ(crash.architectures[0], (Row{"sm_80", "ok"}));
+  EXPECT_THAT(crash.architectures[1].result, HasSubstr("compiler-crash"));
+}
+
+TEST_F(FakeGpu, TheReproducerTellsBugFromNoBugFromNoAnswer) {
+  make_folder(folder_.path() / "14.0.1");
+  fs::copy(fake("libnvrtc.so"), folder_.path() / "14.0.1");
+  const ScopedVariable driver("LD_LIBRARY_PATH", fake(""));
+  const ScopedVariable cuda("CUDA_HOME", build_prefix());
+  for (const auto& [marker, kind, says] : {std::tuple{"RUN_WRONG", Kind::WrongOutput, "out[3]: expected 0x11111111, actual 0x11111112"},
+                                           {"RUN_FAULT", Kind::DeviceFault, "fails with FAKE_ERROR_700"}, {"RUN_HANG", Kind::KernelHang, "still runs"}}) {
+    const fs::path script = folder_.path() / marker / "repro.sh";
+    write_folder(script.parent_path(), reproducer_files(confirm(lab(), marked_case(marker), {kind, "O3"}).value()));
+    auto with = [&](const fs::path& library) { return run({"env", "NVRTC_LIBRARY=" + library.string(), script}); };
+    const Ran buggy = with(fake("libnvrtc.so"));
+    EXPECT_EQ(buggy.status, 1) << buggy.err;
+    EXPECT_THAT(buggy.out, HasSubstr(says));
+    if (kind != Kind::WrongOutput) continue;
+    EXPECT_EQ(with(folder_.path() / "14.0.1/libnvrtc.so").status, 0);
+    EXPECT_EQ(with(folder_.path() / "missing.so").status, 2);
+    const ScopedVariable no_gpu("FAKE_DRIVER_GONE", script);
+    EXPECT_EQ(with(fake("libnvrtc.so")).status, 2);
+  }
+}
+
+}  // namespace
+}  // namespace warpsmith::test

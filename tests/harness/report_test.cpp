@@ -1,0 +1,96 @@
+#include "harness/report/dossier.hpp"
+#include "harness/report/tracker_text.hpp"
+#include "harness/support/privacy.hpp"
+#include "harness/triage/grouping.hpp"
+#include "tests/support/helpers.hpp"
+
+namespace warpsmith::test {
+namespace {
+
+Finding stored() { return load_finding(fixture("formats/finding-1")); }
+
+TEST(FindingFiles, OpenFormat1) {
+  const Finding finding = stored();
+  EXPECT_EQ(finding.failure.kind, Kind::WrongOutput);
+  EXPECT_EQ(finding.versions.toolkit, "13.0.88");
+  EXPECT_EQ(finding.blame.stage, "ptxas");
+  ASSERT_TRUE(finding.subject.program);
+  EXPECT_EQ(try_case(*finding.subject.program)->expected[0].buffers, finding.subject.expected[0].buffers);
+  EXPECT_EQ(compare(finding.subject.expected[0], finding.actual[0])->actual, finding.mismatch->actual);
+}
+
+TEST(FindingFiles, RoundTrip) {
+  const TemporaryFolder folder;
+  Finding finding = stored();
+  finding.subject.expected[0].tolerances = {{0, 0, INFINITY}};
+  save_finding(folder.path() / "f", finding);
+  EXPECT_EQ(dossier_files(load_finding(folder.path() / "f")), dossier_files(finding));
+  EXPECT_THAT(finding_folders(folder.path()), ElementsAre(folder.path() / "f"));
+}
+
+TEST(FindingFiles, DamageIsNamed) {
+  const TemporaryFolder folder;
+  for (const auto& [from, to, why] : {std::tuple{"\"format\": 1", "\"format\": 2", "use a newer one"}, {"\"id\": \"", "\"id\": \"../", "is no name"},
+                                      {"\"argument\": ", "\"argument\": 9", "do not belong together"}, {"{", "[", "damaged"}}) {
+    FileSet files = finding_files(stored());
+    files["finding.json"] = replace_all(files["finding.json"], from, to);
+    write_folder(folder.path() / "f", files);
+    EXPECT_THAT([&] { load_finding(folder.path() / "f"); }, ThrowsMessage<UsageError>(HasSubstr(why)));
+  }
+}
+
+TEST(Report, HasWhatAMaintainerAsksFor) {
+  const Finding finding = stored();
+  for (Tracker tracker : {Tracker::GitHub, Tracker::Nvidia, Tracker::Jira}) {
+    const std::string text = report_text(finding, tracker);
+    for (const char* part : {"Steps to reproduce", "nvcc -arch=sm_90", "expected 0x", "H200", "580.", "Workarounds", "3 of 3", "racecheck"}) {
+      EXPECT_THAT(text, HasSubstr(part));
+    }
+  }
+}
+
+TEST(Report, KeepsHostileTextAsText) {
+  Finding finding = stored();
+  finding.failure = {Kind::CompilerCrash, "O3", "<img src=x> | {color} @all $(reboot) \\"};
+  finding.mismatch.reset();
+  finding.log = "```\n# heading\n{noformat}";
+  finding.subject.source += "// )cuda\" @main@\n";
+  finding.options.emplace_back("-D'; reboot; '");
+  const FileSet files = dossier_files(finding);
+  EXPECT_THAT(files.at("report.md"), HasSubstr("\\<img src=x\\> \\|"));
+  EXPECT_THAT(files.at("report.md"), HasSubstr("````text\n```\n# heading"));
+  EXPECT_THAT(files.at("report.md"), Not(HasSubstr("@all")));
+  EXPECT_THAT(report_text(finding, Tracker::Jira), Not(HasSubstr("{color}")));
+  EXPECT_THAT(files.at("repro.sh"), HasSubstr(shell_quote(finding.options.back())));
+  EXPECT_THAT(files.at("repro.sh"), Not(HasSubstr("$(reboot)")));
+  EXPECT_THAT(files.at("repro.cu"), Not(HasSubstr("\\\n")));
+  EXPECT_THAT(files.at("repro_nvrtc.cpp"), HasSubstr("// )cuda\" @main@\n)cuda0\";"));
+}
+
+TEST(Privacy, RemovesPathsAndNames) {
+  const ScopedVariable user("USER", "ada");
+  const ScopedVariable home("HOME", "/Users/Ada L");
+  EXPECT_EQ(scrub("/Users/Ada L/src/k.cu(3): ada ran /opt/cuda/bin/nvcc on a/b, adapted"), "k.cu(3): USER ran nvcc on a/b, adapted");
+}
+
+Finding with_trigger(const std::string& trigger, Traits more_cures = {}) {
+  more_cures.insert(trigger);
+  return {.failure = {Kind::WrongOutput, "O3"}, .signature = {.cures = more_cures, .triggers = {trigger}}};
+}
+
+TEST(Grouping, JoinsWhatOneCureExplains) {
+  EXPECT_TRUE(same_bug(with_trigger("neg>narrow"), with_trigger("narrow>mul_wide", {"neg>narrow"})));
+  EXPECT_TRUE(same_bug(with_trigger("permute>narrow"), with_trigger("permute>mul24")));
+}
+
+TEST(Grouping, KeepsApartOtherUsesOfTheSameOperation) {
+  EXPECT_FALSE(same_bug(with_trigger("neg>narrow"), with_trigger("neg>min_max")));
+  EXPECT_FALSE(same_bug(with_trigger("mul_hi>add64"), with_trigger("neg>mul_hi")));
+  EXPECT_FALSE(same_bug(with_trigger("neg>narrow"), with_trigger("packed_add2>neg", {"neg>narrow"})));
+  Finding unoptimized = with_trigger("mul_hi>add64");
+  unoptimized.signature.fails_unoptimized = true;
+  EXPECT_FALSE(same_bug(with_trigger("mul_hi>add64"), unoptimized));
+}
+
+}  // namespace
+}  // namespace warpsmith::test
