@@ -6,6 +6,8 @@ include(GoogleTest)
 foreach(fake nvrtc cuda)
   add_library(fake_${fake} SHARED fakes/${fake}.cpp)
   target_include_directories(fake_${fake} SYSTEM PRIVATE ${CUDA_INCLUDE_DIR})
+  # Reproducers link them with whatever C++ compiler the machine has.
+  target_link_options(fake_${fake} PRIVATE -static-libstdc++ LINKER:--exclude-libs,ALL)
   set_target_properties(fake_${fake} PROPERTIES OUTPUT_NAME ${fake} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fakes)
 endforeach()
 set_target_properties(fake_cuda PROPERTIES SOVERSION 1)

@@ -67,7 +67,9 @@ Block data_loop(Context& g, u32 trips, bool uniform) {
 Block insert_anywhere(Context& g, Block& block, Stmt stmt, u32 descend_percent) {
   std::vector<Stmt*> compound;
   for (Stmt& s : block) {
-    if (!s.blocks.empty()) compound.insert(compound.end(), s.is_loop() ? 4 : 1, &s);
+    // A label between another goto and the assignments before it would skip them.
+    const bool jumps = s.kind == StmtKind::If && !s.blocks[0].empty() && s.blocks[0].back().kind == StmtKind::Goto;
+    if (!s.blocks.empty() && !jumps) compound.insert(compound.end(), s.is_loop() ? 4 : 1, &s);
   }
   if (compound.empty() || !g.random.percent(descend_percent)) {
     block.insert(block.begin() + g.random.below(block.size() + 1), std::move(stmt));

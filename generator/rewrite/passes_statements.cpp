@@ -59,9 +59,11 @@ void unwrap_switch(size_t site, const Stmt& s, Edits& edits) {
   }
 }
 
-/// Stores an atomic's operand to an output instead: the atomic may only be what makes a wrong value visible.
+/// Stores a branch's condition or an atomic's operand to an output instead: the statement may only be what makes a
+/// wrong value visible.
 void write_operand_out(Program& program, const StmtSite& at) {
-  const Expr value = at.stmt().exprs[0].args[1];
+  const Expr& operand = at.stmt().exprs[0];
+  const Expr value = at.stmt().kind == StmtKind::If ? cast(Scalar::U32, operand) : operand.args[1];
   const Expr output = add_global(program, {.type = value.type.array(program.shape.threads()), .storage = Storage::Output});
   at.replace({assign(index(output, builtin(Builtin::GlobalThread)), value)});
 }
@@ -154,6 +156,7 @@ Edits unwrap_control_flow(const Program& program) {
     if (s.kind == StmtKind::If) {
       edits.push_back(replace_with(site, [](const Stmt& t) { return t.blocks[0]; }));
       edits.push_back(replace_with(site, [](const Stmt& t) { return t.blocks[1]; }));
+      edits.push_back(edit_stmt(site, write_operand_out));
       if (s.blocks[0].empty()) edits.push_back(change(site, [](Stmt& t) { t = if_then(operate("not", {t.exprs[0]}), t.blocks[1]); }));
     }
     if (s.is_loop()) {

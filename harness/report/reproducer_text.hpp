@@ -199,6 +199,7 @@ inline constexpr std::string_view kScript = R"sh(#!/bin/sh
 #   ./repro.sh [nvcc|nvrtc]
 # CUDA_HOME chooses the toolkit. NVRTC_LIBRARY, the path of a libnvrtc.so, chooses another NVRTC.
 form=${1:-@form@}
+preload=
 cannot_tell() {
   echo "cannot tell: $*" >&2
   exit 2
@@ -232,12 +233,14 @@ nvrtc)
     cannot_tell "the reproducer does not build"
   LD_LIBRARY_PATH=$(dirname "$library")${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
   export LD_LIBRARY_PATH
+  # Preloaded, it wins over another NVRTC on a search path that the compiler has built in.
+  ln -s "$library" chosen.so && preload=./chosen.so
   ;;
 *) cannot_tell "the form is nvcc or nvrtc, not $form" ;;
 esac
 
 for _ in @attempts@; do
-  ./repro
+  LD_PRELOAD=$preload ./repro
   status=$?
   [ $status -eq 0 ] || break
 done

@@ -41,12 +41,10 @@ std::string result_text(const Case& subject, const Outcome& outcome) {
 /// Asks the host before the GPU gets a kernel that could hang or fault by its own doing.
 void screen(Lab& lab, const Case& subject, CheckResult& result) {
   const auto opinions = ask_host(lab, std::array{&subject}, true);
-  // A fault explains a wrong output, and a race is the likeliest cause of any other fault.
-  for (const auto says : {Opinion::Says::Faulty, Opinion::Says::OtherOutput}) {
-    for (auto opinion = opinions[0].rbegin(); opinion != opinions[0].rend() && result.source_fault.empty(); ++opinion) {
-      if (opinion->says == says) result.source_fault = fmt::format("{} ({})", opinion->detail, opinion->tool);
-    }
-  }
+  // A race explains whatever else went wrong.
+  auto culprit = std::ranges::find_if(opinions[0], [](const Opinion& o) { return o.detail.starts_with("a data race"); });
+  if (culprit == opinions[0].end()) culprit = std::ranges::find_if(opinions[0], &Opinion::objects);
+  if (culprit != opinions[0].end()) result.source_fault = fmt::format("{} ({})", culprit->detail, culprit->tool);
   if (opinions[0][0].says == Opinion::Says::CannotTell) result.notes.push_back("the source is not checked on the host: " + opinions[0][0].detail);
 }
 

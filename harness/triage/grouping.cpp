@@ -40,7 +40,26 @@ bool is_scaffolding(const std::string& trait) {
   return std::ranges::count(std::array<std::string_view, 5>{"branch", "break", "switch", "copy", "record-copy"}, trait) != 0;
 }
 
-bool involves(const std::string& trigger, const std::string& trait) { return std::ranges::count(split(trigger, '>'), trait) != 0; }
+/// The anchor is the rarest trait with a telling cure, and the trigger is that cure. A pair is the best kind: hiding
+/// it keeps the program's meaning, and leaves the operation in use.
+void choose_trigger(Signature& signature) {
+  std::optional<std::tuple<int, u32, bool, u32>> best;
+  for (const std::string& cure : signature.cures) {
+    int weakness = 0;
+    if (is_scaffolding(cure)) {
+      weakness = 1;
+    } else if (!is_flow(cure) && percent_with(cure) >= kCommonPercent) {
+      weakness = 2;
+    }
+    for (const std::string& trait : split(cure, '>')) {
+      const std::tuple rank(weakness, percent_with(trait), !is_flow(cure), percent_with(cure));
+      if (best && *best <= rank) continue;
+      best = rank;
+      signature.anchor = trait;
+      signature.triggers = {cure};
+    }
+  }
+}
 
 bool alike(const Traits& a, const Traits& b) {
   const auto common = static_cast<size_t>(std::ranges::count_if(a, [&](const std::string& trait) { return b.contains(trait); }));
@@ -100,18 +119,7 @@ Signature signature_of(Lab& lab, const Finding& finding, Meter* meter) {
   for (size_t i = 0; i < tried.size(); ++i) {
     if (gone[i]) signature.cures.insert(tried[i]);
   }
-  // The anchor is the rarest trait, and the trigger the rarest cure around it. A pair is narrower than a trait, so
-  // hiding it leaves the operation in use.
-  std::ranges::stable_partition(triggers, [](const std::string& t) { return !is_scaffolding(t); });
-  for (const std::string& trait : triggers) {
-    std::vector<std::string> around;
-    std::ranges::copy_if(triggers, std::back_inserter(around), [&](const std::string& t) { return signature.cures.contains(t) && involves(t, trait); });
-    if (around.empty()) continue;
-    const auto pair = std::ranges::find_if(around, is_flow);
-    signature.anchor = trait;
-    signature.triggers = {pair != around.end() ? *pair : around[0]};
-    break;
-  }
+  choose_trigger(signature);
   return signature;
 }
 

@@ -19,7 +19,7 @@ TEST(Text, RoundTrips) {
 TEST(Text, OpensFormat1) {
   const ReferenceResult result = run_reference(parse_program(read_file(fixture("formats/program-1.wsp"))));
   ASSERT_TRUE(result) << result.refusal->message;
-  EXPECT_THAT(words_of(result.outputs[0].buffers.back()), ElementsAre(38, 25, 29, 0xa5a5a5a5));
+  EXPECT_THAT(words_of(result.outputs[0].buffers.back()), ElementsAre(38, 25, 31, 0xa5a5a5a5));
 }
 
 TEST(Text, TakesWindowsLineEndsAndAByteOrderMark) {

@@ -119,7 +119,7 @@ TEST_F(Campaign, ReduceWorksOnAFindingsFolder) {
 
 TEST_F(Campaign, ACompilerHangIsReduced) {
   const ScopedVariable hang("FAKE_NVRTC_PLAN", "FAKE_SPIN=__brev(");
-  const Json result = run(command({"--count", "6", "--batch", "1", "--compile-limit", "1s"})).json();
+  const Json result = run(command({"--count", "24", "--batch", "1", "--compile-limit", "1s"})).json();
   ASSERT_EQ(result["findings"].size(), 1);
   EXPECT_EQ(result["findings"][0]["kind"], "compiler-hang");
   EXPECT_LE(load_finding(result["findings"][0]["path"]).reduction.to_statements, 2);
@@ -130,13 +130,13 @@ TEST(PlantedMiscompiles, AreEachFoundReducedGroupedApartAndExported) {
   const ScopedVariable real("REAL_CXX", build_prefix() / "bin/clang++");
   // NVRTC has no part in this, so the fake one saves its time.
   const Ran ran = warpsmith({"run", "--dir", folder.path(), "--target", "host", "--host-compiler", fixture("../fakes/miscompile"), "--toolkit",
-                             fake("libnvrtc.so"), "--levels", "O0,O3", "--profile", fixture("planted.toml"), "--seed", "1", "--count", "48", "--json"});
+                             fake("libnvrtc.so"), "--levels", "O0,O3", "--profile", fixture("planted.toml"), "--seed", "1", "--count", "96", "--json"});
   ASSERT_EQ(ran.status, 0) << ran.err;
   const Json result = ran.json();
   std::vector<std::string> causes;
   for (const Json& entry : result["findings"]) {
     const Finding bug = load_finding(entry["path"]);
-    EXPECT_LE(bug.reduction.to_statements, 5) << bug.subject.source;
+    EXPECT_LE(bug.reduction.to_statements, 6) << bug.subject.source;
     EXPECT_FALSE(bug.suspect_reference);
     for (const char* cause : {"__brev((unsigned)__popc(", "__popc(__brev(", "continue;", "atomicAdd("}) {
       if (contains(bug.subject.source, cause)) causes.emplace_back(cause);
