@@ -18,16 +18,19 @@ std::string declare(const Program& program, const Variable& variable, std::strin
 std::string kernel_parameter(const Program& program, u32 id) {
   Variable variable = program.globals[id];
   if (is_buffer(variable.storage)) variable.type = variable.type.base().pointer_to(variable.storage == Storage::Input);
-  return declare(program, variable, (variable.qualifier == Qualifier::Restrict ? "__restrict__ " : "") + global_name(program, id));
+  return declare(program, variable,
+                 (variable.qualifier == Qualifier::Restrict ? "__restrict__ " : "") + global_name(program, id));
 }
 
 std::string record_definition(const Program& program, size_t id) {
   const Record& record = program.records[id];
   if (record.kind == RecordKind::Vector) return "";
-  std::string out = fmt::format("{} {} {{\n", record.kind == RecordKind::Union ? "union" : "struct", type_name(program, Type::of_record(id)));
+  std::string out = fmt::format("{} {} {{\n", record.kind == RecordKind::Union ? "union" : "struct",
+                                type_name(program, Type::of_record(id)));
   for (size_t i = 0; i < record.fields.size(); ++i) {
     const Field& f = record.fields[i];
-    out += fmt::format("  {}{};\n", declaration(program, f.type, field_name(record, i)), f.bits == 0 ? "" : fmt::format(" : {}", f.bits));
+    out += fmt::format("  {}{};\n", declaration(program, f.type, field_name(record, i)),
+                       f.bits == 0 ? "" : fmt::format(" : {}", f.bits));
   }
   return out + "};\n";
 }
@@ -41,13 +44,17 @@ std::string file_scope_global(const Program& program, u32 id) {
   if (variable.storage != Storage::Constant) return "";
   std::vector<std::string> values;
   for (Bits value : variable.data[0]) values.push_back(literal(variable.type.scalar, value));
-  return fmt::format("__constant__ {} = {{{}}};\n", declare(program, variable, global_name(program, id)), fmt::join(values, ", "));
+  return fmt::format("__constant__ {} = {{{}}};\n", declare(program, variable, global_name(program, id)),
+                     fmt::join(values, ", "));
 }
 
 class FunctionPrinter {
  public:
   FunctionPrinter(const Program& program, u32 id, Helpers& helpers)
-      : program_(program), id_(id), function_(program.functions[id]), print_(program, function_, helpers),
+      : program_(program),
+        id_(id),
+        function_(program.functions[id]),
+        print_(program, function_, helpers),
         declarations_(place_declarations(function_)) {}
 
   std::string run() {
@@ -57,7 +64,8 @@ class FunctionPrinter {
     thread_indices();
     for (u32 id = 0; is_kernel() && id < program_.globals.size(); ++id) {
       const Variable& variable = program_.globals[id];
-      if (variable.storage == Storage::Shared) line(fmt::format("__shared__ {};", declare(program_, variable, global_name(program_, id))));
+      if (variable.storage == Storage::Shared)
+        line(fmt::format("__shared__ {};", declare(program_, variable, global_name(program_, id))));
     }
     for (u32 id : declarations_.at_top) line(declare(program_, function_.locals[id], print_.name(id)) + ";");
     --depth_;
@@ -76,7 +84,8 @@ class FunctionPrinter {
       const Type& type = function_.locals[id].type;
       list.push_back(declaration(program_, type, type.is_array() ? "(&" + print_.name(id) + ")" : print_.name(id)));
     }
-    for (u32 id : is_kernel() ? kernel_parameters(program_) : std::vector<u32>{}) list.push_back(kernel_parameter(program_, id));
+    for (u32 id : is_kernel() ? kernel_parameters(program_) : std::vector<u32>{})
+      list.push_back(kernel_parameter(program_, id));
     return fmt::format("({})", fmt::join(list, ", "));
   }
 
@@ -95,23 +104,27 @@ class FunctionPrinter {
                          type_name(program_, function_.result), function_name(id_), parameters(0));
     }
     const auto [threads, blocks] = program_.launch_bounds;
-    const std::string bounds = fmt::format("__launch_bounds__({}{}) ", threads, blocks == 0 ? "" : fmt::format(", {}", blocks));
+    const std::string bounds =
+        fmt::format("__launch_bounds__({}{}) ", threads, blocks == 0 ? "" : fmt::format(", {}", blocks));
     return fmt::format("extern \"C\" __global__ void {}{}{}", threads == 0 ? "" : bounds, kKernelName, parameters(0));
   }
 
   void thread_indices() {
     auto uses = [&](Builtin which) {
-      return any_expr(function_.body, [&](const Expr& e) { return e.kind == ExprKind::Builtin && e.id == static_cast<u32>(which); });
+      return any_expr(function_.body,
+                      [&](const Expr& e) { return e.kind == ExprKind::Builtin && e.id == static_cast<u32>(which); });
     };
     const auto& block = program_.shape.block;
     std::string thread = "threadIdx.x";
     std::string size = "blockDim.x";
     if (block[1] > 1 || block[2] > 1) {
-      thread = block[2] > 1 ? "(threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x" : "threadIdx.y * blockDim.x + threadIdx.x";
+      thread = block[2] > 1 ? "(threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x"
+                            : "threadIdx.y * blockDim.x + threadIdx.x";
       size = std::to_string(program_.shape.block_threads());
     }
     const bool last_block = !function_.body.empty() && function_.body.back().kind == StmtKind::LastBlock;
-    if (uses(Builtin::Thread) || uses(Builtin::GlobalThread) || uses(Builtin::Lane) || last_block) line("unsigned t = " + thread + ";");
+    if (uses(Builtin::Thread) || uses(Builtin::GlobalThread) || uses(Builtin::Lane) || last_block)
+      line("unsigned t = " + thread + ";");
     if (uses(Builtin::GlobalThread) && program_.shape.grid > 1) line("unsigned gid = blockIdx.x * " + size + " + t;");
     if (uses(Builtin::Lane)) line("unsigned lane = t % 32;");
   }
@@ -133,7 +146,8 @@ class FunctionPrinter {
   void loop(const Stmt& s) {
     if (s.number != 0) line(s.number == kUnrollFully ? "#pragma unroll" : fmt::format("#pragma unroll {}", s.number));
     if (s.kind == StmtKind::For) {
-      line(fmt::format("for ({}; {}; {}) {{", first_assignment(s), print_.converted(s.exprs[2]), print_.assignment(s.exprs[0], s.exprs[3])));
+      line(fmt::format("for ({}; {}; {}) {{", first_assignment(s), print_.converted(s.exprs[2]),
+                       print_.assignment(s.exprs[0], s.exprs[3])));
       return body(s.blocks[0], "}");
     }
     const std::string test = "while (" + print_.converted(s.exprs[0]) + ")";
@@ -163,7 +177,8 @@ class FunctionPrinter {
 
   /// The fences and barriers put every block's earlier writes before the last block's reads.
   void last_block(const Stmt& s) {
-    for (const char* text : {"__shared__ bool is_last;", "__threadfence();", "__syncthreads();", "if (t == 0) {"}) line(text);
+    for (const char* text : {"__shared__ bool is_last;", "__threadfence();", "__syncthreads();", "if (t == 0) {"})
+      line(text);
     line(fmt::format("  is_last = atomicAdd({}, 1u) == gridDim.x - 1;", print_.place(s.exprs[0])));
     for (const char* text : {"  __threadfence();", "}", "__syncthreads();", "if (is_last) {"}) line(text);
     body(s.blocks[0], "}");
@@ -184,7 +199,9 @@ class FunctionPrinter {
       case Return: return line(s.exprs.empty() ? "return;" : "return " + print_.converted(s.exprs[0]) + ";");
       case Goto: return line(fmt::format("goto label{};", s.number));
       case Label: return line(fmt::format("label{}:;", s.number));
-      case Copy: return line(fmt::format("memcpy({}, {}, {});", print_.converted(s.exprs[0]), print_.converted(s.exprs[1]), s.number));
+      case Copy:
+        return line(
+            fmt::format("memcpy({}, {}, {});", print_.converted(s.exprs[0]), print_.converted(s.exprs[1]), s.number));
       case LastBlock: return last_block(s);
     }
   }
@@ -203,7 +220,8 @@ class FunctionPrinter {
 std::string to_cuda(const Program& program) {
   Helpers helpers;
   std::string functions;
-  for (u32 id = 0; id < program.functions.size(); ++id) functions += (id == 0 ? "" : "\n") + FunctionPrinter(program, id, helpers).run();
+  for (u32 id = 0; id < program.functions.size(); ++id)
+    functions += (id == 0 ? "" : "\n") + FunctionPrinter(program, id, helpers).run();
   std::string head;
   for (size_t id = 0; id < program.records.size(); ++id) head += record_definition(program, id);
   for (u32 id = 0; id < program.globals.size(); ++id) head += file_scope_global(program, id);

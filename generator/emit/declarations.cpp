@@ -14,8 +14,8 @@ class Survey {
     const Stmt* first = nullptr;  ///< Where the local is first named.
     size_t from = 0;
     size_t last = 0;
-    size_t scope_end = 0;         ///< Of a declaration at `first`.
-    bool escapes = false;         ///< Its address is taken.
+    size_t scope_end = 0;  ///< Of a declaration at `first`.
+    bool escapes = false;  ///< Its address is taken.
   };
 
   explicit Survey(const Function& function) : uses(function.locals.size()) { block(function.body); }
@@ -47,7 +47,8 @@ class Survey {
   }
 
   void note(const Expr& e, const Stmt& s, size_t position) {
-    if (e.kind == ExprKind::Address && root_of(e.args[0]).kind == ExprKind::Local) uses[root_of(e.args[0]).id].escapes = true;
+    if (e.kind == ExprKind::Address && root_of(e.args[0]).kind == ExprKind::Local)
+      uses[root_of(e.args[0]).id].escapes = true;
     if (e.kind != ExprKind::Local) return;
     Use& use = uses[e.id];
     if (use.first == nullptr) use = {.first = &s, .from = position};

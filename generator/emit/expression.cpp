@@ -14,7 +14,9 @@ namespace {
 
 constexpr std::string_view kHelperParams = "abcd";
 
-std::string numbered(std::string_view stem, size_t n) { return n == 0 ? std::string(stem) : fmt::format("{}{}", stem, n + 1); }
+std::string numbered(std::string_view stem, size_t n) {
+  return n == 0 ? std::string(stem) : fmt::format("{}{}", stem, n + 1);
+}
 
 std::vector<std::string> name_locals(const Function& function) {
   std::vector<bool> counter(function.locals.size());
@@ -70,7 +72,8 @@ std::string asm_statement(const Operation& op) {
   };
   std::vector<std::string> inputs;
   inputs.reserve(op.params.size());
-  for (size_t i = 0; i < op.params.size(); ++i) inputs.push_back(fmt::format("\"{}\"({})", constraint(op.params[i]), kHelperParams[i]));
+  for (size_t i = 0; i < op.params.size(); ++i)
+    inputs.push_back(fmt::format("\"{}\"({})", constraint(op.params[i]), kHelperParams[i]));
   return fmt::format(R"(asm("{}" : "={}"(r) : {});)", op.ptx, constraint(op.result), fmt::join(inputs, ", "));
 }
 
@@ -80,8 +83,8 @@ std::string type_name(const Program& program, const Type& type) {
     const Record& record = program.record(type);
     name = numbered("Record", static_cast<size_t>(type.record));
     if (record.kind == RecordKind::Vector) {
-      constexpr std::array stems{"", "", "char", "uchar", "short", "ushort", "int", "uint", "longlong", "ulonglong",
-                                 "", "", "", "", "float", "double"};
+      constexpr std::array stems{"",         "",          "char", "uchar", "short", "ushort", "int",   "uint",
+                                 "longlong", "ulonglong", "",     "",      "",      "",       "float", "double"};
       name = fmt::format("{}{}", stems.at(static_cast<size_t>(record.fields[0].type.scalar)), record.fields.size());
     }
   }
@@ -111,12 +114,14 @@ std::string literal(Scalar type, Bits value) {
   if (width(type) < 32) return fmt::format("({}){}", info(type).cuda, number);
   if (width(type) == 128) {
     if (value >> 64 == 0) return fmt::format("({}){}", info(type).cuda, literal(U64, value));
-    return fmt::format("({})((unsigned __int128){} << 64 | {})", info(type).cuda, literal(U64, value >> 64), literal(U64, low_bits(value, 64)));
+    return fmt::format("({})((unsigned __int128){} << 64 | {})", info(type).cuda, literal(U64, value >> 64),
+                       literal(U64, low_bits(value, 64)));
   }
   const std::string suffix = std::string(is_signed(type) ? "" : "u") + (width(type) == 64 ? "ll" : "");
   // The most negative number has no literal: its magnitude does not fit the type.
   if (is_signed(type) && value == Bits{1} << (width(type) - 1)) return fmt::format("({}{} - 1)", number + 1, suffix);
-  return number > -1024 && number <= 1024 ? fmt::format("{}{}", number, suffix) : fmt::format("{:#x}{}", number, suffix);
+  return number > -1024 && number <= 1024 ? fmt::format("{}{}", number, suffix)
+                                          : fmt::format("{:#x}{}", number, suffix);
 }
 
 ExpressionPrinter::ExpressionPrinter(const Program& program, const Function& function, Helpers& helpers)
@@ -141,7 +146,8 @@ ExpressionPrinter::Text ExpressionPrinter::fill(std::string_view spelling, std::
     const Text& operand = operands[static_cast<size_t>(spelling[at + 1] - '0')];
     const std::string_view before = spelling.substr(0, at);
     const std::string_view after = spelling.substr(at + 3);
-    const bool argument = (before.ends_with('(') || before.ends_with(", ")) && (after.starts_with(')') || after.starts_with(','));
+    const bool argument =
+        (before.ends_with('(') || before.ends_with(", ")) && (after.starts_with(')') || after.starts_with(','));
     const bool double_minus = before.ends_with('-') && operand.text.starts_with('-');
     result.text += argument ? operand.text : operand.at_most(double_minus ? Binding::Primary : Binding::Unary);
     at += 2;
@@ -157,7 +163,8 @@ std::string ExpressionPrinter::spelling(const Operation& op, bool guarded) {
   std::vector<std::string> slots;
   std::vector<Text> names;
   for (size_t i = 0; i < op.params.size(); ++i) {
-    params.push_back(fmt::format("{}{} {}", info(op.params[i]).cuda, takes_pointer(op, i) ? "*" : "", kHelperParams[i]));
+    params.push_back(
+        fmt::format("{}{} {}", info(op.params[i]).cuda, takes_pointer(op, i) ? "*" : "", kHelperParams[i]));
     slots.push_back(fmt::format("{{{}}}", i));
     names.push_back({std::string(1, kHelperParams[i])});
   }
@@ -166,8 +173,8 @@ std::string ExpressionPrinter::spelling(const Operation& op, bool guarded) {
   if (!direct.empty()) body = fmt::format("return {};", fill(direct, names).text);
   std::string indented = "  ";
   for (char c : body) indented += c == '\n' ? "\n  " : std::string(1, c);
-  helpers_.try_emplace(name, fmt::format("static __device__ __forceinline__ {} {}({}) {{\n{}\n}}\n", info(op.result).cuda,
-                                         name, fmt::join(params, ", "), indented));
+  helpers_.try_emplace(name, fmt::format("static __device__ __forceinline__ {} {}({}) {{\n{}\n}}\n",
+                                         info(op.result).cuda, name, fmt::join(params, ", "), indented));
   return fmt::format("{}({})", name, fmt::join(slots, ", "));
 }
 
@@ -186,22 +193,25 @@ ExpressionPrinter::Text ExpressionPrinter::print_apply(const Expr& e) {
 }
 
 ExpressionPrinter::Text ExpressionPrinter::subscript(const Expr& e) {
-  if (e.kind == ExprKind::Constant && e.value < 0x10000 && width(e.type.scalar) >= 32) return {fmt::format("{}", e.value)};
+  if (e.kind == ExprKind::Constant && e.value < 0x10000 && width(e.type.scalar) >= 32)
+    return {fmt::format("{}", e.value)};
   return print(e);
 }
 
 ExpressionPrinter::Text ExpressionPrinter::print_index(const Expr& e) {
   const Expr& base = e.args[0];
   const Text position = subscript(e.args[1]);
-  if (base.type.is_pointer() && position.text == "0") return {"*" + print(base).at_most(Binding::Unary), Binding::Unary};
+  if (base.type.is_pointer() && position.text == "0")
+    return {"*" + print(base).at_most(Binding::Unary), Binding::Unary};
   const bool buffer_row = base.kind == ExprKind::Index && base.args[0].kind == ExprKind::Global &&
                           is_buffer(program_.globals[base.args[0].id].storage);
   if (!buffer_row) return {fmt::format("{}[{}]", print(base).at_most(Binding::Primary), position.text)};
   // A buffer is a flat pointer, also where the program has rows in it.
   const Expr& row = base.args[1];
   const u32 columns = base.type.dims[0];
-  const std::string start = row.kind == ExprKind::Constant ? fmt::format("{}", static_cast<u32>(row.value) * columns)
-                                                           : fmt::format("{} * {}", print(row).at_most(Binding::Unary), columns);
+  const std::string start = row.kind == ExprKind::Constant
+                                ? fmt::format("{}", static_cast<u32>(row.value) * columns)
+                                : fmt::format("{} * {}", print(row).at_most(Binding::Unary), columns);
   return {fmt::format("{}[{}]", global_name(program_, base.args[0].id),
                       start == "0" ? position.text : start + " + " + position.at_most(Binding::Unary))};
 }
@@ -245,13 +255,14 @@ ExpressionPrinter::Text ExpressionPrinter::print(const Expr& e) {
       return {std::move(text), binding};
     }
     case ExprKind::Builtin: {
-      constexpr std::array names{"t", "gid", "lane", "threadIdx.x", "threadIdx.y", "threadIdx.z", "blockIdx.x",
-                                 "blockDim.x", "blockDim.y", "gridDim.x"};
+      constexpr std::array names{"t",           "gid",        "lane",       "threadIdx.x", "threadIdx.y",
+                                 "threadIdx.z", "blockIdx.x", "blockDim.x", "blockDim.y",  "gridDim.x"};
       return {static_cast<Builtin>(e.id) == Builtin::GlobalThread && program_.shape.grid == 1 ? "t" : names.at(e.id)};
     }
     case ExprKind::Apply: return print_apply(e);
     case ExprKind::Cast: return cast_to_type(print(e.args[0]));
-    case ExprKind::Select: return fill("{0} ? {1} : {2}", std::array{print(e.args[0]), print(e.args[1]), print(e.args[2])});
+    case ExprKind::Select:
+      return fill("{0} ? {1} : {2}", std::array{print(e.args[0]), print(e.args[1]), print(e.args[2])});
     case ExprKind::Address: return {"&" + print_place(e.args[0]).at_most(Binding::Unary), Binding::Unary};
     case ExprKind::Call: return print_call(e);
     default:
@@ -268,11 +279,13 @@ std::string ExpressionPrinter::converted(const Expr& e) {
 
 std::string ExpressionPrinter::assignment(const Expr& to, const Expr& from) {
   const std::string_view sign = binary_operator(from);
-  if (sign.empty() || from.type == Scalar::Bool || from.args[0] != to || is_bit_field(to) || qualifier(to) == Qualifier::Volatile) {
+  if (sign.empty() || from.type == Scalar::Bool || from.args[0] != to || is_bit_field(to) ||
+      qualifier(to) == Qualifier::Volatile) {
     return place(to) + " = " + (to.type.pointer ? value(from) : converted(from));
   }
   const Expr& step = from.args[1];
-  if (to.kind == ExprKind::Local && to.type.is_int() && step.kind == ExprKind::Constant && step.value == 1 && (sign == "+" || sign == "-")) {
+  if (to.kind == ExprKind::Local && to.type.is_int() && step.kind == ExprKind::Constant && step.value == 1 &&
+      (sign == "+" || sign == "-")) {
     return fmt::format("{0}{1}{1}", place(to), sign);
   }
   return fmt::format("{} {}= {}", place(to), sign, value(step));

@@ -6,13 +6,16 @@ namespace {
 
 using enum Scalar;
 
-Menu atomics(const Context& g) { return g.policy.effects().where([](const Operation& op) { return op.effect == Effect::Atomic; }); }
+Menu atomics(const Context& g) {
+  return g.policy.effects().where([](const Operation& op) { return op.effect == Effect::Atomic; });
+}
 
 Expr declare_cells(Context& g, const Type& type, bool shared) {
   if (!shared) return new_buffer(g, Storage::Global, type);
   const Expr cells = add_global(g.program, {.type = type, .storage = Storage::Shared});
   Expr initial = g.random.percent(50) ? random_constant(g, type.scalar) : expression(g, type.scalar, 0);
-  g.prologue.push_back(if_then(operate("lt", {thread(), number(type.dims[0])}), {assign(index(cells, thread()), std::move(initial))}));
+  g.prologue.push_back(
+      if_then(operate("lt", {thread(), number(type.dims[0])}), {assign(index(cells, thread()), std::move(initial))}));
   return cells;
 }
 
@@ -21,7 +24,9 @@ Expr cell_position(Context& g, u32 count) {
   switch (g.random.below(5)) {
     case 0: return number(g.random.below(count));
     case 1: return operate("rem", {operate("shr", {thread(), number(g.random.one_of<u32>({1, 3, 5}))}), number(count)});
-    case 2: return operate("rem", {builtin(g.random.one_of({Builtin::Thread, Builtin::Lane, Builtin::GlobalThread})), number(count)});
+    case 2:
+      return operate(
+          "rem", {builtin(g.random.one_of({Builtin::Thread, Builtin::Lane, Builtin::GlobalThread})), number(count)});
     case 3: return operate("rem", {uniform_expression(g, U32, 0), number(count)});
     default: return in_range(g, count);
   }
@@ -42,15 +47,18 @@ void declare_counters(Context& g) {
   const Menu all = atomics(g);
   for (u32 n = all.empty() ? 0 : g.random.between(1, 3); n > 0; --n) {
     const Operation& op = all.pick(g.random);
-    Counter counter{.cells = {}, .rows = all.where([&](const Operation& other) {
+    Counter counter{.cells = {},
+                    .rows = all.where([&](const Operation& other) {
                       return other.algebra == op.algebra && other.result == op.result && other.ledger == op.ledger;
-                    }), .shared = !g.scope.may_return && g.random.percent(50)};
+                    }),
+                    .shared = !g.scope.may_return && g.random.percent(50)};
     u32 count = g.random.one_of<u32>({1, 2, 3, 4, 8});
     if (op.commutes == Commutes::OwnBits) count = (g.program.shape.threads() / width(op.result)) + 1;
     counter.cells = declare_cells(g, Type(op.result).array(count), counter.shared);
     if (op.ledger) counter.ledger = declare_cells(g, Type(op.params.back()).array(count), counter.shared);
     for (size_t i = 1; op.commutes == Commutes::SameOperands && i < op.params.size() - (op.ledger ? 1 : 0); ++i) {
-      counter.fixed.push_back(g.random.percent(50) ? constant(op.result, g.random.below(40)) : random_constant(g, op.result));
+      counter.fixed.push_back(g.random.percent(50) ? constant(op.result, g.random.below(40))
+                                                   : random_constant(g, op.result));
     }
     // A compare-and-swap that never finds its value does nothing.
     if (op.algebra == "cas" && !counter.shared) {

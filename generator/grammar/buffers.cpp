@@ -15,7 +15,8 @@ u32 rows_buffer(Context& g, Storage storage, const Type& element) {
   Variable buffer{.type = element.array(0, threads), .storage = storage};
   if (storage == Storage::Input) {
     buffer.data.resize(g.program.input_sets);
-    if (g.policy.has(Feature::ReadOnly) && width(element.scalar) <= 64) buffer.qualifier = g.random.one_of({Qualifier::Restrict, Qualifier::Ldg});
+    if (g.policy.has(Feature::ReadOnly) && width(element.scalar) <= 64)
+      buffer.qualifier = g.random.one_of({Qualifier::Restrict, Qualifier::Ldg});
   }
   return add_global(g.program, std::move(buffer)).id;
 }
@@ -30,7 +31,8 @@ Expr new_input(Context& g, Scalar type) {
   if (type == Scalar::F16 || type == Scalar::BF16) return convert(type, new_input(g, Scalar::F32));
   // Most integers come from one buffer of words. Narrow loads, which extend, have buffers of their own.
   Scalar stored = type;
-  if (is_integer(type) && (width(type) >= 32 || g.random.percent(60))) stored = width(type) <= 32 ? Scalar::U32 : as_unsigned(type);
+  if (is_integer(type) && (width(type) >= 32 || g.random.percent(60)))
+    stored = width(type) <= 32 ? Scalar::U32 : as_unsigned(type);
   const u32 id = rows_buffer(g, Storage::Input, stored);
   Variable& buffer = g.program.globals[id];
   for (auto& list : buffer.data) {

@@ -21,7 +21,7 @@ struct Ranged {
 };
 
 enum class Access : u8 {
-  Private,   ///< The thread may read and write all of it.
+  Private,  ///< The thread may read and write all of it.
   ReadOnly,
   Owned,     ///< The thread may read and write the element `slot`.
   WarpRead,  ///< The thread may read the elements of its warp's threads.
@@ -31,10 +31,10 @@ enum class Access : u8 {
 struct Object {
   Expr base;
   Access access = Access::Private;
-  u32 extent = 1;           ///< The elements behind a pointer.
+  u32 extent = 1;  ///< The elements behind a pointer.
   Expr slot{};
   bool addressable = true;
-  bool exchanged = false;   ///< It changes owner at barriers, so no pointer may rest on it.
+  bool exchanged = false;  ///< It changes owner at barriers, so no pointer may rest on it.
 };
 
 /// Cells on which all threads run atomics of one class.
@@ -58,7 +58,7 @@ struct Scope {
   bool may_continue = false;
   bool may_return = false;
   bool uniform_loop = false;  ///< All threads that are together take the same trips of the innermost loop.
-  bool jumped_into = false;  ///< A goto may land anywhere here, so no statement may rely on the one before it.
+  bool jumped_into = false;   ///< A goto may land anywhere here, so no statement may rely on the one before it.
   std::vector<Ranged> ranged{};
   std::vector<Object> objects{};
   std::vector<Expr> recent{};  ///< Expressions that can be used again here.
@@ -77,7 +77,8 @@ struct Callee {
 };
 
 struct Context {
-  Context(u64 seed, const Profile& profile, const Platform& platform) : random(seed), policy(profile, platform, random) {}
+  Context(u64 seed, const Profile& profile, const Platform& platform)
+      : random(seed), policy(profile, platform, random) {}
 
   Random random;
   Policy policy;
@@ -93,7 +94,7 @@ struct Context {
   Block prologue;
   std::vector<Var> vars;
   Scope scope;
-  i32 budget = 0;  ///< Statements left to make.
+  i32 budget = 0;        ///< Statements left to make.
   bool uniform = false;  ///< Expressions must be the same for all threads of the block.
 };
 
@@ -111,7 +112,9 @@ class Nested {
 };
 
 inline Expr thread() { return builtin(Builtin::Thread); }
-inline void append(Block& block, Block more) { block.insert(block.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end())); }
+inline void append(Block& block, Block more) {
+  block.insert(block.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
+}
 
 // expressions.cpp
 Expr expression(Context& g, Scalar type, u32 depth);

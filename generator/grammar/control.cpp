@@ -18,13 +18,15 @@ void diverge(Context& g, Together together = Together::Thread) {
 
 bool cooperates(const Context& g) {
   using enum Feature;
-  return std::ranges::any_of(std::array{Barrier, Shuffle, Vote, SyncWarp, BlockVote}, [&](Feature f) { return g.policy.has(f); });
+  return std::ranges::any_of(std::array{Barrier, Shuffle, Vote, SyncWarp, BlockVote},
+                             [&](Feature f) { return g.policy.has(f); });
 }
 
 Block body(Context& g, u32 most) { return statements(g, g.random.between(1, most)); }
 
 Stmt counter_loop(Context& g, u32 trips, bool uniform) {
-  const Scalar type = g.policy.has(I64) && g.random.percent(12) ? g.random.one_of({I64, U64}) : g.random.one_of({I32, I32, U32});
+  const Scalar type =
+      g.policy.has(I64) && g.random.percent(12) ? g.random.one_of({I64, U64}) : g.random.one_of({I32, I32, U32});
   const Expr i = add_local(g.function, type);
   auto k = [&](u32 value) { return constant(type, value); };
   const u32 stride = g.random.percent(25) ? g.random.between(2, 5) : 1;
@@ -37,13 +39,19 @@ Stmt counter_loop(Context& g, u32 trips, bool uniform) {
   std::array<Expr, 3> head;
   u32 bound = span;
   switch (g.random.weighted({4, 4, 2, 3})) {
-    case 0: head = {k(0), operate(g.random.one_of({"lt", "lt", "ne"}), {i, k(span)}), operate("add", {i, k(stride)})}; break;
-    case 1: head = {k(0), operate(g.random.one_of({"lt", "le"}), {i, varying(span)}), operate("add", {i, k(stride)})}; break;
+    case 0:
+      head = {k(0), operate(g.random.one_of({"lt", "lt", "ne"}), {i, k(span)}), operate("add", {i, k(stride)})};
+      break;
+    case 1:
+      head = {k(0), operate(g.random.one_of({"lt", "le"}), {i, varying(span)}), operate("add", {i, k(stride)})};
+      break;
     case 2: head = {varying(span), operate("lt", {i, k(span)}), operate("add", {i, k(stride)})}; break;
     default: {
       // Entered from the side, a counter below the stride would wrap around.
-      const Expr start = g.random.percent(50) || (g.scope.jumped_into && !is_signed(type)) ? k(span) : varying(span + 1);
-      head = {start, operate("ge", {i, k(is_signed(type) && g.random.percent(50) ? 0 : stride)}), operate("sub", {i, k(stride)})};
+      const Expr start =
+          g.random.percent(50) || (g.scope.jumped_into && !is_signed(type)) ? k(span) : varying(span + 1);
+      head = {start, operate("ge", {i, k(is_signed(type) && g.random.percent(50) ? 0 : stride)}),
+              operate("sub", {i, k(stride)})};
       bound = span + 1;
     }
   }
@@ -60,7 +68,9 @@ Block data_loop(Context& g, u32 trips, bool uniform) {
   Block inside{assign(fuel, operate("sub", {fuel, constant(I32, 1)}))};
   append(inside, body(g, 5));
   return {assign(fuel, constant(I32, trips)),
-          {.kind = g.random.one_of({StmtKind::While, StmtKind::DoWhile}), .exprs = {std::move(test)}, .blocks = {std::move(inside)}}};
+          {.kind = g.random.one_of({StmtKind::While, StmtKind::DoWhile}),
+           .exprs = {std::move(test)},
+           .blocks = {std::move(inside)}}};
 }
 
 /// Inserts `stmt` somewhere in the block, and returns the assignments that start the loops around it.
@@ -104,7 +114,8 @@ Block branch(Context& g) {
 /// A branch that tells the optimizer a variable's value or range, which its body then uses.
 Block implied_branch(Context& g) {
   Var& var = assignable_var(g);
-  if (g.scope.jumped_into || !var.ref.type.is_int() || width(var.ref.type.scalar) > 64 || &var == g.vars.data()) return {};
+  if (g.scope.jumped_into || !var.ref.type.is_int() || width(var.ref.type.scalar) > 64 || &var == g.vars.data())
+    return {};
   const Nested nested(g);
   diverge(g);
   const Scalar wide = width(var.ref.type.scalar) < 32 ? I32 : var.ref.type.scalar;
@@ -132,7 +143,8 @@ Block loop(Context& g) {
   g.scope.uniform_loop = uniform;
   if (uniform) g.scope.may_return = false;
   Block made = g.random.percent(72) ? Block{counter_loop(g, trips, uniform)} : data_loop(g, trips, uniform);
-  if (g.policy.has(Feature::Unroll) && g.random.percent(60)) made.back().number = g.random.one_of<u32>({1, 1, 1, 2, 3, 4, kUnrollFully});
+  if (g.policy.has(Feature::Unroll) && g.random.percent(60))
+    made.back().number = g.random.one_of<u32>({1, 1, 1, 2, 3, 4, kUnrollFully});
   return made;
 }
 
@@ -150,8 +162,10 @@ Block switch_cases(Context& g) {
   const u32 stride = g.random.one_of<u32>({1, 1, 1, 2, 7});
   const Scalar type = g.random.one_of({I32, U32});
   Stmt s{.kind = StmtKind::Switch};
-  s.exprs.push_back(cast(type, operate("rem", {expression(g, U32, g.random.below(2)), number((cases * std::min(stride, 2U)) + 1)})));
-  for (u32 i = 0; i < cases; ++i) s.cases.insert(s.cases.begin() + (g.random.percent(70) ? i : g.random.below(i + 1)), i * stride);
+  s.exprs.push_back(
+      cast(type, operate("rem", {expression(g, U32, g.random.below(2)), number((cases * std::min(stride, 2U)) + 1)})));
+  for (u32 i = 0; i < cases; ++i)
+    s.cases.insert(s.cases.begin() + (g.random.percent(70) ? i : g.random.below(i + 1)), i * stride);
   g.scope.may_break = true;
   for (u32 i = 0; i <= cases; ++i) {
     Block arm = g.random.percent(85) ? statements(g, 1) : Block{};
@@ -165,7 +179,8 @@ Block early_return(Context& g) {
   if (!g.scope.may_return) return {};
   // A thread that leaves skips all that follows, so few threads do.
   Expr test = operate("and", {condition(g), condition(g, 0)});
-  test = operate("and", {std::move(test), operate("eq", {operate("and", {expression(g, U32, 0), number(6)}), number(2)})});
+  test =
+      operate("and", {std::move(test), operate("eq", {operate("and", {expression(g, U32, 0), number(6)}), number(2)})});
   Block leave;
   Stmt exit{.kind = StmtKind::Return};
   if (g.in_kernel) {

@@ -60,7 +60,8 @@ Block hand_over(Context& g, Access access, const Stmt& fence) {
 Expr present_lanes(const Context& g) {
   const u32 threads = g.program.shape.block_threads();
   if (threads % kWarpSize == 0) return number(~0U);
-  return select(operate("lt", {thread(), number(threads / kWarpSize * kWarpSize)}), number(~0U), number((1U << (threads % kWarpSize)) - 1));
+  return select(operate("lt", {thread(), number(threads / kWarpSize * kWarpSize)}), number(~0U),
+                number((1U << (threads % kWarpSize)) - 1));
 }
 
 /// The operands after the mask. A shuffle stays inside its group of `group` lanes, or reads the lane `source`.
@@ -82,14 +83,17 @@ Block in_whole_warps(Context& g, const Operation& op) {
   if (any_lanes && g.random.percent(40)) {
     // The lanes that pass a test, or a fixed set of them.
     const Expr mask = add_local(g.function, U32);
-    Block made{assign(mask, g.random.percent(65) ? operate("ballot_sync", {number(~0U), condition(g)}) : number(static_cast<u32>(g.random.next())))};
+    Block made{assign(mask, g.random.percent(65) ? operate("ballot_sync", {number(~0U), condition(g)})
+                                                 : number(static_cast<u32>(g.random.next())))};
     const Expr member = operate("ne", {operate("and", {operate("shr", {mask, lane}), number(1)}), number(0)});
-    made.push_back(if_then(member, warp_call(g, op, mask, kWarpSize, operate("sub", {operate("ffs", {cast(I32, mask)}), constant(I32, 1)}))));
+    made.push_back(if_then(member, warp_call(g, op, mask, kWarpSize,
+                                             operate("sub", {operate("ffs", {cast(I32, mask)}), constant(I32, 1)}))));
     return made;
   }
   const u32 group = (shuffle && op.params.size() == 3) ? kWarpSize : g.random.one_of<u32>({2, 4, 8, 16, 32});
   if (group == kWarpSize || g.random.percent(50)) return warp_call(g, op, number(~0U), group, {});
-  return warp_call(g, op, operate("shl", {number((1U << group) - 1), operate("and", {lane, number(kWarpSize - group)})}), group, {});
+  return warp_call(
+      g, op, operate("shl", {number((1U << group) - 1), operate("and", {lane, number(kWarpSize - group)})}), group, {});
 }
 
 }  // namespace
@@ -111,7 +115,8 @@ Block block_vote(Context& g) {
 }
 
 Block warp_operation(Context& g) {
-  const Menu rows = g.policy.effects().where([](const Operation& op) { return op.effect == Effect::Warp && op.result != Void; });
+  const Menu rows =
+      g.policy.effects().where([](const Operation& op) { return op.effect == Effect::Warp && op.result != Void; });
   if (g.scope.together == Together::Thread || rows.empty()) return {};
   const u32 threads = g.program.shape.block_threads();
   Block made = in_whole_warps(g, rows.pick(g.random));
@@ -131,15 +136,18 @@ Block shared_scan(Context& g) {
   if (g.random.percent(50)) {
     const Expr sum = add_local(g.function, mine.type);
     const Expr has_left = operate("ge", {thread(), step});
-    Block trip{assign(sum, mine), if_then(has_left, {assign(sum, combine(g, sum, index(base, operate("sub", {thread(), step}))))}),
+    Block trip{assign(sum, mine),
+               if_then(has_left, {assign(sum, combine(g, sum, index(base, operate("sub", {thread(), step}))))}),
                barrier(), assign(mine, sum), barrier()};
-    made.push_back(for_loop(step, number(1), operate("lt", {step, number(threads)}), operate("mul", {step, number(2)}), std::move(trip)));
+    made.push_back(for_loop(step, number(1), operate("lt", {step, number(threads)}), operate("mul", {step, number(2)}),
+                            std::move(trip)));
     made.push_back(absorb(g, mine));
   } else {
     const Expr other = operate("add", {thread(), step});
     const Expr active = operate("and", {operate("lt", {thread(), step}), operate("lt", {other, number(threads)})});
     Block trip{if_then(active, {assign(mine, combine(g, mine, index(base, other)))}), barrier()};
-    made.push_back(for_loop(step, number(std::bit_ceil(threads) / 2), operate("gt", {step, number(0)}), operate("shr", {step, number(1)}), std::move(trip)));
+    made.push_back(for_loop(step, number(std::bit_ceil(threads) / 2), operate("gt", {step, number(0)}),
+                            operate("shr", {step, number(1)}), std::move(trip)));
     append(made, {absorb(g, index(base, number(0))), barrier()});
   }
   g.budget -= 3;
@@ -155,22 +163,28 @@ Block leader_loop(Context& g) {
   g.scope.trips *= trips;
   g.scope.uniform_loop = true;
   const Expr left = add_global(g.program, {.type = I32, .storage = Storage::Shared, .qualifier = Qualifier::Volatile});
-  const Expr is_leader = operate("eq", {thread(), number(g.random.percent(70) ? 0 : g.random.below(g.program.shape.block_threads()))});
+  const Expr is_leader =
+      operate("eq", {thread(), number(g.random.percent(70) ? 0 : g.random.below(g.program.shape.block_threads()))});
   Block trip{absorb(g, left)};
   append(trip, statements(g, 3));
   const Expr stride = operate("add", {cast(I32, condition(g, 0)), constant(I32, 1)});
   append(trip, {barrier(), if_then(is_leader, {assign(left, operate("sub", {left, stride}))}), barrier()});
-  return {if_then(is_leader, {assign(left, constant(I32, trips))}), barrier(),
-          {.kind = StmtKind::While, .exprs = {operate("gt", {left, constant(I32, 0)})}, .blocks = {std::move(trip)}}, barrier()};
+  return {if_then(is_leader, {assign(left, constant(I32, trips))}),
+          barrier(),
+          {.kind = StmtKind::While, .exprs = {operate("gt", {left, constant(I32, 0)})}, .blocks = {std::move(trip)}},
+          barrier()};
 }
 
 /// Each block publishes a value a thread, and the block that ends last combines them.
 Block last_block(Context& g) {
   const Shape& shape = g.program.shape;
   const Scalar type = g.policy.integer_type(g.random, 64);
-  const Expr parts = add_global(g.program, {.type = Type(type).array(shape.grid, shape.block_threads()), .storage = Storage::Output});
-  const Expr totals = add_global(g.program, {.type = Type(type).array(shape.block_threads()), .storage = Storage::Output});
-  const Expr arrivals = add_global(g.program, {.type = Type(U32).array(1), .storage = Storage::Global,
+  const Expr parts =
+      add_global(g.program, {.type = Type(type).array(shape.grid, shape.block_threads()), .storage = Storage::Output});
+  const Expr totals =
+      add_global(g.program, {.type = Type(type).array(shape.block_threads()), .storage = Storage::Output});
+  const Expr arrivals = add_global(g.program, {.type = Type(U32).array(1),
+                                               .storage = Storage::Global,
                                                .data = std::vector(g.program.input_sets, std::vector<Bits>{0})});
   const Stmt publish = assign(index(index(parts, builtin(Builtin::Block)), thread()), expression(g, type));
   const Expr sum = add_local(g.function, type);

@@ -34,7 +34,9 @@ Record random_struct(Context& g, bool bit_fields) {
   return record;
 }
 
-Qualifier maybe_volatile(Context& g) { return g.random.percent(12 * g.policy[Feature::Volatile]) ? Qualifier::Volatile : Qualifier::None; }
+Qualifier maybe_volatile(Context& g) {
+  return g.random.percent(12 * g.policy[Feature::Volatile]) ? Qualifier::Volatile : Qualifier::None;
+}
 
 /// Runs `body` on each element of an array of scalars, in loops. It gets the element and its flat position.
 template <class Body>
@@ -54,13 +56,20 @@ Block for_elements(Context& g, const Expr& array, const Body& body) {
 void declare_owned(Context& g, Storage storage, Scalar type, bool exchanged) {
   const Shape& shape = g.program.shape;
   const u32 threads = shape.block_threads();
-  const Expr variable = storage == Storage::Global ? new_buffer(g, storage, Type(type).array(shape.grid, threads))
-                                                   : add_global(g.program, {.type = Type(type).array(threads), .storage = storage});
-  const Qualifier qualifier = g.program.globals[variable.id].qualifier = exchanged ? maybe_volatile(g) : Qualifier::None;
+  const Expr variable = storage == Storage::Global
+                            ? new_buffer(g, storage, Type(type).array(shape.grid, threads))
+                            : add_global(g.program, {.type = Type(type).array(threads), .storage = storage});
+  const Qualifier qualifier = g.program.globals[variable.id].qualifier =
+      exchanged ? maybe_volatile(g) : Qualifier::None;
   const Expr base = storage == Storage::Global ? index(variable, builtin(Builtin::Block)) : variable;
-  if (storage != Storage::Global) g.prologue.push_back(assign(index(base, thread()), expression(g, type, g.random.below(2))));
-  g.scope.objects.push_back({.base = base, .access = Access::Owned, .extent = threads, .slot = thread(),
-                             .addressable = qualifier == Qualifier::None, .exchanged = exchanged});
+  if (storage != Storage::Global)
+    g.prologue.push_back(assign(index(base, thread()), expression(g, type, g.random.below(2))));
+  g.scope.objects.push_back({.base = base,
+                             .access = Access::Owned,
+                             .extent = threads,
+                             .slot = thread(),
+                             .addressable = qualifier == Qualifier::None,
+                             .exchanged = exchanged});
 }
 
 void declare_pointers(Context& g) {
@@ -90,7 +99,8 @@ void declare_parameters(Context& g) {
   }
   if (g.policy.has(Feature::Constant)) {
     const Type element = g.policy.integer_type(g.random, 64);
-    g.scope.objects.push_back({.base = new_buffer(g, Storage::Constant, element.array(g.random.between(2, 16))), .access = Access::ReadOnly});
+    g.scope.objects.push_back(
+        {.base = new_buffer(g, Storage::Constant, element.array(g.random.between(2, 16))), .access = Access::ReadOnly});
   }
   if (g.policy.has(Feature::ReadOnly)) {
     const Type element = g.policy.integer_type(g.random, 64);
@@ -108,10 +118,13 @@ Block write_object_out(Context& g, const Object& object) {
     return shared ? write_out(g, index(object.base, object.slot)) : Block{};
   }
   if (type.record < 0) {
-    return for_elements(g, object.base, [&](const Expr& element, const Expr& flat) { return write_out(g, element, type.count(), flat); });
+    return for_elements(g, object.base, [&](const Expr& element, const Expr& flat) {
+      return write_out(g, element, type.count(), flat);
+    });
   }
   const Record& record = g.program.record(type);
-  if (type.is_record() && record.kind == RecordKind::Vector && record.fields[0].type.is_int()) return {assign(new_output(g, type), object.base)};
+  if (type.is_record() && record.kind == RecordKind::Vector && record.fields[0].type.is_int())
+    return {assign(new_output(g, type), object.base)};
   Block stores;
   for (const Expr& one : leaves_of(g, object.base)) append(stores, write_out(g, one));
   return stores;
@@ -125,7 +138,8 @@ void declare_records(Context& g) {
   if (p.has(Feature::Vector)) {
     Scalar element = field_type(g);
     if (width(element) == 128) element = U32;
-    inner = add_record(g, {RecordKind::Vector, std::vector(width(element) == 64 ? 2 : g.random.between(2, 4), Field{element})});
+    inner = add_record(
+        g, {RecordKind::Vector, std::vector(width(element) == 64 ? 2 : g.random.between(2, 4), Field{element})});
   }
   if (p.has(Feature::Union)) {
     Record record = random_struct(g, false);
@@ -153,11 +167,12 @@ Expr declare_var(Context& g, Scalar type, Expr initial) {
 
 Expr declare_array(Context& g, const Type& type, bool may_be_volatile) {
   const Expr array = add_local(g.function, type);
-  const Qualifier qualifier = g.function.locals.back().qualifier = may_be_volatile ? maybe_volatile(g) : Qualifier::None;
+  const Qualifier qualifier = g.function.locals.back().qualifier =
+      may_be_volatile ? maybe_volatile(g) : Qualifier::None;
   append(g.prologue, for_elements(g, array, [&](const Expr& element, const Expr& flat) {
-    Expr base = expression(g, type.scalar, g.random.below(2));
-    return Block{assign(element, combine(g, std::move(base), flat))};
-  }));
+           Expr base = expression(g, type.scalar, g.random.below(2));
+           return Block{assign(element, combine(g, std::move(base), flat))};
+         }));
   g.scope.objects.push_back({.base = array, .addressable = qualifier == Qualifier::None});
   return array;
 }
@@ -180,12 +195,15 @@ void declare_kernel_memory(Context& g) {
   declare_parameters(g);
   for (u32 n = g.random.between(2, 5) + (p.has(Feature::Pressure) ? g.random.between(12, 30) : 0); n > 0; --n) {
     const Scalar type = g.vars.empty() ? U32 : p.any_type(g.random);
-    declare_var(g, type, g.vars.size() > 2 && g.random.percent(12) ? uniform_expression(g, type, 1) : new_input(g, type));
+    declare_var(g, type,
+                g.vars.size() > 2 && g.random.percent(12) ? uniform_expression(g, type, 1) : new_input(g, type));
   }
   for (u32 n = p.has(Feature::Array) ? g.random.between(1, 2) : 0; n > 0; --n) {
     const Type element = p.any_type(g.random);
     const u32 columns = g.random.percent(25) ? g.random.between(2, 4) : 0;
-    declare_array(g, element.array(columns != 0 ? g.random.between(2, 3) : g.random.one_of<u32>({2, 3, 4, 4, 5, 6, 8, 8, 13}), columns));
+    declare_array(
+        g, element.array(columns != 0 ? g.random.between(2, 3) : g.random.one_of<u32>({2, 3, 4, 4, 5, 6, 8, 8, 13}),
+                         columns));
   }
   if (p.has(Feature::Transcendental)) declare_array(g, Type(Approx).array(g.random.between(2, 5)));
   for (size_t id = 0; id < records; ++id) {
@@ -205,7 +223,8 @@ void declare_kernel_memory(Context& g) {
   }
   if (p.has(Feature::Atomic) && g.random.percent(70)) {
     const Storage storage = g.random.one_of({Storage::Shared, Storage::Global});
-    declare_owned(g, storage, p.has(U64) ? g.random.one_of({I32, U32, I64, U64, U64}) : g.random.one_of({I32, U32}), false);
+    declare_owned(g, storage, p.has(U64) ? g.random.one_of({I32, U32, I64, U64, U64}) : g.random.one_of({I32, U32}),
+                  false);
   }
 }
 

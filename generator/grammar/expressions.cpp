@@ -24,7 +24,8 @@ Expr variable(Context& g, Scalar type) {
 }
 
 Expr uniform_leaf(Context& g) {
-  std::vector<Expr> choices{builtin(g.random.one_of({Builtin::Block, Builtin::Block, Builtin::BlockDimX, Builtin::BlockDimY, Builtin::GridDim}))};
+  std::vector<Expr> choices{builtin(
+      g.random.one_of({Builtin::Block, Builtin::Block, Builtin::BlockDimX, Builtin::BlockDimY, Builtin::GridDim}))};
   for (const Ranged& ranged : g.scope.ranged) {
     if (ranged.uniform) choices.insert(choices.end(), 2, ranged.value);
   }
@@ -42,7 +43,8 @@ Expr varying_leaf(Context& g, Scalar type) {
     return arrays.empty() || g.random.percent(30) ? convert(type, leaf(g, I16)) : place_in(g, g.random.pick(arrays));
   }
   if (g.uniform) return convert(type, uniform_leaf(g));
-  switch (g.random.weighted({g.vars.empty() ? 0U : 24U, g.scope.objects.empty() ? 0U : 7U, g.scope.ranged.empty() ? 0U : 5U, 1, 2})) {
+  switch (g.random.weighted(
+      {g.vars.empty() ? 0U : 24U, g.scope.objects.empty() ? 0U : 7U, g.scope.ranged.empty() ? 0U : 5U, 1, 2})) {
     case 0: return convert(type, variable(g, type));
     case 1: {
       const Object object = g.random.pick(g.scope.objects);
@@ -50,7 +52,8 @@ Expr varying_leaf(Context& g, Scalar type) {
     }
     case 2: return convert(type, g.random.pick(g.scope.ranged).value);
     case 3: {
-      const Builtin axis = g.program.shape.block[1] > 1 ? g.random.one_of({Builtin::ThreadY, Builtin::ThreadZ}) : Builtin::Thread;
+      const Builtin axis =
+          g.program.shape.block[1] > 1 ? g.random.one_of({Builtin::ThreadY, Builtin::ThreadZ}) : Builtin::Thread;
       return convert(type, builtin(g.random.one_of({Builtin::Thread, Builtin::Lane, Builtin::ThreadX, axis})));
     }
     default: return convert(type, uniform_leaf(g));
@@ -76,8 +79,9 @@ Expr compound(Context& g, Scalar type, u32 depth) {
   const Policy& p = g.policy;
   const u32 integer = is_integer(type) ? 1 : 0;
   const u32 reusable = g.uniform || g.scope.recent.empty() ? 0 : 1;
-  switch (g.random.weighted({40, 7, 3, g.uniform ? 0U : 1U, 2 * p[Feature::Reuse] * reusable, 3 * p[Feature::Chain] * integer,
-                             p[Feature::Clamp] * integer, p[Feature::Mask] * integer, 2 * p[Feature::Carry] * integer})) {
+  switch (g.random.weighted({40, 7, 3, g.uniform ? 0U : 1U, 2 * p[Feature::Reuse] * reusable,
+                             3 * p[Feature::Chain] * integer, p[Feature::Clamp] * integer, p[Feature::Mask] * integer,
+                             2 * p[Feature::Carry] * integer})) {
     case 0: return operation(g, type, depth);
     case 1: {
       const Scalar from = g.random.percent(10) ? Bool : p.any_type(g.random);
@@ -86,7 +90,8 @@ Expr compound(Context& g, Scalar type, u32 depth) {
     case 2: {
       Expr test = condition(g, depth - 1);
       Expr then = expression(g, type, depth - 1);
-      return select(std::move(test), std::move(then), g.random.percent(30) ? leaf(g, type) : expression(g, type, depth - 1));
+      return select(std::move(test), std::move(then),
+                    g.random.percent(30) ? leaf(g, type) : expression(g, type, depth - 1));
     }
     case 3: return uniform_expression(g, type, depth);
     case 4: return convert(type, g.random.pick(g.scope.recent));
@@ -115,7 +120,8 @@ Expr data_index(Context& g, u32 bound) {
   }
   Expr value = expression(g, U32, depth);
   if (g.random.percent(25)) value = operate("shr", {std::move(value), number(g.random.between(1, 28))});
-  return std::has_single_bit(bound) ? operate("and", {std::move(value), number(bound - 1)}) : operate("rem", {std::move(value), number(bound)});
+  return std::has_single_bit(bound) ? operate("and", {std::move(value), number(bound - 1)})
+                                    : operate("rem", {std::move(value), number(bound)});
 }
 
 }  // namespace
@@ -136,7 +142,9 @@ Expr expression(Context& g, Scalar type, u32 depth) {
   return result;
 }
 
-Expr expression(Context& g, Scalar type) { return expression(g, type, static_cast<u32>(g.random.weighted({0, 5, 5, 1}))); }
+Expr expression(Context& g, Scalar type) {
+  return expression(g, type, static_cast<u32>(g.random.weighted({0, 5, 5, 1})));
+}
 
 Expr uniform_expression(Context& g, Scalar type, u32 depth) {
   const bool was = std::exchange(g.uniform, true);
@@ -150,8 +158,10 @@ Expr operand(Context& g, const Operation& op, size_t position, u32 depth) {
   const bool last = position != 0 && position + 1 == op.params.size();
   const bool amount = last && (op.family == "shl" || op.family == "shr" || op.family == "funnel");
   if (amount && g.random.percent(65)) return number(g.random.below(g.random.percent(70) ? 32 : width(op.result)));
-  if (amount && g.random.percent(60)) return operate("and", {expression(g, U32, 0), number(g.random.one_of<u32>({3, 7, 15, 31}))});
-  if (last && op.family == "permute" && g.random.percent(70)) return number(g.random.below(0x10000) & (op.defined ? 0x7777 : 0xffff));
+  if (amount && g.random.percent(60))
+    return operate("and", {expression(g, U32, 0), number(g.random.one_of<u32>({3, 7, 15, 31}))});
+  if (last && op.family == "permute" && g.random.percent(70))
+    return number(g.random.below(0x10000) & (op.defined ? 0x7777 : 0xffff));
   if (position != 0 && type != Bool && g.random.percent(op.family == "div" ? 60 : 25)) return random_constant(g, type);
   // Narrow operands keep signed arithmetic defined without a guard.
   if (op.defined && (type == I32 || type == I64) && g.random.percent(25)) {
@@ -196,9 +206,11 @@ Expr in_range(Context& g, u32 bound) {
     const Ranged known = g.random.percent(60) ? g.scope.ranged.back() : g.random.pick(g.scope.ranged);
     const Scalar type = known.value.type.scalar;
     if (known.bound > bound || width(type) < 32 || g.random.percent(15)) {
-      return operate("rem", {operate("add", {cast(U32, known.value), number(g.random.between(1, bound))}), number(bound)});
+      return operate("rem",
+                     {operate("add", {cast(U32, known.value), number(g.random.between(1, bound))}), number(bound)});
     }
-    if (known.bound < bound && g.random.percent(40)) return operate("add", {known.value, constant(type, g.random.between(1, bound - known.bound))});
+    if (known.bound < bound && g.random.percent(40))
+      return operate("add", {known.value, constant(type, g.random.between(1, bound - known.bound))});
     return g.random.percent(20) ? operate("sub", {constant(type, bound - 1), known.value}) : known.value;
   }
   return g.random.percent(55) ? number(g.random.below(bound)) : data_index(g, bound);
@@ -207,9 +219,11 @@ Expr in_range(Context& g, u32 bound) {
 Expr combine(Context& g, Expr old, Expr extra) {
   const Scalar type = old.type.scalar;
   if (type == F16 || type == BF16) return convert(type, combine(g, convert(F32, std::move(old)), std::move(extra)));
-  if (!is_integer(type)) return operate(g.random.one_of({"add", "sub"}), {std::move(old), convert(type, std::move(extra))});
+  if (!is_integer(type))
+    return operate(g.random.one_of({"add", "sub"}), {std::move(old), convert(type, std::move(extra))});
   const Scalar wide = width(type) < 32 ? I32 : type;
-  return cast(type, operate(g.random.one_of({"add", "add", "sub", "xor", "xor"}), {cast(wide, std::move(old)), convert(wide, std::move(extra))}));
+  return cast(type, operate(g.random.one_of({"add", "add", "sub", "xor", "xor"}),
+                            {cast(wide, std::move(old)), convert(wide, std::move(extra))}));
 }
 
 }  // namespace warpsmith::grammar

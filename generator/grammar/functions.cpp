@@ -46,8 +46,11 @@ void declare_parameter(Context& g, const Parameter& param, const Type& type) {
     case Parameter::Value: return g.vars.push_back({ref});
     case Parameter::Depth: return g.scope.ranged.push_back({ref, kMaxRecursion});
     case Parameter::Exchange:
-      return g.scope.objects.push_back({.base = ref, .access = Access::Owned, .extent = g.program.shape.block_threads(),
-                                        .slot = thread(), .exchanged = true});
+      return g.scope.objects.push_back({.base = ref,
+                                        .access = Access::Owned,
+                                        .extent = g.program.shape.block_threads(),
+                                        .slot = thread(),
+                                        .exchanged = true});
     default: return g.scope.objects.push_back({.base = ref, .extent = param.extent});
   }
 }
@@ -58,9 +61,12 @@ Block final_return(Context& g) {
   const auto records = objects_where(g, [](const Object& o) { return o.base.type.is_record(); });
   const Expr sum = result.is_record() ? place_in(g, records.back()) : convert(result.scalar, g.vars[0].ref);
   Expr value = sum;
-  for (const Var& var : std::span(g.vars).subspan(result.is_record() ? 0 : 1)) value = combine(g, std::move(value), var.ref);
-  if (result.is_record()) return {assign(sum, std::move(value)), {.kind = StmtKind::Return, .exprs = {records.back().base}}};
-  for (const Expr& one : records.empty() ? std::vector<Expr>{} : leaves_of(g, records[0].base)) value = combine(g, std::move(value), one);
+  for (const Var& var : std::span(g.vars).subspan(result.is_record() ? 0 : 1))
+    value = combine(g, std::move(value), var.ref);
+  if (result.is_record())
+    return {assign(sum, std::move(value)), {.kind = StmtKind::Return, .exprs = {records.back().base}}};
+  for (const Expr& one : records.empty() ? std::vector<Expr>{} : leaves_of(g, records[0].base))
+    value = combine(g, std::move(value), one);
   return {{.kind = StmtKind::Return, .exprs = {std::move(value)}}};
 }
 
@@ -89,7 +95,8 @@ Block call_with(Context& g, const Callee& callee, const Function& function, cons
       arg = depth ? *depth : operate("rem", {expression(g, U32, 0), number(kMaxRecursion)});
     } else if (param.kind == Parameter::Exchange) {
       const auto homes = objects_where(g, [&](const Object& o) {
-        return o.exchanged && o.addressable && o.access == Access::Owned && o.slot == thread() && o.base.type.scalar == type.scalar;
+        return o.exchanged && o.addressable && o.access == Access::Owned && o.slot == thread() &&
+               o.base.type.scalar == type.scalar;
       });
       if (!homes.empty()) arg = address(g.program, index(homes[0].base, number(0)));
     } else {
@@ -101,7 +108,8 @@ Block call_with(Context& g, const Callee& callee, const Function& function, cons
   }
   Expr invocation{.kind = ExprKind::Call, .id = callee.id, .type = function.result, .args = std::move(args)};
   if (!function.result.is_record()) return keep_result(g, std::move(invocation));
-  const auto homes = objects_where(g, [&](const Object& o) { return o.access == Access::Private && o.base.type == function.result; });
+  const auto homes =
+      objects_where(g, [&](const Object& o) { return o.access == Access::Private && o.base.type == function.result; });
   return {assign(g.random.pick(homes).base, std::move(invocation))};
 }
 
@@ -109,7 +117,9 @@ Callee make_function(Context& g, const Signature& signature, u32 size, Inlining 
   Callee callee{.id = static_cast<u32>(g.program.functions.size()), .params = {}, .cooperative = signature.cooperative};
   g.function = {.result = signature.result, .inlining = inlining};
   g.vars.clear();
-  g.scope = {.together = signature.cooperative ? Together::Block : Together::Thread, .trips = 6, .depth = 1,
+  g.scope = {.together = signature.cooperative ? Together::Block : Together::Thread,
+             .trips = 6,
+             .depth = 1,
              .may_return = !signature.cooperative};
   g.budget = static_cast<i32>(size);
   for (const auto& [param, type] : signature.params) {
@@ -123,7 +133,8 @@ Callee make_function(Context& g, const Signature& signature, u32 size, Inlining 
   if (callee.params[0].kind == Parameter::Depth) {
     const Expr depth = local(g.function, 0);
     Block again = call_with(g, callee, Function(g.function), operate("sub", {depth, number(1)}));
-    body.insert(g.random.percent(50) ? body.begin() : body.end(), if_then(operate("gt", {depth, number(0)}), std::move(again)));
+    body.insert(g.random.percent(50) ? body.begin() : body.end(),
+                if_then(operate("gt", {depth, number(0)}), std::move(again)));
   }
   append(body, final_return(g));
   g.function.body = std::exchange(g.prologue, {});
@@ -158,8 +169,10 @@ void declare_functions(Context& g, u32 budget) {
   for (u32 i = 0; i < count; ++i) {
     const u32 size = std::max(budget / count, 1U);
     const size_t kind = g.random.weighted({2, 2 * p[Feature::Recursion], 2 * p[Feature::FunctionPointer]});
-    const Inlining inlining = g.random.one_of({Inlining::Default, Inlining::Never, kind == 0 ? Inlining::Always : Inlining::Never});
-    g.callees.push_back(kind == 2 ? make_table(g, size) : make_function(g, random_signature(g, kind == 1), size, inlining));
+    const Inlining inlining =
+        g.random.one_of({Inlining::Default, Inlining::Never, kind == 0 ? Inlining::Always : Inlining::Never});
+    g.callees.push_back(kind == 2 ? make_table(g, size)
+                                  : make_function(g, random_signature(g, kind == 1), size, inlining));
   }
   g.in_kernel = true;
   g.vars.clear();
@@ -172,7 +185,9 @@ void declare_arguments(Context& g) {
     for (size_t i = 0; i < callee.params.size(); ++i) {
       const Parameter& param = callee.params[i];
       const Type type = function.locals[i + (function.targets.empty() ? 0 : 1)].type;
-      if ((param.kind != Parameter::Elements && param.kind != Parameter::Whole) || object_for(g, param, type).type != Void) continue;
+      if ((param.kind != Parameter::Elements && param.kind != Parameter::Whole) ||
+          object_for(g, param, type).type != Void)
+        continue;
       if (type.is_record()) {
         declare_record(g, type);
       } else {

@@ -17,8 +17,16 @@ Shape random_shape(Context& g) {
   Shape shape{.grid = cooperative ? g.random.one_of<u32>({1, 2, 2, 2, 3}) : g.random.between(1, 2)};
   shape.block[0] = cooperative && shape.grid < 3 ? g.random.one_of<u32>({64, 64, 64, 96, 128}) : 64;
   if (g.policy.has(BlockShape)) {
-    shape.block = g.random.one_of<std::array<u32, 3>>({{33, 1, 1}, {47, 1, 1}, {70, 1, 1}, {95, 1, 1}, {16, 4, 1}, {32, 2, 1},
-                                                       {10, 7, 1}, {8, 4, 2}, {5, 3, 3}, {2, 2, 16}});
+    shape.block = g.random.one_of<std::array<u32, 3>>({{33, 1, 1},
+                                                       {47, 1, 1},
+                                                       {70, 1, 1},
+                                                       {95, 1, 1},
+                                                       {16, 4, 1},
+                                                       {32, 2, 1},
+                                                       {10, 7, 1},
+                                                       {8, 4, 2},
+                                                       {5, 3, 3},
+                                                       {2, 2, 16}});
   }
   return shape;
 }
@@ -31,7 +39,8 @@ Program generate(u64 seed, const Profile& profile, const Platform& platform) {
   const Policy& p = g.policy;
   g.program.shape = random_shape(g);
   g.program.input_sets = profile.input_sets;
-  if (p.has(LaunchBounds)) g.program.launch_bounds = {g.random.one_of<u32>({128, 256}), g.random.one_of<u32>({0, 1, 4})};
+  if (p.has(LaunchBounds))
+    g.program.launch_bounds = {g.random.one_of<u32>({128, 256}), g.random.one_of<u32>({0, 1, 4})};
   g.exchanged_type = p.integer_type(g.random, 64);
   declare_records(g);
 

@@ -41,7 +41,8 @@ Expr chain(Context& g, Scalar type, u32 depth) {
   const Menu& all = g.policy.giving(word_type(g, type));
   if (all.empty()) return expression(g, type, 0);
   const Operation& first = all.pick(g.random);
-  const Menu family = all.where([&](const Operation& op) { return op.feature == first.feature && op.result == first.result; });
+  const Menu family =
+      all.where([&](const Operation& op) { return op.feature == first.feature && op.result == first.result; });
   std::vector<Expr> operands{expression(g, first.result, depth > 1 ? g.random.below(2) : 0)};
   for (u32 n = g.random.between(1, 2); n > 0; --n) operands.push_back(leaf(g, first.result));
   return convert(type, chain_link(g, family, operands, g.random.between(2, 3)));
@@ -51,9 +52,12 @@ Expr chain(Context& g, Scalar type, u32 depth) {
 Expr clamp(Context& g, Scalar type, u32 depth) {
   const Scalar word = word_type(g, type);
   Expr value = expression(g, word, depth - 1);
-  const Expr limit = g.random.percent(50) ? leaf(g, word) : constant(word, (1 << g.random.one_of({3, 7, 8, 15, 16})) - 1);
-  const Expr floor = g.random.one_of({constant(word, 0), operate("neg", {limit}), operate("not", {limit}), leaf(g, word)});
-  value = g.random.percent(50) ? operate("min", {operate("max", {value, floor}), limit}) : operate("max", {operate("min", {value, limit}), floor});
+  const Expr limit =
+      g.random.percent(50) ? leaf(g, word) : constant(word, (1 << g.random.one_of({3, 7, 8, 15, 16})) - 1);
+  const Expr floor =
+      g.random.one_of({constant(word, 0), operate("neg", {limit}), operate("not", {limit}), leaf(g, word)});
+  value = g.random.percent(50) ? operate("min", {operate("max", {value, floor}), limit})
+                               : operate("max", {operate("min", {value, limit}), floor});
   if (g.random.percent(70)) return convert(type, std::move(value));
   const char* compare = g.random.one_of({"eq", "ne", "lt", "ge"});
   const Expr test = operate(compare, {value, g.random.one_of({limit, floor, leaf(g, word)})});
@@ -70,13 +74,16 @@ Expr masked(Context& g, Scalar type, u32 depth) {
     case 1: mask = select(condition(g, 0), constant(word, -1), constant(word, 0)); break;
     default: {
       const Scalar with_sign = width(word) == 32 ? I32 : I64;
-      mask = cast(word, operate("shr", {g.random.percent(50) ? cast(with_sign, value) : expression(g, with_sign, 0), number(width(word) - 1)}));
+      mask = cast(word, operate("shr", {g.random.percent(50) ? cast(with_sign, value) : expression(g, with_sign, 0),
+                                        number(width(word) - 1)}));
     }
   }
   switch (g.random.below(3)) {
     case 0: return convert(type, operate(g.random.one_of({"and", "or", "xor", "add", "sub"}), {value, mask}));
     case 1: return convert(type, operate("sub", {operate("xor", {value, mask}), mask}));
-    default: return convert(type, operate("or", {operate("and", {value, mask}), operate("and", {leaf(g, word), operate("not", {mask})})}));
+    default:
+      return convert(type, operate("or", {operate("and", {value, mask}),
+                                          operate("and", {leaf(g, word), operate("not", {mask})})}));
   }
 }
 
@@ -95,14 +102,16 @@ Expr from_halves(Context& g, Scalar type, u32 depth) {
     return convert(type, width(type) > width(half) ? join_halves(wide, std::move(high), low) : std::move(high));
   }
   auto wide_operand = [&](u32 its_depth) {
-    if (g.random.percent(60)) return cast(wide, expression(g, g.random.percent(70) ? half : (huge ? I64 : I32), its_depth));
+    if (g.random.percent(60))
+      return cast(wide, expression(g, g.random.percent(70) ? half : (huge ? I64 : I32), its_depth));
     Expr high = leaf(g, half);
     return join_halves(wide, std::move(high), expression(g, half, its_depth));
   };
   const char* name = g.random.one_of({"add", "sub", "sub", "mul"});
   const u32 deep_side = g.random.below(2);
   Expr result = operate(name, {wide_operand(deep_side), wide_operand(1 - deep_side)});
-  if (width(type) < width(wide)) result = operate("shr", {std::move(result), number(width(half) - g.random.one_of<u32>({0, 0, 0, 1, 16}))});
+  if (width(type) < width(wide))
+    result = operate("shr", {std::move(result), number(width(half) - g.random.one_of<u32>({0, 0, 0, 1, 16}))});
   return convert(type, std::move(result));
 }
 

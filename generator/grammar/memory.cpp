@@ -7,7 +7,9 @@ namespace {
 
 using enum Scalar;
 
-bool is_local_array(const Object& o) { return o.access == Access::Private && o.base.type.is_array() && o.base.type.base().is_scalar(); }
+bool is_local_array(const Object& o) {
+  return o.access == Access::Private && o.base.type.is_array() && o.base.type.base().is_scalar();
+}
 
 /// A loop over the array's first dimension. `make` gives the body.
 template <class Make>
@@ -22,7 +24,9 @@ Block sweep(Context& g, const Object& array, const Make& make) {
   g.scope.uniform_loop = false;
   g.scope.may_break = g.scope.may_continue = true;
   Stmt s = counted_loop(i, count, make(Object{.base = index(array.base, i)}));
-  if (g.random.percent(30)) s.exprs = {i, constant(I32, count - 1), operate("ge", {i, constant(I32, 0)}), operate("sub", {i, constant(I32, 1)})};
+  if (g.random.percent(30))
+    s.exprs = {i, constant(I32, count - 1), operate("ge", {i, constant(I32, 0)}),
+               operate("sub", {i, constant(I32, 1)})};
   if (g.policy.has(Feature::Unroll) && g.random.percent(50)) s.number = g.random.one_of<u32>({1, 1, 2, kUnrollFully});
   return {std::move(s)};
 }
@@ -33,12 +37,14 @@ void collect_records(Context& g, const Expr& place, std::vector<Expr>& found) {
   if (place.type.is_array()) return collect_records(g, index(place, in_range(g, place.type.dims[0])), found);
   found.push_back(place);
   const Record& record = g.program.record(place.type);
-  for (u32 id = 0; record.kind == RecordKind::Struct && id < record.fields.size(); ++id) collect_records(g, field(g.program, place, id), found);
+  for (u32 id = 0; record.kind == RecordKind::Struct && id < record.fields.size(); ++id)
+    collect_records(g, field(g.program, place, id), found);
 }
 
 std::vector<Expr> private_records(Context& g) {
   std::vector<Expr> found;
-  for (const Object& object : objects_where(g, [](const Object& o) { return o.access == Access::Private; })) collect_records(g, object.base, found);
+  for (const Object& object : objects_where(g, [](const Object& o) { return o.access == Access::Private; }))
+    collect_records(g, object.base, found);
   return found;
 }
 
@@ -64,7 +70,9 @@ Bytes some_bytes(Context& g) {
   return choices.empty() ? Bytes{{}, 0} : g.random.pick(choices);
 }
 
-Expr byte_pointer(const Context& g, const Bytes& bytes) { return cast(Type(U8).pointer_to(), address(g.program, bytes.first)); }
+Expr byte_pointer(const Context& g, const Bytes& bytes) {
+  return cast(Type(U8).pointer_to(), address(g.program, bytes.first));
+}
 
 }  // namespace
 
@@ -97,7 +105,8 @@ Block approximate_loop(Context& g) {
   return sweep(g, g.random.pick(arrays), [&](const Object& element) {
     // A small integer times a constant keeps the argument in the range that programs really use.
     Expr argument = convert(F64, expression(g, I16, g.random.below(2)));
-    argument = operate("mul", {std::move(argument), {.type = F64, .value = to_bits(g.random.between(1, 64) / 65536.0)}});
+    argument =
+        operate("mul", {std::move(argument), {.type = F64, .value = to_bits(g.random.between(1, 64) / 65536.0)}});
     if (g.random.percent(25)) argument = expression(g, F64, 1);
     Expr term = operate(g.random.one_of({"sin", "cos", "exp"}), {std::move(argument)});
     if (g.random.percent(50)) term = operate("mul", {std::move(term), leaf(g, Approx)});
@@ -111,7 +120,8 @@ Block record_copy(Context& g) {
   if (records.empty() || g.scope.jumped_into) return {};
   const Expr& to = g.random.pick(records);
   std::vector<Expr> sources;
-  std::ranges::copy_if(records, std::back_inserter(sources), [&](const Expr& e) { return e.type == to.type && e != to; });
+  std::ranges::copy_if(records, std::back_inserter(sources),
+                       [&](const Expr& e) { return e.type == to.type && e != to; });
   const Expr from = sources.empty() ? to : g.random.pick(sources);
   // Through a temporary, changed on the way or swapped, so that no value is lost.
   const Expr spare = add_local(g.function, to.type);
@@ -132,7 +142,8 @@ Block union_excursion(Context& g) {
   const Expr first = add_local(g.function, home.type);
   const Expr second = add_local(g.function, home.type);
   Block made{assign(first, home)};
-  for (const Expr& one : leaves_of(g, field(g.program, first, member))) made.push_back(assign(one, expression(g, one.type.scalar, g.random.below(2))));
+  for (const Expr& one : leaves_of(g, field(g.program, first, member)))
+    made.push_back(assign(one, expression(g, one.type.scalar, g.random.below(2))));
   made.push_back(assign(second, first));
   for (const Expr& one : leaves_of(g, field(g.program, second, member))) {
     const Expr target = assignable_var(g).ref;
@@ -162,7 +173,8 @@ Block byte_access(Context& g) {
 }
 
 Block retarget_pointer(Context& g) {
-  const auto pointers = objects_where(g, [](const Object& o) { return o.base.type.pointer && o.extent == 1 && o.access == Access::Private; });
+  const auto pointers = objects_where(
+      g, [](const Object& o) { return o.base.type.pointer && o.extent == 1 && o.access == Access::Private; });
   if (pointers.empty()) return {};
   Expr pointer = g.random.pick(pointers).base;
   if (pointer.type.is_array()) pointer = index(pointer, in_range(g, pointer.type.dims[0]));

@@ -20,7 +20,8 @@ Expr descend(Context& g, Expr place) {
 
 /// A thread of the same warp.
 Expr warp_neighbour(Context& g) {
-  const Expr other = operate("xor", {thread(), g.random.percent(50) ? number(g.random.between(1, 31)) : cast(Scalar::U32, in_range(g, kWarpSize))});
+  const Expr other = operate("xor", {thread(), g.random.percent(50) ? number(g.random.between(1, 31))
+                                                                    : cast(Scalar::U32, in_range(g, kWarpSize))});
   const u32 threads = g.program.shape.block_threads();
   return threads % kWarpSize == 0 ? other : operate("min", {other, number(threads - 1)});
 }

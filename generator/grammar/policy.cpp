@@ -11,14 +11,49 @@ using enum Feature;
 /// each feature than an even mix does, and the features that are slow to compile are the rarer ones.
 u32 usual_share(Feature feature) {
   switch (feature) {
-    case Arithmetic: case Compare: case Branch: case Loop: return 85;
-    case Logic: case Shift: case Wide: case Reuse: return 70;
-    case MinMax: case Narrow: case Chain: case Array: case Break: case Unroll: return 50;
-    case WideMultiply: case Packed: case Clamp: case Mask: case Carry: case Implied: case Rounding: return 35;
+    case Arithmetic:
+    case Compare:
+    case Branch:
+    case Loop: return 85;
+    case Logic:
+    case Shift:
+    case Wide:
+    case Reuse: return 70;
+    case MinMax:
+    case Narrow:
+    case Chain:
+    case Array:
+    case Break:
+    case Unroll: return 50;
+    case WideMultiply:
+    case Packed:
+    case Clamp:
+    case Mask:
+    case Carry:
+    case Implied:
+    case Rounding: return 35;
     case Pressure: return 4;
-    case Int128: case Transcendental: case FunctionPointer: case Recursion: case LastBlock: return 10;
-    case Float: case Half: case Division: case Struct: case Union: case Vector: case Bytes: case Pointer: case Volatile:
-    case Shuffle: case Vote: case SyncWarp: case Scan: case LeaderLoop: case BlockVote: case Variant: return 14;
+    case Int128:
+    case Transcendental:
+    case FunctionPointer:
+    case Recursion:
+    case LastBlock: return 10;
+    case Float:
+    case Half:
+    case Division:
+    case Struct:
+    case Union:
+    case Vector:
+    case Bytes:
+    case Pointer:
+    case Volatile:
+    case Shuffle:
+    case Vote:
+    case SyncWarp:
+    case Scan:
+    case LeaderLoop:
+    case BlockVote:
+    case Variant: return 14;
     default: return 22;
   }
 }
@@ -82,8 +117,8 @@ void Policy::draw_operations(const Profile& profile, const Platform& platform, R
     const auto& siblings = families[static_cast<size_t>(op->feature)];
     const Family& family = siblings.at(op->family);
     const auto result = static_cast<size_t>(as_unsigned(op->result));
-    const u64 share = u64{(*this)[op->feature]} * family.weight * (op->feature == Arithmetic ? 600 : 300) / family.rows[result] /
-                      (1 + (siblings.size() / 2));
+    const u64 share = u64{(*this)[op->feature]} * family.weight * (op->feature == Arithmetic ? 600 : 300) /
+                      family.rows[result] / (1 + (siblings.size() / 2));
     const auto weight = static_cast<u32>(std::max<u64>(share, 1) * user_weight(profile, *op) / 10);
     if (weight != 0) (op->effect == Effect::Pure ? pure_[result] : effects_).add(*op, weight);
   }

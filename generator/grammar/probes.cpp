@@ -28,7 +28,9 @@ std::vector<Operands> operand_sets(const Operation& op, bool only_defined) {
       if (is_integer(op.params[i]) || is_float(op.params[i])) operands[i] = input_values(random, op.params[i], 1)[0];
     }
     if (op.effect == Effect::Warp) operands[0] = ~0U;
-    if (op.family == "shuffle") operands = {~0U, operands[1] ^ (op.params[1] <= U64 ? n : 0), n / kWarpSize * 5 % kWarpSize, Bits{32} >> (n / kWarpSize % 5)};
+    if (op.family == "shuffle")
+      operands = {~0U, operands[1] ^ (op.params[1] <= U64 ? n : 0), n / kWarpSize * 5 % kWarpSize,
+                  Bits{32} >> (n / kWarpSize % 5)};
     if (!only_defined || !op.defined || op.defined(operands) != 0) sets.push_back(operands);
   }
   return sets;
@@ -39,12 +41,15 @@ Program probe(const Operation& op, bool guarded) {
   program.shape = kShape;
   Function& kernel = program.functions.emplace_back();
   const std::vector<Operands> sets = operand_sets(op, !guarded);
-  auto own = [&](Variable variable) { return index(add_global(program, std::move(variable)), builtin(Builtin::GlobalThread)); };
+  auto own = [&](Variable variable) {
+    return index(add_global(program, std::move(variable)), builtin(Builtin::GlobalThread));
+  };
   std::vector<Expr> args;
   for (size_t i = 0; i < op.params.size(); ++i) {
     const bool approximate = op.params[i] == Approx;
     Variable buffer{.type = Type(approximate ? I32 : op.params[i]).array(kShape.threads()),
-                    .storage = takes_pointer(op, i) ? Storage::Global : Storage::Input, .data = {{}}};
+                    .storage = takes_pointer(op, i) ? Storage::Global : Storage::Input,
+                    .data = {{}}};
     for (const Operands& set : sets) buffer.data[0].push_back(approximate ? low_bits(set[i] >> 36, 32) : set[i]);
     const Expr element = own(std::move(buffer));
     args.push_back(takes_pointer(op, i) ? address(program, element) : convert(op.params[i], element));

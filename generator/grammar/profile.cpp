@@ -13,7 +13,8 @@ Profile focused(const char* name, Features always, Features often) {
   Profile profile;
   profile.name = name;
   profile.features.fill(kUsualWeight / 4);
-  for (Feature f : {Arithmetic, Logic, Shift, Compare, MinMax, Narrow, Wide, Reuse, Branch, Loop}) profile.weight(f) = kUsualWeight;
+  for (Feature f : {Arithmetic, Logic, Shift, Compare, MinMax, Narrow, Wide, Reuse, Branch, Loop})
+    profile.weight(f) = kUsualWeight;
   for (Feature f : often) profile.weight(f) = 3 * kUsualWeight;
   for (Feature f : always) profile.weight(f) = 10 * kUsualWeight;
   return profile;
@@ -27,9 +28,12 @@ const std::vector<Profile>& named_profiles() {
       focused("arrays", {Array, Loop}, {Unroll, Break, Clamp, Pointer, Implied}),
       focused("atomics", {Atomic}, {CasLoop, Barrier, LastBlock}),
       focused("barriers", {Barrier}, {BlockVote, Scan, LeaderLoop, BlockShape, DynamicShared, Call}),
-      focused("integer", {}, {Division, WideMultiply, BitCount, Permute, Average, Packed, ThreeInput, DotProduct, Int128, Chain, Clamp, Mask, Carry}),
+      focused("integer", {},
+              {Division, WideMultiply, BitCount, Permute, Average, Packed, ThreeInput, DotProduct, Int128, Chain, Clamp,
+               Mask, Carry}),
       focused("control", {Branch, Loop}, {Unroll, Break, Switch, Return, Goto, Implied}),
-      focused("memory", {}, {Array, Struct, Union, BitField, Vector, ByValue, Constant, Volatile, ReadOnly, Bytes, Pointer}),
+      focused("memory", {},
+              {Array, Struct, Union, BitField, Vector, ByValue, Constant, Volatile, ReadOnly, Bytes, Pointer}),
       focused("functions", {Call}, {FunctionPointer, Recursion, LaunchBounds, Struct, Array, Pointer, Barrier}),
       focused("float", {Float}, {Rounding, Feature::Half, Transcendental}),
       focused("warp", {Shuffle}, {Vote, SyncWarp, BlockShape, Scan}),

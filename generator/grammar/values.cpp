@@ -44,8 +44,8 @@ Bits edge_integer(Random& random, u32 bits) {
 template <class F>
 std::vector<F> edge_reals() {
   using Limits = std::numeric_limits<F>;
-  return {0, F(-0.0), 1, -1, F(0.5), F(-1.5), F(2.5), 3, F(0.1), F(1) + Limits::epsilon(), 65504, 16777216, F(-2147483648.0),
-          F(4294967296.0), Limits::min(), Limits::denorm_min(), Limits::max(), Limits::lowest(),
+  return {0, F(-0.0), 1, -1, F(0.5), F(-1.5), F(2.5), 3, F(0.1), F(1) + Limits::epsilon(), 65504, 16777216,
+          F(-2147483648.0), F(4294967296.0), Limits::min(), Limits::denorm_min(), Limits::max(), Limits::lowest(),
           // The last three are no constants.
           Limits::infinity(), -Limits::infinity(), Limits::quiet_NaN()};
 }
@@ -77,7 +77,8 @@ std::vector<Bits> input_values(Random& random, Scalar type, u32 count) {
   const u32 reach = random.one_of<u32>({9, 130, 40000});
   const u32 edge_percent = random.one_of<u32>({15, 35, 60});
   std::vector<Bits> values(count);
-  for (Bits& value : values) value = tame ? low_bits(small(random, reach), width(type)) : value_of(random, type, edge_percent, false);
+  for (Bits& value : values)
+    value = tame ? low_bits(small(random, reach), width(type)) : value_of(random, type, edge_percent, false);
   return values;
 }
 
@@ -85,16 +86,20 @@ std::vector<Bits> boundary_values(Scalar type) {
   using enum Scalar;
   std::vector<Bits> values;
   if (type == Bool) return {0, 1};
-  if (type == F16) return {0, 0x8000, 1, 0x3ff, 0x400, 0x3c00, 0xbc00, 0x3c01, 0x3555, 0x4248, 0x7bff, 0x7c00, 0xfc00, 0x7e00};
-  if (type == BF16) return {0, 0x8000, 1, 0x7f, 0x80, 0x3f80, 0xbf80, 0x3f81, 0x3eab, 0x4049, 0x7f7f, 0x7f80, 0xff80, 0x7fc0};
+  if (type == F16)
+    return {0, 0x8000, 1, 0x3ff, 0x400, 0x3c00, 0xbc00, 0x3c01, 0x3555, 0x4248, 0x7bff, 0x7c00, 0xfc00, 0x7e00};
+  if (type == BF16)
+    return {0, 0x8000, 1, 0x7f, 0x80, 0x3f80, 0xbf80, 0x3f81, 0x3eab, 0x4049, 0x7f7f, 0x7f80, 0xff80, 0x7fc0};
   if (type == F32) {
     for (float value : edge_reals<float>()) values.push_back(to_bits(value));
   } else if (!is_integer(type)) {
     for (double value : edge_reals<double>()) values.push_back(to_bits(value));
   } else {
     const Bits top = Bits{1} << (width(type) - 1);
-    for (Bits value : std::initializer_list<Bits>{0, 1, 2, 7, 31, 32, 33, 64, 0xff, 0x8000, 0xffffff, 0x7f80ff01, 0x80017fff,
-                                                  0xffffffff, 0x9e3779b97f4a7c15, top - 1, top, top + 1, ~Bits{1}, ~Bits{0}}) {
+    for (Bits value : std::initializer_list<Bits>{0,        1,          2,          7,          31,
+                                                  32,       33,         64,         0xff,       0x8000,
+                                                  0xffffff, 0x7f80ff01, 0x80017fff, 0xffffffff, 0x9e3779b97f4a7c15,
+                                                  top - 1,  top,        top + 1,    ~Bits{1},   ~Bits{0}}) {
       values.push_back(low_bits(value, width(type)));
     }
   }

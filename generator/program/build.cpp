@@ -23,9 +23,15 @@ Expr conversion_row(Scalar type, Expr value) {
 
 }  // namespace
 
-Expr constant(Scalar type, i128 value) { return {.type = type, .value = low_bits(static_cast<Bits>(value), width(type))}; }
-Expr local(const Function& function, u32 id) { return {.kind = ExprKind::Local, .id = id, .type = function.locals.at(id).type}; }
-Expr global(const Program& program, u32 id) { return {.kind = ExprKind::Global, .id = id, .type = program.globals.at(id).type}; }
+Expr constant(Scalar type, i128 value) {
+  return {.type = type, .value = low_bits(static_cast<Bits>(value), width(type))};
+}
+Expr local(const Function& function, u32 id) {
+  return {.kind = ExprKind::Local, .id = id, .type = function.locals.at(id).type};
+}
+Expr global(const Program& program, u32 id) {
+  return {.kind = ExprKind::Global, .id = id, .type = program.globals.at(id).type};
+}
 Expr builtin(Builtin which) { return {.kind = ExprKind::Builtin, .id = static_cast<u32>(which), .type = Scalar::U32}; }
 
 Expr operate(const Operation& op, std::vector<Expr> args) {
@@ -57,7 +63,8 @@ Expr cast(const Type& type, Expr value) {
     return {.type = type, .value = convert_integer(value.value, value.type.scalar, type.scalar)};
   }
   // A cast in between changes nothing if it keeps all the bits that are wanted.
-  if (value.kind == ExprKind::Cast && type.is_int() && value.type.is_int() && width(value.type.scalar) >= width(type.scalar)) {
+  if (value.kind == ExprKind::Cast && type.is_int() && value.type.is_int() &&
+      width(value.type.scalar) >= width(type.scalar)) {
     return cast(type, std::move(value.args[0]));
   }
   return {.kind = ExprKind::Cast, .type = type, .args = moved(std::move(value))};
@@ -84,7 +91,9 @@ Expr as_integer(Expr value) {
 
 Expr select(Expr condition, Expr then, Expr otherwise) {
   const Type type = then.type;
-  return {.kind = ExprKind::Select, .type = type, .args = moved(std::move(condition), std::move(then), std::move(otherwise))};
+  return {.kind = ExprKind::Select,
+          .type = type,
+          .args = moved(std::move(condition), std::move(then), std::move(otherwise))};
 }
 
 Expr index(Expr base, Expr position) {
@@ -103,14 +112,19 @@ Expr address(const Program& program, Expr place) {
 }
 
 Expr call(const Program& program, u32 function, std::vector<Expr> args) {
-  return {.kind = ExprKind::Call, .id = function, .type = program.functions.at(function).result, .args = std::move(args)};
+  return {
+      .kind = ExprKind::Call, .id = function, .type = program.functions.at(function).result, .args = std::move(args)};
 }
 
-Stmt assign(Expr place, Expr value) { return {.kind = StmtKind::Assign, .exprs = moved(std::move(place), std::move(value))}; }
+Stmt assign(Expr place, Expr value) {
+  return {.kind = StmtKind::Assign, .exprs = moved(std::move(place), std::move(value))};
+}
 Stmt evaluate(Expr effect) { return {.kind = StmtKind::Eval, .exprs = moved(std::move(effect))}; }
 
 Stmt if_then(Expr condition, Block then, Block otherwise) {
-  return {.kind = StmtKind::If, .exprs = moved(std::move(condition)), .blocks = moved(std::move(then), std::move(otherwise))};
+  return {.kind = StmtKind::If,
+          .exprs = moved(std::move(condition)),
+          .blocks = moved(std::move(then), std::move(otherwise))};
 }
 
 Stmt for_loop(Expr counter, Expr start, Expr condition, Expr next, Block body) {
@@ -138,8 +152,8 @@ Expr add_global(Program& program, Variable variable) {
 }
 
 Expr add_opaque(Program& program, Scalar type, Bits value) {
-  return add_global(program, {.type = type, .storage = Storage::Param,
-                              .data = std::vector(program.input_sets, std::vector{value})});
+  return add_global(
+      program, {.type = type, .storage = Storage::Param, .data = std::vector(program.input_sets, std::vector{value})});
 }
 
 }  // namespace warpsmith

@@ -63,7 +63,8 @@ std::vector<u32> kernel_parameters(const Program& program) {
 std::string global_name(const Program& program, u32 id) {
   constexpr std::array stems{"", "in", "out", "mem", "arg", "table", "shared", "dynamic"};
   const Storage storage = program.globals[id].storage;
-  const auto earlier = std::ranges::count(program.globals.begin(), program.globals.begin() + id, storage, &Variable::storage);
+  const auto earlier =
+      std::ranges::count(program.globals.begin(), program.globals.begin() + id, storage, &Variable::storage);
   return stems.at(static_cast<size_t>(storage)) + (earlier == 0 ? "" : std::to_string(earlier + 1));
 }
 
@@ -75,7 +76,8 @@ Launch launch_of(const Program& program, u32 input_set) {
   for (u32 id : kernel_parameters(program)) {
     const Variable& variable = program.globals[id];
     const Layout layout = layout_of(program, variable.type);
-    Argument argument{.name = global_name(program, id), .bytes = std::string(layout.size, kPoison),
+    Argument argument{.name = global_name(program, id),
+                      .bytes = std::string(layout.size, kPoison),
                       .by_value = variable.storage == Storage::Param};
     for (size_t i = 0; has_inputs(variable.storage) && i < layout.leaves.size(); ++i) {
       const Leaf& leaf = layout.leaves[i];

@@ -9,8 +9,8 @@ namespace {
 
 Rows build_table() {
   Rows rows;
-  for (auto add : {add_operator_rows, add_intrinsic_rows, add_packed_rows, add_ptx_rows, add_float_rows,
-                   add_half_rows, add_atomic_rows, add_collective_rows}) {
+  for (auto add : {add_operator_rows, add_intrinsic_rows, add_packed_rows, add_ptx_rows, add_float_rows, add_half_rows,
+                   add_atomic_rows, add_collective_rows}) {
     add(rows);
   }
   for (Operation& row : rows) {

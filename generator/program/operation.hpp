@@ -60,9 +60,9 @@ enum class Effect : u8 {
 /// Why unordered atomics of one class leave the same memory in any order.
 enum class Commutes : u8 {
   Never,
-  Always,       ///< With every atomic of the same `algebra`.
-  SameOperands, ///< With the same operation on the same operands.
-  OwnBits,      ///< Each thread reads and changes only the bits of operand 1, and no other thread touches them.
+  Always,        ///< With every atomic of the same `algebra`.
+  SameOperands,  ///< With the same operation on the same operands.
+  OwnBits,       ///< Each thread reads and changes only the bits of operand 1, and no other thread touches them.
 };
 
 /// The threads that meet in a collective operation.

@@ -105,21 +105,22 @@ struct Variable {
 };
 
 enum class Builtin : u8 { Thread, GlobalThread, Lane, ThreadX, ThreadY, ThreadZ, Block, BlockDimX, BlockDimY, GridDim };
-inline constexpr std::array<std::string_view, 10> kBuiltinNames{
-    "thread", "global-thread", "lane", "thread-x", "thread-y", "thread-z", "block", "block-dim-x", "block-dim-y", "grid-dim"};
+inline constexpr std::array<std::string_view, 10> kBuiltinNames{"thread",      "global-thread", "lane",  "thread-x",
+                                                                "thread-y",    "thread-z",      "block", "block-dim-x",
+                                                                "block-dim-y", "grid-dim"};
 
 enum class ExprKind : u8 {
   Constant,
-  Local,    ///< `id` is a local of the enclosing function.
-  Global,   ///< `id` is one of the program's globals.
+  Local,   ///< `id` is a local of the enclosing function.
+  Global,  ///< `id` is one of the program's globals.
   Builtin,
-  Apply,    ///< `op` on `args`.
-  Cast,     ///< Among integers and bool, or between a pointer to an integer and a pointer to its bytes.
-  Select,   ///< args[0] ? args[1] : args[2]
-  Index,    ///< args[0][args[1]], of an array or a pointer.
-  Field,    ///< Field `id` of args[0].
+  Apply,   ///< `op` on `args`.
+  Cast,    ///< Among integers and bool, or between a pointer to an integer and a pointer to its bytes.
+  Select,  ///< args[0] ? args[1] : args[2]
+  Index,   ///< args[0][args[1]], of an array or a pointer.
+  Field,   ///< Field `id` of args[0].
   Address,
-  Call,     ///< Function `id`.
+  Call,  ///< Function `id`.
 };
 
 /// Expressions are pure. A call, an atomic or a collective stands only as the whole value of a statement, so no
@@ -136,23 +137,24 @@ struct Expr {
 };
 
 enum class StmtKind : u8 {
-  Assign,     ///< exprs: place, value.
-  Eval,       ///< exprs: an effect whose result is dropped.
-  If,         ///< exprs: condition. blocks: then, else.
-  For,        ///< exprs: counter, start, condition, next value. blocks: body.
-  While,      ///< exprs: condition. blocks: body.
-  DoWhile,    ///< exprs: condition. blocks: body.
-  Switch,     ///< exprs: selector. blocks: one for each of `cases`, then the default. They fall through.
+  Assign,   ///< exprs: place, value.
+  Eval,     ///< exprs: an effect whose result is dropped.
+  If,       ///< exprs: condition. blocks: then, else.
+  For,      ///< exprs: counter, start, condition, next value. blocks: body.
+  While,    ///< exprs: condition. blocks: body.
+  DoWhile,  ///< exprs: condition. blocks: body.
+  Switch,   ///< exprs: selector. blocks: one for each of `cases`, then the default. They fall through.
   Break,
   Continue,
-  Return,     ///< exprs: the result, if the function has one.
-  Goto,       ///< Forward, to the label `number`.
+  Return,  ///< exprs: the result, if the function has one.
+  Goto,    ///< Forward, to the label `number`.
   Label,
   Copy,       ///< memcpy of `number` bytes. exprs: to, from.
   LastBlock,  ///< Ends the kernel. The block that arrives last runs blocks[0]. exprs: the counter of arrivals.
 };
-inline constexpr std::array<std::string_view, 14> kStmtNames{
-    "set", "do", "if", "for", "while", "do-while", "switch", "break", "continue", "return", "goto", "label", "copy", "last-block"};
+inline constexpr std::array<std::string_view, 14> kStmtNames{"set",      "do",     "if",    "for",       "while",
+                                                             "do-while", "switch", "break", "continue",  "return",
+                                                             "goto",     "label",  "copy",  "last-block"};
 
 /// As a loop's `number`: `#pragma unroll` with no factor. Zero is no pragma.
 inline constexpr u32 kUnrollFully = 1000;
@@ -168,7 +170,9 @@ struct Stmt {
   std::vector<u32> cases{};
   bool operator==(const Stmt&) const = default;
 
-  [[nodiscard]] bool is_loop() const { return kind == StmtKind::For || kind == StmtKind::While || kind == StmtKind::DoWhile; }
+  [[nodiscard]] bool is_loop() const {
+    return kind == StmtKind::For || kind == StmtKind::While || kind == StmtKind::DoWhile;
+  }
 };
 
 enum class Inlining : u8 { Default, Never, Always };

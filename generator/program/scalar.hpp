@@ -97,10 +97,10 @@ constexpr Bits convert_integer(Bits value, Scalar from, Scalar to) {
 
 template <class T>
 constexpr Scalar scalar_of() {
-  constexpr std::array matches{std::is_void_v<T>,         std::is_same_v<T, bool>,  std::is_same_v<T, i8>,
-                               std::is_same_v<T, u8>,     std::is_same_v<T, i16>,   std::is_same_v<T, u16>,
-                               std::is_same_v<T, i32>,    std::is_same_v<T, u32>,   std::is_same_v<T, i64>,
-                               std::is_same_v<T, u64>,    std::is_same_v<T, i128>,  std::is_same_v<T, u128>,
+  constexpr std::array matches{std::is_void_v<T>,         std::is_same_v<T, bool>,   std::is_same_v<T, i8>,
+                               std::is_same_v<T, u8>,     std::is_same_v<T, i16>,    std::is_same_v<T, u16>,
+                               std::is_same_v<T, i32>,    std::is_same_v<T, u32>,    std::is_same_v<T, i64>,
+                               std::is_same_v<T, u64>,    std::is_same_v<T, i128>,   std::is_same_v<T, u128>,
                                std::is_same_v<T, Half>,   std::is_same_v<T, BFloat>, std::is_same_v<T, float>,
                                std::is_same_v<T, double>, std::is_same_v<T, Approx>};
   size_t index = 0;

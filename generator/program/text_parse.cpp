@@ -11,7 +11,9 @@
 namespace warpsmith {
 namespace {
 
-[[noreturn]] void fail(const Sexpr& at, std::string_view why) { throw MalformedProgram(fmt::format("line {}: {}", at.line, why)); }
+[[noreturn]] void fail(const Sexpr& at, std::string_view why) {
+  throw MalformedProgram(fmt::format("line {}: {}", at.line, why));
+}
 
 [[noreturn]] void expected(const Sexpr& at, std::string_view what) {
   fail(at, fmt::format("expected {}, found {:?}", what, (at.is_list() ? at.head() : at.atom).substr(0, 40)));
@@ -160,7 +162,8 @@ class BodyParser {
       const std::string_view digits = at.atom.substr(0, colon);
       if (!digits.starts_with('-')) return {.type = type, .value = parse_number<Bits>(at, digits)};
       const auto value = parse_number<i128>(at, digits);
-      if (!type.is_int() || sign_extend(static_cast<Bits>(value), width(type.scalar)) != value) expected(at, "a number in range");
+      if (!type.is_int() || sign_extend(static_cast<Bits>(value), width(type.scalar)) != value)
+        expected(at, "a number in range");
       return constant(type.scalar, value);
     }
     if (const auto which = find_named<Builtin>(kBuiltinNames, at.atom)) return builtin(*which);
@@ -254,7 +257,8 @@ Program parse_program(std::string_view text) {
   if (top.items.back().head() != "kernel") fail(top, "the program does not end with a kernel");
   validate_declarations(program);
   for (size_t i = 0; i < bodies.size(); ++i) {
-    if (bodies[i] != nullptr) program.functions[i].body = BodyParser(program, program.functions[i]).block(*bodies[i], 1);
+    if (bodies[i] != nullptr)
+      program.functions[i].body = BodyParser(program, program.functions[i]).block(*bodies[i], 1);
   }
   validate(program);
   return program;

@@ -62,7 +62,8 @@ class Printer {
   void line(size_t depth, std::string_view start) { out_.append("\n").append(2 * depth, ' ').append(start); }
 
   void print(size_t depth, const std::string& name, const Variable& v, std::string_view role = "") {
-    line(depth, fmt::format("({} {} {}", role.empty() ? kStorageNames[static_cast<size_t>(v.storage)] : role, name, text(v.type)));
+    line(depth, fmt::format("({} {} {}", role.empty() ? kStorageNames[static_cast<size_t>(v.storage)] : role, name,
+                            text(v.type)));
     if (v.qualifier != Qualifier::None) out_ += fmt::format(" {}", kQualifierNames[static_cast<size_t>(v.qualifier)]);
     for (const auto& list : v.data) {
       line(depth + 1, "(data");
@@ -76,8 +77,11 @@ class Printer {
   }
 
   void print(size_t id, const Function& f, bool kernel) {
-    line(1, kernel ? "(kernel" : fmt::format("(function f{} {} {}", id, text(f.result), kInliningNames[static_cast<size_t>(f.inlining)]));
-    for (size_t i = 0; i < f.locals.size(); ++i) print(2, fmt::format("v{}", i), f.locals[i], i < f.params ? "param" : "");
+    line(1, kernel ? "(kernel"
+                   : fmt::format("(function f{} {} {}", id, text(f.result),
+                                 kInliningNames[static_cast<size_t>(f.inlining)]));
+    for (size_t i = 0; i < f.locals.size(); ++i)
+      print(2, fmt::format("v{}", i), f.locals[i], i < f.params ? "param" : "");
     if (f.targets.empty()) {
       print(2, "body", f.body);
     } else {
@@ -94,8 +98,10 @@ class Printer {
 
   void print(size_t depth, const Stmt& s) {
     line(depth, fmt::format("({}", kStmtNames[static_cast<size_t>(s.kind)]));
-    if (s.kind == StmtKind::Goto || s.kind == StmtKind::Label || s.kind == StmtKind::Copy) out_ += fmt::format(" {}", s.number);
-    if (s.is_loop() && s.number != 0) out_ += s.number == kUnrollFully ? " (unroll)" : fmt::format(" (unroll {})", s.number);
+    if (s.kind == StmtKind::Goto || s.kind == StmtKind::Label || s.kind == StmtKind::Copy)
+      out_ += fmt::format(" {}", s.number);
+    if (s.is_loop() && s.number != 0)
+      out_ += s.number == kUnrollFully ? " (unroll)" : fmt::format(" (unroll {})", s.number);
     for (const Expr& e : s.exprs) out_ += " " + text(e);
     for (size_t i = 0; i < s.blocks.size(); ++i) {
       std::string head = "body";

@@ -90,9 +90,7 @@ Type derive_type(const Program& program, const Function& function, const Expr& e
       require(&function == &program.kernel() || program.globals[e.id].storage == Storage::Constant,
               "a function uses a global that only the kernel can see");
       return program.globals[e.id].type;
-    case ExprKind::Builtin:
-      require(e.id < kBuiltinNames.size(), "a built-in variable is unknown");
-      return Scalar::U32;
+    case ExprKind::Builtin: require(e.id < kBuiltinNames.size(), "a built-in variable is unknown"); return Scalar::U32;
     case ExprKind::Apply: return derive_apply(e);
     case ExprKind::Cast: return derive_cast(e);
     case ExprKind::Select:
@@ -105,7 +103,8 @@ Type derive_type(const Program& program, const Function& function, const Expr& e
       require(e.args[1].type.is_int() && width(e.args[1].type.scalar) <= 64, "an index is no integer of up to 64 bits");
       return e.args[0].type.element();
     case ExprKind::Field:
-      require(e.args[0].type.is_record() && e.id < program.record(e.args[0].type).fields.size(), "there is no such field");
+      require(e.args[0].type.is_record() && e.id < program.record(e.args[0].type).fields.size(),
+              "there is no such field");
       return program.record(e.args[0].type).fields[e.id].type;
     case ExprKind::Address:
       require(addressable(program, function, e.args[0]) && !e.args[0].type.is_array() && !e.args[0].type.pointer,

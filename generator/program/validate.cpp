@@ -36,8 +36,9 @@ std::vector<u64> validate_records(const Program& program) {
       require(record.kind != RecordKind::Union || (f.bits == 0 && is_plain(program, f.type)),
               "a union holds a union or a bit-field");
       require(record.kind != RecordKind::Vector ||
-                  (f == record.fields[0] && f.bits == 0 && (f.type.is_int() || (f.type.is_scalar() && is_float(f.type.scalar))) &&
-                   width(f.type.scalar) <= 64 && record.fields.size() >= 2 && record.fields.size() <= 4 &&
+                  (f == record.fields[0] && f.bits == 0 &&
+                   (f.type.is_int() || (f.type.is_scalar() && is_float(f.type.scalar))) && width(f.type.scalar) <= 64 &&
+                   record.fields.size() >= 2 && record.fields.size() <= 4 &&
                    record.fields.size() * width(f.type.scalar) <= 128),
               "CUDA has no such vector type");
     }
@@ -49,10 +50,12 @@ std::vector<u64> validate_records(const Program& program) {
 void validate_qualifier(const Variable& v) {
   const bool scalars = v.type.base().is_scalar();
   const bool input = v.storage == Storage::Input;
-  require(v.qualifier != Qualifier::Volatile || (scalars && v.storage != Storage::Param && v.storage != Storage::Constant),
-          "only scalars and their arrays may be volatile");
+  require(
+      v.qualifier != Qualifier::Volatile || (scalars && v.storage != Storage::Param && v.storage != Storage::Constant),
+      "only scalars and their arrays may be volatile");
   require(v.qualifier != Qualifier::Restrict || input, "only an input may be restrict");
-  require(v.qualifier != Qualifier::Ldg || (input && scalars && v.type.scalar != Scalar::Bool && width(v.type.scalar) <= 64),
+  require(v.qualifier != Qualifier::Ldg ||
+              (input && scalars && v.type.scalar != Scalar::Bool && width(v.type.scalar) <= 64),
           "only an input of numbers may be read through __ldg");
 }
 
@@ -63,7 +66,8 @@ void validate_data(const Program& program, const Variable& v, const Layout& layo
     require(list.size() == layout.leaves.size(), "a data list has the wrong length");
     for (size_t i = 0; i < list.size(); ++i) {
       const Scalar s = layout.leaves[i].scalar;
-      require(s != Scalar::Approx && list[i] == low_bits(list[i], width(s)), "a value in a data list does not fit its type");
+      require(s != Scalar::Approx && list[i] == low_bits(list[i], width(s)),
+              "a value in a data list does not fit its type");
       require(v.storage != Storage::Constant || is_integer(s), "constant memory holds something other than integers");
     }
   }
@@ -86,7 +90,8 @@ void validate_globals(const Program& program, const std::vector<u64>& sizes) {
       // These are compared bit for bit, so they must hold no padding and no NaN.
       const bool vector = v.type.record >= 0 && program.record(v.type).kind == RecordKind::Vector;
       const Scalar s = vector ? program.record(v.type).fields[0].type.scalar : v.type.scalar;
-      require(is_integer(s) || s == Scalar::Approx, "a written buffer holds something other than integers or approximations");
+      require(is_integer(s) || s == Scalar::Approx,
+              "a written buffer holds something other than integers or approximations");
     }
     validate_qualifier(v);
     const Layout layout = layout_of(program, v.type);
@@ -152,7 +157,8 @@ class BodyChecker {
   void check_store(const Expr& place, const Expr& value) const {
     require(is_place(place) && !is_readonly_place(program_, place), "what is assigned to cannot be written");
     require(!place.type.is_array() && assignable(place.type, value.type), "an assignment has the wrong type");
-    require(!has_effect(value) || place.kind == ExprKind::Local, "an effect's result goes to something other than a local");
+    require(!has_effect(value) || place.kind == ExprKind::Local,
+            "an effect's result goes to something other than a local");
   }
 
   void check_switch(const Stmt& s) const {
@@ -166,7 +172,8 @@ class BodyChecker {
     expect(s, 1, 1);
     require(&function_ == &program_.kernel() && &s == &function_.body.back(), "last-block does not end the kernel");
     const Expr& counter = s.exprs[0];
-    require(counter.kind == ExprKind::Global && counter.type == Type(Scalar::U32).array(1), "last-block has no counter");
+    require(counter.kind == ExprKind::Global && counter.type == Type(Scalar::U32).array(1),
+            "last-block has no counter");
     const Variable& variable = program_.globals[counter.id];
     require(variable.storage == Storage::Global && variable.qualifier == Qualifier::None &&
                 std::ranges::all_of(variable.data, [](const auto& list) { return list[0] == 0; }),
@@ -179,7 +186,8 @@ class BodyChecker {
       return e.kind == ExprKind::Call ||
              (e.kind == ExprKind::Builtin && (which == Builtin::Block || which == Builtin::GlobalThread));
     };
-    require(wanted_.empty() && !any_expr(s.blocks[0], reveals_block), "last-block's body could tell which block runs it");
+    require(wanted_.empty() && !any_expr(s.blocks[0], reveals_block),
+            "last-block's body could tell which block runs it");
   }
 
   void check_parts(const Stmt& s, Context context) {
@@ -213,7 +221,8 @@ class BodyChecker {
       case Copy:
         expect(s, 2, 0);
         return require(s.exprs[0].type == Type(Scalar::U8).pointer_to() &&
-                           assignable(Type(Scalar::U8).pointer_to(true), s.exprs[1].type) && s.number > 0 && s.number <= 4096,
+                           assignable(Type(Scalar::U8).pointer_to(true), s.exprs[1].type) && s.number > 0 &&
+                           s.number <= 4096,
                        "a copy is not of 1 to 4096 bytes between byte pointers");
       case LastBlock: return check_last_block(s);
     }
@@ -225,8 +234,9 @@ class BodyChecker {
         each_expr(root, [&](const Expr& e) {
           require(e.type == derive_type(program_, function_, e), "an expression carries the wrong type");
         });
-        require(!has_effect(root) || s.kind == StmtKind::Eval || (s.kind == StmtKind::Assign && &root == &s.exprs.back()),
-                "an effect stands inside a statement");
+        require(
+            !has_effect(root) || s.kind == StmtKind::Eval || (s.kind == StmtKind::Assign && &root == &s.exprs.back()),
+            "an effect stands inside a statement");
       }
       check_parts(s, context);
       require(!s.is_loop() || s.number <= 64 || s.number == kUnrollFully, "an unroll factor is too large");

@@ -78,7 +78,8 @@ size_t count_statements(const Tree& tree) {
 }
 
 inline bool is_place(const Expr& e) {
-  return e.kind == ExprKind::Local || e.kind == ExprKind::Global || e.kind == ExprKind::Index || e.kind == ExprKind::Field;
+  return e.kind == ExprKind::Local || e.kind == ExprKind::Global || e.kind == ExprKind::Index ||
+         e.kind == ExprKind::Field;
 }
 
 inline bool is_local(const Expr& e, u32 id) { return e.kind == ExprKind::Local && e.id == id; }

@@ -71,7 +71,8 @@ class Flattener {
 
   void choose(const Stmt& s, Exits exits) {
     Pending entries;
-    for (u32 value : s.cases) entries.push_back(emit({.step = Step::JumpIfCase, .number = value, .value = s.exprs.data()}));
+    for (u32 value : s.cases)
+      entries.push_back(emit({.step = Step::JumpIfCase, .number = value, .value = s.exprs.data()}));
     // With no case, the selector is still evaluated.
     if (s.cases.empty()) land({emit({.step = Step::JumpIfCase, .value = s.exprs.data()})});
     entries.push_back(emit({.step = Step::Jump}));
@@ -89,7 +90,8 @@ class Flattener {
     for (const Goto& source : gotos_[number]) {
       land({source.jump});
       for (u32 counter : loops_) {
-        if (std::ranges::count(source.loops, counter) == 0) emit({.step = Step::EnterLoop, .target = counter, .number = kSideEntry});
+        if (std::ranges::count(source.loops, counter) == 0)
+          emit({.step = Step::EnterLoop, .target = counter, .number = kSideEntry});
       }
       onward.push_back(emit({.step = Step::Jump}));
     }
@@ -103,8 +105,10 @@ class Flattener {
     switch (s.kind) {
       case Assign:
       case Eval:
-        emit({.step = has_effect(s.exprs.back()) ? Step::Effect : Step::Assign, .place = s.kind == Assign ? first : nullptr,
-              .value = last, .loops = loops_});
+        emit({.step = has_effect(s.exprs.back()) ? Step::Effect : Step::Assign,
+              .place = s.kind == Assign ? first : nullptr,
+              .value = last,
+              .loops = loops_});
         break;
       case If: {
         const size_t skip = emit({.step = Step::JumpUnless, .value = first});

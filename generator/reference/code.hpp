@@ -6,16 +6,16 @@
 namespace warpsmith {
 
 enum class Step : u8 {
-  Assign,      ///< *place = *value
-  Effect,      ///< A call, atomic or collective in *value, with its result to *place if there is one.
+  Assign,  ///< *place = *value
+  Effect,  ///< A call, atomic or collective in *value, with its result to *place if there is one.
   Jump,
   JumpUnless,  ///< To `target` unless *value.
   JumpIfCase,  ///< To `target` if *value equals `number`.
   EnterLoop,   ///< Sets the trip counter `target` to `number`.
   NextTrip,    ///< Counts a trip in the counter `target`, and jumps to `number`.
   Return,
-  Copy,        ///< `number` bytes from *value to *place.
-  LastBlock,   ///< Meets the block, and returns unless it is the last. *place is the counter.
+  Copy,       ///< `number` bytes from *value to *place.
+  LastBlock,  ///< Meets the block, and returns unless it is the last. *place is the counter.
 };
 
 struct Instruction {

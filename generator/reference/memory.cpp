@@ -11,7 +11,8 @@ CellLayout::CellLayout(const Program& program) {
       cells.offsets.push_back(cells.size);
       for (u32 i = 0; i < f.type.count(); ++i, cells.size += size(f.type.base())) {
         if (is_union) continue;
-        for (u32 cell : f.type.record < 0 ? std::vector<u32>{0} : required(f.type)) cells.required.push_back(cells.size + cell);
+        for (u32 cell : f.type.record < 0 ? std::vector<u32>{0} : required(f.type))
+          cells.required.push_back(cells.size + cell);
       }
     }
     records_.push_back(std::move(cells));
@@ -55,7 +56,8 @@ ExpectedOutput Memory::outputs(u32 input_set) const {
   ExpectedOutput result;
   for (u32 i = 0; i < parameters.size(); ++i) {
     const Variable& variable = program_.globals[parameters[i]];
-    std::string& bytes = result.buffers.emplace_back(is_buffer(variable.storage) ? std::move(launch.arguments[i].bytes) : "");
+    std::string& bytes =
+        result.buffers.emplace_back(is_buffer(variable.storage) ? std::move(launch.arguments[i].bytes) : "");
     if (is_readonly(variable.storage)) continue;
     u32 cell = globals_[parameters[i]];
     for (const Leaf& leaf : layout_of(program_, variable.type).leaves) {
@@ -64,7 +66,8 @@ ExpectedOutput Memory::outputs(u32 input_set) const {
       for (u32 byte = 0; byte < info(leaf.scalar).bytes; ++byte) {
         if ((set >> byte & 1) != 0) bytes[leaf.offset + byte] = static_cast<char>(value >> (8 * byte));
       }
-      if (leaf.scalar == Scalar::Approx && set != 0) result.tolerances.push_back({i, leaf.offset, from_bits<Approx>(value).error});
+      if (leaf.scalar == Scalar::Approx && set != 0)
+        result.tolerances.push_back({i, leaf.offset, from_bits<Approx>(value).error});
     }
   }
   return result;
@@ -81,7 +84,9 @@ void Memory::forget_history() {
   contention_.clear();
 }
 
-void Memory::race() { refuse(Violation::DataRace, "a data race: two threads access a location with no barrier between them"); }
+void Memory::race() {
+  refuse(Violation::DataRace, "a data race: two threads access a location with no barrier between them");
+}
 
 u8 Memory::load_byte(const Pointer& at, const Actor& actor) {
   const u32 size = info(at.viewed).bytes;
@@ -141,7 +146,8 @@ Bits Memory::atomic(const Operation& op, Operands operands, bool used, const Act
     state.bit_owners.resize(64);
     for (auto bits = static_cast<u64>(operands[1]); bits != 0; bits &= bits - 1) {
       u32& owner = state.bit_owners[static_cast<size_t>(std::countr_zero(bits))];
-      if (owner != 0 && owner != self) refuse(Violation::AtomicOrder, "two threads claim the same bit in their atomics");
+      if (owner != 0 && owner != self)
+        refuse(Violation::AtomicOrder, "two threads claim the same bit in their atomics");
       owner = self;
     }
   }

@@ -11,9 +11,9 @@ namespace warpsmith {
 
 /// A pointer knows the array that it points into.
 struct Pointer {
-  u32 first = 0;     ///< The array's first cell.
-  u32 count = 1;     ///< In elements, or in bytes for a byte view.
-  u32 position = 0;  ///< Likewise.
+  u32 first = 0;                 ///< The array's first cell.
+  u32 count = 1;                 ///< In elements, or in bytes for a byte view.
+  u32 position = 0;              ///< Likewise.
   Scalar viewed = Scalar::Void;  ///< For a byte view: the type of the elements underneath.
   std::array<u8, 3> padding{};
 };

@@ -24,7 +24,9 @@ class Accesses {
     return last_.warp_epoch < now.warp_epoch || (spread_ == Spread::Thread && last_.thread == now.thread);
   }
 
-  [[nodiscard]] bool behind_barrier(const Actor& now) const { return same_block(now) && last_.block_epoch < now.block_epoch; }
+  [[nodiscard]] bool behind_barrier(const Actor& now) const {
+    return same_block(now) && last_.block_epoch < now.block_epoch;
+  }
   [[nodiscard]] bool same_block(const Actor& now) const { return spread_ != Spread::Grid && last_.block == now.block; }
   [[nodiscard]] bool empty() const { return spread_ == Spread::None; }
 

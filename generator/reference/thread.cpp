@@ -116,7 +116,8 @@ void Thread::copy_bytes(const Instruction& at) {
   if (to.first == from.first && to.position < from.position + at.number && from.position < to.position + at.number) {
     refuse(Violation::OutOfRange, "the two sides of a copy overlap");
   }
-  for (u32 i = 0; i < at.number; ++i, ++to.position, ++from.position) memory_.store_byte(to, memory_.load_byte(from, actor_), actor_);
+  for (u32 i = 0; i < at.number; ++i, ++to.position, ++from.position)
+    memory_.store_byte(to, memory_.load_byte(from, actor_), actor_);
 }
 
 void Thread::effect(const Instruction& at) {
@@ -170,7 +171,9 @@ void Thread::leave(const Expr* result) {
   const Instruction& site = code.instructions[caller.next - 1];
   const bool record = result != nullptr && result->type.is_record();
   const Bits bits = result == nullptr || record ? 0 : value(*result);
-  if (record) copy_record(site.place != nullptr ? caller.base + code.offsets[site.place->id] : locate(*result, false).cell, *result);
+  if (record)
+    copy_record(site.place != nullptr ? caller.base + code.offsets[site.place->id] : locate(*result, false).cell,
+                *result);
   frames_.pop_back();
   enter(caller);
   if (!record) store_result(site, bits);

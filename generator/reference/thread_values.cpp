@@ -5,7 +5,8 @@ namespace warpsmith {
 
 Bits Thread::value(const Expr& e) {
   const Bits result = compute(e);
-  if (machine_.trace != nullptr) [[unlikely]] observe(e, result);
+  if (machine_.trace != nullptr) [[unlikely]]
+    observe(e, result);
   return result;
 }
 

@@ -7,7 +7,8 @@ namespace {
 
 u64 bit_length(Bits value) {
   const auto high = static_cast<u64>(value >> 64);
-  return high != 0 ? 64 + static_cast<u64>(std::bit_width(high)) : static_cast<u64>(std::bit_width(static_cast<u64>(value)));
+  return high != 0 ? 64 + static_cast<u64>(std::bit_width(high))
+                   : static_cast<u64>(std::bit_width(static_cast<u64>(value)));
 }
 
 u64 weight(const Type& type) {
@@ -28,9 +29,9 @@ u64 weight(const Operation& op) {
 
 /// A thread's element in a row of inputs reads as one name.
 bool is_own_input(const Program& program, const Expr& e) {
-  return e.kind == ExprKind::Index && e.args[0].kind == ExprKind::Index && e.args[0].args[1].kind == ExprKind::Constant &&
-         e.args[1].kind == ExprKind::Builtin && e.args[0].args[0].kind == ExprKind::Global &&
-         program.globals[e.args[0].args[0].id].storage == Storage::Input;
+  return e.kind == ExprKind::Index && e.args[0].kind == ExprKind::Index &&
+         e.args[0].args[1].kind == ExprKind::Constant && e.args[1].kind == ExprKind::Builtin &&
+         e.args[0].args[0].kind == ExprKind::Global && program.globals[e.args[0].args[0].id].storage == Storage::Input;
 }
 
 u64 weight(const Program& program, const Expr& e) {
@@ -69,7 +70,8 @@ Complexity complexity(const Program& program) {
   };
   for (const Variable& v : program.globals) declare(v);
   for (const Record& record : program.records) {
-    for (const Field& f : record.fields) total.code += 6 + (f.bits != 0 ? 2 : 0) + (record.kind == RecordKind::Union ? 1 : 0);
+    for (const Field& f : record.fields)
+      total.code += 6 + (f.bits != 0 ? 2 : 0) + (record.kind == RecordKind::Union ? 1 : 0);
   }
   for (const Function& function : program.functions) {
     total.code += 100 + (4 * function.params) + (function.inlining != Inlining::Default ? 4 : 0);
@@ -83,7 +85,8 @@ Complexity complexity(const Program& program) {
     for (const Expr& e : s.exprs) total.code += weight(program, e);
   });
   each_expr(program, [&](const Expr& e) {
-    if (e.kind == ExprKind::Constant) total.detail += (4 * bit_length(e.value)) + static_cast<u64>(std::min<Bits>(e.value, 16));
+    if (e.kind == ExprKind::Constant)
+      total.detail += (4 * bit_length(e.value)) + static_cast<u64>(std::min<Bits>(e.value, 16));
     if (e.kind == ExprKind::Local) total.detail += e.id;
   });
   const Shape& shape = program.shape;

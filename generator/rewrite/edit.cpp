@@ -23,7 +23,9 @@ bool names_place(const Expr& parent, size_t operand) {
          (parent.kind == ExprKind::Index || parent.kind == ExprKind::Field || parent.kind == ExprKind::Address);
 }
 
-bool names_place(const Stmt& s, size_t position) { return position == 0 && (assigns(s) || s.kind == StmtKind::LastBlock); }
+bool names_place(const Stmt& s, size_t position) {
+  return position == 0 && (assigns(s) || s.kind == StmtKind::LastBlock);
+}
 
 template <class E, class Visit>
 bool find_value(E& e, bool place, size_t& site, const Visit& visit) {
@@ -42,7 +44,8 @@ bool find_value(P& program, const Visit& visit) {
     auto in_stmt = [&](size_t, auto& block, size_t index) {
       auto& s = block[index];
       for (size_t i = 0; i < s.exprs.size(); ++i) {
-        if (find_value(s.exprs[i], names_place(s, i), site, [&](size_t at, auto& e) { return visit(at, function, e); })) return true;
+        if (find_value(s.exprs[i], names_place(s, i), site, [&](size_t at, auto& e) { return visit(at, function, e); }))
+          return true;
       }
       return false;
     };

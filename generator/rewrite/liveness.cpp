@@ -17,7 +17,9 @@ std::optional<bool> change_shows(const Program& program, Random& random) {
   Expr& chosen = *random.pick(executed);
   std::vector<const Operation*> others;
   for (const Operation& op : operations()) {
-    if (op.effect == Effect::Pure && op.params == chosen.op->params && op.result == chosen.op->result && &op != chosen.op) others.push_back(&op);
+    if (op.effect == Effect::Pure && op.params == chosen.op->params && op.result == chosen.op->result &&
+        &op != chosen.op)
+      others.push_back(&op);
   }
   if (others.empty()) return std::nullopt;
   chosen.op = random.pick(others);

@@ -26,7 +26,8 @@ Expr add_input_row(Program& program, Scalar type, const std::vector<Bits>& value
     return v.storage == Storage::Input && v.type.base() == stored && v.type.dims[1] == threads;
   });
   if (buffer == program.globals.end()) {
-    buffer = program.globals.insert(buffer, {.type = Type(stored).array(0, threads), .storage = Storage::Input, .data = {{}}});
+    buffer = program.globals.insert(buffer,
+                                    {.type = Type(stored).array(0, threads), .storage = Storage::Input, .data = {{}}});
   }
   buffer->data[0].insert(buffer->data[0].end(), values.begin(), values.end());
   const u32 row = buffer->type.dims[0]++;
@@ -58,7 +59,8 @@ void offer_plainer(size_t site, const Expr& e, Edits& edits) {
   if (e.guarded) edits.push_back(edit_value(site, [](Program&, Expr& x) { x.guarded = false; }));
   if (e.op->effect == Effect::Atomic && e.op->cuda.empty()) {
     const std::string plain = e.op->name.substr(0, e.op->name.rfind('_'));
-    if (const Operation* op = find_operation(plain, std::span(e.op->params).first(2))) edits.push_back(replace(site, operate(*op, {e.args[0], e.args[1]})));
+    if (const Operation* op = find_operation(plain, std::span(e.op->params).first(2)))
+      edits.push_back(replace(site, operate(*op, {e.args[0], e.args[1]})));
   }
   if (e.op->effect != Effect::Pure || !e.type.is_int()) return;
   // The same operation without a sign or on fewer bits needs fewer guards and casts.
@@ -70,17 +72,20 @@ void offer_plainer(size_t site, const Expr& e, Edits& edits) {
       params.push_back(args.back().type.scalar);
     }
     const Operation* op = find_operation(e.op->name, params);
-    if (op != nullptr && op != e.op && is_integer(op->result)) edits.push_back(replace(site, cast(e.type, operate(*op, args))));
+    if (op != nullptr && op != e.op && is_integer(op->result))
+      edits.push_back(replace(site, cast(e.type, operate(*op, args))));
   }
   const Scalar wide = width(e.type.scalar) < 32 ? U32 : as_unsigned(e.type.scalar);
   // There are many ways to write a negation, and one bug in how it is compiled should reduce to one core.
   const auto variable = std::ranges::find_if(e.args, [](const Expr& arg) { return arg.kind != ExprKind::Constant; });
-  if (e.op->feature <= Feature::Division && variable != e.args.end() && std::ranges::count(e.args, ExprKind::Constant, &Expr::kind) == 1) {
+  if (e.op->feature <= Feature::Division && variable != e.args.end() &&
+      std::ranges::count(e.args, ExprKind::Constant, &Expr::kind) == 1) {
     edits.push_back(replace(site, cast(e.type, operate("neg", {cast(wide, *variable)}))));
   }
   for (size_t second = 1; second < e.args.size() && e.op->name != "xor"; ++second) {
     for (const char* name : {"xor", "add"}) {
-      edits.push_back(replace(site, cast(e.type, operate(name, {convert(wide, e.args[0]), convert(wide, e.args[second])}))));
+      edits.push_back(
+          replace(site, cast(e.type, operate(name, {convert(wide, e.args[0]), convert(wide, e.args[second])}))));
     }
   }
 }
@@ -93,7 +98,8 @@ Edits read_values_from_inputs(const Program& program) {
   if (program.input_sets != 1 || !run_reference(program, &trace)) return edits;
   each_value_site(program, [&](size_t site, const Function& function, const Expr& e) {
     const auto seen = trace.find(&e);
-    if (&function != &program.kernel() || seen == trace.end() || !has_literals(e.type) || e.kind == ExprKind::Constant) return;
+    if (&function != &program.kernel() || seen == trace.end() || !has_literals(e.type) || e.kind == ExprKind::Constant)
+      return;
     for (const auto& values : std::set{or_zero(seen->second.first), or_zero(seen->second.last)}) {
       edits.push_back(edit_value(site, [values](Program& p, Expr& x) { x = add_input_row(p, x.type.scalar, values); }));
     }
@@ -110,7 +116,8 @@ Edits simplify_expressions(const Program& program) {
     if (has_literals(e.type)) {
       // Zero, and what one thread saw. A place that no thread reaches gets one as well.
       std::set<Bits> values{0, 1};
-      if (const auto seen = trace.find(&e); seen != trace.end() && e.type != Bool) values = {0, or_zero(seen->second.last).back()};
+      if (const auto seen = trace.find(&e); seen != trace.end() && e.type != Bool)
+        values = {0, or_zero(seen->second.last).back()};
       for (Bits value : values) edits.push_back(replace(site, {.type = e.type, .value = value}));
     }
     offer_parts(site, e, e, 2, edits);

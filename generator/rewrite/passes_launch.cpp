@@ -47,9 +47,12 @@ void reshape(Program& program, const Shape& shape, u32 first) {
 Edits shrink_launch(const Program& program) {
   Edits edits;
   auto add = [&](std::function<void(Program&)> apply) { edits.push_back({kWholeProgram, std::move(apply)}); };
-  for (u32 set = 0; program.input_sets > 1 && set < program.input_sets; ++set) add([set](Program& p) { keep_input_set(p, set); });
+  for (u32 set = 0; program.input_sets > 1 && set < program.input_sets; ++set)
+    add([set](Program& p) { keep_input_set(p, set); });
   const Shape& old = program.shape;
-  std::vector<Shape> shapes{{}, {.grid = 1, .block = old.block}, {.grid = 1, .block = {2 * kWarpSize, 1, 1}},
+  std::vector<Shape> shapes{{},
+                            {.grid = 1, .block = old.block},
+                            {.grid = 1, .block = {2 * kWarpSize, 1, 1}},
                             {.grid = old.grid, .block = {old.block_threads(), 1, 1}}};
   shapes.erase(std::unique(shapes.begin(), shapes.end()), shapes.end());
   for (const Shape& shape : shapes) {

@@ -23,7 +23,8 @@ Edit change(size_t site, const std::function<void(Stmt&)>& how) {
 
 /// Drops the breaks, and perhaps the continues, that belong to the statement around this block.
 Block without_exits(Block block, bool continues) {
-  std::erase_if(block, [&](const Stmt& s) { return s.kind == StmtKind::Break || (continues && s.kind == StmtKind::Continue); });
+  std::erase_if(
+      block, [&](const Stmt& s) { return s.kind == StmtKind::Break || (continues && s.kind == StmtKind::Continue); });
   for (Stmt& s : block) {
     for (Block& inner : s.blocks) {
       if (s.kind == StmtKind::If) inner = without_exits(std::move(inner), continues);
@@ -45,7 +46,8 @@ Block trips(const Stmt& loop, int count) {
 
 void unwrap_switch(size_t site, const Stmt& s, Edits& edits) {
   for (size_t arm = 0; arm < s.blocks.size(); ++arm) {
-    edits.push_back(edit_stmt(site, [arm](Program&, const StmtSite& at) { at.replace(without_exits(at.stmt().blocks[arm], false)); }));
+    edits.push_back(edit_stmt(
+        site, [arm](Program&, const StmtSite& at) { at.replace(without_exits(at.stmt().blocks[arm], false)); }));
   }
   for (size_t arm = 0; arm < s.cases.size(); ++arm) {
     edits.push_back(change(site, [arm](Stmt& t) {
@@ -64,7 +66,8 @@ void unwrap_switch(size_t site, const Stmt& s, Edits& edits) {
 void write_operand_out(Program& program, const StmtSite& at) {
   const Expr& operand = at.stmt().exprs[0];
   const Expr value = at.stmt().kind == StmtKind::If ? cast(Scalar::U32, operand) : operand.args[1];
-  const Expr output = add_global(program, {.type = value.type.array(program.shape.threads()), .storage = Storage::Output});
+  const Expr output =
+      add_global(program, {.type = value.type.array(program.shape.threads()), .storage = Storage::Output});
   at.replace({assign(index(output, builtin(Builtin::GlobalThread)), value)});
 }
 
@@ -87,7 +90,8 @@ void inline_call(Program& program, const StmtSite& at) {
     if (site.kind == StmtKind::Assign) body.push_back(assign(site.exprs[0], last.exprs[0]));
   }
   for (u32 i = callee.params; i-- > 0;) {
-    if (!invocation.args[i].type.is_array()) body.insert(body.begin(), assign(local(at.function, first + i), invocation.args[i]));
+    if (!invocation.args[i].type.is_array())
+      body.insert(body.begin(), assign(local(at.function, first + i), invocation.args[i]));
   }
   at.replace(std::move(body));
 }
@@ -157,7 +161,8 @@ Edits unwrap_control_flow(const Program& program) {
       edits.push_back(replace_with(site, [](const Stmt& t) { return t.blocks[0]; }));
       edits.push_back(replace_with(site, [](const Stmt& t) { return t.blocks[1]; }));
       edits.push_back(edit_stmt(site, write_operand_out));
-      if (s.blocks[0].empty()) edits.push_back(change(site, [](Stmt& t) { t = if_then(operate("not", {t.exprs[0]}), t.blocks[1]); }));
+      if (s.blocks[0].empty())
+        edits.push_back(change(site, [](Stmt& t) { t = if_then(operate("not", {t.exprs[0]}), t.blocks[1]); }));
     }
     if (s.is_loop()) {
       edits.push_back(replace_with(site, [](const Stmt& t) { return trips(t, 1); }));
@@ -173,12 +178,14 @@ Edits unwrap_control_flow(const Program& program) {
     }
     if (s.kind == StmtKind::Switch) unwrap_switch(site, s, edits);
     if (s.kind == StmtKind::LastBlock) edits.push_back(replace_with(site, [](const Stmt& t) { return t.blocks[0]; }));
-    if (s.kind == StmtKind::Assign && has_effect(s.exprs[1])) edits.push_back(change(site, [](Stmt& t) { t = evaluate(t.exprs[1]); }));
+    if (s.kind == StmtKind::Assign && has_effect(s.exprs[1]))
+      edits.push_back(change(site, [](Stmt& t) { t = evaluate(t.exprs[1]); }));
     if (s.kind == StmtKind::Eval && s.exprs[0].op != nullptr && s.exprs[0].op->effect == Effect::Atomic) {
       edits.push_back(edit_stmt(site, write_operand_out));
     }
     if (s.kind == StmtKind::Goto) {
-      for (StmtKind kind : {StmtKind::Break, StmtKind::Continue}) edits.push_back(change(site, [kind](Stmt& t) { t = {.kind = kind}; }));
+      for (StmtKind kind : {StmtKind::Break, StmtKind::Continue})
+        edits.push_back(change(site, [kind](Stmt& t) { t = {.kind = kind}; }));
     }
   });
   return edits;
@@ -200,7 +207,8 @@ Edits simplify_functions(const Program& program) {
   });
   for (u32 id = 0; id + 1 < program.functions.size(); ++id) {
     add([id](Program& p) { p.functions[id].inlining = Inlining::Default; });
-    for (u32 param = 0; param < program.functions[id].params; ++param) add([id, param](Program& p) { remove_parameter(p, id, param); });
+    for (u32 param = 0; param < program.functions[id].params; ++param)
+      add([id, param](Program& p) { remove_parameter(p, id, param); });
   }
   return edits;
 }

@@ -17,7 +17,8 @@ void propagate(Program& /*program*/, const StmtSite& at) {
   size_t end = at.index + 1;
   while (end < at.block.size() && !(assigns(at.block[end]) && at.block[end].exprs[0] == variable)) ++end;
   end = std::min(end + 1, at.block.size());
-  Function rest{.body = {at.block.begin() + static_cast<std::ptrdiff_t>(at.index + 1), at.block.begin() + static_cast<std::ptrdiff_t>(end)}};
+  Function rest{.body = {at.block.begin() + static_cast<std::ptrdiff_t>(at.index + 1),
+                         at.block.begin() + static_cast<std::ptrdiff_t>(end)}};
   each_value(rest, [&](Expr& e) {
     if (e == variable) e = definition.exprs[1];
   });
@@ -43,7 +44,8 @@ void scalarize(Function& function, const std::function<bool(const Expr&)>& chose
   std::vector<std::pair<Expr, Expr>> made;
   each_expr(function.body, [&](Expr& e) {
     if (!is_place(e) || e.type.is_array() || e.type.is_record() || !chosen(e)) return;
-    auto known = std::ranges::find_if(made, [&](const auto& pair) { return merge ? pair.first.type == e.type : pair.first == e; });
+    auto known = std::ranges::find_if(
+        made, [&](const auto& pair) { return merge ? pair.first.type == e.type : pair.first == e; });
     if (known == made.end()) known = made.insert(known, {e, add_local(function, e.type)});
     e = known->second;
   });
@@ -71,7 +73,8 @@ void remove_field(Program& program, size_t id, u32 position) {
     });
   }
   if (any_expr(program, is_it)) throw MalformedProgram("the field is read");
-  each_expr(program, [&](Expr& e) { e.id -= e.kind == ExprKind::Field && e.args[0].type == type && e.id > position ? 1 : 0; });
+  each_expr(program,
+            [&](Expr& e) { e.id -= e.kind == ExprKind::Field && e.args[0].type == type && e.id > position ? 1 : 0; });
   fields.erase(fields.begin() + position);
 }
 
@@ -82,7 +85,9 @@ void shorten(Function& function, u32 id, size_t dimension, u32 length) {
     if (!any_expr(s, [&](const Expr& e) { return is_local(e, id); })) return;
     for (Expr& root : s.exprs) {
       each_expr(root, [&](Expr& e) {
-        if (e.kind == ExprKind::Constant && e.type.is_int() && e.value >= length && (e.value == old || e.value + 1 == old)) e.value -= old - length;
+        if (e.kind == ExprKind::Constant && e.type.is_int() && e.value >= length &&
+            (e.value == old || e.value + 1 == old))
+          e.value -= old - length;
       });
     }
   });
@@ -94,7 +99,8 @@ void simplify_local(size_t f, u32 id, const Variable& v, bool parameter, Edits& 
   };
   if (v.qualifier != Qualifier::None) add([id](Function& fn) { fn.locals[id].qualifier = Qualifier::None; });
   for (Scalar type : {U32, I32, U64}) {
-    if (!parameter && v.type.is_scalar() && v.type != type && v.type != Approx) add([id, type](Function& fn) { retype(fn, id, type); });
+    if (!parameter && v.type.is_scalar() && v.type != type && v.type != Approx)
+      add([id, type](Function& fn) { retype(fn, id, type); });
   }
   for (u32 other = 0; other < id && !parameter && !v.type.is_scalar(); ++other) {
     add([id, other](Function& fn) {
@@ -117,7 +123,8 @@ Edits inline_variables(const Program& program) {
   Edits edits;
   each_stmt_site(program, [&](size_t site, const Function&, const Block& block, size_t i) {
     const Stmt& s = block[i];
-    if (s.kind == StmtKind::Assign && s.exprs[0].kind == ExprKind::Local && !has_effect(s.exprs[1])) edits.push_back(edit_stmt(site, propagate));
+    if (s.kind == StmtKind::Assign && s.exprs[0].kind == ExprKind::Local && !has_effect(s.exprs[1]))
+      edits.push_back(edit_stmt(site, propagate));
   });
   return edits;
 }
@@ -132,7 +139,9 @@ Edits split_aggregates(const Program& program) {
     });
     for (const Expr& root : roots) {
       for (bool merge : {true, false}) {
-        edits.push_back({kWholeProgram, [=](Program& p) { scalarize(p.functions[f], [&](const Expr& e) { return root_of(e) == root; }, merge); }});
+        edits.push_back({kWholeProgram, [=](Program& p) {
+                           scalarize(p.functions[f], [&](const Expr& e) { return root_of(e) == root; }, merge);
+                         }});
       }
     }
   }
@@ -146,11 +155,14 @@ Edits simplify_declarations(const Program& program) {
   add(remove_unused_memory);
   for (size_t f = 0; f < program.functions.size(); ++f) {
     const Function& function = program.functions[f];
-    for (u32 id = 0; id < function.locals.size(); ++id) simplify_local(f, id, function.locals[id], id < function.params, edits);
+    for (u32 id = 0; id < function.locals.size(); ++id)
+      simplify_local(f, id, function.locals[id], id < function.params, edits);
   }
   for (size_t id = 0; id < program.globals.size(); ++id) {
-    if (program.globals[id].qualifier != Qualifier::None) add([id](Program& p) { p.globals[id].qualifier = Qualifier::None; });
-    if (program.globals[id].storage == Storage::DynamicShared) add([id](Program& p) { p.globals[id].storage = Storage::Shared; });
+    if (program.globals[id].qualifier != Qualifier::None)
+      add([id](Program& p) { p.globals[id].qualifier = Qualifier::None; });
+    if (program.globals[id].storage == Storage::DynamicShared)
+      add([id](Program& p) { p.globals[id].storage = Storage::Shared; });
   }
   for (size_t id = 0; id < program.records.size(); ++id) {
     const Record& record = program.records[id];

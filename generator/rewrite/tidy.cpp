@@ -89,9 +89,11 @@ void remove_unused_labels(Function& function) {
     if (s.kind == StmtKind::Goto && std::ranges::count(wanted, s.number) == 0) wanted.push_back(s.number);
   });
   each_block(function.body, [&](Block& block) {
-    std::erase_if(block, [&](const Stmt& s) { return s.kind == StmtKind::Label && std::ranges::count(wanted, s.number) == 0; });
+    std::erase_if(
+        block, [&](const Stmt& s) { return s.kind == StmtKind::Label && std::ranges::count(wanted, s.number) == 0; });
     for (Stmt& s : block) {
-      if (s.kind == StmtKind::Goto || s.kind == StmtKind::Label) s.number = static_cast<u32>(std::ranges::find(wanted, s.number) - wanted.begin()) + 1;
+      if (s.kind == StmtKind::Goto || s.kind == StmtKind::Label)
+        s.number = static_cast<u32>(std::ranges::find(wanted, s.number) - wanted.begin()) + 1;
     }
   });
 }
@@ -132,7 +134,8 @@ void remove_unused_rows(Program& program, u32 id) {
   if (!is_buffer(buffer.storage) || buffer.type.dims[1] == 0) return;
   std::vector<Expr*> rows;
   each_expr(program, [&](Expr& e) {
-    if (e.kind == ExprKind::Index && e.args[0].kind == ExprKind::Global && e.args[0].id == id) rows.push_back(&e.args[1]);
+    if (e.kind == ExprKind::Index && e.args[0].kind == ExprKind::Global && e.args[0].id == id)
+      rows.push_back(&e.args[1]);
   });
   std::set<Bits> used;
   for (const Expr* row : rows) {

@@ -21,10 +21,13 @@ bool negates(const Expr& e) {
 /// Empty for an expression that only moves a value.
 std::string trait_of(const Expr& e) {
   if (e.kind == ExprKind::Select) return "select";
-  if (e.kind == ExprKind::Cast && e.type.is_int() && width(e.type.scalar) < 32 && width(e.args[0].type.scalar) > width(e.type.scalar)) return "narrow";
+  if (e.kind == ExprKind::Cast && e.type.is_int() && width(e.type.scalar) < 32 &&
+      width(e.args[0].type.scalar) > width(e.type.scalar))
+    return "narrow";
   if (e.kind != ExprKind::Apply) return "";
   // A GPU builds wide arithmetic from 32-bit parts, so to a compiler it is a different thing.
-  const bool wide = e.op->feature <= Feature::WideMultiply && width(e.op->params[0]) > 32 && is_integer(e.op->params[0]);
+  const bool wide =
+      e.op->feature <= Feature::WideMultiply && width(e.op->params[0]) > 32 && is_integer(e.op->params[0]);
   return (negates(e) ? "neg" : e.op->family) + (wide ? "64" : "");
 }
 
@@ -43,7 +46,8 @@ std::set<u32> labels_inside_loops(const Function& function) {
   each_stmt(function.body, [&](const Stmt& loop) {
     if (!loop.is_loop()) return;
     each_stmt(loop.blocks[0], [&](const Stmt& s) {
-      if (s.kind == StmtKind::Label && gotos_to(loop.blocks[0], s.number) < gotos_to(function.body, s.number)) found.insert(s.number);
+      if (s.kind == StmtKind::Label && gotos_to(loop.blocks[0], s.number) < gotos_to(function.body, s.number))
+        found.insert(s.number);
     });
   });
   return found;
@@ -56,7 +60,9 @@ std::string trait_of(const Stmt& s, const std::set<u32>& side_entries) {
   if (s.kind == Break || s.kind == Continue) return "break";
   if (s.kind == If) return "branch";
   if (s.kind == Assign && s.exprs[0].type.is_record()) return "record-copy";
-  return s.kind == Switch || s.kind == Copy || s.kind == LastBlock ? std::string(kStmtNames[static_cast<size_t>(s.kind)]) : "";
+  return s.kind == Switch || s.kind == Copy || s.kind == LastBlock
+             ? std::string(kStmtNames[static_cast<size_t>(s.kind)])
+             : "";
 }
 
 void add_traits(const Program& program, const Variable& v, Traits& traits) {
@@ -106,7 +112,9 @@ void each_flow(F& function, const Visit& visit) {
   each_expr(function.body, [&](auto& e) {
     const std::string consumer = trait_of(e);
     for (auto& arg : e.args) {
-      if (consumer.empty() || !(arg.type.is_int() || arg.type == Scalar::Bool || arg.type == Scalar::F32 || arg.type == Scalar::F64)) continue;
+      if (consumer.empty() ||
+          !(arg.type.is_int() || arg.type == Scalar::Bool || arg.type == Scalar::F32 || arg.type == Scalar::F64))
+        continue;
       Traits pairs;
       for (const std::string& producer : producers.of(arg)) pairs.insert(producer + ">" + consumer);
       found.emplace_back(&arg, std::move(pairs));
@@ -123,10 +131,13 @@ void hide_flow(Program& program, const std::string& pair, bool& changed) {
     each_flow(function, [&](Expr& operand, const Traits& pairs) {
       if (!pairs.contains(pair)) return;
       auto known = std::ranges::find(program.globals, zero);
-      const Expr opaque = known == program.globals.end() ? add_global(program, zero) : global(program, static_cast<u32>(known - program.globals.begin()));
+      const Expr opaque = known == program.globals.end()
+                              ? add_global(program, zero)
+                              : global(program, static_cast<u32>(known - program.globals.begin()));
       const Scalar type = operand.type.scalar;
       const Scalar wide = is_integer(type) && width(type) < 32 ? Scalar::U32 : type;
-      operand = convert(type, operate(is_float(type) ? "sub" : "xor", {convert(wide, std::move(operand)), convert(wide, opaque)}));
+      operand = convert(
+          type, operate(is_float(type) ? "sub" : "xor", {convert(wide, std::move(operand)), convert(wide, opaque)}));
       changed = true;
     });
   }
@@ -138,7 +149,8 @@ Expr without_operation(const Expr& e) {
   for (auto arg = e.args.rbegin(); arg != e.args.rend(); ++arg) {
     if (arg->type == e.type && arg->kind != ExprKind::Constant) return *arg;
   }
-  const bool usable = !e.args.empty() && e.args[0].type.is_scalar() && e.op != nullptr && e.op->feature <= Feature::InlinePtx;
+  const bool usable =
+      !e.args.empty() && e.args[0].type.is_scalar() && e.op != nullptr && e.op->feature <= Feature::InlinePtx;
   return convert(e.type.scalar, usable ? e.args[0] : builtin(Builtin::Thread));
 }
 
@@ -158,10 +170,12 @@ void hide_in_function(Function& function, const std::string& trait) {
   for (u32 id = function.params; id < function.locals.size(); ++id) {
     Variable& v = function.locals[id];
     auto escapes = [&](const Expr& e) {
-      return (e.kind == ExprKind::Address || e.kind == ExprKind::Call) && std::ranges::any_of(e.args, [&](const Expr& a) { return is_local(root_of(a), id); });
+      return (e.kind == ExprKind::Address || e.kind == ExprKind::Call) &&
+             std::ranges::any_of(e.args, [&](const Expr& a) { return is_local(root_of(a), id); });
     };
     if (trait == "volatile") v.qualifier = Qualifier::None;
-    if (trait == "local-array" && v.type.is_array() && v.type.base().is_scalar() && !any_expr(function.body, escapes)) v.qualifier = Qualifier::Volatile;
+    if (trait == "local-array" && v.type.is_array() && v.type.base().is_scalar() && !any_expr(function.body, escapes))
+      v.qualifier = Qualifier::Volatile;
   }
 }
 
@@ -179,7 +193,8 @@ void remove_recursion(Function& function, size_t id) {
 }  // namespace
 
 bool is_intrinsic(const std::string& trait) {
-  return std::ranges::any_of(operations(), [&](const Operation& op) { return trait == op.family || trait == op.family + "64"; }) &&
+  return std::ranges::any_of(operations(),
+                             [&](const Operation& op) { return trait == op.family || trait == op.family + "64"; }) &&
          std::ranges::none_of(operations(), [&](const Operation& op) {
            return op.feature <= Feature::MinMax && (trait == op.family || trait == op.family + "64");
          });

@@ -20,7 +20,8 @@ std::optional<Position> movable_statement(Program& program, Random& random) {
   each_block(program.kernel().body, [&](Block& block) {
     for (size_t i = 0; i < block.size(); ++i) {
       auto pinned = [](const Stmt& s) { return s.kind == StmtKind::Label || s.kind == StmtKind::LastBlock; };
-      if (!pinned(block[i]) && std::ranges::none_of(block[i].blocks, [&](const Block& b) { return any_stmt(b, pinned); })) {
+      if (!pinned(block[i]) &&
+          std::ranges::none_of(block[i].blocks, [&](const Block& b) { return any_stmt(b, pinned); })) {
         positions.push_back({&block, i});
       }
     }
@@ -60,12 +61,16 @@ void add_true_guard(Program& program, Random& random) {
 }
 
 void hide_constant(Program& program, Random& random) {
-  Expr* e = kernel_expression(program, random, [](const Expr& x) { return x.kind == ExprKind::Constant && x.type.is_int(); });
+  Expr* e =
+      kernel_expression(program, random, [](const Expr& x) { return x.kind == ExprKind::Constant && x.type.is_int(); });
   if (e != nullptr) *e = add_opaque(program, e->type.scalar, e->value);
 }
 
 void reveal_parameter(Program& program, Random& random) {
-  if (any_expr(program, [](const Expr& e) { return e.kind == ExprKind::Address && e.args[0].kind == ExprKind::Global && e.args[0].type.is_int(); })) return;
+  if (any_expr(program, [](const Expr& e) {
+        return e.kind == ExprKind::Address && e.args[0].kind == ExprKind::Global && e.args[0].type.is_int();
+      }))
+    return;
   Expr* e = kernel_expression(program, random, [&](const Expr& x) {
     if (x.kind != ExprKind::Global || !x.type.is_int()) return false;
     const Variable& v = program.globals[x.id];

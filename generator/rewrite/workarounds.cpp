@@ -23,7 +23,8 @@ void isolate(Program& program, const StmtSite& at, const Expr& value, bool by_ca
     if (e == value) e = kept;
   });
   at.function.locals[kept.id].qualifier = by_call ? Qualifier::None : Qualifier::Volatile;
-  at.replace({assign(kept, by_call ? Expr{.kind = ExprKind::Call, .type = value.type, .args = {value}} : value), rest.body[0]});
+  at.replace({assign(kept, by_call ? Expr{.kind = ExprKind::Call, .type = value.type, .args = {value}} : value),
+              rest.body[0]});
   if (!by_call) return;
   // The new function goes first, so every other one moves up.
   each_expr(program, [&](Expr& e) { e.id += e.kind == ExprKind::Call && e.args != std::vector{value} ? 1 : 0; });
@@ -42,7 +43,8 @@ void use_index(Function& function, u32 id) {
   each_stmt(function.body, [&](const Stmt& s) {
     if (s.kind != StmtKind::Assign || !s.exprs[0].type.is_pointer() || !is_local(root_of(s.exprs[0]), id)) return;
     const Expr& value = s.exprs[1];
-    single = single && value.kind == ExprKind::Address && value.args[0].kind == ExprKind::Index && (!array || *array == value.args[0].args[0]);
+    single = single && value.kind == ExprKind::Address && value.args[0].kind == ExprKind::Index &&
+             (!array || *array == value.args[0].args[0]);
     if (single) array = value.args[0].args[0];
   });
   if (!single || !array) return;
@@ -61,7 +63,8 @@ void use_index(Function& function, u32 id) {
     }
   });
   each_value(function, [&](Expr& e) {
-    if (e.type.is_pointer() && is_local(root_of(e), id)) e = {.kind = ExprKind::Address, .type = e.type, .args = {index(*array, as_index(e))}};
+    if (e.type.is_pointer() && is_local(root_of(e), id))
+      e = {.kind = ExprKind::Address, .type = e.type, .args = {index(*array, as_index(e))}};
   });
   each_expr(function.body, fold_address);
 }
@@ -72,10 +75,11 @@ class Search {
 
   std::vector<Rewritten> run() {
     for (size_t f = 0; f < program_.functions.size(); ++f) on_declarations(f);
-    each_stmt_site(program_, [&](size_t site, const Function& function, const Block& block, size_t i) { on_statement(site, function, block[i]); });
-    offer("put `#pragma unroll 1` before every loop", [](Program& p) {
-      each_stmt(p, [](Stmt& s) { s.number = s.is_loop() ? 1 : s.number; });
+    each_stmt_site(program_, [&](size_t site, const Function& function, const Block& block, size_t i) {
+      on_statement(site, function, block[i]);
     });
+    offer("put `#pragma unroll 1` before every loop",
+          [](Program& p) { each_stmt(p, [](Stmt& s) { s.number = s.is_loop() ? 1 : s.number; }); });
     return std::move(found_);
   }
 
@@ -92,13 +96,16 @@ class Search {
     const Function& function = program_.functions[f];
     const ExpressionPrinter print(program_, function, helpers_);
     if (&function != &program_.kernel()) {
-      offer(fmt::format("declare `{}` `__noinline__`", function_name(static_cast<u32>(f))), [&](Program& p) { p.functions[f].inlining = Inlining::Never; });
+      offer(fmt::format("declare `{}` `__noinline__`", function_name(static_cast<u32>(f))),
+            [&](Program& p) { p.functions[f].inlining = Inlining::Never; });
     }
     for (u32 id = function.params; id < std::min<size_t>(function.locals.size(), kMaxValues); ++id) {
       if (function.locals[id].type.pointer) {
-        offer(fmt::format("keep an index in place of the pointer `{}`", print.name(id)), [&](Program& p) { use_index(p.functions[f], id); });
+        offer(fmt::format("keep an index in place of the pointer `{}`", print.name(id)),
+              [&](Program& p) { use_index(p.functions[f], id); });
       } else {
-        offer(fmt::format("declare `{}` `volatile`", print.name(id)), [&](Program& p) { p.functions[f].locals[id].qualifier = Qualifier::Volatile; });
+        offer(fmt::format("declare `{}` `volatile`", print.name(id)),
+              [&](Program& p) { p.functions[f].locals[id].qualifier = Qualifier::Volatile; });
       }
     }
   }
@@ -110,7 +117,8 @@ class Search {
             edit_stmt(site, [cut](Program&, const StmtSite& at) {
               Block loops{at.stmt(), at.stmt()};
               loops[0].blocks[0].resize(cut);
-              loops[1].blocks[0].erase(loops[1].blocks[0].begin(), loops[1].blocks[0].begin() + static_cast<std::ptrdiff_t>(cut));
+              loops[1].blocks[0].erase(loops[1].blocks[0].begin(),
+                                       loops[1].blocks[0].begin() + static_cast<std::ptrdiff_t>(cut));
               at.replace(std::move(loops));
             }).apply);
     }
@@ -118,7 +126,8 @@ class Search {
     each_expr(s.exprs[1], [&](const Expr& e) {
       if (e.kind != ExprKind::Apply || &e == &s.exprs[1] || ++values_ > kMaxValues) return;
       for (bool by_call : {false, true}) {
-        offer(fmt::format("pass `{}` through a {}", print.value(e), by_call ? "`__noinline__` function" : "`volatile` variable"),
+        offer(fmt::format("pass `{}` through a {}", print.value(e),
+                          by_call ? "`__noinline__` function" : "`volatile` variable"),
               edit_stmt(site, [&](Program& p, const StmtSite& at) { isolate(p, at, e, by_call); }).apply);
       }
     });

@@ -76,9 +76,12 @@ void BugList::adopt_known(Finding finding) {
   const Configuration& level = configuration(finding.failure.level);
   if (finding.versions.toolkit != lab_.toolkit().version) {
     // A bug that this toolkit has fixed must not swallow a new one. And a crash has another address here.
-    const auto outcomes = lab_.toolkit().accepts(level) ? lab_.run(finding.subject, {&level, 1}, brisk_trial(finding.failure, nullptr)) : std::vector<Outcome>{};
+    const auto outcomes = lab_.toolkit().accepts(level)
+                              ? lab_.run(finding.subject, {&level, 1}, brisk_trial(finding.failure, nullptr))
+                              : std::vector<Outcome>{};
     const Verdict verdict = judge(finding.subject.expected, outcomes);
-    if (verdict.kind != finding.failure.kind) return announce_(fmt::format("known bug {} does not show with this toolkit", finding.id));
+    if (verdict.kind != finding.failure.kind)
+      return announce_(fmt::format("known bug {} does not show with this toolkit", finding.id));
     finding.failure.detail = verdict.detail;
   }
   bool listed = false;
@@ -98,7 +101,8 @@ std::vector<KnownBug> BugList::known_bugs() {
   const std::scoped_lock lock(mutex_);
   std::vector<KnownBug> bugs;
   bugs.reserve(entries_.size());
-  for (const Entry& entry : entries_) bugs.push_back({entry.finding.failure, entry.finding.signature, entry.finding.count});
+  for (const Entry& entry : entries_)
+    bugs.push_back({entry.finding.failure, entry.finding.signature, entry.finding.count});
   return bugs;
 }
 
@@ -108,7 +112,8 @@ std::vector<Finding> BugList::findings() {
   for (const Entry& entry : entries_) {
     if (entry.finding.count != 0) met.push_back(entry.finding);
   }
-  std::ranges::stable_sort(met, {}, [](const Finding& f) { return std::tuple(f.suspect_reference, f.known, ~f.count); });
+  std::ranges::stable_sort(met, {},
+                           [](const Finding& f) { return std::tuple(f.suspect_reference, f.known, ~f.count); });
   return met;
 }
 
@@ -121,7 +126,8 @@ size_t BugList::new_bugs() {
 
 size_t BugList::uninvestigated() {
   const std::scoped_lock lock(mutex_);
-  return static_cast<size_t>(std::ranges::count_if(entries_, [](const Entry& e) { return !e.finding.known && e.finding.standalone.empty(); }));
+  return static_cast<size_t>(
+      std::ranges::count_if(entries_, [](const Entry& e) { return !e.finding.known && e.finding.standalone.empty(); }));
 }
 
 void BugList::save(Entry& entry) {
@@ -151,7 +157,8 @@ std::optional<Finding> BugList::isolate(const RawFailure& raw, const Case& subje
   const Failure& failure = raw.failure;
   if (!fails_alone) {
     const auto unit = raw.unit.size() > 1 && failure.kind != Kind::CompilerHang
-                          ? smallest_unit(lab_, parse_cases(raw.unit), raw.focus, failure, &meter) : std::nullopt;
+                          ? smallest_unit(lab_, parse_cases(raw.unit), raw.focus, failure, &meter)
+                          : std::nullopt;
     std::optional<Finding> finding = unit ? confirm(lab_, *unit, failure, &meter) : std::nullopt;
     if (finding) finding->needs_unit = true;
     return finding;
@@ -160,7 +167,8 @@ std::optional<Finding> BugList::isolate(const RawFailure& raw, const Case& subje
   if (failure.kind == Kind::CompilerHang && !confirm(lab_, subject, failure, &meter)) return std::nullopt;
   std::optional<Finding> finding = reduce_failure(lab_, subject, failure, {.meter = &meter});
   if (finding && finding->flaky()) {
-    if (auto again = reduce_failure(lab_, finding->subject, finding->failure, {.tries = tries_for(*finding), .meter = &meter})) {
+    if (auto again =
+            reduce_failure(lab_, finding->subject, finding->failure, {.tries = tries_for(*finding), .meter = &meter})) {
       again->attachments[kOriginalFile] = raw.unit[raw.focus];
       again->reduction.from_statements = std::max(again->reduction.from_statements, finding->reduction.from_statements);
       finding = std::move(again);
@@ -196,7 +204,8 @@ void BugList::file(Finding finding, const RawFailure& raw, Meter& meter) {
   Entry entry{std::move(finding)};
   save(entry);
   store_.settle(raw.id, entry.finding.id, 0);
-  announce_(fmt::format("{} {}: {}", entry.finding.suspect_reference ? "suspect-reference" : "new bug", entry.finding.id, entry.finding.title()));
+  announce_(fmt::format("{} {}: {}", entry.finding.suspect_reference ? "suspect-reference" : "new bug",
+                        entry.finding.id, entry.finding.title()));
   entries_.push_back(std::move(entry));
 }
 
@@ -208,7 +217,8 @@ void BugList::triage(const RawFailure& raw, Meter& spent) {
   const std::vector<KnownBug> bugs = known_bugs();
 
   // A crash is known by its message. Anything else must first show alone.
-  std::optional<size_t> repeat = failure.kind <= Kind::CompilerReject ? recognize(lab_, subject[0], failure, bugs, &meter) : std::nullopt;
+  std::optional<size_t> repeat =
+      failure.kind <= Kind::CompilerReject ? recognize(lab_, subject[0], failure, bugs, &meter) : std::nullopt;
   const Trial trial = brisk_trial(failure, &meter);
   bool fails_alone = repeat || which_fail(lab_, subject, failure, trial)[0];
   if (fails_alone && !repeat) {
@@ -219,7 +229,8 @@ void BugList::triage(const RawFailure& raw, Meter& spent) {
     const std::scoped_lock lock(mutex_);
     return count_repeat(entries_[*repeat], raw, meter);
   }
-  fails_alone = fails_alone || which_fail(lab_, subject, failure, trial, {.tries = kSecondChances, .first_only = true})[0];
+  fails_alone =
+      fails_alone || which_fail(lab_, subject, failure, trial, {.tries = kSecondChances, .first_only = true})[0];
   if (auto finding = isolate(raw, subject[0], fails_alone, meter)) return file(std::move(*finding), raw, meter);
   store_.settle(raw.id, "", 0);
 }

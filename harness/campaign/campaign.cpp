@@ -24,8 +24,9 @@ void check_same_setup(Store& store, Lab& lab, const fs::path& folder) {
       {{"toolkit", lab.toolkit().version}, {"target", lab.target_name()}, {"arch", fmt::format("sm_{}", lab.arch())}}};
   for (const auto& [name, value] : setup) {
     if (const std::string stored = store.remember(name, value); stored != value) {
-      throw UsageError(fmt::format("the campaign in {0} has {1} {2}, and this run would have {3}; give --{1} {2}, or another --dir",
-                                   folder.string(), name, stored, value));
+      throw UsageError(
+          fmt::format("the campaign in {0} has {1} {2}, and this run would have {3}; give --{1} {2}, or another --dir",
+                      folder.string(), name, stored, value));
     }
   }
 }
@@ -33,8 +34,14 @@ void check_same_setup(Store& store, Lab& lab, const fs::path& folder) {
 class Campaign {
  public:
   Campaign(Lab& lab, Store& store, const ProfileMix& profiles, const CampaignOptions& options, const Announce& announce)
-      : lab_(lab), store_(store), profiles_(profiles), options_(options), announce_(announce),
-        bugs_(lab, store, options.known, announce), before_(store.totals()), claimed_(before_.programs) {
+      : lab_(lab),
+        store_(store),
+        profiles_(profiles),
+        options_(options),
+        announce_(announce),
+        bugs_(lab, store, options.known, announce),
+        before_(store.totals()),
+        claimed_(before_.programs) {
     const u64 chosen = options.seed.value_or(u64{std::random_device{}()} * 1000000);
     const u64 stored = std::stoull(store.remember("seed", std::to_string(chosen)));
     first_seed_ = options.seed.value_or(stored);
@@ -47,7 +54,8 @@ class Campaign {
     {
       std::vector<std::jthread> threads;
       for (unsigned i = testers_; i > 0; --i) threads.emplace_back([this] { guarded(&Campaign::test_batches); });
-      for (unsigned i = cores; i > 0; --i) threads.emplace_back([this, i] { guarded([i](Campaign* self) { self->triage_failures(i); }); });
+      for (unsigned i = cores; i > 0; --i)
+        threads.emplace_back([this, i] { guarded([i](Campaign* self) { self->triage_failures(i); }); });
       guarded([&](Campaign*) { supervise(watch); });
       interrupted_ = lab_.sandbox().cancelled() && !error_;
       lab_.sandbox().cancel();
@@ -75,9 +83,13 @@ class Campaign {
 
   Progress progress() {
     const Totals totals = store_.totals();
-    return {.totals = totals, .seconds = clock_.seconds(),
-            .programs_per_second = static_cast<double>(totals.programs - before_.programs) / std::max(testing_seconds_, 1e-3),
-            .new_bugs = bugs_.new_bugs(), .waiting = store_.waiting() + bugs_.uninvestigated(), .finishing = testers_ == 0};
+    return {.totals = totals,
+            .seconds = clock_.seconds(),
+            .programs_per_second =
+                static_cast<double>(totals.programs - before_.programs) / std::max(testing_seconds_, 1e-3),
+            .new_bugs = bugs_.new_bugs(),
+            .waiting = store_.waiting() + bugs_.uninvestigated(),
+            .finishing = testers_ == 0};
   }
 
   void supervise(const std::function<void(const Progress&)>& watch) {
@@ -85,10 +97,13 @@ class Campaign {
     const double grace = options_.seconds ? std::clamp(*options_.seconds / 10, 45.0, 600.0) : 0;
     for (bool testing = true; !lab_.sandbox().cancelled(); std::this_thread::sleep_for(50ms)) {
       if (std::exchange(testing, testers_ != 0)) testing_seconds_ = clock_.seconds();
-      if (testing_seconds_ - recorded_seconds_ > 10) store_.add_seconds(testing_seconds_ - std::exchange(recorded_seconds_, testing_seconds_));
+      if (testing_seconds_ - recorded_seconds_ > 10)
+        store_.add_seconds(testing_seconds_ - std::exchange(recorded_seconds_, testing_seconds_));
       const Progress now = progress();
       const unsigned cores = lab_.cores().count();
-      triage_cores_ = !testing || now.waiting > kLongestQueue ? cores : std::max(static_cast<unsigned>(options_.triage_share * cores), 1U);
+      triage_cores_ = !testing || now.waiting > kLongestQueue
+                          ? cores
+                          : std::max(static_cast<unsigned>(options_.triage_share * cores), 1U);
       lab_.cores().limit_urgent(triage_cores_);
       watch(now);
       if ((!testing && now.waiting == 0) || (options_.seconds && now.seconds > *options_.seconds + grace)) return;
@@ -96,7 +111,9 @@ class Campaign {
   }
 
   std::optional<SeedRange> next_seeds() {
-    auto out_of_time = [&] { return lab_.sandbox().cancelled() || (options_.seconds && clock_.seconds() >= *options_.seconds); };
+    auto out_of_time = [&] {
+      return lab_.sandbox().cancelled() || (options_.seconds && clock_.seconds() >= *options_.seconds);
+    };
     while (!out_of_time() && store_.waiting() > kLongestQueue) std::this_thread::sleep_for(100ms);
     const std::scoped_lock lock(mutex_);
     const u64 left = options_.count ? *options_.count - std::min(*options_.count, claimed_) : options_.batch;
@@ -135,8 +152,10 @@ class Campaign {
         trouble = std::ranges::find(outcomes[i], Outcome::State::Inconclusive, &Outcome::state)->detail;
       }
       if (!verdict.kind) continue;
-      RawFailure& raw = failures.emplace_back(RawFailure{.failure = failure_of(verdict, outcomes[i]), .unit = {}, .focus = i});
-      const std::vector<size_t>& part = std::ranges::find(outcomes[i], raw.failure.level, &Outcome::configuration)->needs_unit;
+      RawFailure& raw =
+          failures.emplace_back(RawFailure{.failure = failure_of(verdict, outcomes[i]), .unit = {}, .focus = i});
+      const std::vector<size_t>& part =
+          std::ranges::find(outcomes[i], raw.failure.level, &Outcome::configuration)->needs_unit;
       for (size_t j = 0; j < cases.size(); ++j) {
         if (j == i) raw.focus = raw.unit.size();
         if (part.empty() || std::ranges::count(part, j) != 0) raw.unit.push_back(to_text(*cases[j].program));
@@ -150,7 +169,8 @@ class Campaign {
     const std::scoped_lock lock(mutex_);
     fruitless_ = whole_batch ? fruitless_ + 1 : 0;
     if (fruitless_ >= kFruitlessBatches) throw MachineError("no program can be tested: " + trouble);
-    if (!trouble.empty() && troubles_.size() < 10 && troubles_.insert(trouble).second) announce_("not the compiler's fault: " + trouble);
+    if (!trouble.empty() && troubles_.size() < 10 && troubles_.insert(trouble).second)
+      announce_("not the compiler's fault: " + trouble);
   }
 
   void test_batches() {
@@ -208,8 +228,8 @@ class Campaign {
 
 }  // namespace
 
-CampaignResult run_campaign(Lab& lab, const ProfileMix& profiles, const CampaignOptions& options, const Announce& announce,
-                            const std::function<void(const Progress&)>& watch) {
+CampaignResult run_campaign(Lab& lab, const ProfileMix& profiles, const CampaignOptions& options,
+                            const Announce& announce, const std::function<void(const Progress&)>& watch) {
   self_test(lab);
   Store store(options.folder);
   check_same_setup(store, lab, options.folder);

@@ -15,7 +15,7 @@ struct CampaignOptions {
   std::optional<u64> seed{};
   unsigned batch = kDefaultBatch;
   std::vector<fs::path> known{};
-  double triage_share = 0.5;        ///< Of the cores, while programs are being tested; at least one.
+  double triage_share = 0.5;  ///< Of the cores, while programs are being tested; at least one.
 };
 
 struct Progress {
@@ -23,7 +23,7 @@ struct Progress {
   double seconds = 0;  ///< Of this run.
   double programs_per_second = 0;
   size_t new_bugs = 0;
-  u64 waiting = 0;     ///< Failures and bugs whose triage is not finished.
+  u64 waiting = 0;  ///< Failures and bugs whose triage is not finished.
   bool finishing = false;
 };
 
@@ -33,12 +33,12 @@ struct CampaignResult {
   double triage_seconds = 0;  ///< Core-seconds of this run.
   u64 first_seed = 0;
   bool interrupted = false;
-  std::exception_ptr error;   ///< What stopped it early. All that was found is stored.
+  std::exception_ptr error;  ///< What stopped it early. All that was found is stored.
 };
 
 /// Runs until the time or the count is reached, or the sandbox is cancelled. `watch` is called a few times a second.
-CampaignResult run_campaign(Lab& lab, const ProfileMix& profiles, const CampaignOptions& options, const Announce& announce,
-                            const std::function<void(const Progress&)>& watch);
+CampaignResult run_campaign(Lab& lab, const ProfileMix& profiles, const CampaignOptions& options,
+                            const Announce& announce, const std::function<void(const Progress&)>& watch);
 
 /// The trial in which batches are tested. A usual kernel compiles in a fiftieth of its limit.
 inline constexpr Trial kCampaignTrial{.minimal = true, .compile_share = 0.1};

@@ -39,7 +39,8 @@ Database::Database(const fs::path& path) : path_(path), handle_(nullptr, sqlite3
 void Database::fail() const {
   const int code = sqlite3_errcode(handle_.get());
   const std::string message = fmt::format("{}: {}", path_.string(), sqlite3_errmsg(handle_.get()));
-  if (code == SQLITE_NOTADB || code == SQLITE_CORRUPT || code == SQLITE_ERROR) throw UsageError(message + "; it is damaged or no campaign, so choose another --dir");
+  if (code == SQLITE_NOTADB || code == SQLITE_CORRUPT || code == SQLITE_ERROR)
+    throw UsageError(message + "; it is damaged or no campaign, so choose another --dir");
   throw MachineError(message + "; check the disk's free space and permissions, and run the command again");
 }
 

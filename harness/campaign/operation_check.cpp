@@ -17,7 +17,8 @@ std::string signature(const Operation& op) {
 }
 
 std::string explain(const Case& probe, const Verdict& verdict, std::span<const Outcome> outcomes) {
-  if (!verdict.kind) return "not tried: " + std::ranges::find(outcomes, Outcome::State::Inconclusive, &Outcome::state)->detail;
+  if (!verdict.kind)
+    return "not tried: " + std::ranges::find(outcomes, Outcome::State::Inconclusive, &Outcome::state)->detail;
   std::string text = fmt::format("{} at {}", name_of(*verdict.kind), fmt::join(verdict.failing, ", "));
   if (!verdict.mismatch) return text + ": " + verdict.detail;
   const Mismatch& m = *verdict.mismatch;
@@ -27,7 +28,8 @@ std::string explain(const Case& probe, const Verdict& verdict, std::span<const O
   for (const Variable& v : program.globals) {
     if (!v.data.empty()) text += fmt::format(" {:#x}", v.data[0][thread]);
   }
-  return text + fmt::format(" a word is {:#x}, and the table says {:#x} ({} differ)", m.actual, m.expected, m.wrong_words);
+  return text +
+         fmt::format(" a word is {:#x}, and the table says {:#x} ({} differ)", m.actual, m.expected, m.wrong_words);
 }
 
 }  // namespace
@@ -56,7 +58,8 @@ OperationCheck check_operations(Lab& lab, std::span<const Configuration> levels)
     const Outcomes outcomes = lab.run(pointers_to(cases), levels, {.minimal = true});
     for (size_t i = 0; i < cases.size(); ++i) {
       const Verdict verdict = judge(cases[i].expected, outcomes[i]);
-      if (verdict.kind || verdict.incomplete) found[group].push_back({names[i], explain(cases[i], verdict, outcomes[i])});
+      if (verdict.kind || verdict.incomplete)
+        found[group].push_back({names[i], explain(cases[i], verdict, outcomes[i])});
     }
   });
   OperationCheck result{.rows = rows.size(), .differences = {}};

@@ -39,10 +39,13 @@ class ProfileReader {
       } else if (key == "input-sets") {
         profile.input_sets = count(node, key, kMaxInputSets);
       } else if (key == "features" || key == "operations") {
-        if (!node.is_table()) fail(node, fmt::format("{0} must be a table: write [{0}] on a line of its own", key.str()));
+        if (!node.is_table())
+          fail(node, fmt::format("{0} must be a table: write [{0}] on a line of its own", key.str()));
         for (const auto& [name, value] : *node.as_table()) weigh(profile, key == "features", name.str(), value);
       } else if (key != "base") {
-        fail(node, fmt::format("there is no key {:?}; the keys are base, statements, input-sets, [features] and [operations]", key.str()));
+        fail(node,
+             fmt::format("there is no key {:?}; the keys are base, statements, input-sets, [features] and [operations]",
+                         key.str()));
       }
     }
     return profile;
@@ -61,12 +64,15 @@ class ProfileReader {
 
   void weigh(Profile& profile, bool is_feature, std::string_view name, const toml::node& node) const {
     const auto feature = find_named<Feature>(kFeatureNames, name);
-    if (is_feature && !feature) fail(node, fmt::format("there is no feature {:?}; the features are {}", name, fmt::join(kFeatureNames, ", ")));
-    if (!is_feature && std::ranges::none_of(operations(), [&](const Operation& op) { return op.name == name || op.family == name; })) {
+    if (is_feature && !feature)
+      fail(node, fmt::format("there is no feature {:?}; the features are {}", name, fmt::join(kFeatureNames, ", ")));
+    if (!is_feature &&
+        std::ranges::none_of(operations(), [&](const Operation& op) { return op.name == name || op.family == name; })) {
       fail(node, fmt::format("there is no operation or family {:?}; `warpsmith generate --list` names them", name));
     }
     const double value = node.is_number() ? node.value_or(-1.0) : -1;
-    if (!(value >= 0 && value <= kMaxWeight)) fail(node, fmt::format("the weight of {} must be a number from 0 to {}", name, kMaxWeight));
+    if (!(value >= 0 && value <= kMaxWeight))
+      fail(node, fmt::format("the weight of {} must be a number from 0 to {}", name, kMaxWeight));
     const auto weight = static_cast<u32>(std::ceil(value * kUsualWeight));
     (is_feature ? profile.weight(feature.value_or(Feature{})) : profile.operations[std::string(name)]) = weight;
   }
@@ -94,7 +100,8 @@ ProfileMix::ProfileMix(const std::string& choice) {
   } else if (fs::exists(choice) || choice.ends_with(".toml")) {
     profiles_ = {parse_profile(read_file(choice, size_t{1} << 20), choice)};
   } else {
-    throw UsageError(fmt::format("there is no profile {:?}; give a TOML file or one of {}, {}", choice, kMixedProfile, profile_names()));
+    throw UsageError(fmt::format("there is no profile {:?}; give a TOML file or one of {}, {}", choice, kMixedProfile,
+                                 profile_names()));
   }
 }
 

@@ -11,7 +11,8 @@ Case copy_kernel(std::string_view value) {
   std::string words(4 * size_t{kWarpSize}, '\0');
   for (size_t i = 0; i < words.size(); ++i) words[i] = static_cast<char>(i);
   return {.source = fmt::format("extern \"C\" __global__ void k(const unsigned* in, unsigned* out) {{\n"
-                                "  unsigned t = threadIdx.x;\n  out[t] = {};\n}}\n", value),
+                                "  unsigned t = threadIdx.x;\n  out[t] = {};\n}}\n",
+                                value),
           .kernel = "k",
           .launches = {{.shape = {}, .arguments = {{"in", words}, {"out", std::string(words.size(), kPoison)}}}},
           .expected = {{{words, words}}}};
@@ -27,11 +28,15 @@ void self_test(Lab& lab) {
   const Verdict right = judge(cases[0].expected, outcomes[0]);
   const Verdict planted = judge(cases[1].expected, outcomes[1]);
   if (right.kind || right.incomplete) {
-    throw MachineError(fmt::format("self-test: a kernel that only copies its input does not work on the {} target: {}; run `warpsmith doctor`",
-                                   lab.target_name(), outcomes[0][0].detail.empty() ? "its output is wrong" : outcomes[0][0].detail));
+    throw MachineError(fmt::format(
+        "self-test: a kernel that only copies its input does not work on the {} target: {}; run `warpsmith doctor`",
+        lab.target_name(), outcomes[0][0].detail.empty() ? "its output is wrong" : outcomes[0][0].detail));
   }
-  const bool noticed = runs ? planted.mismatch && planted.mismatch->offset == 4 * 7 : planted.kind == Kind::CompilerReject;
-  if (!noticed) throw MachineError("self-test: a planted fault was not noticed, so a campaign would find nothing; run `warpsmith doctor`");
+  const bool noticed =
+      runs ? planted.mismatch && planted.mismatch->offset == 4 * 7 : planted.kind == Kind::CompilerReject;
+  if (!noticed)
+    throw MachineError(
+        "self-test: a planted fault was not noticed, so a campaign would find nothing; run `warpsmith doctor`");
 }
 
 }  // namespace warpsmith

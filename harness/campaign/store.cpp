@@ -21,7 +21,8 @@ FileDescriptor lock_folder(const fs::path& folder) {
   make_folder(folder / "crashes");
   make_folder(folder / "corpus");
   FileDescriptor lock(::open((folder / "campaign.lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
-  if (!lock) throw MachineError(fmt::format("cannot write to {}: {}; choose another --dir", folder.string(), error_text(errno)));
+  if (!lock)
+    throw MachineError(fmt::format("cannot write to {}: {}; choose another --dir", folder.string(), error_text(errno)));
   if (::flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     throw UsageError("another warpsmith is running in " + folder.string() + "; stop it, or choose another --dir");
   }
@@ -41,8 +42,9 @@ Store::Store(const fs::path& folder) : folder_(folder), lock_(lock_folder(folder
 void Store::open_schema() {
   const i64 format = std::get<i64>(db_.query("PRAGMA user_version")[0][0]);
   if (format != kCampaignFormat && (format != 0 || !db_.query("SELECT 1 FROM sqlite_master").empty())) {
-    throw UsageError(fmt::format("{} has campaign format {}, and this warpsmith reads {}; use a newer one, or another --dir",
-                                 (folder_ / "campaign.db").string(), format, kCampaignFormat));
+    throw UsageError(
+        fmt::format("{} has campaign format {}, and this warpsmith reads {}; use a newer one, or another --dir",
+                    (folder_ / "campaign.db").string(), format, kCampaignFormat));
   }
   db_.query("PRAGMA journal_mode = WAL");
   db_.query("PRAGMA synchronous = NORMAL");
@@ -50,9 +52,13 @@ void Store::open_schema() {
   db_.transaction([&] {
     db_.query("CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)");
     db_.query("CREATE TABLE seeds (first INTEGER PRIMARY KEY, end INTEGER NOT NULL UNIQUE)");
-    db_.query("CREATE TABLE totals (programs INTEGER, invalid INTEGER, incomplete INTEGER, failures INTEGER, dismissed INTEGER, seconds REAL)");
+    db_.query(
+        "CREATE TABLE totals (programs INTEGER, invalid INTEGER, incomplete INTEGER, failures INTEGER, dismissed "
+        "INTEGER, seconds REAL)");
     db_.query("INSERT INTO totals VALUES (0, 0, 0, 0, 0, 0)");
-    db_.query("CREATE TABLE failures (id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT, level TEXT, detail TEXT, focus INTEGER, unit TEXT)");
+    db_.query(
+        "CREATE TABLE failures (id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT, level TEXT, detail TEXT, focus "
+        "INTEGER, unit TEXT)");
     db_.query("CREATE TABLE bugs (id TEXT PRIMARY KEY, count INTEGER, repeat_seconds REAL)");
     db_.query(fmt::format("PRAGMA user_version = {}", kCampaignFormat).c_str());
   });
@@ -80,13 +86,16 @@ void Store::finish(SeedRange seeds, const Totals& added, std::span<const RawFail
   db_.transaction([&] {
     i64 first = stored(seeds.first);
     i64 end = stored(seeds.first + seeds.count);
-    for (const auto& row : db_.query("DELETE FROM seeds WHERE end = ? OR first = ? RETURNING first, end", {first, end})) {
+    for (const auto& row :
+         db_.query("DELETE FROM seeds WHERE end = ? OR first = ? RETURNING first, end", {first, end})) {
       first = std::min(first, std::get<i64>(row[0]));
       end = std::max(end, std::get<i64>(row[1]));
     }
     db_.query("INSERT INTO seeds VALUES (?, ?)", {first, end});
-    db_.query("UPDATE totals SET programs = programs + ?, invalid = invalid + ?, incomplete = incomplete + ?, failures = failures + ?",
-              {stored(seeds.count), stored(added.invalid), stored(added.incomplete), stored(failures.size())});
+    db_.query(
+        "UPDATE totals SET programs = programs + ?, invalid = invalid + ?, incomplete = incomplete + ?, failures = "
+        "failures + ?",
+        {stored(seeds.count), stored(added.invalid), stored(added.incomplete), stored(failures.size())});
     for (const RawFailure& raw : failures) {
       db_.query("INSERT INTO failures (kind, level, detail, focus, unit) VALUES (?, ?, ?, ?, ?)",
                 {std::string(name_of(raw.failure.kind)), raw.failure.level, raw.failure.detail, stored(raw.focus),
@@ -108,12 +117,15 @@ Totals Store::totals() {
 
 std::optional<RawFailure> Store::take() {
   const std::scoped_lock lock(mutex_);
-  const auto rows = db_.query("SELECT id, kind, level, detail, focus, unit FROM failures WHERE id > ? ORDER BY id LIMIT 1", {last_taken_});
+  const auto rows = db_.query(
+      "SELECT id, kind, level, detail, focus, unit FROM failures WHERE id > ? ORDER BY id LIMIT 1", {last_taken_});
   if (rows.empty()) return std::nullopt;
   auto text = [&](size_t i) { return std::get<std::string>(rows[0][i]); };
   last_taken_ = std::get<i64>(rows[0][0]);
-  return RawFailure{last_taken_, {find_named<Kind>(kKindNames, text(1)).value_or(Kind::WrongOutput), text(2), text(3)},
-                    split(text(5), kProgramSeparator), number(rows[0][4])};
+  return RawFailure{last_taken_,
+                    {find_named<Kind>(kKindNames, text(1)).value_or(Kind::WrongOutput), text(2), text(3)},
+                    split(text(5), kProgramSeparator),
+                    number(rows[0][4])};
 }
 
 u64 Store::waiting() {
@@ -128,8 +140,10 @@ Tally Store::settle(i64 failure, const std::string& bug, double repeat_seconds) 
     if (bug.empty()) {
       db_.query("UPDATE totals SET dismissed = dismissed + 1");
     } else {
-      db_.query("INSERT INTO bugs VALUES (?1, 1, ?2) ON CONFLICT DO UPDATE SET count = count + 1, repeat_seconds = repeat_seconds + ?2",
-                {bug, repeat_seconds});
+      db_.query(
+          "INSERT INTO bugs VALUES (?1, 1, ?2) ON CONFLICT DO UPDATE SET count = count + 1, repeat_seconds = "
+          "repeat_seconds + ?2",
+          {bug, repeat_seconds});
     }
   });
   return tally_of(bug);

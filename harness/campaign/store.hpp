@@ -12,11 +12,11 @@ namespace warpsmith {
 inline constexpr i64 kCampaignFormat = 1;
 
 struct Totals {
-  u64 programs = 0;    ///< Seeds that are done, with the invalid ones.
+  u64 programs = 0;  ///< Seeds that are done, with the invalid ones.
   u64 invalid = 0;
   u64 incomplete = 0;  ///< Programs that the machine kept from being tried in full.
   u64 failures = 0;
-  u64 dismissed = 0;   ///< Failures that could not be shown again.
+  u64 dismissed = 0;  ///< Failures that could not be shown again.
   double seconds = 0;
 };
 

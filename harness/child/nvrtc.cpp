@@ -40,8 +40,10 @@ class Nvrtc {
     std::vector<const char*> options;
     options.reserve(request.options.size());
     for (const std::string& option : request.options) options.push_back(option.c_str());
-    nvrtcResult result = WARPSMITH_FIND(library_, nvrtcCreateProgram)(&program, request.source.c_str(), "kernel.cu", 0, nullptr, nullptr);
-    if (result == NVRTC_SUCCESS) result = WARPSMITH_FIND(library_, nvrtcCompileProgram)(program, static_cast<int>(options.size()), options.data());
+    nvrtcResult result = WARPSMITH_FIND(library_, nvrtcCreateProgram)(&program, request.source.c_str(), "kernel.cu", 0,
+                                                                      nullptr, nullptr);
+    if (result == NVRTC_SUCCESS)
+      result = WARPSMITH_FIND(library_, nvrtcCompileProgram)(program, static_cast<int>(options.size()), options.data());
     auto fetch = [&](auto* get_size, auto* get, bool text) {
       size_t size = 0;
       if (get_size(program, &size) != NVRTC_SUCCESS || size == 0) return std::string();
@@ -51,10 +53,12 @@ class Nvrtc {
       return bytes;
     };
     CompileReply reply{.result = result_of(result), .log = {}, .cubin = {}, .ptx = {}};
-    reply.log = fetch(WARPSMITH_FIND(library_, nvrtcGetProgramLogSize), WARPSMITH_FIND(library_, nvrtcGetProgramLog), true);
+    reply.log =
+        fetch(WARPSMITH_FIND(library_, nvrtcGetProgramLogSize), WARPSMITH_FIND(library_, nvrtcGetProgramLog), true);
     if (result != NVRTC_SUCCESS) return reply;
     reply.cubin = fetch(WARPSMITH_FIND(library_, nvrtcGetCUBINSize), WARPSMITH_FIND(library_, nvrtcGetCUBIN), false);
-    if (request.want_ptx) reply.ptx = fetch(WARPSMITH_FIND(library_, nvrtcGetPTXSize), WARPSMITH_FIND(library_, nvrtcGetPTX), true);
+    if (request.want_ptx)
+      reply.ptx = fetch(WARPSMITH_FIND(library_, nvrtcGetPTXSize), WARPSMITH_FIND(library_, nvrtcGetPTX), true);
     return reply;
   }
 
@@ -66,7 +70,8 @@ class Nvrtc {
     WARPSMITH_FIND(library_, nvrtcGetSupportedArchs)(reply.architectures.data());
     // Options are checked first, so a source that cannot compile gives the answer sooner.
     for (const std::string& option : options) {
-      if (compile({.source = "#include <none>", .options = {option}}).result != Result::BadOption) reply.accepted.push_back(option);
+      if (compile({.source = "#include <none>", .options = {option}}).result != Result::BadOption)
+        reply.accepted.push_back(option);
     }
     // Only the PTX names the patch level: "Cuda compilation tools, release 13.0, V13.0.88".
     const CompileReply empty = compile({.source = "__global__ void k() {}", .options = {}, .want_ptx = true});

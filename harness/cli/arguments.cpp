@@ -22,21 +22,30 @@ void Arguments::text(const std::string& name, std::string& value, const std::str
   app_.add_option(name, value, help)->type_name(positional ? "" : label)->required(positional)->default_str(value);
 }
 
-void Arguments::required(const std::string& name, std::string& value, const std::string& help, const std::string& label) {
+void Arguments::required(const std::string& name, std::string& value, const std::string& help,
+                         const std::string& label) {
   app_.add_option(name, value, help)->type_name(label)->required();
 }
 
-void Arguments::texts(const std::string& name, std::vector<std::string>& values, const std::string& help, const std::string& label) {
+void Arguments::texts(const std::string& name, std::vector<std::string>& values, const std::string& help,
+                      const std::string& label) {
   app_.add_option(name, values, help)->type_name(label);
 }
 
-void Arguments::choice(const std::string& name, std::string& value, const std::string& help, std::span<const std::string_view> choices) {
-  app_.add_option(name, value, help)->type_name("")->check(CLI::IsMember(std::vector<std::string>(choices.begin(), choices.end())))->default_str(value);
+void Arguments::choice(const std::string& name, std::string& value, const std::string& help,
+                       std::span<const std::string_view> choices) {
+  app_.add_option(name, value, help)
+      ->type_name("")
+      ->check(CLI::IsMember(std::vector<std::string>(choices.begin(), choices.end())))
+      ->default_str(value);
 }
 
-void Arguments::flag(const std::string& name, bool& value, const std::string& help) { app_.add_flag(name, value, help); }
+void Arguments::flag(const std::string& name, bool& value, const std::string& help) {
+  app_.add_flag(name, value, help);
+}
 
-void Arguments::number(const std::string& name, const std::function<void(u64)>& set, const std::string& help, u64 least, u64 most) {
+void Arguments::number(const std::string& name, const std::function<void(u64)>& set, const std::string& help, u64 least,
+                       u64 most) {
   auto parse = [=](const std::string& given) {
     u64 value = 0;
     const auto [end, error] = std::from_chars(given.data(), given.data() + given.size(), value);
@@ -51,7 +60,8 @@ void Arguments::number(const std::string& name, const std::function<void(u64)>& 
 void Arguments::duration(const std::string& name, const std::function<void(double)>& set, const std::string& help) {
   auto parse = [=](const std::string& given) {
     const auto seconds = parse_duration(given);
-    if (!seconds) throw UsageError(fmt::format("{} takes a length of time such as 90s, 5m, 8h or 1h30m, not {:?}", name, given));
+    if (!seconds)
+      throw UsageError(fmt::format("{} takes a length of time such as 90s, 5m, 8h or 1h30m, not {:?}", name, given));
     set(*seconds);
   };
   app_.add_option_function<std::string>(name, parse, help)->type_name("TIME");
@@ -63,12 +73,18 @@ void Arguments::lab(LabOptions& options) {
   text("--arch", options.arch, "The architecture to build for (default: the GPU's, or sm_90)", "sm_NN");
   text("--levels", options.levels, "The configurations to build, as in O0,O3", "LIST");
   number("--jobs", options.jobs, "Compiles at a time (default: all cores)", 1, 1024);
-  duration("--watchdog", [&](double seconds) { options.watchdog_seconds = seconds; }, "A kernel that runs longer hangs (default: 1s)");
-  duration("--compile-limit", [&](double seconds) { options.compile_seconds = seconds; }, "A compile that takes more CPU time hangs (default: 30s)");
+  duration(
+      "--watchdog", [&](double seconds) { options.watchdog_seconds = seconds; },
+      "A kernel that runs longer hangs (default: 1s)");
+  duration(
+      "--compile-limit", [&](double seconds) { options.compile_seconds = seconds; },
+      "A compile that takes more CPU time hangs (default: 30s)");
   text("--host-compiler", options.host_compiler, "With --target host: test this C++ compiler at each level", "PATH");
 }
 
-void Arguments::profile(std::string& value) { text("--profile", value, "A named profile, or a TOML file of weights", "NAME|FILE"); }
+void Arguments::profile(std::string& value) {
+  text("--profile", value, "A named profile, or a TOML file of weights", "NAME|FILE");
+}
 
 void Arguments::json(bool& value) { flag("--json", value, "Print the result as one JSON object"); }
 
@@ -77,7 +93,8 @@ void Arguments::on_run(std::function<int()> action) {
 }
 
 int parse_and_run(int argc, const char* const* argv, const std::function<void(Arguments&)>& declare) {
-  CLI::App app("warpsmith finds bugs in CUDA compilers, and reduces each to a report that a vendor can act on.", "warpsmith");
+  CLI::App app("warpsmith finds bugs in CUDA compilers, and reduces each to a report that a vendor can act on.",
+               "warpsmith");
   app.set_version_flag("--version", "warpsmith " WARPSMITH_VERSION);
   app.get_formatter()->enable_footer_formatting(false);
   std::function<int()> action;
@@ -88,8 +105,10 @@ int parse_and_run(int argc, const char* const* argv, const std::function<void(Ar
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() == 0) return app.exit(error);
     const std::vector<CLI::App*> given = app.get_subcommands();
-    if (given.empty() && argc > 1) throw UsageError(fmt::format("there is no command {:?}; see `warpsmith --help`", argv[1]));
-    throw UsageError(fmt::format("{}; see `warpsmith {}--help`", error.what(), given.empty() ? "" : given[0]->get_name() + " "));
+    if (given.empty() && argc > 1)
+      throw UsageError(fmt::format("there is no command {:?}; see `warpsmith --help`", argv[1]));
+    throw UsageError(
+        fmt::format("{}; see `warpsmith {}--help`", error.what(), given.empty() ? "" : given[0]->get_name() + " "));
   }
   return action();
 }

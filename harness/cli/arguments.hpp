@@ -18,11 +18,14 @@ class Arguments {
 
   void text(const std::string& name, std::string& value, const std::string& help, const std::string& label = "TEXT");
   void required(const std::string& name, std::string& value, const std::string& help, const std::string& label);
-  void texts(const std::string& name, std::vector<std::string>& values, const std::string& help, const std::string& label);
-  void choice(const std::string& name, std::string& value, const std::string& help, std::span<const std::string_view> choices);
+  void texts(const std::string& name, std::vector<std::string>& values, const std::string& help,
+             const std::string& label);
+  void choice(const std::string& name, std::string& value, const std::string& help,
+              std::span<const std::string_view> choices);
   void flag(const std::string& name, bool& value, const std::string& help);
   /// Decimal, from `least` to `most`.
-  void number(const std::string& name, const std::function<void(u64)>& set, const std::string& help, u64 least, u64 most);
+  void number(const std::string& name, const std::function<void(u64)>& set, const std::string& help, u64 least,
+              u64 most);
   void duration(const std::string& name, const std::function<void(double)>& set, const std::string& help);
 
   template <class T>

@@ -42,7 +42,8 @@ class Tallies {
     const std::scoped_lock lock(mutex_);
     ++counts_[opinion.tool][opinion.objects() ? 2 : static_cast<size_t>(opinion.says)];
     if (opinion.objects()) objections_.push_back({program, opinion.tool + " " + opinion.row().result});
-    if (opinion.says == Opinion::Says::CannotTell && excuses_.insert(opinion.detail).second) say(fmt::format("note: {}: {}", opinion.tool, opinion.detail));
+    if (opinion.says == Opinion::Says::CannotTell && excuses_.insert(opinion.detail).second)
+      say(fmt::format("note: {}: {}", opinion.tool, opinion.detail));
   }
 
   int report(u64 programs, u64 invalid, bool json) const {
@@ -53,7 +54,11 @@ class Tallies {
       rows.push_back({tool, fmt::format("{} clean, {} objections, {} not run", n[0], n[2], n[1])});
     }
     if (json) {
-      JsonObject{{"programs", programs}, {"invalid_programs", invalid}, {"tools", std::move(tools)}, {"objections", rows_json(objections_)}}.print();
+      JsonObject{{"programs", programs},
+                 {"invalid_programs", invalid},
+                 {"tools", std::move(tools)},
+                 {"objections", rows_json(objections_)}}
+          .print();
     } else {
       print_rows(fmt::format("{} programs, {} invalid", programs, invalid), rows);
       print_rows("Objections", objections_);
@@ -76,7 +81,9 @@ struct Batch {
 /// compute-sanitizer judges a unit as a whole, so a unit that is not clean is split.
 void sanitize(Lab& lab, std::span<const Case> cases, std::span<const std::string> names, Tallies& tallies) {
   const std::vector<Opinion> opinions = ask_compute_sanitizer(lab, pointers_to(cases));
-  if (cases.size() > 1 && (opinions.size() == 1 || std::ranges::any_of(opinions, [](const Opinion& o) { return o.says != Opinion::Says::Clean; }))) {
+  if (cases.size() > 1 && (opinions.size() == 1 || std::ranges::any_of(opinions, [](const Opinion& o) {
+                             return o.says != Opinion::Says::Clean;
+                           }))) {
     const size_t half = cases.size() / 2;
     sanitize(lab, cases.first(half), names.first(half), tallies);
     return sanitize(lab, cases.subspan(half), names.subspan(half), tallies);
@@ -102,7 +109,8 @@ void audit_on_gpu(Lab& lab, const Batch& batch, Tallies& tallies) {
 }
 
 int run(const Options& options) {
-  if (options.paths.empty() == (options.count == 0)) throw UsageError("audit takes either programs and folders, or --count N");
+  if (options.paths.empty() == (options.count == 0))
+    throw UsageError("audit takes either programs and folders, or --count N");
   const ProfileMix profiles(options.profile);
   const std::vector<fs::path> files = program_files(options.paths);
   InterruptibleSandbox sandbox;
@@ -116,14 +124,16 @@ int run(const Options& options) {
   parallel_for((total + size - 1) / size, lab.cores().count(), [&](size_t n) {
     Batch batch;
     for (u64 i = n * size; i < std::min(total, (n + 1) * size); ++i) {
-      auto made = files.empty() ? try_case(profiles.generate(options.seed + i, platform_of(lab))) : load_program(files[i]);
+      auto made =
+          files.empty() ? try_case(profiles.generate(options.seed + i, platform_of(lab))) : load_program(files[i]);
       invalid += made ? 0 : 1;
       if (!made) continue;
       batch.cases.push_back(std::move(*made));
       batch.names.push_back(files.empty() ? fmt::format("seed {}", options.seed + i) : files[i].string());
     }
     if (batch.cases.empty()) return;
-    const auto opinions = options.no_host ? std::vector<std::vector<Opinion>>{} : ask_host(lab, pointers_to(batch.cases), options.races);
+    const auto opinions =
+        options.no_host ? std::vector<std::vector<Opinion>>{} : ask_host(lab, pointers_to(batch.cases), options.races);
     for (size_t i = 0; i < opinions.size(); ++i) {
       for (const Opinion& opinion : opinions[i]) tallies.add(opinion, batch.names[i]);
     }
@@ -136,8 +146,10 @@ int run(const Options& options) {
 
 void add_audit(Arguments& top) {
   const auto o = std::make_shared<Options>();
-  Arguments a = top.command("audit", "Get second opinions on whether programs are well defined: the host target, and compute-sanitizer on a GPU",
-                            "  warpsmith audit campaign/crashes\n  warpsmith audit --count 1000 --races");
+  Arguments a = top.command(
+      "audit",
+      "Get second opinions on whether programs are well defined: the host target, and compute-sanitizer on a GPU",
+      "  warpsmith audit campaign/crashes\n  warpsmith audit --count 1000 --races");
   a.texts("PATH", o->paths, "Programs, or folders with programs under them", "");
   a.number("--count", o->count, "Audit this many generated programs instead", 1, kMaxCount);
   a.number("--seed", o->seed, "Their first seed (default: 0)", 0, kMaxSeed);

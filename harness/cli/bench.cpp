@@ -80,16 +80,25 @@ int run(const Options& options) {
   const Speed one = measure(lab, profiles, 1, options.seconds);
   const double alive = liveness(lab, profiles, options.liveness_tries);
   if (options.json) {
-    JsonObject{{"target", lab.target_name()}, {"jobs", u64{lab.cores().count()}}, {"batch", u64{options.batch}},
-               {"kernels_per_second", many.kernels}, {"statements_per_second", many.statements}, {"baseline_kernels_per_second", one.kernels},
-               {"speedup", many.kernels / one.kernels}, {"compiler_share", many.compiler_share}, {"liveness", alive}}.print();
+    JsonObject{{"target", lab.target_name()},
+               {"jobs", u64{lab.cores().count()}},
+               {"batch", u64{options.batch}},
+               {"kernels_per_second", many.kernels},
+               {"statements_per_second", many.statements},
+               {"baseline_kernels_per_second", one.kernels},
+               {"speedup", many.kernels / one.kernels},
+               {"compiler_share", many.compiler_share},
+               {"liveness", alive}}
+        .print();
     return kExitDone;
   }
   print_rows("Levels " + options.lab.levels,
-             std::vector<Row>{{fmt::format("{} kernels a compile", options.batch), fmt::format("{:.1f} kernels/s, {:.0f} statements/s", many.kernels, many.statements)},
+             std::vector<Row>{{fmt::format("{} kernels a compile", options.batch),
+                               fmt::format("{:.1f} kernels/s, {:.0f} statements/s", many.kernels, many.statements)},
                               {"one kernel a compile", fmt::format("{:.1f} kernels/s", one.kernels)},
                               {"speedup", fmt::format("{:.2f}", many.kernels / one.kernels)},
-                              {"CPU time in compile processes", fmt::format("{:.1f}% (the executor is not counted)", 100 * many.compiler_share)},
+                              {"CPU time in compile processes",
+                               fmt::format("{:.1f}% (the executor is not counted)", 100 * many.compiler_share)},
                               {"changed operations that show", fmt::format("{:.1f}%", 100 * alive)}});
   return kExitDone;
 }
@@ -98,10 +107,13 @@ int run(const Options& options) {
 
 void add_bench(Arguments& top) {
   const auto o = std::make_shared<Options>();
-  Arguments a = top.command("bench", "Measure kernels checked a second, with many and with one kernel a compile", "  warpsmith bench --time 30s");
-  a.duration("--time", [o](double seconds) { o->seconds = seconds; }, "For each of the two measurements (default: 15s)");
+  Arguments a = top.command("bench", "Measure kernels checked a second, with many and with one kernel a compile",
+                            "  warpsmith bench --time 30s");
+  a.duration(
+      "--time", [o](double seconds) { o->seconds = seconds; }, "For each of the two measurements (default: 15s)");
   a.number("--batch", o->batch, "Kernels in one compile (default: 24)", 1, 64);
-  a.number("--liveness", o->liveness_tries, "Programs in which one operation is changed, to see whether it shows (default: 1000)", 1, 1000000);
+  a.number("--liveness", o->liveness_tries,
+           "Programs in which one operation is changed, to see whether it shows (default: 1000)", 1, 1000000);
   a.profile(o->profile);
   a.lab(o->lab);
   a.json(o->json);

@@ -19,7 +19,8 @@ void print(const Finding& finding) {
   fmt::println("{}\nStage: {}\nLowest failing level: {}", finding.title(), b.stage, b.lowest_level);
   print_rows("Levels", b.levels);
   print_rows("NVRTC", b.toolkits);
-  if (!b.first_bad.empty()) fmt::println("First bad: {}; first fixed: {}", b.first_bad, b.first_fixed.empty() ? "none" : b.first_fixed);
+  if (!b.first_bad.empty())
+    fmt::println("First bad: {}; first fixed: {}", b.first_bad, b.first_fixed.empty() ? "none" : b.first_fixed);
   print_rows("nvcc", b.nvcc);
   print_rows("Architectures", b.architectures);
   fmt::println("Workarounds:{}", b.workarounds.empty() ? " none found" : "");
@@ -33,16 +34,26 @@ int run(const Options& options) {
   Lab lab(sandbox, options_for(finding, options.lab));
   introduce(lab);
   if (!can_replay(lab, finding) || !confirm(lab, finding.subject, finding.failure)) {
-    throw MachineError(fmt::format("the bug does not show here, so nothing was changed; it was found with NVRTC {} on the {} target",
-                                   finding.versions.toolkit, finding.versions.target));
+    throw MachineError(
+        fmt::format("the bug does not show here, so nothing was changed; it was found with NVRTC {} on the {} target",
+                    finding.versions.toolkit, finding.versions.target));
   }
   investigate(lab, finding, Compilers::find(lab));
   save_finding(options.folder, finding);
   const Blame& b = finding.blame;
   if (options.json) {
-    finding_json(finding, options.folder).add("stage", b.stage).add("lowest_level", b.lowest_level).add("levels", rows_json(b.levels))
-        .add("toolkits", rows_json(b.toolkits)).add("first_bad", b.first_bad).add("first_fixed", b.first_fixed).add("nvcc", rows_json(b.nvcc))
-        .add("architectures", rows_json(b.architectures)).add("workarounds", b.workarounds).add("evidence", rows_json(finding.evidence)).print();
+    finding_json(finding, options.folder)
+        .add("stage", b.stage)
+        .add("lowest_level", b.lowest_level)
+        .add("levels", rows_json(b.levels))
+        .add("toolkits", rows_json(b.toolkits))
+        .add("first_bad", b.first_bad)
+        .add("first_fixed", b.first_fixed)
+        .add("nvcc", rows_json(b.nvcc))
+        .add("architectures", rows_json(b.architectures))
+        .add("workarounds", b.workarounds)
+        .add("evidence", rows_json(finding.evidence))
+        .print();
   } else {
     print(finding);
   }
@@ -53,8 +64,9 @@ int run(const Options& options) {
 
 void add_blame(Arguments& top) {
   const auto o = std::make_shared<Options>();
-  Arguments a = top.command("blame", "Find a bug's stage, levels, versions, architectures and workarounds, and update its folder",
-                            "  warpsmith toolkits add 12.6 && warpsmith blame campaign/crashes/ID");
+  Arguments a =
+      top.command("blame", "Find a bug's stage, levels, versions, architectures and workarounds, and update its folder",
+                  "  warpsmith toolkits add 12.6 && warpsmith blame campaign/crashes/ID");
   a.text("FINDING", o->folder, "A finding's folder");
   a.lab(o->lab);
   a.json(o->json);

@@ -34,15 +34,20 @@ std::string read_words(const std::string& path) {
 std::optional<Case> read_stored(const Options& options) {
   const fs::path path = options.file;
   const bool finding = fs::is_directory(path);
-  if (!finding && path.extension() != ".wsp" && !contains(read_file(path).substr(0, 200), fmt::format("({}", kProgramTag))) return std::nullopt;
+  if (!finding && path.extension() != ".wsp" &&
+      !contains(read_file(path).substr(0, 200), fmt::format("({}", kProgramTag)))
+    return std::nullopt;
   if (!options.input.empty() || !options.expect.empty() || !options.kernel.empty() || options.shape != Shape{}) {
-    throw UsageError(options.file + " brings its own launch and inputs; --input, --expect, --grid, --block and --kernel are for CUDA files");
+    throw UsageError(
+        options.file +
+        " brings its own launch and inputs; --input, --expect, --grid, --block and --kernel are for CUDA files");
   }
   return finding ? load_finding(path).subject : load_program(path);
 }
 
 SourceFile read_source(const Options& options) {
-  SourceFile file{.source = read_file(options.file), .kernel = options.kernel, .shape = options.shape, .input = "", .expected = {}};
+  SourceFile file{
+      .source = read_file(options.file), .kernel = options.kernel, .shape = options.shape, .input = "", .expected = {}};
   if (file.source.starts_with("\xef\xbb\xbf")) file.source.erase(0, 3);
   if (!file.source.ends_with('\n')) file.source += '\n';
   if (!options.input.empty()) file.input = read_words(options.input);
@@ -77,11 +82,14 @@ int run(const Options& options) {
   }
   const bool at_fault = !result.source_fault.empty();
   if (options.json) {
-    result_json(lab.target_name(), 1, at_fault ? 1 : 0, 1 / seconds, std::move(findings)).add("levels", rows_json(result.levels))
-        .add("source_fault", at_fault ? JsonObject::Value(result.source_fault) : nullptr).print();
+    result_json(lab.target_name(), 1, at_fault ? 1 : 0, 1 / seconds, std::move(findings))
+        .add("levels", rows_json(result.levels))
+        .add("source_fault", at_fault ? JsonObject::Value(result.source_fault) : nullptr)
+        .print();
   }
   std::fflush(stdout);
-  if (at_fault) throw UsageError("the source or its expected output is at fault, not the compiler: " + result.source_fault);
+  if (at_fault)
+    throw UsageError("the source or its expected output is at fault, not the compiler: " + result.source_fault);
   if (result.findings.empty() && !options.json) fmt::println("No bug shows on the {} target.", lab.target_name());
   return result.findings.empty() ? kExitDone : kExitBug;
 }
@@ -90,9 +98,12 @@ int run(const Options& options) {
 
 void add_check(Arguments& top) {
   const auto o = std::make_shared<Options>();
-  Arguments a = top.command("check", "Test one kernel at every level, and say whether the compiler or the source is at fault",
-                            "  warpsmith check kernel.cu --input kernel.in --expect kernel.expect\n  warpsmith check campaign/crashes/ID --toolkit 13.4");
-  a.text("FILE", o->file, "A CUDA file with a kernel (const unsigned* in, unsigned* out), a program, or a finding's folder");
+  Arguments a =
+      top.command("check", "Test one kernel at every level, and say whether the compiler or the source is at fault",
+                  "  warpsmith check kernel.cu --input kernel.in --expect kernel.expect\n  warpsmith check "
+                  "campaign/crashes/ID --toolkit 13.4");
+  a.text("FILE", o->file,
+         "A CUDA file with a kernel (const unsigned* in, unsigned* out), a program, or a finding's folder");
   a.text("--input", o->input, "The 32-bit words of `in` (default: zeros)", "FILE");
   a.text("--expect", o->expect, "The words that `out` must hold (default: what the first level gives)", "FILE");
   a.number("--grid", o->shape.grid, "Blocks (default: 1)", 1, 1024);

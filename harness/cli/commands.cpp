@@ -29,8 +29,10 @@ InterruptibleSandbox::~InterruptibleSandbox() { interruptible = nullptr; }
 void say(std::string_view line) { std::fputs(fmt::format("{}\n", line).c_str(), stderr); }
 
 void introduce(Lab& lab) {
-  const std::string device = lab.gpu() != nullptr ? fmt::format(" ({}, driver {})", lab.gpu()->device().name, lab.gpu()->device().driver) : "";
-  say(fmt::format("NVRTC {} for sm_{}, target {}{}, {} jobs", lab.toolkit().version, lab.arch(), lab.target_name(), device, lab.cores().count()));
+  const std::string device =
+      lab.gpu() != nullptr ? fmt::format(" ({}, driver {})", lab.gpu()->device().name, lab.gpu()->device().driver) : "";
+  say(fmt::format("NVRTC {} for sm_{}, target {}{}, {} jobs", lab.toolkit().version, lab.arch(), lab.target_name(),
+                  device, lab.cores().count()));
   for (const std::string& note : lab.notes()) say("note: " + note);
   for (const std::string& gap : lab.sandbox().gaps()) say("note: " + gap);
 }
@@ -38,7 +40,8 @@ void introduce(Lab& lab) {
 LabOptions options_for(const Finding& finding, LabOptions given) {
   if (given.toolkit.empty()) given.toolkit = finding.versions.toolkit;
   if (given.arch.empty()) given.arch = fmt::format("sm_{}", finding.versions.arch);
-  if (given.target == "auto") given.target = is_compile_time(finding.failure.kind) ? "compile" : finding.versions.target;
+  if (given.target == "auto")
+    given.target = is_compile_time(finding.failure.kind) ? "compile" : finding.versions.target;
   return given;
 }
 

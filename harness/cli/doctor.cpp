@@ -20,14 +20,17 @@ struct Options {
 std::vector<Row> survey(Lab& lab) {
   std::vector<std::string> levels;
   for (const Configuration& level : lab.all_levels()) levels.push_back(level.name);
-  std::vector<Row> rows{{"NVRTC", lab.toolkit().version + " at " + lab.toolkit().path.string()},
-                        {"levels", fmt::to_string(fmt::join(levels, ","))},
-                        {"target", fmt::format("{}, for sm_{}, with {} jobs", lab.target_name(), lab.arch(), lab.cores().count())}};
-  if (lab.gpu() != nullptr) rows.push_back({"GPU", lab.gpu()->device().name + ", driver " + lab.gpu()->device().driver});
+  std::vector<Row> rows{
+      {"NVRTC", lab.toolkit().version + " at " + lab.toolkit().path.string()},
+      {"levels", fmt::to_string(fmt::join(levels, ","))},
+      {"target", fmt::format("{}, for sm_{}, with {} jobs", lab.target_name(), lab.arch(), lab.cores().count())}};
+  if (lab.gpu() != nullptr)
+    rows.push_back({"GPU", lab.gpu()->device().name + ", driver " + lab.gpu()->device().driver});
   for (const std::string& note : lab.notes()) rows.push_back({"note", note});
   const std::vector<std::string> gaps = lab.sandbox().gaps();
   rows.push_back({"sandbox", gaps.empty() ? "complete" : fmt::to_string(fmt::join(gaps, "; "))});
-  for (const auto& [name, use] : {std::pair{"nvcc", "blame cannot try it"}, {"nvdisasm", "findings get no SASS"},
+  for (const auto& [name, use] : {std::pair{"nvcc", "blame cannot try it"},
+                                  {"nvdisasm", "findings get no SASS"},
                                   {"compute-sanitizer", "reports go without its evidence"}}) {
     const auto found = find_cuda_tool(name);
     rows.push_back({name, found ? found->string() : fmt::format("not found, so {}", use)});
@@ -50,11 +53,17 @@ int run(const Options& options) {
   OperationCheck table;
   if (options.operations && healthy) {
     table = check_operations(lab, parse_levels(options.lab.levels.empty() ? "O0" : options.lab.levels));
-    rows.push_back({"operations", fmt::format("{} rows tried on the {} target, {} differences", table.rows, lab.target_name(), table.differences.size())});
+    rows.push_back({"operations", fmt::format("{} rows tried on the {} target, {} differences", table.rows,
+                                              lab.target_name(), table.differences.size())});
   }
   if (options.json) {
-    JsonObject{{"target", lab.target_name()}, {"toolkit", lab.toolkit().version}, {"healthy", healthy}, {"checks", rows_json(rows)},
-               {"operation_rows", u64{table.rows}}, {"differences", rows_json(table.differences)}}.print();
+    JsonObject{{"target", lab.target_name()},
+               {"toolkit", lab.toolkit().version},
+               {"healthy", healthy},
+               {"checks", rows_json(rows)},
+               {"operation_rows", u64{table.rows}},
+               {"differences", rows_json(table.differences)}}
+        .print();
   } else {
     print_rows("This machine", rows);
     print_rows("Differences", table.differences);
@@ -67,8 +76,10 @@ int run(const Options& options) {
 
 void add_doctor(Arguments& top) {
   const auto o = std::make_shared<Options>();
-  Arguments a = top.command("doctor", "Say what this machine can do, and run the self-test", "  warpsmith doctor --operations --levels O0,O3");
-  a.flag("--operations", o->operations, "Also compare every operation with the target at boundary values (default level: O0)");
+  Arguments a = top.command("doctor", "Say what this machine can do, and run the self-test",
+                            "  warpsmith doctor --operations --levels O0,O3");
+  a.flag("--operations", o->operations,
+         "Also compare every operation with the target at boundary values (default level: O0)");
   a.lab(o->lab);
   a.json(o->json);
   a.on_run([o] { return run(*o); });

@@ -24,14 +24,16 @@ void check_destination(const fs::path& out, const fs::path& source, const Findin
   if (!fs::exists(out) || (fs::is_directory(out) && fs::is_empty(out))) return;
   if (fs::equivalent(out, source)) throw UsageError("--out is the finding's own folder; choose another");
   if (!fs::exists(out / "finding.json") || load_finding(out).id != finding.id) {
-    throw UsageError(out.string() + " holds something other than an export of this finding; choose a new or empty folder");
+    throw UsageError(out.string() +
+                     " holds something other than an export of this finding; choose a new or empty folder");
   }
 }
 
 std::string archive(Sandbox& sandbox, const std::string& name, const FileSet& files) {
   const TemporaryFolder scratch;
   write_folder(scratch.path() / name, files);
-  const Exit exit = sandbox.run({.arguments = tool({"tar", "--create", "--gzip", "--file=-", "--owner=0", "--group=0", "--numeric-owner", "--", name}),
+  const Exit exit = sandbox.run({.arguments = tool({"tar", "--create", "--gzip", "--file=-", "--owner=0", "--group=0",
+                                                    "--numeric-owner", "--", name}),
                                  .scratch = scratch.path()});
   if (!exit.ok()) throw MachineError("cannot make the archive, which needs tar and gzip: " + printable(exit.errors));
   return exit.output;
@@ -50,7 +52,8 @@ int run(const Options& options) {
   Finding finding = load_finding(options.folder);
   const fs::path out = options.out;
   check_destination(out, options.folder, finding);
-  if (finding.blame.stage.empty()) say("note: this finding has no blame yet; `warpsmith blame` adds versions and workarounds to its report");
+  if (finding.blame.stage.empty())
+    say("note: this finding has no blame yet; `warpsmith blame` adds versions and workarounds to its report");
   InterruptibleSandbox sandbox;
   const std::optional<Toolkit> toolkit = toolkit_for(sandbox, finding, options.toolkit);
   const std::string earlier = finding.standalone;
@@ -59,7 +62,8 @@ int run(const Options& options) {
   if (!verified && earlier.starts_with(kVerified)) finding.standalone += "; where it was found, " + earlier;
 
   const Tracker tracker = find_named<Tracker>(kTrackerNames, options.format).value_or(Tracker::GitHub);
-  std::erase_if(finding.attachments, [](const auto& file) { return file.first.starts_with("samples/") || file.first == kOriginalFile; });
+  std::erase_if(finding.attachments,
+                [](const auto& file) { return file.first.starts_with("samples/") || file.first == kOriginalFile; });
   FileSet files = dossier_files(finding, tracker);
   const std::string archive_name = finding.id + ".tar.gz";
   files[archive_name] = archive(sandbox, finding.id, files);
@@ -67,14 +71,23 @@ int run(const Options& options) {
   for (const auto& [name, contents] : files) write_file(out / name, contents);
 
   const std::string report = out / report_file(tracker);
-  const std::string command = shell_command(std::vector<std::string>{"gh", "issue", "create", "--title", report_title(finding), "--body-file", report});
+  const std::string command = shell_command(
+      std::vector<std::string>{"gh", "issue", "create", "--title", report_title(finding), "--body-file", report});
   if (options.json) {
-    finding_json(finding, out).add("archive", (out / archive_name).string()).add("report", report).add("verified", verified)
-        .add("standalone", finding.standalone).add("command", tracker == Tracker::GitHub ? JsonObject::Value(command) : nullptr).print();
+    finding_json(finding, out)
+        .add("archive", (out / archive_name).string())
+        .add("report", report)
+        .add("verified", verified)
+        .add("standalone", finding.standalone)
+        .add("command", tracker == Tracker::GitHub ? JsonObject::Value(command) : nullptr)
+        .print();
     return kExitDone;
   }
-  fmt::println("Report:     {}\nArchive:    {}\nReproducer: {}", report, (out / archive_name).string(), finding.standalone);
-  if (tracker == Tracker::GitHub) fmt::println("Nothing was sent. To file it, run this with --repo OWNER/NAME, then attach the archive:\n  {}", command);
+  fmt::println("Report:     {}\nArchive:    {}\nReproducer: {}", report, (out / archive_name).string(),
+               finding.standalone);
+  if (tracker == Tracker::GitHub)
+    fmt::println("Nothing was sent. To file it, run this with --repo OWNER/NAME, then attach the archive:\n  {}",
+                 command);
   return kExitDone;
 }
 
@@ -82,8 +95,9 @@ int run(const Options& options) {
 
 void add_export(Arguments& top) {
   const auto o = std::make_shared<Options>();
-  Arguments a = top.command("export", "Write a finding's reproducers, report and archive for a bug tracker. It sends nothing",
-                            "  warpsmith export campaign/crashes/ID --out bug --format nvidia");
+  Arguments a =
+      top.command("export", "Write a finding's reproducers, report and archive for a bug tracker. It sends nothing",
+                  "  warpsmith export campaign/crashes/ID --out bug --format nvidia");
   a.text("FINDING", o->folder, "A finding's folder");
   a.required("--out", o->out, "A new or empty folder", "DIR");
   a.choice("--format", o->format, "The tracker that the report is for", kTrackerNames);

@@ -26,7 +26,8 @@ struct Options {
 int list_names() {
   std::vector<std::string> profiles{kMixedProfile};
   for (const Profile& profile : named_profiles()) profiles.push_back(profile.name);
-  fmt::println("profiles: {}\nfeatures: {}\noperations, by family:", fmt::join(profiles, " "), fmt::join(kFeatureNames, " "));
+  fmt::println("profiles: {}\nfeatures: {}\noperations, by family:", fmt::join(profiles, " "),
+               fmt::join(kFeatureNames, " "));
   std::map<std::string, std::set<std::string>> families;
   for (const Operation& op : operations()) families[op.family].insert(op.name);
   for (const auto& [family, names] : families) fmt::println("  {}: {}", family, fmt::join(names, " "));
@@ -35,8 +36,9 @@ int list_names() {
 
 std::string cuda_file(const Program& program, u64 seed) {
   const std::vector<std::string> options = required_options(program);
-  return fmt::format("// seed {}: {} x ({}) threads{}{}\n{}", seed, program.shape.grid, fmt::join(program.shape.block, ", "),
-                     options.empty() ? "" : "; NVRTC options ", fmt::join(options, " "), to_cuda(program));
+  return fmt::format("// seed {}: {} x ({}) threads{}{}\n{}", seed, program.shape.grid,
+                     fmt::join(program.shape.block, ", "), options.empty() ? "" : "; NVRTC options ",
+                     fmt::join(options, " "), to_cuda(program));
 }
 
 int run(const Options& options) {
@@ -59,10 +61,13 @@ int run(const Options& options) {
     const std::string text = cuda ? cuda_file(program, seed) : to_text(program);
     const fs::path path = fs::path(options.out) / fmt::format("{}.{}", seed, cuda ? "cu" : "wsp");
     if (!options.out.empty()) write_file(path, text);
-    if (options.json) made.push_back({{"seed", seed}, {options.out.empty() ? "text" : "path", options.out.empty() ? text : path.string()}});
+    if (options.json)
+      made.push_back(
+          {{"seed", seed}, {options.out.empty() ? "text" : "path", options.out.empty() ? text : path.string()}});
     if (!options.json && options.out.empty()) fmt::print("{}", text);
   }
-  if (options.json) JsonObject{{"programs", options.count}, {"invalid_programs", invalid}, {"generated", std::move(made)}}.print();
+  if (options.json)
+    JsonObject{{"programs", options.count}, {"invalid_programs", invalid}, {"generated", std::move(made)}}.print();
   return kExitDone;
 }
 
@@ -71,11 +76,13 @@ int run(const Options& options) {
 void add_generate(Arguments& top) {
   const auto o = std::make_shared<Options>();
   Arguments a = top.command("generate", "Print the programs of some seeds",
-                            "  warpsmith generate --seed 7 --profile barriers\n  warpsmith generate --seed 1 --count 100 --emit program --out programs");
+                            "  warpsmith generate --seed 7 --profile barriers\n  warpsmith generate --seed 1 --count "
+                            "100 --emit program --out programs");
   a.number("--seed", [o](u64 n) { o->seed = n; }, "The first seed", 0, kMaxSeed);
   a.number("--count", o->count, "How many seeds (default: 1)", 1, kMaxCount);
   a.profile(o->profile);
-  a.choice("--emit", o->emit, "CUDA C++, or the text form with launch and inputs", std::array<std::string_view, 2>{"cuda", "program"});
+  a.choice("--emit", o->emit, "CUDA C++, or the text form with launch and inputs",
+           std::array<std::string_view, 2>{"cuda", "program"});
   a.text("--out", o->out, "Write a file for each seed into this folder", "DIR");
   a.text("--arch", o->arch, "Use only what this architecture has (default: sm_90)", "sm_NN");
   a.flag("--list", o->list, "List the profiles, features and operations instead");

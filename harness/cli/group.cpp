@@ -56,7 +56,8 @@ int run(const Options& options) {
 
 void add_group(Arguments& top) {
   const auto o = std::make_shared<Options>();
-  Arguments a = top.command("group", "Say which findings are the same bug. It changes nothing", "  warpsmith group monday tuesday");
+  Arguments a = top.command("group", "Say which findings are the same bug. It changes nothing",
+                            "  warpsmith group monday tuesday");
   a.texts("DIR", o->roots, "Findings, or folders with findings under them", "");
   a.json(o->json);
   a.on_run([o] { return run(*o); });

@@ -16,14 +16,16 @@ Json convert(const JsonObject& object) {
   Json json = Json::object();
   for (const auto& [key, value] : object.members()) {
     Json& member = json[key];
-    std::visit([&]<class T>(const T& held) {
-      if constexpr (std::is_same_v<T, std::vector<JsonObject>>) {
-        member = Json::array();
-        for (const JsonObject& element : held) member.push_back(convert(element));
-      } else {
-        member = held;
-      }
-    }, value);
+    std::visit(
+        [&]<class T>(const T& held) {
+          if constexpr (std::is_same_v<T, std::vector<JsonObject>>) {
+            member = Json::array();
+            for (const JsonObject& element : held) member.push_back(convert(element));
+          } else {
+            member = held;
+          }
+        },
+        value);
   }
   return json;
 }
@@ -37,12 +39,19 @@ JsonObject& JsonObject::add(std::string key, Value value) {
   return *this;
 }
 
-void JsonObject::print() const { fmt::println("{}", convert(*this).dump(2, ' ', false, Json::error_handler_t::replace)); }
+void JsonObject::print() const {
+  fmt::println("{}", convert(*this).dump(2, ' ', false, Json::error_handler_t::replace));
+}
 
 JsonObject finding_json(const Finding& f, const fs::path& folder) {
-  return {{"id", f.id}, {"kind", std::string(name_of(f.failure.kind))}, {"count", f.count},
+  return {{"id", f.id},
+          {"kind", std::string(name_of(f.failure.kind))},
+          {"count", f.count},
           {"path", folder.empty() ? JsonObject::Value(nullptr) : JsonObject::Value(folder.string())},
-          {"title", f.title()}, {"level", f.failure.level}, {"reliability", f.reliability()}, {"known", f.known},
+          {"title", f.title()},
+          {"level", f.failure.level},
+          {"reliability", f.reliability()},
+          {"known", f.known},
           {"suspect_reference", f.suspect_reference}};
 }
 
@@ -52,8 +61,12 @@ std::vector<JsonObject> rows_json(std::span<const Row> rows) {
   return list;
 }
 
-JsonObject result_json(const std::string& target, u64 programs, u64 invalid, double per_second, std::vector<JsonObject> findings) {
-  return {{"target", target}, {"programs", programs}, {"invalid_programs", invalid}, {"programs_per_second", per_second},
+JsonObject result_json(const std::string& target, u64 programs, u64 invalid, double per_second,
+                       std::vector<JsonObject> findings) {
+  return {{"target", target},
+          {"programs", programs},
+          {"invalid_programs", invalid},
+          {"programs_per_second", per_second},
           {"findings", std::move(findings)}};
 }
 

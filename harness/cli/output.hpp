@@ -10,7 +10,8 @@ namespace warpsmith::cli {
 /// One JSON object on standard output. The JSON library stays in one file, since it is slow to compile.
 class JsonObject {
  public:
-  using Value = std::variant<std::nullptr_t, bool, u64, double, std::string, std::vector<std::string>, std::vector<JsonObject>>;
+  using Value =
+      std::variant<std::nullptr_t, bool, u64, double, std::string, std::vector<std::string>, std::vector<JsonObject>>;
   using Members = std::vector<std::pair<std::string, Value>>;
 
   JsonObject(std::initializer_list<Members::value_type> members);
@@ -27,7 +28,8 @@ JsonObject finding_json(const Finding& finding, const fs::path& folder);
 std::vector<JsonObject> rows_json(std::span<const Row> rows);
 
 /// The members that the results of `run` and `check` have in common.
-JsonObject result_json(const std::string& target, u64 programs, u64 invalid, double per_second, std::vector<JsonObject> findings);
+JsonObject result_json(const std::string& target, u64 programs, u64 invalid, double per_second,
+                       std::vector<JsonObject> findings);
 
 void print_finding(const Finding& finding, const fs::path& folder);
 void print_rows(std::string_view heading, std::span<const Row> rows);

@@ -22,8 +22,9 @@ struct Options {
 };
 
 std::string describe(const Progress& p) {
-  return fmt::format("{}  {} programs, {:.1f}/s  {} failures  {} new bugs  {} in triage{}", format_duration(p.seconds), p.totals.programs,
-                     p.programs_per_second, p.totals.failures, p.new_bugs, p.waiting, p.finishing ? ", finishing" : "");
+  return fmt::format("{}  {} programs, {:.1f}/s  {} failures  {} new bugs  {} in triage{}", format_duration(p.seconds),
+                     p.totals.programs, p.programs_per_second, p.totals.failures, p.new_bugs, p.waiting,
+                     p.finishing ? ", finishing" : "");
 }
 
 /// On a terminal, one line that is redrawn. In a log, a plain line now and then.
@@ -64,24 +65,35 @@ class ProgressLine {
 void summarize(const Options& options, const Lab& lab, const CampaignResult& result) {
   const Progress& p = result.progress;
   const fs::path crashes = fs::path(options.folder) / "crashes";
-  const std::string summary = fmt::format("{} after {}: {} programs ({} invalid, {} not fully tried), {:.1f} a second; {} failures, {} new bugs",
-                                          result.interrupted || result.error ? "Stopped" : "Done", format_duration(p.seconds), p.totals.programs,
-                                          p.totals.invalid, p.totals.incomplete, p.programs_per_second, p.totals.failures, p.new_bugs);
+  const std::string summary = fmt::format(
+      "{} after {}: {} programs ({} invalid, {} not fully tried), {:.1f} a second; {} failures, {} new bugs",
+      result.interrupted || result.error ? "Stopped" : "Done", format_duration(p.seconds), p.totals.programs,
+      p.totals.invalid, p.totals.incomplete, p.programs_per_second, p.totals.failures, p.new_bugs);
   if (options.json) {
     say(summary);
     std::vector<JsonObject> findings;
     findings.reserve(result.findings.size());
     for (const Finding& finding : result.findings) findings.push_back(finding_json(finding, crashes / finding.id));
     result_json(lab.target_name(), p.totals.programs, p.totals.invalid, p.programs_per_second, std::move(findings))
-        .add("incomplete_programs", p.totals.incomplete).add("failures", p.totals.failures).add("dismissed_failures", p.totals.dismissed)
-        .add("untriaged", p.waiting).add("new_bugs", u64{p.new_bugs}).add("seconds", p.seconds).add("triage_core_seconds", result.triage_seconds)
-        .add("toolkit", lab.toolkit().version).add("seed", result.first_seed).add("interrupted", result.interrupted).print();
+        .add("incomplete_programs", p.totals.incomplete)
+        .add("failures", p.totals.failures)
+        .add("dismissed_failures", p.totals.dismissed)
+        .add("untriaged", p.waiting)
+        .add("new_bugs", u64{p.new_bugs})
+        .add("seconds", p.seconds)
+        .add("triage_core_seconds", result.triage_seconds)
+        .add("toolkit", lab.toolkit().version)
+        .add("seed", result.first_seed)
+        .add("interrupted", result.interrupted)
+        .print();
   } else {
     fmt::println("{}", summary);
     for (const Finding& finding : result.findings) print_finding(finding, crashes / finding.id);
   }
   std::fflush(stdout);
-  if (p.waiting != 0) say(fmt::format("Triage of {} more is not finished. They are stored: the next run in this folder takes them up.", p.waiting));
+  if (p.waiting != 0)
+    say(fmt::format("Triage of {} more is not finished. They are stored: the next run in this folder takes them up.",
+                    p.waiting));
 }
 
 int run(Options& options) {
@@ -96,8 +108,9 @@ int run(Options& options) {
   introduce(lab);
   const CampaignResult result = [&] {
     ProgressLine line;
-    return run_campaign(lab, profiles, options.campaign, [&](const std::string& text) { line.announce(text); },
-                        [&](const Progress& progress) { line.show(progress); });
+    return run_campaign(
+        lab, profiles, options.campaign, [&](const std::string& text) { line.announce(text); },
+        [&](const Progress& progress) { line.show(progress); });
   }();
   summarize(options, lab, result);
   if (result.error) std::rethrow_exception(result.error);
@@ -109,17 +122,25 @@ int run(Options& options) {
 void add_run(Arguments& top) {
   const auto o = std::make_shared<Options>();
   Arguments a = top.command("run", "Run a campaign: test random kernels, then reduce, group and report what fails",
-                            "  warpsmith run --time 8h --dir night\n  warpsmith run --count 10000 --profile atomics --known crashes --fail-on-new");
+                            "  warpsmith run --time 8h --dir night\n  warpsmith run --count 10000 --profile atomics "
+                            "--known crashes --fail-on-new");
   a.text("--dir", o->folder, "The campaign's folder. A campaign that is there is continued", "DIR");
-  a.duration("--time", [o](double seconds) { o->campaign.seconds = seconds; }, "Stop testing after this long (default: at Ctrl-C)");
-  a.number("--count", [o](u64 n) { o->campaign.count = n; }, "Stop when the campaign has this many programs in all", 0, kMaxCount);
-  a.number("--seed", [o](u64 n) { o->campaign.seed = n; }, "The first seed (default: random for a new campaign)", 0, kMaxSeed);
+  a.duration(
+      "--time", [o](double seconds) { o->campaign.seconds = seconds; },
+      "Stop testing after this long (default: at Ctrl-C)");
+  a.number(
+      "--count", [o](u64 n) { o->campaign.count = n; }, "Stop when the campaign has this many programs in all", 0,
+      kMaxCount);
+  a.number(
+      "--seed", [o](u64 n) { o->campaign.seed = n; }, "The first seed (default: random for a new campaign)", 0,
+      kMaxSeed);
   a.profile(o->profile);
   a.texts("--known", o->known, "Take the findings under this folder as known", "DIR");
   a.flag("--fail-on-new", o->fail_on_new, "Exit with 1 if the campaign has a bug that is not known");
   a.number("--batch", o->campaign.batch, "Kernels in one compile (default: 24)", 1, 64);
-  a.number("--triage-share", [o](u64 n) { o->campaign.triage_share = static_cast<double>(n) / 100; },
-           "The most that triage takes of the cores, in percent (default: 50)", 1, 100);
+  a.number(
+      "--triage-share", [o](u64 n) { o->campaign.triage_share = static_cast<double>(n) / 100; },
+      "The most that triage takes of the cores, in percent (default: 50)", 1, 100);
   a.lab(o->lab);
   a.json(o->json);
   a.on_run([o] { return run(*o); });

@@ -34,7 +34,8 @@ void add_toolkits(Arguments& top) {
     InterruptibleSandbox sandbox;
     return print(installed_toolkits(sandbox), o->json);
   });
-  Arguments add = group.command("add", "Install an NVRTC from conda-forge into the user's cache", "  warpsmith toolkits add 12.6");
+  Arguments add =
+      group.command("add", "Install an NVRTC from conda-forge into the user's cache", "  warpsmith toolkits add 12.6");
   add.text("VERSION", o->version, "As in 12.6 or 13.4.92");
   add.json(o->json);
   add.on_run([o] {

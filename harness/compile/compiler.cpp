@@ -11,21 +11,26 @@ namespace warpsmith {
 namespace {
 
 /// Compiling is bounded by CPU time, which a busy machine does not use up. The clock catches only a deadlock.
-Limits limits_for(const CompileJob& job) { return {.seconds = 30 + (4.0 * job.cpu_seconds), .cpu_seconds = job.cpu_seconds}; }
+Limits limits_for(const CompileJob& job) {
+  return {.seconds = 30 + (4.0 * job.cpu_seconds), .cpu_seconds = job.cpu_seconds};
+}
 
 std::string machine_trouble(std::string_view log) {
-  return line_with(log, {"No space left", "Disk quota exceeded", "out of memory", "Out of memory", "bad_alloc", "Cannot allocate memory",
-                         "Memory allocation failure", "Too many open files", "due to signal 9"});
+  return line_with(log,
+                   {"No space left", "Disk quota exceeded", "out of memory", "Out of memory", "bad_alloc",
+                    "Cannot allocate memory", "Memory allocation failure", "Too many open files", "due to signal 9"});
 }
 
 /// For a compiler that ended by itself with an error.
 Outcome refusal(const std::string& log, bool internal) {
   if (const std::string trouble = machine_trouble(log); !trouble.empty()) return inconclusive(printable(trouble), log);
-  const std::string crash = line_with(log, {"nternal compiler error", "nternal Compiler Error", "nternal error", "Assertion", "assertion failed",
-                                            "LLVM ERROR", "due to signal", "Segmentation fault"});
+  const std::string crash =
+      line_with(log, {"nternal compiler error", "nternal Compiler Error", "nternal error", "Assertion",
+                      "assertion failed", "LLVM ERROR", "due to signal", "Segmentation fault"});
   if (!crash.empty()) return failed(Kind::CompilerCrash, normalize_message(crash), log);
   const std::string error = line_with(log, {"error", "fatal"});
-  return failed(internal ? Kind::CompilerCrash : Kind::CompilerReject, normalize_message(error.empty() ? "no message" : error), log);
+  return failed(internal ? Kind::CompilerCrash : Kind::CompilerReject,
+                normalize_message(error.empty() ? "no message" : error), log);
 }
 
 /// For a compiler that gave no answer.
@@ -43,7 +48,8 @@ Outcome death(const Exit& exit) {
       const std::string assertion = line_with(exit.errors, {"Assertion", "LLVM ERROR", "UNREACHABLE"});
       const std::string place = replace_all(line_with(exit.errors, {kFaultMarker}), kFaultMarker, "at ");
       const std::string signal = replace_all(exit.describe(), "was killed by ", "");
-      return failed(Kind::CompilerCrash, assertion.empty() ? printable(signal + " " + place) : normalize_message(assertion), exit.errors);
+      return failed(Kind::CompilerCrash,
+                    assertion.empty() ? printable(signal + " " + place) : normalize_message(assertion), exit.errors);
     }
     default: return inconclusive("the compiler " + exit.describe(), exit.errors);
   }
@@ -52,7 +58,8 @@ Outcome death(const Exit& exit) {
 Build with_nvrtc(Sandbox& sandbox, const Toolkit& toolkit, const CompileJob& job) {
   CompileRequest request{std::string(job.source), job.options, job.want_ptx};
   if (toolkit.accepts("--no-cache")) request.options.emplace_back("--no-cache");
-  const Exit exit = sandbox.run({.arguments = {"compile", toolkit.path}, .limits = limits_for(job)}, wire::pack(request));
+  const Exit exit =
+      sandbox.run({.arguments = {"compile", toolkit.path}, .limits = limits_for(job)}, wire::pack(request));
   std::string_view output = exit.output;
   auto reply = wire::unpack<CompileReply>(output);
   Build build{.outcome = {}, .cpu_seconds = exit.cpu_seconds};
@@ -66,9 +73,12 @@ Build with_nvrtc(Sandbox& sandbox, const Toolkit& toolkit, const CompileJob& job
     case Built: build.outcome = {.state = Outcome::State::Built, .log = log}; break;
     case Refused: build.outcome = refusal(log, false); break;
     case InternalError: build.outcome = refusal(log, true); break;
-    case BadOption: build.outcome = inconclusive("NVRTC " + toolkit.version + " refuses an option: " + printable(log), log); break;
+    case BadOption:
+      build.outcome = inconclusive("NVRTC " + toolkit.version + " refuses an option: " + printable(log), log);
+      break;
     case OutOfMemory: build.outcome = inconclusive("NVRTC ran out of memory", log); break;
-    case NoBuiltins: throw MachineError("NVRTC " + toolkit.version + " cannot load libnvrtc-builtins; install it again");
+    case NoBuiltins:
+      throw MachineError("NVRTC " + toolkit.version + " cannot load libnvrtc-builtins; install it again");
   }
   build.cubin = std::move(reply->cubin);
   build.ptx = std::move(reply->ptx);

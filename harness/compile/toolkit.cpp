@@ -14,15 +14,17 @@ namespace warpsmith {
 namespace {
 
 const std::vector<std::string>& optional_options() {
-  static const std::vector<std::string> options{"-minimal", "--no-cache", "-Ofc=min", "-Ofc=mid", "-Ofc=max",
-                                                "--dopt=on", "--jump-table-density=0", "--device-int128"};
+  static const std::vector<std::string> options{
+      "-minimal",       "--no-cache", "-Ofc=min", "-Ofc=mid", "-Ofc=max", "--dopt=on", "--jump-table-density=0",
+      "--device-int128"};
   return options;
 }
 
 /// The paths under `folder` that match `pattern`. The folder's own name is taken literally.
 std::vector<fs::path> matches(const fs::path& folder, const std::string& pattern) {
   std::string escaped;
-  for (char c : folder.string()) escaped += contains("*?[]{}\\", std::string_view(&c, 1)) ? std::string{'\\', c} : std::string{c};
+  for (char c : folder.string())
+    escaped += contains("*?[]{}\\", std::string_view(&c, 1)) ? std::string{'\\', c} : std::string{c};
   glob_t found{};
   std::vector<fs::path> paths;
   if (!folder.empty() && ::glob((escaped + "/" + pattern).c_str(), GLOB_BRACE, nullptr, &found) == 0) {
@@ -58,7 +60,8 @@ std::vector<Candidate> candidates() {
   }
   for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) look(environment(variable), kUnderPrefix, "system");
   look(build_prefix(), kUnderPrefix, "build");
-  look("/", std::string("{usr/local/cuda,usr/local/cuda-*,opt/cuda,usr/lib/x86_64-linux-gnu}/") + kUnderPrefix, "system");
+  look("/", std::string("{usr/local/cuda,usr/local/cuda-*,opt/cuda,usr/lib/x86_64-linux-gnu}/") + kUnderPrefix,
+       "system");
   for (const std::string& folder : split(environment("LD_LIBRARY_PATH"), ':')) look(folder, "libnvrtc.so*", "system");
   look(environment("CONDA_PREFIX"), kUnderPrefix, "conda");
   look(program_folder() / "toolkits", under_each, "bundle");
@@ -80,8 +83,11 @@ Toolkit probe(Sandbox& sandbox, const Candidate& candidate) {
     throw MachineError(fmt::format("{} is no working NVRTC: {}", candidate.path.string(),
                                    exit.errors.empty() ? "it " + exit.describe() : printable(exit.errors)));
   }
-  return {.path = candidate.path, .version = reply->version, .origin = candidate.origin,
-          .architectures = reply->architectures, .accepted = reply->accepted};
+  return {.path = candidate.path,
+          .version = reply->version,
+          .origin = candidate.origin,
+          .architectures = reply->architectures,
+          .accepted = reply->accepted};
 }
 
 std::optional<Toolkit> try_probe(Sandbox& sandbox, const Candidate& candidate) {
@@ -98,8 +104,10 @@ bool is_version(std::string_view text) {
 }
 
 Toolkit toolkit_at(Sandbox& sandbox, const fs::path& path, const char* origin) {
-  if (!fs::exists(path)) throw UsageError(fmt::format("--toolkit {:?} is neither a version nor a path that exists", path.string()));
-  const std::vector<fs::path> inside = fs::is_directory(path) ? matches(fs::absolute(path), kUnderPrefix) : std::vector{path};
+  if (!fs::exists(path))
+    throw UsageError(fmt::format("--toolkit {:?} is neither a version nor a path that exists", path.string()));
+  const std::vector<fs::path> inside =
+      fs::is_directory(path) ? matches(fs::absolute(path), kUnderPrefix) : std::vector{path};
   if (inside.empty()) throw UsageError("there is no libnvrtc.so in or under " + path.string());
   return probe(sandbox, {fs::canonical(inside[0]), origin});
 }
@@ -108,12 +116,15 @@ Toolkit toolkit_at(Sandbox& sandbox, const fs::path& path, const char* origin) {
 
 std::vector<int> version_parts(std::string_view version) {
   std::vector<int> parts;
-  for (const std::string& part : split(version, '.')) parts.push_back(static_cast<int>(std::strtol(part.c_str(), nullptr, 10)));
+  for (const std::string& part : split(version, '.'))
+    parts.push_back(static_cast<int>(std::strtol(part.c_str(), nullptr, 10)));
   parts.resize(std::max<size_t>(parts.size(), 2));
   return parts;
 }
 
-unsigned Toolkit::number() const { return static_cast<unsigned>((version_parts(version)[0] * 100) + version_parts(version)[1]); }
+unsigned Toolkit::number() const {
+  return static_cast<unsigned>((version_parts(version)[0] * 100) + version_parts(version)[1]);
+}
 
 bool Toolkit::accepts(const std::string& option) const {
   return std::ranges::count(optional_options(), option) == 0 || std::ranges::count(accepted, option) != 0;
@@ -130,7 +141,8 @@ bool Toolkit::builds_for(unsigned arch) const {
 std::vector<Toolkit> installed_toolkits(Sandbox& sandbox) {
   std::map<std::vector<int>, Toolkit> by_version;
   for (const Candidate& candidate : candidates()) {
-    if (const auto toolkit = try_probe(sandbox, candidate)) by_version.try_emplace(version_parts(toolkit->version), *toolkit);
+    if (const auto toolkit = try_probe(sandbox, candidate))
+      by_version.try_emplace(version_parts(toolkit->version), *toolkit);
   }
   std::vector<Toolkit> toolkits;
   toolkits.reserve(by_version.size());
@@ -155,7 +167,8 @@ Toolkit choose_toolkit(Sandbox& sandbox, const std::string& wanted) {
 Toolkit install_toolkit(Sandbox& sandbox, const std::string& version) {
   if (!is_version(version)) throw UsageError(fmt::format("{:?} is no version; write it like 12.6 or 13.0.88", version));
   std::optional<fs::path> installer;
-  for (const std::string& name : {std::string("micromamba"), std::string("mamba"), std::string("conda"), (cache_folder() / "bin/micromamba").string()}) {
+  for (const std::string& name : {std::string("micromamba"), std::string("mamba"), std::string("conda"),
+                                  (cache_folder() / "bin/micromamba").string()}) {
     if (!installer) installer = find_program(name);
   }
   if (!installer) throw MachineError("installing a toolkit needs micromamba, mamba or conda on the PATH");
@@ -164,13 +177,19 @@ Toolkit install_toolkit(Sandbox& sandbox, const std::string& version) {
   const TemporaryFolder staging(home, kPartialPrefix);
   const fs::path prefix = staging.path() / "toolkit";
   std::vector<std::string> variables;
-  if (environment("MAMBA_ROOT_PREFIX").empty()) variables.push_back("MAMBA_ROOT_PREFIX=" + (cache_folder() / "mamba").string());
-  const Exit exit = sandbox.run({.arguments = tool({*installer, "create", "--yes", "--quiet", "--no-deps", "--prefix", prefix,
-                                                    "--override-channels", "--channel", "conda-forge", "cuda-nvrtc=" + version}, Reach::Everything),
-                                 .limits = {.seconds = 1800}, .scratch = staging.path(), .environment = variables});
+  if (environment("MAMBA_ROOT_PREFIX").empty())
+    variables.push_back("MAMBA_ROOT_PREFIX=" + (cache_folder() / "mamba").string());
+  const Exit exit =
+      sandbox.run({.arguments = tool({*installer, "create", "--yes", "--quiet", "--no-deps", "--prefix", prefix,
+                                      "--override-channels", "--channel", "conda-forge", "cuda-nvrtc=" + version},
+                                     Reach::Everything),
+                   .limits = {.seconds = 1800},
+                   .scratch = staging.path(),
+                   .environment = variables});
   if (!exit.ok()) {
-    throw MachineError(fmt::format("{} could not install cuda-nvrtc {} from conda-forge; check the version and the network:\n{}",
-                                   installer->filename().string(), version, trim(exit.errors + exit.output)));
+    throw MachineError(
+        fmt::format("{} could not install cuda-nvrtc {} from conda-forge; check the version and the network:\n{}",
+                    installer->filename().string(), version, trim(exit.errors + exit.output)));
   }
   const fs::path destination = home / toolkit_at(sandbox, prefix, "added").version;
   if (!fs::exists(destination)) fs::rename(prefix, destination);

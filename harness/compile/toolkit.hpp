@@ -9,8 +9,8 @@ namespace warpsmith {
 struct Toolkit {
   enum class Kind : std::uint8_t { Nvrtc, Nvcc };
   Kind kind = Kind::Nvrtc;
-  fs::path path;        ///< Of libnvrtc or of nvcc.
-  std::string version;  ///< As in 13.0.88.
+  fs::path path;         ///< Of libnvrtc or of nvcc.
+  std::string version;   ///< As in 13.0.88.
   std::string origin{};  ///< How it was found: system, conda, pip and so on.
   std::vector<int> architectures{};
   std::vector<std::string> accepted{};  ///< Those of the options that not every version has.

@@ -20,7 +20,9 @@ Command executor_command() { return {.arguments = {"execute"}, .limits = kExecut
 
 }  // namespace
 
-GpuTarget::GpuTarget(Sandbox& sandbox) : sandbox_(sandbox) { executors_[0].process = start(executor_command(), &device_); }
+GpuTarget::GpuTarget(Sandbox& sandbox) : sandbox_(sandbox) {
+  executors_[0].process = start(executor_command(), &device_);
+}
 
 std::unique_ptr<Process> GpuTarget::start(const Command& command, Device* device) {
   auto process = std::make_unique<Process>(sandbox_, command);
@@ -39,7 +41,9 @@ std::unique_ptr<Process> GpuTarget::restart() {
     try {
       return start(executor_command());
     } catch (const MachineError& error) {
-      if (attempt == kRestartTries) throw MachineError(fmt::format("the GPU is gone ({}); check nvidia-smi and run the command again", error.what()));
+      if (attempt == kRestartTries)
+        throw MachineError(
+            fmt::format("the GPU is gone ({}); check nvidia-smi and run the command again", error.what()));
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(125U << attempt));
   }
@@ -62,20 +66,26 @@ std::vector<Outcome> GpuTarget::execute(const Execution& execution) {
   if (std::ranges::any_of(outcomes, [](const Outcome& o) { return o.state != Outcome::State::Inconclusive; })) {
     failures_in_a_row_ = 0;
   } else if (++failures_in_a_row_ >= kFailuresInARow) {
-    throw MachineError(fmt::format("the GPU runs nothing ({}); check nvidia-smi, and that the driver is new enough for the toolkit", outcomes[0].detail));
+    throw MachineError(
+        fmt::format("the GPU runs nothing ({}); check nvidia-smi, and that the driver is new enough for the toolkit",
+                    outcomes[0].detail));
   }
   return outcomes;
 }
 
 std::string GpuTarget::sanitize(const Execution& execution, const fs::path& sanitizer, const std::string& check) {
   const TemporaryFolder scratch;
-  const Command command{.arguments = tool({sanitizer, "--tool", check, "--log-file", "report", sandbox_.child_program(), "execute-watched"}, Reach::Gpu),
-                        .limits = {.seconds = 300, .memory = size_t{32} << 30}, .scratch = scratch.path()};
+  const Command command{.arguments = tool({sanitizer, "--tool", check, "--log-file", "report", sandbox_.child_program(),
+                                           "execute-watched"},
+                                          Reach::Gpu),
+                        .limits = {.seconds = 300, .memory = size_t{32} << 30},
+                        .scratch = scratch.path()};
   const std::unique_ptr<Process> process = start(command);
   Execution once = execution;
   once.stop_at_fault = true;
   const std::vector<Outcome> outcomes = run_launches(
-      once, [&]() -> Process& { return *process; }, [](const Exit& exit) { return inconclusive("it " + exit.describe()); });
+      once, [&]() -> Process& { return *process; },
+      [](const Exit& exit) { return inconclusive("it " + exit.describe()); });
   process->finish();
   const std::string report = read_file(scratch.path() / "report");
   const bool all_ran = std::ranges::all_of(outcomes, [](const Outcome& o) { return o.state == Outcome::State::Ran; });

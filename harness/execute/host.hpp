@@ -13,8 +13,8 @@ class HostTarget : public Target {
     UnderTest,   ///< No checks, and the configuration's level: the compiler is the one being tested.
   };
 
-  /// An empty `compiler` takes $WARPSMITH_HOST_CXX, the build environment's, or else c++ from the PATH. Throws MachineError if there
-  /// is none.
+  /// An empty `compiler` takes $WARPSMITH_HOST_CXX, the build environment's, or else c++ from the PATH. Throws
+  /// MachineError if there is none.
   HostTarget(Sandbox& sandbox, Mode mode, const std::string& compiler = "");
 
   std::vector<Outcome> execute(const Execution& execution) override;

@@ -71,7 +71,9 @@ std::string called_name(const Operation& op) {
   std::string operands;
   for (size_t i = 0; i < op.params.size(); ++i) operands += fmt::format("{}{{{}}}", i == 0 ? "" : ", ", i);
   const size_t open = cuda.find('(');
-  return open != std::string_view::npos && open != 0 && cuda.substr(open) == "(" + operands + ")" ? std::string(cuda.substr(0, open)) : "";
+  return open != std::string_view::npos && open != 0 && cuda.substr(open) == "(" + operands + ")"
+             ? std::string(cuda.substr(0, open))
+             : "";
 }
 
 std::string table_call(size_t row, const Operation& op) {
@@ -83,9 +85,11 @@ std::string table_call(size_t row, const Operation& op) {
 std::string stub(size_t row, const Operation& op, const std::string& name) {
   std::vector<std::string> params;
   for (size_t i = 0; i < op.params.size(); ++i) {
-    params.push_back(fmt::format("{}{} {}{}", info(op.params[i]).cuda, takes_pointer(op, i) ? "*" : "", "abcd"[i], op.name == "syncwarp" ? " = ~0u" : ""));
+    params.push_back(fmt::format("{}{} {}{}", info(op.params[i]).cuda, takes_pointer(op, i) ? "*" : "", "abcd"[i],
+                                 op.name == "syncwarp" ? " = ~0u" : ""));
   }
-  return fmt::format("static inline {0} {1}({2}) {{ return ({0}){3}; }}\n", info(op.result).cuda, name, fmt::join(params, ", "), table_call(row, op));
+  return fmt::format("static inline {0} {1}({2}) {{ return ({0}){3}; }}\n", info(op.result).cuda, name,
+                     fmt::join(params, ", "), table_call(row, op));
 }
 
 }  // namespace
@@ -94,7 +98,8 @@ std::string host_source(const Unit& unit) {
   static const std::regex dynamic_shared(R"(extern\s+__shared__\s+([^;\[]+)\[\s*\])");
   std::string source;
   for (const std::string& line : split(unit.source, '\n')) {
-    source += (contains(line, "extern") ? std::regex_replace(line, dynamic_shared, "__shared__ $1[4096]") : line) + "\n";
+    source +=
+        (contains(line, "extern") ? std::regex_replace(line, dynamic_shared, "__shared__ $1[4096]") : line) + "\n";
   }
   std::string stubs;
   std::set<std::string> collectives;
@@ -106,19 +111,24 @@ std::string host_source(const Unit& unit) {
     if (name.empty() || !contains(source, name)) continue;
     stubs += stub(row, op, name);
     // Threads meet only at the same place in the source.
-    if (op.gather != nullptr) collectives.insert(fmt::format("#define {0}(...) (ws_site(__COUNTER__), {0}(__VA_ARGS__))\n", name));
+    if (op.gather != nullptr)
+      collectives.insert(fmt::format("#define {0}(...) (ws_site(__COUNTER__), {0}(__VA_ARGS__))\n", name));
   }
   std::string table;
   for (size_t i = 0; i < unit.kernels.size(); ++i) {
-    table += fmt::format("  {{\"{0}\", [](void** arguments) {{ ws_call({1}{0}, arguments); }}}},\n", unit.kernels[i], unit.scopes[i]);
+    table += fmt::format("  {{\"{0}\", [](void** arguments) {{ ws_call({1}{0}, arguments); }}}},\n", unit.kernels[i],
+                         unit.scopes[i]);
   }
-  return fmt::format("{}{}{}#line 1 \"kernel.cu\"\n{}static const ws_kernel ws_kernels[] = {{\n{}}};\n"
-                     "int main() {{ return ws_serve(ws_kernels, {}, __start_ws_shared, __stop_ws_shared); }}\n",
-                     kPrelude, stubs, fmt::join(collectives, ""), source, table, unit.kernels.size());
+  return fmt::format(
+      "{}{}{}#line 1 \"kernel.cu\"\n{}static const ws_kernel ws_kernels[] = {{\n{}}};\n"
+      "int main() {{ return ws_serve(ws_kernels, {}, __start_ws_shared, __stop_ws_shared); }}\n",
+      kPrelude, stubs, fmt::join(collectives, ""), source, table, unit.kernels.size());
 }
 
 bool leans_on_table(const Program& program) {
-  return any_expr(program, [](const Expr& e) { return e.kind == ExprKind::Apply && (!e.op->ptx.empty() || !called_name(*e.op).empty()); });
+  return any_expr(program, [](const Expr& e) {
+    return e.kind == ExprKind::Apply && (!e.op->ptx.empty() || !called_name(*e.op).empty());
+  });
 }
 
 }  // namespace warpsmith

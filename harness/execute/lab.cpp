@@ -47,10 +47,12 @@ Lab::Lab(Sandbox& sandbox, const LabOptions& options)
   if (std::ranges::count(std::array<std::string_view, 4>{"auto", "gpu", "host", "compile"}, options.target) == 0) {
     throw UsageError(fmt::format("there is no target {:?}; choose from auto, gpu, host, compile", options.target));
   }
-  if (!options.host_compiler.empty() && options.target != "host") throw UsageError("--host-compiler needs --target host");
+  if (!options.host_compiler.empty() && options.target != "host")
+    throw UsageError("--host-compiler needs --target host");
   toolkit_ = choose_toolkit(sandbox, options.toolkit);
   for (const Configuration& level : chosen_levels_) {
-    if (!toolkit_.accepts(level)) throw UsageError(fmt::format("NVRTC {} has no level {}; leave it out of --levels", toolkit_.version, level.name));
+    if (!toolkit_.accepts(level))
+      throw UsageError(fmt::format("NVRTC {} has no level {}; leave it out of --levels", toolkit_.version, level.name));
   }
   choose_target();
   choose_arch();
@@ -66,14 +68,16 @@ void Lab::choose_target() {
       target_ = make();
       target_name_ = name;
     } catch (const MachineError& error) {
-      if (!automatic) throw MachineError(fmt::format("the {} target cannot run here: {}; try --target auto", name, error.what()));
+      if (!automatic)
+        throw MachineError(fmt::format("the {} target cannot run here: {}; try --target auto", name, error.what()));
       notes_.push_back(fmt::format("no {} target: {}", name, error.what()));
     }
   };
   attempt("gpu", [&] {
     auto gpu = std::make_unique<GpuTarget>(sandbox_);
     const u32 own = gpu->device().arch;
-    if (arch_ != 0 && (arch_ / 10 != own / 10 || arch_ > own)) throw MachineError(fmt::format("the GPU is sm_{} and cannot run sm_{}", own, arch_));
+    if (arch_ != 0 && (arch_ / 10 != own / 10 || arch_ > own))
+      throw MachineError(fmt::format("the GPU is sm_{} and cannot run sm_{}", own, arch_));
     gpu_ = gpu.get();
     return gpu;
   });
@@ -82,14 +86,16 @@ void Lab::choose_target() {
     return std::make_unique<HostTarget>(sandbox_, mode, settings_.host_compiler);
   });
   if (!target_) target_name_ = "compile";
-  if (gpu_ == nullptr) notes_.emplace_back("NVRTC's code is not run, so only its crashes, hangs and refusals can be found");
+  if (gpu_ == nullptr)
+    notes_.emplace_back("NVRTC's code is not run, so only its crashes, hangs and refusals can be found");
 }
 
 void Lab::choose_arch() {
   if (arch_ == 0) arch_ = gpu_ != nullptr ? gpu_->device().arch : kDefaultArch;
   if (toolkit_.builds_for(arch_)) return;
-  const std::string message = fmt::format("NVRTC {} cannot build for sm_{}, only for sm_{}; choose another --arch or --toolkit",
-                                          toolkit_.version, arch_, fmt::join(toolkit_.architectures, ", sm_"));
+  const std::string message =
+      fmt::format("NVRTC {} cannot build for sm_{}, only for sm_{}; choose another --arch or --toolkit",
+                  toolkit_.version, arch_, fmt::join(toolkit_.architectures, ", sm_"));
   if (settings_.arch.empty()) throw MachineError(message);
   throw UsageError(message);
 }
@@ -97,7 +103,8 @@ void Lab::choose_arch() {
 std::vector<Configuration> Lab::all_levels() const {
   if (!chosen_levels_.empty()) return chosen_levels_;
   std::vector<Configuration> all;
-  std::ranges::copy_if(configurations(), std::back_inserter(all), [&](const Configuration& c) { return toolkit_.accepts(c); });
+  std::ranges::copy_if(configurations(), std::back_inserter(all),
+                       [&](const Configuration& c) { return toolkit_.accepts(c); });
   return all;
 }
 
@@ -108,20 +115,28 @@ std::vector<Configuration> Lab::levels(u64 round) const {
   return {configuration("O0"), configuration("O3"), others[round % others.size()]};
 }
 
-std::vector<std::string> Lab::options(std::span<const std::string> needed, const Configuration& level, const Trial& trial) const {
-  std::vector<std::string> all{fmt::format("-arch={}_{}", trial.ptx_only ? "compute" : "sm", trial.arch != 0 ? trial.arch : arch_)};
+std::vector<std::string> Lab::options(std::span<const std::string> needed, const Configuration& level,
+                                      const Trial& trial) const {
+  std::vector<std::string> all{
+      fmt::format("-arch={}_{}", trial.ptx_only ? "compute" : "sm", trial.arch != 0 ? trial.arch : arch_)};
   all.insert(all.end(), level.options.begin(), level.options.end());
   all.insert(all.end(), needed.begin(), needed.end());
   const Toolkit& toolkit = trial.toolkit != nullptr ? *trial.toolkit : toolkit_;
-  if (trial.minimal && toolkit.accepts("-minimal") && std::ranges::count(all, "-minimal") == 0) all.emplace_back("-minimal");
+  if (trial.minimal && toolkit.accepts("-minimal") && std::ranges::count(all, "-minimal") == 0)
+    all.emplace_back("-minimal");
   return all;
 }
 
 Build Lab::build(const Unit& unit, const Configuration& level, const Trial& trial) {
   const Work work(cores_, trial);
-  const auto seconds = static_cast<unsigned>(std::ceil((settings_.compile_seconds * trial.compile_share) + (kSecondsPerExtraKernel * static_cast<double>(unit.cases.size() - 1))));
+  const auto seconds =
+      static_cast<unsigned>(std::ceil((settings_.compile_seconds * trial.compile_share) +
+                                      (kSecondsPerExtraKernel * static_cast<double>(unit.cases.size() - 1))));
   Build result = compile(sandbox_, trial.toolkit != nullptr ? *trial.toolkit : toolkit_,
-                         {.source = unit.source, .options = options(unit.options, level, trial), .cpu_seconds = seconds, .want_ptx = trial.ptx_only});
+                         {.source = unit.source,
+                          .options = options(unit.options, level, trial),
+                          .cpu_seconds = seconds,
+                          .want_ptx = trial.ptx_only});
   compiler_cpu_seconds_ += result.cpu_seconds;
   return result;
 }
@@ -158,8 +173,12 @@ bool Lab::run_part(const Column& column, const std::vector<size_t>& part) {
     std::optional<Work> work;
     if (gpu_ == nullptr) work.emplace(cores_, trial);
     const Stopwatch clock;
-    outcomes = target_->execute({.unit = unit, .cubin = made.cubin, .configuration = column.level, .lane = trial.lane,
-                                 .watchdog_seconds = settings_.watchdog_seconds * trial.watchdog_share, .stop_at_fault = trial.stop_at_fault});
+    outcomes = target_->execute({.unit = unit,
+                                 .cubin = made.cubin,
+                                 .configuration = column.level,
+                                 .lane = trial.lane,
+                                 .watchdog_seconds = settings_.watchdog_seconds * trial.watchdog_share,
+                                 .stop_at_fault = trial.stop_at_fault});
     if (!work && trial.meter != nullptr) *trial.meter += clock.seconds();
     if (part.size() == 1) outcomes[0].log.insert(0, made.outcome.log);
   }

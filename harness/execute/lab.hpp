@@ -31,10 +31,10 @@ struct Trial {
   const Toolkit* toolkit = nullptr;  ///< Null: the chosen one.
   unsigned arch = 0;                 ///< Zero: the chosen one.
   bool compile_only = false;
-  bool ptx_only = false;             ///< Build for the virtual architecture, which stops before ptxas.
-  bool minimal = false;              ///< Use -minimal where it exists. Only generated sources allow it.
+  bool ptx_only = false;  ///< Build for the virtual architecture, which stops before ptxas.
+  bool minimal = false;   ///< Use -minimal where it exists. Only generated sources allow it.
   bool stop_at_fault = false;
-  double watchdog_share = 1;         ///< Of the full limit. A hang under a shorter one must be confirmed.
+  double watchdog_share = 1;  ///< Of the full limit. A hang under a shorter one must be confirmed.
   double compile_share = 1;
   Meter* meter = nullptr;
 };
@@ -73,7 +73,8 @@ class Lab {
 
   Build build(const Unit& unit, const Configuration& level, const Trial& trial);
   /// All options of a compile, with the architecture.
-  [[nodiscard]] std::vector<std::string> options(std::span<const std::string> needed, const Configuration& level, const Trial& trial = {}) const;
+  [[nodiscard]] std::vector<std::string> options(std::span<const std::string> needed, const Configuration& level,
+                                                 const Trial& trial = {}) const;
 
   /// The user's levels; or O0, O3 and one more that changes with `round`.
   [[nodiscard]] std::vector<Configuration> levels(u64 round) const;

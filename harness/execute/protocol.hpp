@@ -51,8 +51,8 @@ struct RunReply {
     IllegalInstruction,
     Fault,
     Hang,
-    SourceFault,    ///< The host target saw the kernel break a rule of CUDA.
-    MachineFault,   ///< Nothing that a kernel can cause.
+    SourceFault,   ///< The host target saw the kernel break a rule of CUDA.
+    MachineFault,  ///< Nothing that a kernel can cause.
   };
   Result result = Result::Done;
   std::string message{};

@@ -8,7 +8,9 @@
 namespace warpsmith {
 
 Case make_case(Program program, std::vector<ExpectedOutput> expected) {
-  Case made{.source = to_cuda(program), .kernel = std::string(kKernelName), .options = required_options(program),
+  Case made{.source = to_cuda(program),
+            .kernel = std::string(kKernelName),
+            .options = required_options(program),
             .expected = std::move(expected)};
   for (u32 set = 0; set < program.input_sets; ++set) made.launches.push_back(launch_of(program, set));
   made.program = std::make_shared<const Program>(std::move(program));
@@ -29,7 +31,8 @@ Unit make_unit(std::vector<const Case*> cases) {
     unit.kernels.push_back(alone ? one.kernel : fmt::format("kernel{}", i));
     unit.scopes.push_back(alone ? "" : fmt::format("case{}::", i));
     unit.source += alone ? one.source
-                         : fmt::format("#define {0} {1}\nnamespace case{2} {{\n{3}}}\n#undef {0}\n\n", one.kernel, unit.kernels[i], i, one.source);
+                         : fmt::format("#define {0} {1}\nnamespace case{2} {{\n{3}}}\n#undef {0}\n\n", one.kernel,
+                                       unit.kernels[i], i, one.source);
     for (const std::string& option : one.options) {
       if (std::ranges::count(unit.options, option) == 0) unit.options.push_back(option);
     }
@@ -41,8 +44,12 @@ Unit make_unit(std::vector<const Case*> cases) {
 Case case_in_unit(const Unit& unit, size_t index) {
   const Case& one = *unit.cases[index];
   // The using-declaration lets a reproducer name the kernel as it would a single one.
-  const std::string visible = unit.scopes[index].empty() ? "" : fmt::format("using {}{};\n", unit.scopes[index], unit.kernels[index]);
-  return {.source = unit.source + visible, .kernel = unit.kernels[index], .options = unit.options, .launches = one.launches,
+  const std::string visible =
+      unit.scopes[index].empty() ? "" : fmt::format("using {}{};\n", unit.scopes[index], unit.kernels[index]);
+  return {.source = unit.source + visible,
+          .kernel = unit.kernels[index],
+          .options = unit.options,
+          .launches = one.launches,
           .expected = one.expected};
 }
 

@@ -21,7 +21,8 @@ std::string forgive(const ExpectedOutput& expected, u32 argument, std::string ac
   for (const Tolerance& t : expected.tolerances) {
     if (t.argument != argument || t.offset + sizeof(double) > std::min(actual.size(), wanted.size())) continue;
     const double distance = std::fabs(read_at<double>(actual, t.offset) - read_at<double>(wanted, t.offset));
-    if (distance <= t.error || !std::isfinite(t.error)) actual.replace(t.offset, sizeof(double), wanted, t.offset, sizeof(double));
+    if (distance <= t.error || !std::isfinite(t.error))
+      actual.replace(t.offset, sizeof(double), wanted, t.offset, sizeof(double));
   }
   return actual;
 }
@@ -66,7 +67,8 @@ std::optional<Mismatch> compare(const ExpectedOutput& expected, const RunOutput&
   for (u32 argument = 0; argument < expected.buffers.size(); ++argument) {
     const std::string& wanted = expected.buffers[argument];
     if (argument < actual.buffers.size() && actual.buffers[argument] == wanted) continue;
-    const std::string got = argument < actual.buffers.size() ? forgive(expected, argument, actual.buffers[argument]) : "";
+    const std::string got =
+        argument < actual.buffers.size() ? forgive(expected, argument, actual.buffers[argument]) : "";
     for (u32 offset = 0; offset < wanted.size(); offset += 4) {
       const u32 want = read_at<u32>(wanted, offset);
       const u32 have = read_at<u32>(got, offset);

@@ -8,9 +8,18 @@
 namespace warpsmith {
 
 /// The kinds of finding, the gravest first.
-enum class Kind : u8 { CompilerCrash, CompilerReject, CompilerHang, IllegalInstruction, DeviceFault, KernelHang, WrongOutput };
-inline constexpr std::array<std::string_view, 7> kKindNames{
-    "compiler-crash", "compiler-reject", "compiler-hang", "illegal-instruction", "device-fault", "kernel-hang", "wrong-output"};
+enum class Kind : u8 {
+  CompilerCrash,
+  CompilerReject,
+  CompilerHang,
+  IllegalInstruction,
+  DeviceFault,
+  KernelHang,
+  WrongOutput
+};
+inline constexpr std::array<std::string_view, 7> kKindNames{"compiler-crash",      "compiler-reject", "compiler-hang",
+                                                            "illegal-instruction", "device-fault",    "kernel-hang",
+                                                            "wrong-output"};
 
 constexpr std::string_view name_of(Kind kind) { return kKindNames[static_cast<size_t>(kind)]; }
 constexpr bool is_compile_time(Kind kind) { return kind <= Kind::CompilerHang; }
@@ -38,6 +47,8 @@ inline Outcome failed(Kind kind, std::string detail, std::string log = "") {
   return {.state = Outcome::State::Failed, .failure = kind, .detail = std::move(detail), .log = std::move(log)};
 }
 
-inline Outcome inconclusive(std::string why, std::string log = "") { return {.detail = std::move(why), .log = std::move(log)}; }
+inline Outcome inconclusive(std::string why, std::string log = "") {
+  return {.detail = std::move(why), .log = std::move(log)};
+}
 
 }  // namespace warpsmith

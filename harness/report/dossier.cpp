@@ -36,7 +36,8 @@ void save_finding(const fs::path& folder, const Finding& finding) {
   std::error_code absent;
   for (const auto& entry : fs::recursive_directory_iterator(folder, absent)) {
     const fs::path name = entry.path().lexically_relative(folder);
-    if (entry.is_regular_file() && !files.contains(name) && !is_listing(name)) files[name] = read_file(entry.path(), SIZE_MAX);
+    if (entry.is_regular_file() && !files.contains(name) && !is_listing(name))
+      files[name] = read_file(entry.path(), SIZE_MAX);
   }
   write_folder(folder, files);
 }

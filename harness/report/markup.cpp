@@ -45,7 +45,8 @@ void Markup::title(std::string_view text) {
 
 void Markup::heading(std::string_view text) {
   constexpr std::array starts{"## ", "", "h2. "};
-  out_ += fmt::format("\n{}{}{}\n", starts.at(static_cast<size_t>(tracker_)), escape(text), tracker_ == Tracker::Nvidia ? ":" : "");
+  out_ += fmt::format("\n{}{}{}\n", starts.at(static_cast<size_t>(tracker_)), escape(text),
+                      tracker_ == Tracker::Nvidia ? ":" : "");
 }
 
 void Markup::paragraph(std::string_view text) { out_ += "\n" + with_code(text) + "\n"; }
@@ -74,8 +75,9 @@ void Markup::table(const Row& header, std::span<const Row> rows) {
   size_t widest = header.name.size();
   for (const Row& row : rows) widest = std::max(widest, row.name.size());
   auto line = [&](const Row& row, std::string_view bar) {
-    out_ += tracker_ == Tracker::Nvidia ? fmt::format("    {:{}}  {}\n", escape(row.name), widest, escape(row.result))
-                                        : fmt::format("{0} {1} {0} {2} {0}\n", bar, escape(row.name), escape(row.result));
+    out_ += tracker_ == Tracker::Nvidia
+                ? fmt::format("    {:{}}  {}\n", escape(row.name), widest, escape(row.result))
+                : fmt::format("{0} {1} {0} {2} {0}\n", bar, escape(row.name), escape(row.result));
   };
   out_ += "\n";
   line(header, tracker_ == Tracker::Jira ? "||" : "|");

@@ -60,37 +60,44 @@ std::string data(const Finding& finding) {
     rows += fmt::format("    {{\"{}\", {}, {}}},\n", launch.arguments.at(t.argument).name, t.offset / 4,
                         std::isfinite(t.error) ? fmt::format("{:e}", t.error) : "INFINITY");
   }
-  return fill(kData, {{"arguments", arguments}, {"tolerances", rows.empty() ? "" : fill(kTolerances, {{"rows", rows}})},
+  return fill(kData, {{"arguments", arguments},
+                      {"tolerances", rows.empty() ? "" : fill(kTolerances, {{"rows", rows}})},
                       {"forgive", std::string(rows.empty() ? "" : kForgive)}});
 }
 
 std::string run(const Finding& finding, bool driver) {
   const Launch& launch = finding.subject.launches.at(shown_launch(finding));
   const std::string block = fmt::format("{}", fmt::join(launch.shape.block, ", "));
-  const std::string stack = fmt::format("  need({}, {}));\n", driver ? "cuCtxSetLimit(CU_LIMIT_STACK_SIZE" : "cudaDeviceSetLimit(cudaLimitStackSize", launch.stack_bytes);
+  const std::string stack = fmt::format(
+      "  need({}, {}));\n", driver ? "cuCtxSetLimit(CU_LIMIT_STACK_SIZE" : "cudaDeviceSetLimit(cudaLimitStackSize",
+      launch.stack_bytes);
   Fields fields{{"pointer", "CUdeviceptr"},
                 {"allocate", "cuMemAlloc"},
                 {"upload", "cuMemcpyHtoD(buffers[i], words.data(), 4 * words.size())"},
                 {"download", "cuMemcpyDtoH(words.data(), buffers[i] - 4 * guard, 4 * words.size())"},
                 {"query", "cuStreamQuery(0)"},
                 {"not_ready", "CUDA_ERROR_NOT_READY"},
-                {"launch", fmt::format("cuLaunchKernel(kernel, {}, 1, 1, {}, {}, 0, parameters.data(), nullptr)", launch.shape.grid, block, launch.shared_bytes)}};
+                {"launch", fmt::format("cuLaunchKernel(kernel, {}, 1, 1, {}, {}, 0, parameters.data(), nullptr)",
+                                       launch.shape.grid, block, launch.shared_bytes)}};
   if (!driver) {
-    fields = {{"pointer", "char*"},
-              {"allocate", "cudaMalloc"},
-              {"upload", "cudaMemcpy(buffers[i], words.data(), 4 * words.size(), cudaMemcpyHostToDevice)"},
-              {"download", "cudaMemcpy(words.data(), buffers[i] - 4 * guard, 4 * words.size(), cudaMemcpyDeviceToHost)"},
-              {"query", "cudaStreamQuery(0)"},
-              {"not_ready", "cudaErrorNotReady"},
-              {"launch", fmt::format("cudaLaunchKernel((const void*)::{}, dim3({}), dim3({}), parameters.data(), {}, 0)",
-                                     finding.subject.kernel, launch.shape.grid, block, launch.shared_bytes)}};
+    fields = {
+        {"pointer", "char*"},
+        {"allocate", "cudaMalloc"},
+        {"upload", "cudaMemcpy(buffers[i], words.data(), 4 * words.size(), cudaMemcpyHostToDevice)"},
+        {"download", "cudaMemcpy(words.data(), buffers[i] - 4 * guard, 4 * words.size(), cudaMemcpyDeviceToHost)"},
+        {"query", "cudaStreamQuery(0)"},
+        {"not_ready", "cudaErrorNotReady"},
+        {"launch", fmt::format("cudaLaunchKernel((const void*)::{}, dim3({}), dim3({}), parameters.data(), {}, 0)",
+                               finding.subject.kernel, launch.shape.grid, block, launch.shared_bytes)}};
   }
   fields["stack"] = launch.stack_bytes == 0 ? "" : stack;
   return fill(kRun, fields);
 }
 
 std::string nvcc_form(const Finding& finding) {
-  Fields fields{{"title", comment(finding.title())}, {"build", comment(nvcc_line(finding))}, {"kernel", finding.subject.source},
+  Fields fields{{"title", comment(finding.title())},
+                {"build", comment(nvcc_line(finding))},
+                {"kernel", finding.subject.source},
                 {"detail", comment(finding.failure.detail)}};
   if (is_compile_time(finding.failure.kind)) return fill(kNvccCompileForm, fields);
   fields.insert({{"includes", std::string(kIncludes)}, {"data", data(finding)}, {"run", run(finding, false)}});
@@ -101,14 +108,21 @@ std::string nvrtc_form(const Finding& finding) {
   const bool runs = !is_compile_time(finding.failure.kind);
   std::string delimiter = "cuda";
   for (int n = 0; contains(finding.subject.source, ")" + delimiter + "\""); ++n) delimiter = fmt::format("cuda{}", n);
-  const std::string main = runs ? fill(kNvrtcRunMain, {{"data", data(finding)}, {"kernel_name", finding.subject.kernel}, {"run", run(finding, true)}})
-                                : fill(kNvrtcCompileMain, {{"seconds", kHangSeconds}});
-  return fill(kNvrtcForm, {{"title", comment(finding.title())}, {"libraries", runs ? " -lcuda" : ""},
-                           {"cuda_header", runs ? "#include <cuda.h>\n" : ""}, {"includes", std::string(kIncludes)},
-                           {"delimiter", delimiter}, {"kernel", finding.subject.source},
-                           {"options", fmt::format("{:?}", fmt::join(finding.options, ", "))},
-                           {"compile_failed", runs ? "2" : "result == NVRTC_ERROR_COMPILATION || result == NVRTC_ERROR_INTERNAL_ERROR ? 1 : 2"},
-                           {"main", main}});
+  const std::string main =
+      runs ? fill(kNvrtcRunMain,
+                  {{"data", data(finding)}, {"kernel_name", finding.subject.kernel}, {"run", run(finding, true)}})
+           : fill(kNvrtcCompileMain, {{"seconds", kHangSeconds}});
+  return fill(kNvrtcForm,
+              {{"title", comment(finding.title())},
+               {"libraries", runs ? " -lcuda" : ""},
+               {"cuda_header", runs ? "#include <cuda.h>\n" : ""},
+               {"includes", std::string(kIncludes)},
+               {"delimiter", delimiter},
+               {"kernel", finding.subject.source},
+               {"options", fmt::format("{:?}", fmt::join(finding.options, ", "))},
+               {"compile_failed",
+                runs ? "2" : "result == NVRTC_ERROR_COMPILATION || result == NVRTC_ERROR_INTERNAL_ERROR ? 1 : 2"},
+               {"main", main}});
 }
 
 std::string script(const Finding& finding) {
@@ -116,9 +130,11 @@ std::string script(const Finding& finding) {
   std::string attempts = "1";
   for (unsigned n = 2; n <= 2 * tries_for(finding) && finding.flaky(); ++n) attempts += fmt::format(" {}", n);
   const Fields nvcc{{"options", shell_command(nvcc_options(finding.options))}, {"seconds", kHangSeconds}};
-  return fill(kScript, {{"form", nvcc_shows(finding) ? "nvcc" : "nvrtc"}, {"nvcc", fill(runs ? kScriptBuilds : kScriptCompiles, nvcc)},
+  return fill(kScript, {{"form", nvcc_shows(finding) ? "nvcc" : "nvrtc"},
+                        {"nvcc", fill(runs ? kScriptBuilds : kScriptCompiles, nvcc)},
                         {"driver", runs ? " \\\n    -L\"$cuda/lib64/stubs\" -L\"$target/lib/stubs\" -lcuda" : ""},
-                        {"attempts", attempts}, {"signals", std::string(runs ? "" : kScriptSignals)}});
+                        {"attempts", attempts},
+                        {"signals", std::string(runs ? "" : kScriptSignals)}});
 }
 
 }  // namespace
@@ -130,7 +146,8 @@ bool nvcc_shows(const Finding& finding) {
 }
 
 std::string nvcc_line(const Finding& finding) {
-  return "nvcc " + shell_command(nvcc_options(finding.options)) + (is_compile_time(finding.failure.kind) ? " -cubin repro.cu" : " repro.cu -o repro");
+  return "nvcc " + shell_command(nvcc_options(finding.options)) +
+         (is_compile_time(finding.failure.kind) ? " -cubin repro.cu" : " repro.cu -o repro");
 }
 
 FileSet reproducer_files(const Finding& finding) {
@@ -140,18 +157,25 @@ FileSet reproducer_files(const Finding& finding) {
 std::string run_standalone(Sandbox& sandbox, const Finding& finding, const Toolkit* toolkit) {
   if (toolkit == nullptr) return "not verified: NVRTC " + finding.versions.toolkit + " is not installed here";
   if (!is_compile_time(finding.failure.kind) && finding.versions.target != "gpu") {
-    return "not verified: the reproducer is for a GPU, and the bug was found on the " + finding.versions.target + " target";
+    return "not verified: the reproducer is for a GPU, and the bug was found on the " + finding.versions.target +
+           " target";
   }
   const TemporaryFolder scratch;
   for (const auto& [name, contents] : reproducer_files(finding)) write_scratch_file(scratch.path() / name, contents);
   std::vector<std::string> variables{"NVRTC_LIBRARY=" + toolkit->path.string()};
   const auto nvcc = find_cuda_tool("nvcc");
-  if (environment("CUDA_HOME").empty()) variables.push_back("CUDA_HOME=" + (nvcc ? fs::canonical(*nvcc).parent_path().parent_path() : build_prefix()).string());
-  if (!find_program("c++") && environment("CXX").empty()) variables.push_back("CXX=" + (build_prefix() / "bin/g++").string());
-  const Exit exit = sandbox.run({.arguments = tool({"./repro.sh"}, Reach::Gpu), .limits = {.seconds = 180, .memory = size_t{8} << 30},
-                                 .scratch = scratch.path(), .environment = variables});
+  if (environment("CUDA_HOME").empty())
+    variables.push_back("CUDA_HOME=" +
+                        (nvcc ? fs::canonical(*nvcc).parent_path().parent_path() : build_prefix()).string());
+  if (!find_program("c++") && environment("CXX").empty())
+    variables.push_back("CXX=" + (build_prefix() / "bin/g++").string());
+  const Exit exit = sandbox.run({.arguments = tool({"./repro.sh"}, Reach::Gpu),
+                                 .limits = {.seconds = 180, .memory = size_t{8} << 30},
+                                 .scratch = scratch.path(),
+                                 .environment = variables});
   const std::string form = nvcc_shows(finding) ? "nvcc" : "NVRTC";
-  if (exit.ending == Ending::Exited && exit.code == 1) return fmt::format("{}: repro.sh showed the bug in an empty folder, with {} {}", kVerified, form, toolkit->version);
+  if (exit.ending == Ending::Exited && exit.code == 1)
+    return fmt::format("{}: repro.sh showed the bug in an empty folder, with {} {}", kVerified, form, toolkit->version);
   if (exit.ok()) return fmt::format("not verified: repro.sh did not show the bug with {} {}", form, toolkit->version);
   const std::string why = line_with(exit.output + exit.errors, {"cannot tell", "error while loading"});
   return "not verified: " + printable(why.empty() ? "repro.sh " + exit.describe() : why);

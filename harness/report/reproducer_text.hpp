@@ -250,7 +250,8 @@ case $status in
 esac
 )sh";
 
-inline constexpr std::string_view kScriptBuilds = R"sh(  "$nvcc" @options@ repro.cu -o repro || cannot_tell "the reproducer does not build"
+inline constexpr std::string_view kScriptBuilds =
+    R"sh(  "$nvcc" @options@ repro.cu -o repro || cannot_tell "the reproducer does not build"
 )sh";
 
 inline constexpr std::string_view kScriptCompiles = R"sh(  echo '__global__ void empty() {}' >empty.cu
@@ -260,7 +261,8 @@ inline constexpr std::string_view kScriptCompiles = R"sh(  echo '__global__ void
 )sh";
 
 /// SIGILL, SIGABRT, SIGBUS, SIGFPE and SIGSEGV.
-inline constexpr std::string_view kScriptSignals = R"sh(132 | 134 | 135 | 136 | 139) echo "BUG: the compiler died of signal $((status - 128))" && exit 1 ;;
+inline constexpr std::string_view kScriptSignals =
+    R"sh(132 | 134 | 135 | 136 | 139) echo "BUG: the compiler died of signal $((status - 128))" && exit 1 ;;
 )sh";
 
 }  // namespace warpsmith::reproducer

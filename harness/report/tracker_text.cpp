@@ -30,11 +30,14 @@ std::vector<Row> condensed(std::span<const Row> rows) {
 void steps(Markup& out, const Finding& f) {
   out.heading("Steps to reproduce");
   if (f.subject.source.size() <= kLongestInline) out.code(f.subject.source, "cuda");
-  if (f.needs_unit) out.paragraph("The failure needs all kernels of `kernel.cu` in one compile. The one at issue is `" + f.subject.kernel + "`.");
+  if (f.needs_unit)
+    out.paragraph("The failure needs all kernels of `kernel.cu` in one compile. The one at issue is `" +
+                  f.subject.kernel + "`.");
   if (!is_compile_time(f.failure.kind)) {
     const Shape& shape = f.subject.launches.at(0).shape;
-    out.paragraph(fmt::format("It runs as {} block{} of {} threads. The attached files hold the inputs and the expected output.",
-                              shape.grid, shape.grid == 1 ? "" : "s", shape.block_threads()));
+    out.paragraph(
+        fmt::format("It runs as {} block{} of {} threads. The attached files hold the inputs and the expected output.",
+                    shape.grid, shape.grid == 1 ? "" : "s", shape.block_threads()));
   }
   if (nvcc_shows(f)) {
     out.code(nvcc_line(f) + (is_compile_time(f.failure.kind) ? "" : " && ./repro"), "sh");
@@ -51,16 +54,18 @@ void outcome(Markup& out, const Finding& f) {
   if (f.failure.kind == Kind::WrongOutput) expected = "The kernel writes what its source says.";
   out.table({"Expected", "Actual"}, std::array{Row{expected, scrub(symptom(f))}});
   if (is_compile_time(f.failure.kind) && !trim(f.log).empty()) out.code(scrub(trim(f.log)).substr(0, 2000), "text");
-  out.paragraph(fmt::format("It showed in {} of {} tries, each in a new process. Standalone: {}.", f.reproduced, f.tries,
-                            f.standalone.empty() ? "not run" : replace_all(scrub(f.standalone), "`", "'")));
+  out.paragraph(fmt::format("It showed in {} of {} tries, each in a new process. Standalone: {}.", f.reproduced,
+                            f.tries, f.standalone.empty() ? "not run" : replace_all(scrub(f.standalone), "`", "'")));
 }
 
 void versions(Markup& out, const Finding& f) {
   const Versions& v = f.versions;
   out.heading("Versions");
-  std::vector<Row> rows{{"NVRTC", v.toolkit}, {"Architecture", fmt::format("sm_{}", v.arch)}, {"Options", shell_command(f.options)}};
+  std::vector<Row> rows{
+      {"NVRTC", v.toolkit}, {"Architecture", fmt::format("sm_{}", v.arch)}, {"Options", shell_command(f.options)}};
   if (!v.gpu.empty()) rows.insert(rows.end(), {{"GPU", v.gpu}, {"Driver", v.driver}});
-  rows.insert(rows.end(), {{"System", "Linux x86-64"}, {"Found by", fmt::format("warpsmith {}, {} target", v.warpsmith, v.target)}});
+  rows.insert(rows.end(), {{"System", "Linux x86-64"},
+                           {"Found by", fmt::format("warpsmith {}, {} target", v.warpsmith, v.target)}});
   out.table({"Part", "Version"}, rows);
 }
 
@@ -97,7 +102,8 @@ std::string symptom(const Finding& f) {
 }
 
 std::string report_title(const Finding& f) {
-  return scrub(fmt::format("{} {}, sm_{}: {}", f.blame.stage == "ptxas" ? "ptxas" : "NVRTC", f.versions.toolkit, f.versions.arch, f.title()));
+  return scrub(fmt::format("{} {}, sm_{}: {}", f.blame.stage == "ptxas" ? "ptxas" : "NVRTC", f.versions.toolkit,
+                           f.versions.arch, f.title()));
 }
 
 std::string report_file(Tracker tracker) {
@@ -108,7 +114,8 @@ std::string report_file(Tracker tracker) {
 std::string report_text(const Finding& f, Tracker tracker) {
   Markup out(tracker);
   out.title(report_title(f));
-  if (f.suspect_reference) out.paragraph("suspect-reference: nothing independent confirms the expected output. Do not file this as it is.");
+  if (f.suspect_reference)
+    out.paragraph("suspect-reference: nothing independent confirms the expected output. Do not file this as it is.");
   steps(out, f);
   outcome(out, f);
   versions(out, f);

@@ -34,10 +34,10 @@ bool restrict_writes(const std::string& scratch, bool devices) {
   const long abi = ::syscall(SYS_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION);
   if (abi < 1) return false;
   const __u64 to_files = LANDLOCK_ACCESS_FS_WRITE_FILE | (abi >= 3 ? kLandlockTruncate : 0);
-  const __u64 all = to_files | LANDLOCK_ACCESS_FS_REMOVE_DIR | LANDLOCK_ACCESS_FS_REMOVE_FILE | LANDLOCK_ACCESS_FS_MAKE_CHAR |
-                    LANDLOCK_ACCESS_FS_MAKE_DIR | LANDLOCK_ACCESS_FS_MAKE_REG | LANDLOCK_ACCESS_FS_MAKE_SOCK |
-                    LANDLOCK_ACCESS_FS_MAKE_FIFO | LANDLOCK_ACCESS_FS_MAKE_BLOCK | LANDLOCK_ACCESS_FS_MAKE_SYM |
-                    (abi >= 2 ? kLandlockRefer : 0);
+  const __u64 all = to_files | LANDLOCK_ACCESS_FS_REMOVE_DIR | LANDLOCK_ACCESS_FS_REMOVE_FILE |
+                    LANDLOCK_ACCESS_FS_MAKE_CHAR | LANDLOCK_ACCESS_FS_MAKE_DIR | LANDLOCK_ACCESS_FS_MAKE_REG |
+                    LANDLOCK_ACCESS_FS_MAKE_SOCK | LANDLOCK_ACCESS_FS_MAKE_FIFO | LANDLOCK_ACCESS_FS_MAKE_BLOCK |
+                    LANDLOCK_ACCESS_FS_MAKE_SYM | (abi >= 2 ? kLandlockRefer : 0);
   const landlock_ruleset_attr handled{.handled_access_fs = all};
   const FileDescriptor rules(static_cast<int>(::syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0)));
   auto allow = [&](const std::string& path, __u64 access) {
@@ -70,7 +70,8 @@ bool filter(const Rules& rules) {
   // Without this, many kernels slow down every filtered process to guard against speculation.
   seccomp_attr_set(context.get(), SCMP_FLTATR_CTL_SSB, 1);
   rules([&](int call, int error, std::initializer_list<scmp_arg_cmp> where = {}) {
-    seccomp_rule_add_array(context.get(), SCMP_ACT_ERRNO(error), call, static_cast<unsigned>(where.size()), where.begin());
+    seccomp_rule_add_array(context.get(), SCMP_ACT_ERRNO(error), call, static_cast<unsigned>(where.size()),
+                           where.begin());
   });
   return seccomp_load(context.get()) == 0;
 }

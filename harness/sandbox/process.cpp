@@ -28,7 +28,8 @@ struct Pipe {
 
   Pipe() {
     std::array<int, 2> ends{};
-    if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw MachineError("cannot make a pipe: " + error_text(errno) + "; lower --jobs");
+    if (::pipe2(ends.data(), O_CLOEXEC) != 0)
+      throw MachineError("cannot make a pipe: " + error_text(errno) + "; lower --jobs");
     read = FileDescriptor(ends[0]);
     write = FileDescriptor(ends[1]);
   }
@@ -44,7 +45,8 @@ std::vector<std::string> child_environment(const Command& command) {
   for (char** inherited = environ; *inherited != nullptr; ++inherited) {
     const std::string_view entry = *inherited;
     const std::string_view name = entry.substr(0, entry.find('=') + 1);
-    if (std::ranges::none_of(entries, [&](const std::string& own) { return own.starts_with(name); })) entries.emplace_back(entry);
+    if (std::ranges::none_of(entries, [&](const std::string& own) { return own.starts_with(name); }))
+      entries.emplace_back(entry);
   }
   return entries;
 }
@@ -65,14 +67,17 @@ void drain(FileDescriptor& from, std::string& to) {
   if (got == 0 || (got < 0 && errno != EINTR)) from.close();
 }
 
-double seconds_of(const timeval& time) { return static_cast<double>(time.tv_sec) + (static_cast<double>(time.tv_usec) / 1e6); }
+double seconds_of(const timeval& time) {
+  return static_cast<double>(time.tv_sec) + (static_cast<double>(time.tv_usec) / 1e6);
+}
 
 }  // namespace
 
 std::string Exit::describe() const {
   switch (ending) {
     case Ending::Exited: return fmt::format("exited with status {}", code);
-    case Ending::Signalled: return fmt::format("was killed by SIG{}", ::sigabbrev_np(code) != nullptr ? ::sigabbrev_np(code) : "?");
+    case Ending::Signalled:
+      return fmt::format("was killed by SIG{}", ::sigabbrev_np(code) != nullptr ? ::sigabbrev_np(code) : "?");
     case Ending::CpuLimit: return "ran past its limit of CPU time";
     case Ending::TimeLimit: return "ran past its time limit";
     case Ending::MemoryLimit: return "ran past its memory limit";
@@ -89,7 +94,8 @@ std::vector<std::string> tool(std::vector<std::string> argv, Reach reach) {
 }
 
 Sandbox::Sandbox() : child_(program_folder() / "warpsmith-child") {
-  if (!fs::exists(child_)) throw MachineError(child_.string() + " is missing; keep it beside warpsmith, or run scripts/build");
+  if (!fs::exists(child_))
+    throw MachineError(child_.string() + " is missing; keep it beside warpsmith, or run scripts/build");
   // A child may die before it has read its input.
   std::signal(SIGPIPE, SIG_IGN);
 }
@@ -109,7 +115,8 @@ Process::Process(Sandbox& sandbox, const Command& command) : sandbox_(sandbox), 
   Pipe err;
   std::vector<std::string> argv{sandbox.child_};
   argv.insert(argv.end(), command.arguments.begin(), command.arguments.end());
-  pid_ = sandbox.spawner_.spawn({.argv = argv, .environment = child_environment(command),
+  pid_ = sandbox.spawner_.spawn({.argv = argv,
+                                 .environment = child_environment(command),
                                  .folder = command.scratch.empty() ? "/" : command.scratch.string(),
                                  .stdio = {in.read.get(), out.write.get(), err.write.get()}});
   ::fcntl(in.write.get(), F_SETFL, O_NONBLOCK);
@@ -133,7 +140,8 @@ void Process::stop(Ending why) {
 bool Process::reap(bool block) {
   // Until the child is reaped its id cannot be given to another process, so its group is killed in between.
   siginfo_t seen{};
-  while (::waitid(P_PID, static_cast<id_t>(pid_), &seen, WEXITED | WNOWAIT | (block ? 0 : WNOHANG)) != 0 && errno == EINTR) {
+  while (::waitid(P_PID, static_cast<id_t>(pid_), &seen, WEXITED | WNOWAIT | (block ? 0 : WNOHANG)) != 0 &&
+         errno == EINTR) {
   }
   if (seen.si_pid == 0 && !block) return false;
   ::kill(-pid_, SIGKILL);
@@ -157,7 +165,8 @@ void Process::transfer() {
     sent_ = 0;
     if (last_input_) stdin_.close();
   }
-  std::array<pollfd, 3> fds{{{input_.empty() ? -1 : stdin_.get(), POLLOUT, 0}, {stdout_.get(), POLLIN, 0}, {stderr_.get(), POLLIN, 0}}};
+  std::array<pollfd, 3> fds{
+      {{input_.empty() ? -1 : stdin_.get(), POLLOUT, 0}, {stdout_.get(), POLLIN, 0}, {stderr_.get(), POLLIN, 0}}};
   if (::poll(fds.data(), fds.size(), kTickMilliseconds) <= 0) {
     // A descendant may hold the pipes open after the child has ended.
     if (pid_ != 0 && !reap(false)) return;

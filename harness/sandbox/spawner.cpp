@@ -46,8 +46,8 @@ pid_t launch(boost::asio::io_context& context, const Spawner::Request& request) 
   environment.push_back(nullptr);
   const std::vector arguments(request.argv.begin() + 1, request.argv.end());
   boost::system::error_code error;
-  auto child = bp::posix::vfork_launcher()(context.get_executor(), error, bp::filesystem::path(request.argv[0]), arguments,
-                                           ChildSetup{request, environment.data(), ::getpid()});
+  auto child = bp::posix::vfork_launcher()(context.get_executor(), error, bp::filesystem::path(request.argv[0]),
+                                           arguments, ChildSetup{request, environment.data(), ::getpid()});
   if (error) throw MachineError("cannot start " + request.argv[0] + ": " + error.message());
   const pid_t pid = child.id();
   child.detach();

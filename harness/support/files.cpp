@@ -16,12 +16,14 @@ namespace {
 
 [[noreturn]] void cannot_write(const fs::path& path, int error = errno) {
   const bool full = error == ENOSPC || error == EDQUOT || error == EFBIG;
-  throw MachineError(fmt::format("cannot write {}: {}; {}", path.string(), error_text(error),
-                                 full ? "free some space and run the command again" : "choose a folder that you can write to"));
+  throw MachineError(
+      fmt::format("cannot write {}: {}; {}", path.string(), error_text(error),
+                  full ? "free some space and run the command again" : "choose a folder that you can write to"));
 }
 
 void write_new(const fs::path& path, std::string_view contents, bool durable) {
-  const FileDescriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, contents.starts_with("#!") ? 0777 : 0666));
+  const FileDescriptor file(
+      ::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, contents.starts_with("#!") ? 0777 : 0666));
   if (!file) cannot_write(path);
   while (!contents.empty()) {
     const ssize_t written = ::write(file.get(), contents.data(), contents.size());
@@ -67,7 +69,8 @@ std::string read_file(const fs::path& path, size_t limit) {
   ssize_t got = -1;
   while (file && (got = ::read(file.get(), chunk.data(), chunk.size())) > 0) {
     contents.append(chunk.data(), static_cast<size_t>(got));
-    if (contents.size() > limit) throw UsageError(fmt::format("{} is over the limit of {} MiB", path.string(), limit >> 20));
+    if (contents.size() > limit)
+      throw UsageError(fmt::format("{} is over the limit of {} MiB", path.string(), limit >> 20));
   }
   if (got < 0) throw UsageError(fmt::format("cannot read {}: {}", path.string(), error_text(errno)));
   return contents;
@@ -84,7 +87,8 @@ void write_file(const fs::path& path, std::string_view contents) {
 
 void make_folder(const fs::path& path) {
   std::error_code error;
-  if (fs::exists(path, error) && !fs::is_directory(path, error)) throw UsageError(path.string() + " is a file, and a folder is needed");
+  if (fs::exists(path, error) && !fs::is_directory(path, error))
+    throw UsageError(path.string() + " is a file, and a folder is needed");
   fs::create_directories(path, error);
   if (error) cannot_write(path, error.value());
 }

@@ -31,7 +31,8 @@ std::string scrub(std::string_view text) {
   std::string result;
   for (size_t at = 0; at < source.size(); ++at) {
     if (source[at] == '/' && (at == 0 || !in_word(source[at - 1]))) {
-      const size_t last_slash = source.rfind('/', std::min(source.find_first_of(" \t\n\"'():,", at), source.size()) - 1);
+      const size_t last_slash =
+          source.rfind('/', std::min(source.find_first_of(" \t\n\"'():,", at), source.size()) - 1);
       if (last_slash > at + 1) {
         at = last_slash;
         continue;
@@ -42,7 +43,8 @@ std::string scrub(std::string_view text) {
   std::array<char, 256> host{};
   ::gethostname(host.data(), host.size() - 1);
   result = replace_word(std::move(result), host.data(), "HOST");
-  for (const char* variable : {"USER", "LOGNAME"}) result = replace_word(std::move(result), environment(variable), "USER");
+  for (const char* variable : {"USER", "LOGNAME"})
+    result = replace_word(std::move(result), environment(variable), "USER");
   return result;
 }
 

@@ -16,7 +16,8 @@ std::vector<std::string> split(std::string_view text, char separator) {
 }
 
 std::string replace_all(std::string text, std::string_view from, std::string_view to) {
-  for (size_t at = 0; !from.empty() && (at = text.find(from, at)) != std::string::npos; at += to.size()) text.replace(at, from.size(), to);
+  for (size_t at = 0; !from.empty() && (at = text.find(from, at)) != std::string::npos; at += to.size())
+    text.replace(at, from.size(), to);
   return text;
 }
 
@@ -27,7 +28,8 @@ std::string_view trim(std::string_view text) {
 
 std::string line_with(std::string_view text, std::initializer_list<std::string_view> words) {
   for (const std::string& line : split(text, '\n')) {
-    if (std::ranges::any_of(words, [&](std::string_view word) { return contains(line, word); })) return std::string(trim(line));
+    if (std::ranges::any_of(words, [&](std::string_view word) { return contains(line, word); }))
+      return std::string(trim(line));
   }
   return "";
 }

@@ -21,7 +21,8 @@ std::optional<std::uint32_t> parse_word(std::string_view word) {
   if (!hex && word.size() > 1 && word[0] == '0') return std::nullopt;
   std::int64_t value = 0;
   const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value, hex ? 16 : 10);
-  if (error != std::errc{} || end != word.data() + word.size() || value < (hex ? 0 : INT32_MIN) || value > UINT32_MAX) return std::nullopt;
+  if (error != std::errc{} || end != word.data() + word.size() || value < (hex ? 0 : INT32_MIN) || value > UINT32_MAX)
+    return std::nullopt;
   return static_cast<std::uint32_t>(value);
 }
 
@@ -50,7 +51,8 @@ std::string parse_words(std::string_view text, const std::string& origin) {
       if (word.empty()) continue;
       const auto value = parse_word(word);
       if (!value) {
-        throw UsageError(fmt::format("{}, line {}: {:?} is no 32-bit word; write words like 0x1f, 31 or -1, in UTF-8", origin, number, word.substr(0, 40)));
+        throw UsageError(fmt::format("{}, line {}: {:?} is no 32-bit word; write words like 0x1f, 31 or -1, in UTF-8",
+                                     origin, number, word.substr(0, 40)));
       }
       bytes.append(reinterpret_cast<const char*>(&*value), sizeof *value);
     }

@@ -25,7 +25,10 @@ const char* best_good_level(const Blame& b) {
 class Inquiry {
  public:
   Inquiry(Lab& lab, const Finding& finding, Meter* meter)
-      : lab_(lab), finding_(finding), level_(configuration(finding.failure.level)), trial_(brisk_trial(finding.failure, meter)) {}
+      : lab_(lab),
+        finding_(finding),
+        level_(configuration(finding.failure.level)),
+        trial_(brisk_trial(finding.failure, meter)) {}
 
   Blame run(const Compilers& compilers) {
     Blame b;
@@ -53,15 +56,20 @@ class Inquiry {
     for (unsigned attempt = tries_for(finding_); true; --attempt) {
       const std::vector<Outcome> outcomes = lab_.run(subject, {&level, 1}, trial);
       const Verdict verdict = judge(subject.expected, outcomes);
-      if (verdict.kind) return std::string(name_of(*verdict.kind)) + (*verdict.kind <= Kind::CompilerReject ? ": " + scrub(verdict.detail) : "");
+      if (verdict.kind)
+        return std::string(name_of(*verdict.kind)) +
+               (*verdict.kind <= Kind::CompilerReject ? ": " + scrub(verdict.detail) : "");
       if (verdict.incomplete) return fmt::format("{}: {}", kNotTried, scrub(outcomes[0].detail));
       if (attempt == 1) return std::string(kOk);
     }
   }
 
-  void ask(std::vector<Row>& table, const std::string& name, const Case& subject, const Configuration& level, const Trial& trial) {
+  void ask(std::vector<Row>& table, const std::string& name, const Case& subject, const Configuration& level,
+           const Trial& trial) {
     table.push_back({name, ""});
-    questions_.emplace_back([this, &table, &subject, &level, trial, row = table.size() - 1] { table[row].result = result_of(subject, level, trial); });
+    questions_.emplace_back([this, &table, &subject, &level, trial, row = table.size() - 1] {
+      table[row].result = result_of(subject, level, trial);
+    });
   }
 
   void ask_toolkit(std::vector<Row>& table, const Toolkit& toolkit) {
@@ -69,14 +77,16 @@ class Inquiry {
     trial.toolkit = &toolkit;
     // nvcc parses the runtime's headers first, which takes longer than a whole compile by NVRTC.
     if (toolkit.kind == Toolkit::Kind::Nvcc) trial.compile_share = 0.2;
-    if (toolkit.accepts(level_) && toolkit.builds_for(lab_.arch())) return ask(table, toolkit.version, finding_.subject, level_, trial);
+    if (toolkit.accepts(level_) && toolkit.builds_for(lab_.arch()))
+      return ask(table, toolkit.version, finding_.subject, level_, trial);
     table.push_back({toolkit.version, fmt::format("{}: it lacks the level or the architecture", kNotTried)});
   }
 
   [[nodiscard]] unsigned least_arch() const {
     unsigned least = 70;
     if (finding_.subject.program) {
-      each_expr(*finding_.subject.program, [&](const Expr& e) { least = std::max(least, e.op != nullptr ? e.op->arch : 0); });
+      each_expr(*finding_.subject.program,
+                [&](const Expr& e) { least = std::max(least, e.op != nullptr ? e.op->arch : 0); });
     }
     return least;
   }
@@ -97,8 +107,8 @@ class Inquiry {
     // The fast-compile modes set ptxas's level by themselves, so that test says nothing of them.
     if (level_.name.starts_with("fc-")) return "NVVM or ptxas";
     const bool same_ptx_is_right = level_.name.starts_with('O') && std::ranges::any_of(b.levels, [](const Row& row) {
-      return row.name.starts_with('O') && row.result == kOk;
-    });
+                                     return row.name.starts_with('O') && row.result == kOk;
+                                   });
     return same_ptx_is_right ? "ptxas" : "probably " + std::string(kFrontEnd);
   }
 
@@ -115,17 +125,20 @@ class Inquiry {
 
   [[nodiscard]] std::vector<std::string> workarounds(const Blame& b) const {
     std::vector<std::string> found;
-    std::vector<Rewritten> rewrites = finding_.subject.program ? workarounds_for(*finding_.subject.program) : std::vector<Rewritten>{};
+    std::vector<Rewritten> rewrites =
+        finding_.subject.program ? workarounds_for(*finding_.subject.program) : std::vector<Rewritten>{};
     std::vector<char> works(rewrites.size());
     parallel_for(rewrites.size(), 4, [&](size_t i) {
       const auto changed = try_case(std::move(rewrites[i].program));
-      const bool same_output = changed && std::ranges::equal(changed->expected, finding_.subject.expected, {}, &ExpectedOutput::buffers, &ExpectedOutput::buffers);
+      const bool same_output = changed && std::ranges::equal(changed->expected, finding_.subject.expected, {},
+                                                             &ExpectedOutput::buffers, &ExpectedOutput::buffers);
       works[i] = same_output && result_of(*changed, level_, trial_) == kOk ? 1 : 0;
     });
     for (size_t i = 0; i < rewrites.size(); ++i) {
       if (works[i] != 0 && std::ranges::count(found, rewrites[i].advice) == 0) found.push_back(rewrites[i].advice);
     }
-    if (const char* level = best_good_level(b)) found.push_back(fmt::format("compile with `{}`", configuration(level).options[0]));
+    if (const char* level = best_good_level(b))
+      found.push_back(fmt::format("compile with `{}`", configuration(level).options[0]));
     return found;
   }
 
@@ -139,7 +152,8 @@ class Inquiry {
 std::string disassemble(Sandbox& sandbox, const fs::path& disassembler, const std::string& cubin) {
   const TemporaryFolder scratch;
   write_scratch_file(scratch.path() / "kernel.cubin", cubin);
-  const Exit exit = sandbox.run({.arguments = tool({disassembler, "--print-code", "kernel.cubin"}), .scratch = scratch.path()});
+  const Exit exit =
+      sandbox.run({.arguments = tool({disassembler, "--print-code", "kernel.cubin"}), .scratch = scratch.path()});
   return exit.ok() ? exit.output : "";
 }
 
@@ -153,7 +167,9 @@ Compilers Compilers::find(Lab& lab) {
   return found;
 }
 
-Blame blame(Lab& lab, const Finding& finding, const Compilers& compilers, Meter* meter) { return Inquiry(lab, finding, meter).run(compilers); }
+Blame blame(Lab& lab, const Finding& finding, const Compilers& compilers, Meter* meter) {
+  return Inquiry(lab, finding, meter).run(compilers);
+}
 
 FileSet listings(Lab& lab, const Finding& finding, Meter* meter) {
   const Unit unit = make_unit({&finding.subject});
@@ -161,7 +177,8 @@ FileSet listings(Lab& lab, const Finding& finding, Meter* meter) {
   Trial ptx_only = trial;
   ptx_only.ptx_only = true;
   FileSet files;
-  if (Build build = lab.build(unit, configuration(finding.failure.level), ptx_only); build.ok()) files["kernel.ptx"] = std::move(build.ptx);
+  if (Build build = lab.build(unit, configuration(finding.failure.level), ptx_only); build.ok())
+    files["kernel.ptx"] = std::move(build.ptx);
   const auto disassembler = find_cuda_tool("nvdisasm");
   auto list = [&](const char* role, const std::string& level) {
     const Build build = lab.build(unit, configuration(level), trial);

@@ -10,7 +10,7 @@ struct SourceFile {
   std::string source;
   std::string kernel;  ///< Empty: the file's only `extern "C"` kernel.
   Shape shape;
-  std::string input;   ///< Bytes. Empty: zeros.
+  std::string input;  ///< Bytes. Empty: zeros.
   std::optional<std::string> expected;
 };
 

@@ -13,7 +13,10 @@ constexpr unsigned kSureTries = 3;
 constexpr unsigned kFlakyTries = 10;
 
 Versions versions_of(Lab& lab) {
-  Versions versions{.warpsmith = WARPSMITH_VERSION, .toolkit = lab.toolkit().version, .target = lab.target_name(), .arch = lab.arch()};
+  Versions versions{.warpsmith = WARPSMITH_VERSION,
+                    .toolkit = lab.toolkit().version,
+                    .target = lab.target_name(),
+                    .arch = lab.arch()};
   if (lab.gpu() != nullptr) {
     versions.gpu = lab.gpu()->device().name;
     versions.driver = lab.gpu()->device().driver;
@@ -26,7 +29,8 @@ bool reference_stands_alone(Lab& lab, const Case& subject, const Outcome& failin
   std::vector<Outcome> outcomes{failing};
   for (const char* witness : {"O0", "debug", "O3"}) {
     if (!lab.runs_each_level() || witness == failing.configuration) continue;
-    outcomes.push_back(lab.run(subject, {&configuration(witness), 1}, {.lane = Lane::Triage, .compile_share = 0.2, .meter = meter})[0]);
+    outcomes.push_back(lab.run(subject, {&configuration(witness), 1},
+                               {.lane = Lane::Triage, .compile_share = 0.2, .meter = meter})[0]);
     if (!judge(subject.expected, outcomes).passing.empty()) return false;
   }
   return judge(subject.expected, outcomes).suspect_reference;
@@ -37,7 +41,8 @@ bool reference_stands_alone(Lab& lab, const Case& subject, const Outcome& failin
 Failure failure_of(const Verdict& verdict, std::span<const Outcome> outcomes) {
   const std::string level = std::ranges::count(verdict.failing, "O3") != 0 ? "O3" : verdict.failing.at(0);
   const Outcome& outcome = *std::ranges::find(outcomes, level, &Outcome::configuration);
-  return {verdict.kind.value_or(Kind::WrongOutput), level, outcome.state == Outcome::State::Failed ? outcome.detail : verdict.detail};
+  return {verdict.kind.value_or(Kind::WrongOutput), level,
+          outcome.state == Outcome::State::Failed ? outcome.detail : verdict.detail};
 }
 
 bool shows(const Failure& failure, const Case& subject, const Outcome& outcome) {
@@ -46,11 +51,15 @@ bool shows(const Failure& failure, const Case& subject, const Outcome& outcome) 
 }
 
 Trial brisk_trial(const Failure& failure, Meter* meter) {
-  return {.lane = failure.kind == Kind::WrongOutput ? Lane::Triage : Lane::Hazard, .compile_only = is_compile_time(failure.kind), .watchdog_share = 0.1,
-          .compile_share = failure.kind == Kind::CompilerHang ? 0.03 : 0.1, .meter = meter};
+  return {.lane = failure.kind == Kind::WrongOutput ? Lane::Triage : Lane::Hazard,
+          .compile_only = is_compile_time(failure.kind),
+          .watchdog_share = 0.1,
+          .compile_share = failure.kind == Kind::CompilerHang ? 0.03 : 0.1,
+          .meter = meter};
 }
 
-std::vector<bool> which_fail(Lab& lab, std::span<const Case> cases, const Failure& failure, const Trial& trial, const Search& search) {
+std::vector<bool> which_fail(Lab& lab, std::span<const Case> cases, const Failure& failure, const Trial& trial,
+                             const Search& search) {
   const bool first_only = search.first_only;
   // One kernel that stops the compiler takes its unit along, so those go one to a compile.
   const bool alone = search.alone || is_compile_time(failure.kind);
@@ -60,18 +69,19 @@ std::vector<bool> which_fail(Lab& lab, std::span<const Case> cases, const Failur
   own.stop_at_fault = dear;
   std::vector<char> fails(cases.size());
   std::atomic<bool> found = false;
-  parallel_for((cases.size() + size - 1) / size, dear ? 1 : std::min(lab.cores().count(), first_only ? 4U : 8U), [&](size_t group) {
-    const size_t first = group * size;
-    const auto part = pointers_to(cases.subspan(first, std::min(size, cases.size() - first)));
-    for (unsigned attempt = 0; attempt < search.tries && !(first_only && found); ++attempt) {
-      const Outcomes outcomes = lab.run(part, {&configuration(failure.level), 1}, own);
-      for (size_t i = 0; i < part.size(); ++i) {
-        if (!shows(failure, *part[i], outcomes[i][0])) continue;
-        fails[first + i] = 1;
-        found = true;
-      }
-    }
-  });
+  parallel_for((cases.size() + size - 1) / size, dear ? 1 : std::min(lab.cores().count(), first_only ? 4U : 8U),
+               [&](size_t group) {
+                 const size_t first = group * size;
+                 const auto part = pointers_to(cases.subspan(first, std::min(size, cases.size() - first)));
+                 for (unsigned attempt = 0; attempt < search.tries && !(first_only && found); ++attempt) {
+                   const Outcomes outcomes = lab.run(part, {&configuration(failure.level), 1}, own);
+                   for (size_t i = 0; i < part.size(); ++i) {
+                     if (!shows(failure, *part[i], outcomes[i][0])) continue;
+                     fails[first + i] = 1;
+                     found = true;
+                   }
+                 }
+               });
   return {fails.begin(), fails.end()};
 }
 
@@ -82,7 +92,8 @@ std::optional<Finding> confirm(Lab& lab, const Case& subject, const Failure& fai
   std::optional<Outcome> failing;
   auto attempt = [&](unsigned count) {
     std::vector<Outcome> outcomes(count);
-    parallel_for(count, kSureTries, [&](size_t i) { outcomes[i] = std::move(lab.run(subject, {&level, 1}, trial)[0]); });
+    parallel_for(count, kSureTries,
+                 [&](size_t i) { outcomes[i] = std::move(lab.run(subject, {&level, 1}, trial)[0]); });
     for (Outcome& outcome : outcomes) {
       finding.tries += outcome.state == Outcome::State::Inconclusive ? 0 : 1;
       if (!shows(failure, subject, outcome)) continue;
@@ -106,14 +117,17 @@ std::optional<Finding> confirm(Lab& lab, const Case& subject, const Failure& fai
   return finding;
 }
 
-std::optional<Case> smallest_unit(Lab& lab, std::span<const Case> cases, size_t focus, const Failure& failure, Meter* meter) {
+std::optional<Case> smallest_unit(Lab& lab, std::span<const Case> cases, size_t focus, const Failure& failure,
+                                  Meter* meter) {
   const Configuration& level = configuration(failure.level);
   Trial trial = brisk_trial(failure, meter);
   trial.compile_share = 1;
   auto attempt = [&](const std::vector<const Case*>& members, bool minimal) -> std::optional<Case> {
-    Case whole = case_in_unit(make_unit(members), static_cast<size_t>(std::ranges::find(members, &cases[focus]) - members.begin()));
+    Case whole = case_in_unit(make_unit(members),
+                              static_cast<size_t>(std::ranges::find(members, &cases[focus]) - members.begin()));
     if (minimal && lab.toolkit().accepts("-minimal")) whole.options.emplace_back("-minimal");
-    return shows(failure, whole, lab.run(whole, {&level, 1}, trial)[0]) ? std::optional(std::move(whole)) : std::nullopt;
+    return shows(failure, whole, lab.run(whole, {&level, 1}, trial)[0]) ? std::optional(std::move(whole))
+                                                                        : std::nullopt;
   };
   std::vector<const Case*> members = pointers_to(cases);
   std::optional<Case> best = attempt(members, true);
@@ -134,8 +148,9 @@ void name_finding(Finding& finding) {
   const Failure& failure = finding.failure;
   const std::string& anchor = finding.signature.anchor;
   const bool by_message = failure.kind <= Kind::CompilerReject;
-  finding.id = fmt::format("{}-{}{:06x}", name_of(failure.kind), anchor.empty() ? "" : replace_all(anchor, "_", "-") + "-",
-                           stable_hash(by_message ? failure.detail : finding.subject.source + failure.level) & 0xffffff);
+  finding.id =
+      fmt::format("{}-{}{:06x}", name_of(failure.kind), anchor.empty() ? "" : replace_all(anchor, "_", "-") + "-",
+                  stable_hash(by_message ? failure.detail : finding.subject.source + failure.level) & 0xffffff);
 }
 
 }  // namespace warpsmith

@@ -9,11 +9,14 @@
 
 namespace warpsmith {
 
-std::string Finding::reliability() const { return flaky() ? fmt::format("flaky ({} of {})", reproduced, tries) : "deterministic"; }
+std::string Finding::reliability() const {
+  return flaky() ? fmt::format("flaky ({} of {})", reproduced, tries) : "deterministic";
+}
 
 std::string Finding::title() const {
-  constexpr std::array symptoms{"the compiler crashes", "valid code is refused", "the compiler hangs", "illegal instruction",
-                                "device fault", "the kernel hangs", "wrong result"};
+  constexpr std::array symptoms{"the compiler crashes", "valid code is refused", "the compiler hangs",
+                                "illegal instruction",  "device fault",          "the kernel hangs",
+                                "wrong result"};
   std::string text = fmt::format("{} at {}", symptoms.at(static_cast<size_t>(failure.kind)), failure.level);
   if (!signature.triggers.empty()) {
     const std::string& trigger = signature.triggers[0];
@@ -27,7 +30,8 @@ std::vector<fs::path> finding_folders(const fs::path& root) {
   if (!fs::is_directory(root)) throw UsageError(root.string() + " is no folder");
   if (fs::exists(root / "finding.json")) return {root};
   std::vector<fs::path> folders;
-  for (auto entry = fs::recursive_directory_iterator(root, fs::directory_options::skip_permission_denied); entry != end(entry); ++entry) {
+  for (auto entry = fs::recursive_directory_iterator(root, fs::directory_options::skip_permission_denied);
+       entry != end(entry); ++entry) {
     const bool partial = entry->path().filename().string().starts_with(kPartialPrefix);
     const bool found = !partial && entry->is_directory() && fs::exists(entry->path() / "finding.json");
     if (found) folders.push_back(entry->path());
@@ -41,7 +45,8 @@ Case load_program(const fs::path& path) {
   try {
     Program program = parse_program(read_file(path));
     ReferenceResult result = run_reference(program);
-    if (result.refusal) throw UsageError(fmt::format("{} is not well defined: {}", path.string(), result.refusal->message));
+    if (result.refusal)
+      throw UsageError(fmt::format("{} is not well defined: {}", path.string(), result.refusal->message));
     return make_case(std::move(program), std::move(result.outputs));
   } catch (const MalformedProgram& error) {
     throw UsageError(fmt::format("{}: {}", path.string(), error.what()));

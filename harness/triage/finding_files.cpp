@@ -19,7 +19,8 @@ using Json = nlohmann::json;
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Row, name, result)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Versions, warpsmith, toolkit, target, arch, gpu, driver)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature, traits, cures, anchor, fails_unoptimized, triggers)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Blame, stage, lowest_level, levels, toolkits, first_bad, first_fixed, architectures, nvcc, workarounds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Blame, stage, lowest_level, levels, toolkits, first_bad, first_fixed, architectures,
+                                   nvcc, workarounds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reduction, from_statements, to_statements, candidates, seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Mismatch, launch, argument, offset, expected, actual, wrong_words)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tolerance, argument, offset, error)
@@ -59,13 +60,17 @@ Json launch_json(const Launch& launch) {
     arguments.push_back(buffer_json(a.bytes));
     arguments.back().update({{"name", a.name}, {"by_value", a.by_value}});
   }
-  return {{"grid", launch.shape.grid}, {"block", launch.shape.block}, {"shared_bytes", launch.shared_bytes},
-          {"stack_bytes", launch.stack_bytes}, {"arguments", arguments}};
+  return {{"grid", launch.shape.grid},
+          {"block", launch.shape.block},
+          {"shared_bytes", launch.shared_bytes},
+          {"stack_bytes", launch.stack_bytes},
+          {"arguments", arguments}};
 }
 
 bool is_name(std::string_view text, std::string_view also) {
   return !text.empty() && text.size() < 200 && text[0] != '.' &&
-         std::ranges::all_of(text, [&](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || contains(also, {&c, 1}); });
+         std::ranges::all_of(
+             text, [&](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || contains(also, {&c, 1}); });
 }
 
 /// Names go into paths and into C++, so a stored one is checked before it is trusted.
@@ -76,27 +81,48 @@ std::string name_from(const Json& json, std::string_view also) {
 }
 
 Launch launch_from(const Json& json) {
-  Launch launch{.shape = {json.at("grid"), json.at("block")}, .shared_bytes = json.at("shared_bytes"),
-                .stack_bytes = json.at("stack_bytes"), .arguments = {}};
-  for (const Json& a : json.at("arguments")) launch.arguments.push_back({name_from(a.at("name"), "_"), buffer_from(a), a.at("by_value")});
+  Launch launch{.shape = {json.at("grid"), json.at("block")},
+                .shared_bytes = json.at("shared_bytes"),
+                .stack_bytes = json.at("stack_bytes"),
+                .arguments = {}};
+  for (const Json& a : json.at("arguments"))
+    launch.arguments.push_back({name_from(a.at("name"), "_"), buffer_from(a), a.at("by_value")});
   return launch;
 }
 
 Json summary_json(const Finding& f) {
   std::vector<Row> evidence = f.evidence;
   for (Row& row : evidence) row.result = scrub(row.result);
-  return {{"format", kFindingFormat}, {"id", f.id}, {"title", scrub(f.title())}, {"kind", name_of(f.failure.kind)},
-          {"level", f.failure.level}, {"detail", scrub(f.failure.detail)}, {"kernel", f.subject.kernel},
-          {"source_options", f.subject.options}, {"options", f.options}, {"versions", f.versions},
-          {"mismatch", f.mismatch ? Json(*f.mismatch) : Json()}, {"reproduced", f.reproduced}, {"tries", f.tries},
-          {"reliability", f.reliability()}, {"suspect_reference", f.suspect_reference}, {"needs_unit", f.needs_unit},
-          {"signature", f.signature}, {"reduction", f.reduction}, {"blame", f.blame}, {"evidence", evidence},
-          {"standalone", scrub(f.standalone)}, {"known", f.known}, {"count", f.count}, {"repeat_seconds", f.repeat_seconds}};
+  return {{"format", kFindingFormat},
+          {"id", f.id},
+          {"title", scrub(f.title())},
+          {"kind", name_of(f.failure.kind)},
+          {"level", f.failure.level},
+          {"detail", scrub(f.failure.detail)},
+          {"kernel", f.subject.kernel},
+          {"source_options", f.subject.options},
+          {"options", f.options},
+          {"versions", f.versions},
+          {"mismatch", f.mismatch ? Json(*f.mismatch) : Json()},
+          {"reproduced", f.reproduced},
+          {"tries", f.tries},
+          {"reliability", f.reliability()},
+          {"suspect_reference", f.suspect_reference},
+          {"needs_unit", f.needs_unit},
+          {"signature", f.signature},
+          {"reduction", f.reduction},
+          {"blame", f.blame},
+          {"evidence", evidence},
+          {"standalone", scrub(f.standalone)},
+          {"known", f.known},
+          {"count", f.count},
+          {"repeat_seconds", f.repeat_seconds}};
 }
 
 void read_summary(const Json& json, Finding& f) {
   if (const unsigned format = json.at("format"); format != kFindingFormat) {
-    throw UsageError(fmt::format("this warpsmith reads finding format {}, not {}; use a newer one", kFindingFormat, format));
+    throw UsageError(
+        fmt::format("this warpsmith reads finding format {}, not {}; use a newer one", kFindingFormat, format));
   }
   const auto kind = find_named<Kind>(kKindNames, json.at("kind").get<std::string>());
   if (!kind) throw UsageError("its kind is unknown");
@@ -123,7 +149,8 @@ void read_summary(const Json& json, Finding& f) {
 }
 
 void read_runs(const fs::path& folder, Finding& f) {
-  for (const Json& json : Json::parse(read_file(folder / "inputs.json"))) f.subject.launches.push_back(launch_from(json));
+  for (const Json& json : Json::parse(read_file(folder / "inputs.json")))
+    f.subject.launches.push_back(launch_from(json));
   for (Json& json : Json::parse(read_file(folder / "expected.json"))) {
     // JSON has no infinity: a bound that is lost is written as null.
     for (Json& t : json.at("tolerances")) {
@@ -131,16 +158,21 @@ void read_runs(const fs::path& folder, Finding& f) {
     }
     f.subject.expected.push_back({buffers_from(json.at("buffers")), json.at("tolerances")});
   }
-  for (const Json& json : Json::parse(read_file(folder / "actual.json"))) f.actual.push_back({buffers_from(json.at("buffers")), json.at("guards_intact")});
+  for (const Json& json : Json::parse(read_file(folder / "actual.json")))
+    f.actual.push_back({buffers_from(json.at("buffers")), json.at("guards_intact")});
   const Case& c = f.subject;
   bool fits = c.expected.empty() ? is_compile_time(f.failure.kind) : c.expected.size() == c.launches.size();
-  for (size_t i = 0; fits && i < c.expected.size(); ++i) fits = c.expected[i].buffers.size() == c.launches[i].arguments.size();
-  if (f.mismatch) fits = fits && f.mismatch->launch < c.expected.size() && f.mismatch->argument < c.launches[f.mismatch->launch].arguments.size();
+  for (size_t i = 0; fits && i < c.expected.size(); ++i)
+    fits = c.expected[i].buffers.size() == c.launches[i].arguments.size();
+  if (f.mismatch)
+    fits = fits && f.mismatch->launch < c.expected.size() &&
+           f.mismatch->argument < c.launches[f.mismatch->launch].arguments.size();
   if (!fits) throw UsageError("its inputs and outputs do not belong together");
 }
 
 bool is_attachment(const fs::path& relative) {
-  return relative == kOriginalFile || relative.parent_path() == "samples" || relative.extension() == ".ptx" || relative.extension() == ".sass";
+  return relative == kOriginalFile || relative.parent_path() == "samples" || relative.extension() == ".ptx" ||
+         relative.extension() == ".sass";
 }
 
 }  // namespace
@@ -151,8 +183,10 @@ FileSet finding_files(const Finding& f) {
   Json expected = Json::array();
   Json actual = Json::array();
   for (const Launch& launch : f.subject.launches) inputs.push_back(launch_json(launch));
-  for (const ExpectedOutput& e : f.subject.expected) expected.push_back({{"buffers", buffers_json(e.buffers)}, {"tolerances", e.tolerances}});
-  for (const RunOutput& a : f.actual) actual.push_back({{"buffers", buffers_json(a.buffers)}, {"guards_intact", a.guards_intact}});
+  for (const ExpectedOutput& e : f.subject.expected)
+    expected.push_back({{"buffers", buffers_json(e.buffers)}, {"tolerances", e.tolerances}});
+  for (const RunOutput& a : f.actual)
+    actual.push_back({{"buffers", buffers_json(a.buffers)}, {"guards_intact", a.guards_intact}});
   files["finding.json"] = dump(summary_json(f));
   files["inputs.json"] = dump(inputs);
   files["expected.json"] = dump(expected);
@@ -165,7 +199,8 @@ FileSet finding_files(const Finding& f) {
 
 Finding load_finding(const fs::path& folder) {
   if (!fs::exists(folder / "finding.json")) {
-    throw UsageError(folder.string() + " is no finding: it has no finding.json; give one of the folders in a campaign's crashes/");
+    throw UsageError(folder.string() +
+                     " is no finding: it has no finding.json; give one of the folders in a campaign's crashes/");
   }
   Finding f;
   try {

@@ -37,7 +37,8 @@ bool goes_by_message(Kind kind) { return kind <= Kind::CompilerReject; }
 
 /// Statements that mostly just carry a wrong value to the output. Deleting one cures many a bug that is not about it.
 bool is_scaffolding(const std::string& trait) {
-  return std::ranges::count(std::array<std::string_view, 5>{"branch", "break", "switch", "copy", "record-copy"}, trait) != 0;
+  return std::ranges::count(std::array<std::string_view, 5>{"branch", "break", "switch", "copy", "record-copy"},
+                            trait) != 0;
 }
 
 /// The anchor is the rarest trait with a telling cure, and the trigger is that cure. A pair is the best kind: hiding
@@ -62,7 +63,8 @@ void choose_trigger(Signature& signature) {
 }
 
 bool alike(const Traits& a, const Traits& b) {
-  const auto common = static_cast<size_t>(std::ranges::count_if(a, [&](const std::string& trait) { return b.contains(trait); }));
+  const auto common =
+      static_cast<size_t>(std::ranges::count_if(a, [&](const std::string& trait) { return b.contains(trait); }));
   return 2 * common > a.size() + b.size() - common;
 }
 
@@ -90,7 +92,8 @@ bool same_source(const Signature& a, const Signature& b) {
 /// Which of the cases no longer show the failure.
 std::vector<bool> cured(Lab& lab, std::span<const Case> cases, const Failure& failure, unsigned tries, Meter* meter) {
   // Alone, as the failure was confirmed: other kernels in the unit could hide it too.
-  std::vector<bool> result = which_fail(lab, cases, failure, brisk_trial(failure, meter), {.tries = tries, .alone = true});
+  std::vector<bool> result =
+      which_fail(lab, cases, failure, brisk_trial(failure, meter), {.tries = tries, .alone = true});
   result.flip();
   return result;
 }
@@ -127,22 +130,24 @@ bool same_bug(const Finding& a, const Finding& b) {
   if (a.failure.kind != b.failure.kind || a.suspect_reference != b.suspect_reference) return false;
   if (goes_by_message(a.failure.kind)) return a.failure.detail == b.failure.detail;
   if (a.signature.triggers.empty() || b.signature.triggers.empty()) {
-    return a.needs_unit == b.needs_unit && a.failure.level == b.failure.level && a.signature.traits == b.signature.traits &&
+    return a.needs_unit == b.needs_unit && a.failure.level == b.failure.level &&
+           a.signature.traits == b.signature.traits &&
            (a.subject.program || a.needs_unit || a.subject.source == b.subject.source);
   }
   const Signature& x = a.signature;
   const Signature& y = b.signature;
-  return x.fails_unoptimized == y.fails_unoptimized &&
-         (explains(x, y) || explains(y, x) || same_source(x, y));
+  return x.fails_unoptimized == y.fails_unoptimized && (explains(x, y) || explains(y, x) || same_source(x, y));
 }
 
 void widen(Signature& signature, const Signature& other) {
-  const bool covered = std::ranges::any_of(signature.triggers, [&](const std::string& t) { return other.cures.contains(t); });
+  const bool covered =
+      std::ranges::any_of(signature.triggers, [&](const std::string& t) { return other.cures.contains(t); });
   if (!covered) signature.triggers.insert(signature.triggers.end(), other.triggers.begin(), other.triggers.end());
   std::erase_if(signature.traits, [&](const std::string& trait) { return !other.traits.contains(trait); });
 }
 
-std::optional<size_t> recognize(Lab& lab, const Case& subject, const Failure& failure, std::span<const KnownBug> bugs, Meter* meter) {
+std::optional<size_t> recognize(Lab& lab, const Case& subject, const Failure& failure, std::span<const KnownBug> bugs,
+                                Meter* meter) {
   std::vector<std::pair<u32, size_t>> suspects;
   std::vector<Case> cases;
   for (size_t i = 0; i < bugs.size(); ++i) {

@@ -24,7 +24,8 @@ struct KnownBug {
 
 /// The bug of which a failure is a repeat, without reducing it: a crash by its message, anything else by hiding a
 /// bug's trigger and seeing the failure go. One compile answers for all bugs.
-std::optional<size_t> recognize(Lab& lab, const Case& subject, const Failure& failure, std::span<const KnownBug> bugs, Meter* meter);
+std::optional<size_t> recognize(Lab& lab, const Case& subject, const Failure& failure, std::span<const KnownBug> bugs,
+                                Meter* meter);
 
 /// Hides the triggers of the bugs that keep coming back. Each stays exposed in a share of programs that falls as
 /// its count rises, since another bug may need the same trigger.

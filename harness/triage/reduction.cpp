@@ -13,7 +13,8 @@ Case case_of(Program program) {
   return make_case(std::move(program), std::move(result.outputs));
 }
 
-Reduced reduce_with(Lab& lab, Program program, const Failure& failure, const ReductionBudget& budget, const Stopwatch& clock, bool alone) {
+Reduced reduce_with(Lab& lab, Program program, const Failure& failure, const ReductionBudget& budget,
+                    const Stopwatch& clock, bool alone) {
   Trial trial = brisk_trial(failure, budget.meter);
   trial.minimal = !alone;
   const StillFails still_fails = [&](std::span<const Candidate> candidates, bool first_only) {
@@ -24,7 +25,8 @@ Reduced reduce_with(Lab& lab, Program program, const Failure& failure, const Red
   };
   // A hang costs its time limit, and a fault a new executor.
   const bool dear = failure.kind >= Kind::CompilerHang && failure.kind != Kind::WrongOutput;
-  return reduce(std::move(program), still_fails, {.failures_are_dear = dear, .out_of_time = [&] { return clock.seconds() > budget.seconds; }});
+  return reduce(std::move(program), still_fails,
+                {.failures_are_dear = dear, .out_of_time = [&] { return clock.seconds() > budget.seconds; }});
 }
 
 /// Steps back to the last program that also fails alone in a new process. Returns whether it had to.
@@ -33,7 +35,8 @@ bool step_back(Lab& lab, Reduced& reduced, const Failure& failure, const Reducti
   Trial trial = brisk_trial(failure, budget.meter);
   trial.lane = Lane::Fresh;
   auto stands = [&](const Program& program) {
-    return static_cast<bool>(which_fail(lab, std::array{case_of(program)}, failure, trial, {.tries = budget.tries, .first_only = true})[0]);
+    return static_cast<bool>(
+        which_fail(lab, std::array{case_of(program)}, failure, trial, {.tries = budget.tries, .first_only = true})[0]);
   };
   if (reduced.earlier.empty() || stands(reduced.program)) return false;
   // Programs that stand need not all come first, so this is a bisection that only ever keeps one that does.
@@ -52,7 +55,8 @@ unsigned tries_for(const Finding& finding) {
   return finding.flaky() ? std::min(3 * finding.tries / std::max(finding.reproduced, 1U), 12U) : 1;
 }
 
-std::optional<Finding> reduce_failure(Lab& lab, const Case& original, const Failure& failure, const ReductionBudget& budget) {
+std::optional<Finding> reduce_failure(Lab& lab, const Case& original, const Failure& failure,
+                                      const ReductionBudget& budget) {
   const Stopwatch clock;
   Reduced reduced = reduce_with(lab, *original.program, failure, budget, clock, false);
   if (step_back(lab, reduced, failure, budget)) {
@@ -67,10 +71,13 @@ std::optional<Finding> reduce_failure(Lab& lab, const Case& original, const Fail
   // A rare configuration is not part of the bug if the usual one now fails too.
   Failure plainest = failure;
   plainest.level = "O3";
-  if (failure.level == "O3" || !which_fail(lab, {&smallest, 1}, plainest, brisk_trial(failure, budget.meter), {.tries = budget.tries})[0]) plainest = failure;
+  if (failure.level == "O3" ||
+      !which_fail(lab, {&smallest, 1}, plainest, brisk_trial(failure, budget.meter), {.tries = budget.tries})[0])
+    plainest = failure;
   std::optional<Finding> finding = confirm(lab, smallest, plainest, budget.meter);
   if (!finding) return confirm(lab, original, failure, budget.meter);
-  finding->reduction = {count_statements(*original.program), count_statements(reduced.program), reduced.candidates, seconds};
+  finding->reduction = {count_statements(*original.program), count_statements(reduced.program), reduced.candidates,
+                        seconds};
   finding->attachments[kOriginalFile] = to_text(*original.program);
   return finding;
 }

@@ -16,6 +16,7 @@ unsigned tries_for(const Finding& finding);
 
 /// The reduced case, confirmed alone. If that fails, the original, confirmed; or nothing if neither fails.
 /// The case must have a program.
-std::optional<Finding> reduce_failure(Lab& lab, const Case& original, const Failure& failure, const ReductionBudget& budget);
+std::optional<Finding> reduce_failure(Lab& lab, const Case& original, const Failure& failure,
+                                      const ReductionBudget& budget);
 
 }  // namespace warpsmith

@@ -18,8 +18,9 @@ Opinion opinion_of(const char* tool, const Case& subject, const Outcome& outcome
   if (outcome.state != Outcome::State::Ran) return {tool, Says::CannotTell, outcome.detail};
   const auto wrong = judge(subject.expected, {&outcome, 1}).mismatch;
   if (!wrong) return {tool, Says::Clean, subject.expected.empty() ? "" : "gives the expected output"};
-  return {tool, Says::OtherOutput, fmt::format("word {} of {} is {:#x}, not the expected {:#x}", wrong->offset / 4,
-                                               subject.launches[wrong->launch].arguments[wrong->argument].name, wrong->actual, wrong->expected)};
+  return {tool, Says::OtherOutput,
+          fmt::format("word {} of {} is {:#x}, not the expected {:#x}", wrong->offset / 4,
+                      subject.launches[wrong->launch].arguments[wrong->argument].name, wrong->actual, wrong->expected)};
 }
 
 }  // namespace
@@ -36,7 +37,8 @@ std::vector<std::vector<Opinion>> ask_host(Lab& lab, std::span<const Case* const
     std::vector<Outcome> outcomes;
     try {
       const Work work(lab.cores(), {.lane = Lane::Triage, .meter = meter});
-      outcomes = HostTarget(lab.sandbox(), mode).execute({.unit = unit, .cubin = "", .configuration = configuration("O0")});
+      outcomes =
+          HostTarget(lab.sandbox(), mode).execute({.unit = unit, .cubin = "", .configuration = configuration("O0")});
     } catch (const MachineError& error) {
       outcomes.assign(cases.size(), inconclusive(error.what()));
     }
@@ -50,7 +52,8 @@ std::vector<std::vector<Opinion>> ask_host(Lab& lab, std::span<const Case* const
 std::vector<Opinion> ask_compute_sanitizer(Lab& lab, std::span<const Case* const> cases, Meter* meter) {
   const char* name = "compute-sanitizer";
   const auto sanitizer = find_cuda_tool(name);
-  if (lab.gpu() == nullptr || !sanitizer) return {{name, Says::CannotTell, lab.gpu() == nullptr ? "it needs a GPU" : "it is not installed"}};
+  if (lab.gpu() == nullptr || !sanitizer)
+    return {{name, Says::CannotTell, lab.gpu() == nullptr ? "it needs a GPU" : "it is not installed"}};
   const Unit unit = make_unit({cases.begin(), cases.end()});
   const Configuration& level = configuration("O0");
   const Build build = lab.build(unit, level, {.lane = Lane::Triage, .compile_share = 0.1, .meter = meter});
@@ -61,9 +64,11 @@ std::vector<Opinion> ask_compute_sanitizer(Lab& lab, std::span<const Case* const
     Opinion& opinion = opinions[i] = {fmt::format("{} {} at O0", name, checks[i])};
     try {
       const Work work(lab.cores(), {.lane = Lane::Triage, .meter = meter});
-      const std::string report = lab.gpu()->sanitize({.unit = unit, .cubin = build.cubin, .configuration = level, .watchdog_seconds = 10}, *sanitizer, checks[i]);
+      const std::string report = lab.gpu()->sanitize(
+          {.unit = unit, .cubin = build.cubin, .configuration = level, .watchdog_seconds = 10}, *sanitizer, checks[i]);
       opinion.says = report.empty() ? Says::Clean : Says::Faulty;
-      opinion.detail = printable(replace_all(replace_all(report, "========= COMPUTE-SANITIZER", ""), "=========", ""), 300);
+      opinion.detail =
+          printable(replace_all(replace_all(report, "========= COMPUTE-SANITIZER", ""), "=========", ""), 300);
     } catch (const MachineError& error) {
       opinion.detail = error.what();
     }
@@ -75,19 +80,25 @@ std::optional<Opinion> gather_evidence(Lab& lab, Finding& finding, Meter* meter)
   const Case& subject = finding.subject;
   const std::array cases{&subject};
   std::vector<Opinion> opinions;
-  if (subject.program || finding.needs_unit) opinions.push_back({"CPU reference", Says::Clean, "checked every operation and access of every thread"});
-  const std::vector<Opinion> host = subject.launches.empty() ? std::vector<Opinion>{} : ask_host(lab, cases, true, meter)[0];
+  if (subject.program || finding.needs_unit)
+    opinions.push_back({"CPU reference", Says::Clean, "checked every operation and access of every thread"});
+  const std::vector<Opinion> host =
+      subject.launches.empty() ? std::vector<Opinion>{} : ask_host(lab, cases, true, meter)[0];
   opinions.insert(opinions.end(), host.begin(), host.end());
   // A miscompiled O0 build would make compute-sanitizer object to a source that is sound.
-  const bool o0_is_sound = std::ranges::count(finding.blame.levels, Row{"O0", std::string(kOk)}) != 0 || finding.blame.levels.empty();
-  if (!is_compile_time(finding.failure.kind) && o0_is_sound) std::ranges::copy(ask_compute_sanitizer(lab, cases, meter), std::back_inserter(opinions));
+  const bool o0_is_sound =
+      std::ranges::count(finding.blame.levels, Row{"O0", std::string(kOk)}) != 0 || finding.blame.levels.empty();
+  if (!is_compile_time(finding.failure.kind) && o0_is_sound)
+    std::ranges::copy(ask_compute_sanitizer(lab, cases, meter), std::back_inserter(opinions));
 
   finding.evidence.clear();
   for (const Opinion& opinion : opinions) finding.evidence.push_back(opinion.row());
   const auto objection = std::ranges::find_if(opinions, &Opinion::objects);
-  const bool host_sides_with_reference = !host.empty() && host[0].says == Says::Clean && !(subject.program && leans_on_table(*subject.program));
+  const bool host_sides_with_reference =
+      !host.empty() && host[0].says == Says::Clean && !(subject.program && leans_on_table(*subject.program));
   if (!is_compile_time(finding.failure.kind)) {
-    finding.suspect_reference = objection != opinions.end() || (finding.suspect_reference && !host_sides_with_reference);
+    finding.suspect_reference =
+        objection != opinions.end() || (finding.suspect_reference && !host_sides_with_reference);
   }
   return objection == opinions.end() ? std::nullopt : std::optional(*objection);
 }

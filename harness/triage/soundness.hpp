@@ -17,7 +17,8 @@ struct Opinion {
 };
 
 /// By case: what the sanitizers say, and then the race detector if `races`.
-std::vector<std::vector<Opinion>> ask_host(Lab& lab, std::span<const Case* const> cases, bool races, Meter* meter = nullptr);
+std::vector<std::vector<Opinion>> ask_host(Lab& lab, std::span<const Case* const> cases, bool races,
+                                           Meter* meter = nullptr);
 
 /// What memcheck, racecheck, initcheck and synccheck say of the cases' O0 build, taken as a whole.
 std::vector<Opinion> ask_compute_sanitizer(Lab& lab, std::span<const Case* const> cases, Meter* meter = nullptr);

@@ -83,7 +83,8 @@ CUresult cuModuleUnload(CUmodule module) {
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name) {
   const std::string& text = module->cubin;
   const size_t start = text.find(std::string(" ") + name + "\nnamespace");
-  *function = new CUfunc_st{start == std::string::npos ? text : text.substr(start, text.find("#undef", start) - start), module};
+  *function =
+      new CUfunc_st{start == std::string::npos ? text : text.substr(start, text.find("#undef", start) - start), module};
   return sticky;
 }
 
@@ -102,15 +103,21 @@ CUresult cuMemcpyDtoH(void* to, CUdeviceptr from, size_t size) {
   return sticky;
 }
 
-CUresult cuLaunchKernel(CUfunction kernel, unsigned /*grid_x*/, unsigned /*grid_y*/, unsigned /*grid_z*/, unsigned /*x*/,
-                        unsigned /*y*/, unsigned /*z*/, unsigned /*shared*/, CUstream /*stream*/, void** parameters, void** /*extra*/) {
+CUresult cuLaunchKernel(CUfunction kernel, unsigned /*grid_x*/, unsigned /*grid_y*/, unsigned /*grid_z*/,
+                        unsigned /*x*/, unsigned /*y*/, unsigned /*z*/, unsigned /*shared*/, CUstream /*stream*/,
+                        void** parameters, void** /*extra*/) {
   const std::string& unit = kernel->module->cubin;
-  auto has = [&](const char* word) { return unit.starts_with("optimized") && kernel->source.find(word) != std::string::npos; };
+  auto has = [&](const char* word) {
+    return unit.starts_with("optimized") && kernel->source.find(word) != std::string::npos;
+  };
   auto* out = *static_cast<unsigned**>(parameters[1]);
   std::memmove(out, *static_cast<unsigned**>(parameters[0]), 32 * sizeof(unsigned));
   // The self-test's planted value, unless this GPU is to be one that hides it.
-  if (kernel->source.find("^ (t == 7)") != std::string::npos && std::getenv("FAKE_DRIVER_BLIND") == nullptr) out[7] ^= 1;
-  if (has("RUN_WRONG") || (has("RUN_FLAKY") && coin()) || (has("RUN_JEALOUS") && unit.find("RUN_RIVAL") != std::string::npos)) out[3] += 1;
+  if (kernel->source.find("^ (t == 7)") != std::string::npos && std::getenv("FAKE_DRIVER_BLIND") == nullptr)
+    out[7] ^= 1;
+  if (has("RUN_WRONG") || (has("RUN_FLAKY") && coin()) ||
+      (has("RUN_JEALOUS") && unit.find("RUN_RIVAL") != std::string::npos))
+    out[3] += 1;
   if (has("RUN_OVERFLOW")) out[32] = 0;
   if (has("RUN_DRIVER_CRASH")) std::raise(SIGSEGV);
   if (has("RUN_TOO_BIG")) return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;

@@ -40,7 +40,8 @@ std::string try_to_escape() {
   const bool file_made = open(std::getenv("FAKE_NVRTC_ESCAPE"), O_WRONLY | O_CREAT, 0600) >= 0;
   const pid_t child = fork();
   if (child == 0) _exit(0);
-  return std::string("error: escaped by") + (socket_made ? " socket" : "") + (file_made ? " file" : "") + (child > 0 ? " fork" : "") + " nothing else";
+  return std::string("error: escaped by") + (socket_made ? " socket" : "") + (file_made ? " file" : "") +
+         (child > 0 ? " fork" : "") + " nothing else";
 }
 
 nvrtcResult misbehave(nvrtcProgram program) {
@@ -59,7 +60,9 @@ nvrtcResult misbehave(nvrtcProgram program) {
   for (volatile bool spin = has(source, "FAKE_SPIN"); spin;) {
   }
   if (has(source, "FAKE_ICE")) return refuse("ptxas fatal   : (C7907) Internal compiler error.");
-  if (has(source, "FAKE_REJECT")) return refuse("ptxas application ptx input, line " + std::to_string(source.size()) + "; error   : Bad operand '%r7'");
+  if (has(source, "FAKE_REJECT"))
+    return refuse("ptxas application ptx input, line " + std::to_string(source.size()) +
+                  "; error   : Bad operand '%r7'");
   if (has(source, "FAKE_FULL_DISK")) return refuse("error: cannot write: No space left on device");
   if (has(source, "FAKE_NO_MEMORY")) return refuse("", NVRTC_ERROR_OUT_OF_MEMORY);
   if (has(source, "FAKE_ESCAPE")) return refuse(try_to_escape());
@@ -112,7 +115,8 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int count, const char* con
   }
   const bool optimizes = !has(all, "-O0") && !has(all, "-G ") && has(all, "sm_90") && version().starts_with("13.");
   program->cubin = (optimizes ? "optimized\n" : "plain\n") + program->source;
-  program->ptx = "// Cuda compilation tools, release 0.0, V" + version() + "\n.visible .entry k(.param .u64 a, .param .u64 b)\n";
+  program->ptx =
+      "// Cuda compilation tools, release 0.0, V" + version() + "\n.visible .entry k(.param .u64 a, .param .u64 b)\n";
   return optimizes ? misbehave(program) : NVRTC_SUCCESS;
 }
 

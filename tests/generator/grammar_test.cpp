@@ -49,20 +49,49 @@ TEST(Grammar, ReachesEveryConstruct) {
     all += c.source;
     traits.merge(traits_of(*c.program));
   }
-  for (const char* text :
-       {"switch (", "do {", "return;", "continue;", "#pragma unroll 1", "__int128", "union Record", " : 1;", "uint4", "__constant__",
-        "extern __shared__", "volatile", "__restrict__", "__ldg(", "memcpy(", "* ptr[", "__noinline__", "(*func", "(&arr)[", "__launch_bounds__",
-        "threadIdx.z", "__syncwarp(", "__syncthreads_count(", "is_last", "atomicCAS(a, old", "atomicInc(", "atomicDec(", "atomicExch(", "sin(", "bf16"}) {
+  for (const char* text : {"switch (",
+                           "do {",
+                           "return;",
+                           "continue;",
+                           "#pragma unroll 1",
+                           "__int128",
+                           "union Record",
+                           " : 1;",
+                           "uint4",
+                           "__constant__",
+                           "extern __shared__",
+                           "volatile",
+                           "__restrict__",
+                           "__ldg(",
+                           "memcpy(",
+                           "* ptr[",
+                           "__noinline__",
+                           "(*func",
+                           "(&arr)[",
+                           "__launch_bounds__",
+                           "threadIdx.z",
+                           "__syncwarp(",
+                           "__syncthreads_count(",
+                           "is_last",
+                           "atomicCAS(a, old",
+                           "atomicInc(",
+                           "atomicDec(",
+                           "atomicExch(",
+                           "sin(",
+                           "bf16"}) {
     EXPECT_TRUE(contains(all, text)) << text;
   }
   for (const Operation& op : operations()) {
-    if (op.effect != Effect::Fence) EXPECT_TRUE(traits.contains(op.family) || traits.contains(op.family + "64")) << op.family;
+    if (op.effect != Effect::Fence)
+      EXPECT_TRUE(traits.contains(op.family) || traits.contains(op.family + "64")) << op.family;
   }
-  for (const char* trait : {"goto", "goto-into-loop", "recursion", "function-pointer", "bit-field", "record-copy"}) EXPECT_TRUE(traits.contains(trait)) << trait;
+  for (const char* trait : {"goto", "goto-into-loop", "recursion", "function-pointer", "bit-field", "record-copy"})
+    EXPECT_TRUE(traits.contains(trait)) << trait;
 }
 
 TEST(Grammar, FocusedProfilesHoldTheirFeature) {
-  for (const auto& [profile, text] : {std::pair{"arrays", "arr["}, {"atomics", "atomic"}, {"barriers", "__syncthreads"}}) {
+  for (const auto& [profile, text] :
+       {std::pair{"arrays", "arr["}, {"atomics", "atomic"}, {"barriers", "__syncthreads"}}) {
     const std::vector<Case> cases = ProfileMix(profile).cases(0, 100, {});
     EXPECT_GE(std::ranges::count_if(cases, [&](const Case& c) { return contains(c.source, text); }), 80) << profile;
   }
@@ -70,7 +99,9 @@ TEST(Grammar, FocusedProfilesHoldTheirFeature) {
 
 TEST(Grammar, LeavesOutWhatThePlatformLacks) {
   for (const Case& c : ProfileMix().cases(0, 500, {.arch = 75, .toolkit = 1108})) {
-    EXPECT_FALSE(any_expr(*c.program, [](const Expr& e) { return e.op != nullptr && (e.op->arch > 75 || e.op->toolkit > 1108); })) << c.source;
+    EXPECT_FALSE(any_expr(*c.program, [](const Expr& e) {
+      return e.op != nullptr && (e.op->arch > 75 || e.op->toolkit > 1108);
+    })) << c.source;
   }
 }
 
@@ -124,7 +155,8 @@ TEST(Printer, WritesAsAPersonWould) {
 }
 
 TEST(Printer, DeclaresBeforeAGotoWhatItWouldSkip) {
-  const Case c = case_with("(local v0 u32) (body (if (eq thread 0:u32) (then (goto 1))) (set v0 1:u32) (set (at g1 thread) v0) (label 1))");
+  const Case c = case_with(
+      "(local v0 u32) (body (if (eq thread 0:u32) (then (goto 1))) (set v0 1:u32) (set (at g1 thread) v0) (label 1))");
   EXPECT_THAT(c.source, HasSubstr("  unsigned a;\n  if"));
 }
 

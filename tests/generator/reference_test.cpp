@@ -85,7 +85,8 @@ class Reference : public testing::TestWithParam<size_t> {};
 TEST_P(Reference, Judges) {
   const Example& example = kExamples[GetParam()];
   const ReferenceResult result = run_reference(program_with(example.kernel, example.declarations, example.blocks));
-  EXPECT_EQ(result ? std::nullopt : std::optional(result.refusal->violation), example.violation) << (result ? "" : result.refusal->message);
+  EXPECT_EQ(result ? std::nullopt : std::optional(result.refusal->violation), example.violation)
+      << (result ? "" : result.refusal->message);
 }
 
 INSTANTIATE_TEST_SUITE_P(Validity, Reference, testing::Range<size_t>(0, kExamples.size()),
@@ -104,7 +105,8 @@ TEST(ReferenceResults, RefusesATreeThatIsIllTyped) {
 }
 
 TEST(ReferenceResults, LeavesUnwrittenOutputPoisoned) {
-  EXPECT_THAT(first_outputs(case_with("(body (if (eq thread 1:u32) (then (set (at g1 thread) 5:u32))))"), 2), ElementsAre(0xa5a5a5a5, 5));
+  EXPECT_THAT(first_outputs(case_with("(body (if (eq thread 1:u32) (then (set (at g1 thread) 5:u32))))"), 2),
+              ElementsAre(0xa5a5a5a5, 5));
 }
 
 TEST(ReferenceResults, FallsThroughCasesAndEntersLoopsFromTheSide) {
@@ -116,7 +118,9 @@ TEST(ReferenceResults, FallsThroughCasesAndEntersLoopsFromTheSide) {
 }
 
 TEST(ReferenceResults, CutsAndExtendsBitFields) {
-  const Case c = case_with("(local v0 r0) (body (set (field 0 v0) (cast i32 thread)) (set (at g1 thread) (cast u32 (field 0 v0))))", "(struct r0 (i32 2))");
+  const Case c = case_with(
+      "(local v0 r0) (body (set (field 0 v0) (cast i32 thread)) (set (at g1 thread) (cast u32 (field 0 v0))))",
+      "(struct r0 (i32 2))");
   EXPECT_THAT(first_outputs(c, 5), ElementsAre(0, 1, -2U, -1U, 0));
 }
 

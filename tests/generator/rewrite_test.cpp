@@ -31,7 +31,8 @@ Bug confuses(const std::string& from, const std::string& to) {
   return [=](const Program& program) {
     Program wrong = program;
     each_expr(wrong, [&](Expr& e) {
-      if (const Operation* other = e.op != nullptr && e.op->name == from ? find_operation(to, e.op->params) : nullptr) e.op = other;
+      if (const Operation* other = e.op != nullptr && e.op->name == from ? find_operation(to, e.op->params) : nullptr)
+        e.op = other;
     });
     const ReferenceResult got = wrong == program ? ReferenceResult{} : guard_and_run(wrong);
     return !got.outputs.empty() && got.outputs[0].buffers != run_reference(program).outputs[0].buffers;
@@ -54,8 +55,9 @@ TEST(Reducer, GetsWrongCodeDownToAStatementOrTwoInEveryProfile) {
 
 TEST(Reducer, KeepsEachConstructThatAFailureNeedsAndLittleElse) {
   const std::vector<Case> cases = ProfileMix().cases(0, 400, {});
-  for (const char* trait : {"goto-into-loop", "switch", "barrier", "shuffle", "atomic_cas", "recursion", "function-pointer", "union",
-                            "bit-field", "copy", "pointer", "sin", "half_fma", "last-block"}) {
+  for (const char* trait :
+       {"goto-into-loop", "switch", "barrier", "shuffle", "atomic_cas", "recursion", "function-pointer", "union",
+        "bit-field", "copy", "pointer", "sin", "half_fma", "last-block"}) {
     const Bug bug = [&](const Program& p) { return traits_of(p).contains(trait); };
     const auto failing = std::ranges::find_if(cases, [&](const Case& c) { return bug(*c.program); });
     ASSERT_NE(failing, cases.end()) << trait;
@@ -79,7 +81,9 @@ TEST(Reducer, RunsFewFailuresWhereTheyAreDear) {
 
 TEST(Reducer, StopsWhenTheTimeIsUp) {
   const Program program = *ProfileMix().cases(0, 1, {})[0].program;
-  EXPECT_EQ(reduce(program, predicate([](const Program&) { return true; }), {.out_of_time = [] { return true; }}).program, program);
+  EXPECT_EQ(
+      reduce(program, predicate([](const Program&) { return true; }), {.out_of_time = [] { return true; }}).program,
+      program);
 }
 
 TEST(Triggers, FollowValuesThroughCastsAndVariables) {
@@ -124,14 +128,16 @@ TEST(Workarounds, AreOfferedForEachShapeAndKeepTheOutput) {
       (set v3 (call f0 thread))
       (for v2 0:u32 (lt v2 2:u32) (add v2 1:u32) (body (set (at v0 v2) v2) (set v3 (mul (brev v3) 3:u32))))
       (set v1 (address (at v0 (and thread 1:u32))))
-      (set (at g1 thread) (add v3 (at v1 0:u32)))))", "(function f0 u32 default (param v0 u32) (body (return (not v0))))");
+      (set (at g1 thread) (add v3 (at v1 0:u32)))))",
+                           "(function f0 u32 default (param v0 u32) (body (return (not v0))))");
   std::string advice;
   for (const Rewritten& rewritten : workarounds_for(*c.program)) {
     const auto changed = try_case(rewritten.program);
     if (changed && changed->expected[0].buffers == c.expected[0].buffers) advice += rewritten.advice + "\n";
   }
-  for (const char* part : {"declare `a` `volatile`", "declare `func` `__noinline__`", "#pragma unroll 1", "split the loop over `i`",
-                           "in place of the pointer `ptr`", "pass `__brev(a)` through a `volatile`", "through a `__noinline__` function"}) {
+  for (const char* part : {"declare `a` `volatile`", "declare `func` `__noinline__`", "#pragma unroll 1",
+                           "split the loop over `i`", "in place of the pointer `ptr`",
+                           "pass `__brev(a)` through a `volatile`", "through a `__noinline__` function"}) {
     EXPECT_THAT(advice, HasSubstr(part));
   }
 }

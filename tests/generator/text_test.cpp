@@ -13,7 +13,8 @@ void expect_refused(const std::string& kernel, const std::string& why, const std
 }
 
 TEST(Text, RoundTrips) {
-  for (const Case& c : ProfileMix().cases(0, 300, {})) ASSERT_EQ(parse_program(to_text(*c.program)), *c.program) << to_text(*c.program);
+  for (const Case& c : ProfileMix().cases(0, 300, {}))
+    ASSERT_EQ(parse_program(to_text(*c.program)), *c.program) << to_text(*c.program);
 }
 
 TEST(Text, OpensFormat1) {
@@ -45,13 +46,16 @@ TEST(Text, RefusesWhatACompilerWould) {
   expect_refused("(local v0 i32) (body (set v0 (neg (syncthreads_count 1:bool))))", "effect stands inside");
   expect_refused("(local v0 approx) (body (set (at g1 thread) (cast u32 v0)))", "not between integers");
   expect_refused("(body)", "shared memory is too large", "(shared g2 u64[9000])");
-  expect_refused("(body (last-block g2 (body (set (at g1 thread) block))))", "which block", "(global g2 u32[1] (data 0))");
+  expect_refused("(body (last-block g2 (body (set (at g1 thread) block))))", "which block",
+                 "(global g2 u32[1] (data 0))");
 }
 
 TEST(Text, RefusesANewerFormatAndOversizedInput) {
-  EXPECT_THAT([] { parse_program("(warpsmith-program 2)"); }, ThrowsMessage<MalformedProgram>(HasSubstr("use a newer one")));
+  EXPECT_THAT([] { parse_program("(warpsmith-program 2)"); },
+              ThrowsMessage<MalformedProgram>(HasSubstr("use a newer one")));
   EXPECT_THAT([] { parse_program(std::string(100000, '(')); }, ThrowsMessage<MalformedProgram>(HasSubstr("nested")));
-  EXPECT_THAT([] { parse_program(std::string(kMaxTextBytes + 1, ' ')); }, ThrowsMessage<MalformedProgram>(HasSubstr("MiB")));
+  EXPECT_THAT([] { parse_program(std::string(kMaxTextBytes + 1, ' ')); },
+              ThrowsMessage<MalformedProgram>(HasSubstr("MiB")));
 }
 
 TEST(Text, SurvivesDamage) {

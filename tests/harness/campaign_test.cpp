@@ -11,8 +11,9 @@ namespace {
 class Campaign : public testing::Test {
  protected:
   std::vector<std::string> command(std::vector<std::string> more, const std::string& name = "c") {
-    more.insert(more.begin(), {"run", "--dir", folder_.path() / name, "--target", "compile", "--toolkit", fake("libnvrtc.so"), "--levels", "O0,O3",
-                               "--profile", "integer", "--seed", "1", "--json"});
+    more.insert(more.begin(),
+                {"run", "--dir", folder_.path() / name, "--target", "compile", "--toolkit", fake("libnvrtc.so"),
+                 "--levels", "O0,O3", "--profile", "integer", "--seed", "1", "--json"});
     return warpsmith_command(more);
   }
 
@@ -46,7 +47,8 @@ TEST_F(Campaign, SteersAwayFromABugThatKeepsComingBack) {
   const int early = run(command({"--count", "150"})).json()["failures"];
   const int late = run(command({"--count", "450"})).json()["failures"].get<int>() - early;
   const Ran all = warpsmith({"generate", "--seed", "151", "--count", "300", "--profile", "integer", "--json"});
-  const auto unsteered = std::ranges::count_if(all.json()["generated"], [](const Json& p) { return contains(p["text"].get<std::string>(), "__brev("); });
+  const auto unsteered = std::ranges::count_if(
+      all.json()["generated"], [](const Json& p) { return contains(p["text"].get<std::string>(), "__brev("); });
   EXPECT_GT(late, 0) << "a share of programs must stay exposed";
   EXPECT_LT(2 * late, unsteered);
 }
@@ -87,7 +89,8 @@ TEST_F(Campaign, ATimeLimitEndsIt) {
 
 TEST_F(Campaign, AnotherToolkitInTheSameFolderIsRefused) {
   ASSERT_EQ(run(command({"--count", "0"})).status, 0);
-  const Ran ran = warpsmith({"run", "--dir", folder_.path() / "c", "--target", "compile", "--toolkit", real_toolkit(), "--count", "1"});
+  const Ran ran = warpsmith(
+      {"run", "--dir", folder_.path() / "c", "--target", "compile", "--toolkit", real_toolkit(), "--count", "1"});
   EXPECT_EQ(ran.status, 2);
   EXPECT_THAT(ran.err, HasSubstr("has toolkit 13.0.1"));
 }
@@ -129,8 +132,9 @@ TEST(PlantedMiscompiles, AreEachFoundReducedGroupedApartAndExported) {
   const TemporaryFolder folder;
   const ScopedVariable real("REAL_CXX", build_prefix() / "bin/clang++");
   // NVRTC has no part in this, so the fake one saves its time.
-  const Ran ran = warpsmith({"run", "--dir", folder.path(), "--target", "host", "--host-compiler", fixture("../fakes/miscompile"), "--toolkit",
-                             fake("libnvrtc.so"), "--levels", "O0,O3", "--profile", fixture("planted.toml"), "--seed", "1", "--count", "96", "--json"});
+  const Ran ran = warpsmith({"run", "--dir", folder.path(), "--target", "host", "--host-compiler",
+                             fixture("../fakes/miscompile"), "--toolkit", fake("libnvrtc.so"), "--levels", "O0,O3",
+                             "--profile", fixture("planted.toml"), "--seed", "1", "--count", "96", "--json"});
   ASSERT_EQ(ran.status, 0) << ran.err;
   const Json result = ran.json();
   std::vector<std::string> causes;
@@ -147,7 +151,8 @@ TEST(PlantedMiscompiles, AreEachFoundReducedGroupedApartAndExported) {
     EXPECT_THAT(read_file(out / "report.md"), HasSubstr(bug.subject.source));
     EXPECT_THAT(read_file(out / "repro.cu"), HasSubstr(bug.subject.source));
   }
-  EXPECT_THAT(causes, testing::UnorderedElementsAre("__brev((unsigned)__popc(", "__popc(__brev(", "continue;", "atomicAdd("));
+  EXPECT_THAT(causes,
+              testing::UnorderedElementsAre("__brev((unsigned)__popc(", "__popc(__brev(", "continue;", "atomicAdd("));
   EXPECT_EQ(result["findings"].size(), 4);
   EXPECT_GT(result["failures"], 8);
 }
@@ -157,7 +162,9 @@ TEST(CampaignStore, HandsOutEachSeedOnceAcrossRuns) {
   {
     Store store(folder.path());
     const SeedRange lost = store.claim(100, 10);
-    store.finish(store.claim(100, 10), {}, std::array{RawFailure{.failure = {Kind::DeviceFault, "O3", "it's '; DROP TABLE bugs"}, .unit = {"a", "b"}}});
+    store.finish(
+        store.claim(100, 10), {},
+        std::array{RawFailure{.failure = {Kind::DeviceFault, "O3", "it's '; DROP TABLE bugs"}, .unit = {"a", "b"}}});
     EXPECT_EQ(lost.first, 100);
   }
   Store store(folder.path());

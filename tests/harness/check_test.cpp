@@ -7,7 +7,8 @@ namespace {
 class Check : public testing::Test {
  protected:
   static Ran check(const fs::path& file, std::vector<std::string> more = {}) {
-    more.insert(more.begin(), {"check", file, "--target", "host", "--levels", "O0,O3", "--toolkit", real_toolkit(), "--json"});
+    more.insert(more.begin(),
+                {"check", file, "--target", "host", "--levels", "O0,O3", "--toolkit", real_toolkit(), "--json"});
     return warpsmith(more);
   }
 
@@ -23,7 +24,9 @@ class Check : public testing::Test {
   }
 
   void expect_source_at_fault(const std::string& body, const std::string& why) {
-    const Ran ran = check(file("k.cu", "extern \"C\" __global__ void k(const unsigned* in, unsigned* out) {\nunsigned t = threadIdx.x;\n" + body + "\n}"));
+    const Ran ran = check(file(
+        "k.cu", "extern \"C\" __global__ void k(const unsigned* in, unsigned* out) {\nunsigned t = threadIdx.x;\n" +
+                    body + "\n}"));
     EXPECT_EQ(ran.status, 2) << ran.err;
     EXPECT_THAT(ran.json()["findings"], IsEmpty());
     EXPECT_THAT(ran.json()["source_fault"].dump(), HasSubstr(why));
@@ -48,7 +51,9 @@ TEST_F(Check, SaysWhatItCouldNotRun) {
 TEST_F(Check, BlamesTheSourceForPollingWithoutABarrier) {
   for (const char* writer : {"0", "31"}) {
     expect_source_at_fault(std::string("volatile __shared__ int left; if (t == 0) left = 4; __syncthreads();\n"
-                                       "while (left > 0) { out[t] = 1; if (t == ") + writer + ") left = left - 1; }", "data race");
+                                       "while (left > 0) { out[t] = 1; if (t == ") +
+                               writer + ") left = left - 1; }",
+                           "data race");
   }
 }
 
@@ -86,20 +91,25 @@ TEST_F(Check, ACrashIsSavedBlamedAndExported) {
   EXPECT_EQ(blame["stage"], "ptxas");
   EXPECT_THAT(blame["architectures"].dump(), HasSubstr("sm_120"));
 
-  for (const auto& [format, report] : {std::pair{"github", "report.md"}, {"nvidia", "report.txt"}, {"jira", "report.jira"}}) {
+  for (const auto& [format, report] :
+       {std::pair{"github", "report.md"}, {"nvidia", "report.txt"}, {"jira", "report.jira"}}) {
     const fs::path out = folder_.path() / format;
     const Json exported = warpsmith({"export", finding["path"], "--out", out, "--format", format, "--json"}).json();
     EXPECT_EQ(exported["verified"], true) << exported["standalone"];
     EXPECT_THAT(read_file(out / report), HasSubstr("13.0.88"));
-    EXPECT_THAT(run({"tar", "-tzvf", exported["archive"]}).out, testing::AllOf(HasSubstr("/repro.sh"), HasSubstr(" 0/0 ")));
+    EXPECT_THAT(run({"tar", "-tzvf", exported["archive"]}).out,
+                testing::AllOf(HasSubstr("/repro.sh"), HasSubstr(" 0/0 ")));
     for (const auto& entry : fs::directory_iterator(out)) {
-      for (const std::string& secret : {std::string("wanda"), folder_.path().string(), build_prefix().string(), program_folder().string()}) {
+      for (const std::string& secret :
+           {std::string("wanda"), folder_.path().string(), build_prefix().string(), program_folder().string()}) {
         EXPECT_FALSE(contains(read_file(entry.path()), secret)) << entry.path() << " holds " << secret;
       }
     }
   }
-  EXPECT_THAT(warpsmith({"export", finding["path"], "--out", folder_.path() / "github"}).out, HasSubstr("gh issue create --title '"));
-  EXPECT_THAT(warpsmith({"export", finding["path"], "--out", folder_.path()}).err, HasSubstr("choose a new or empty folder"));
+  EXPECT_THAT(warpsmith({"export", finding["path"], "--out", folder_.path() / "github"}).out,
+              HasSubstr("gh issue create --title '"));
+  EXPECT_THAT(warpsmith({"export", finding["path"], "--out", folder_.path()}).err,
+              HasSubstr("choose a new or empty folder"));
   EXPECT_THAT(warpsmith({"reduce", finding["path"]}).err, HasSubstr("only programs can be reduced"));
 }
 

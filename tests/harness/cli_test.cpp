@@ -26,7 +26,8 @@ TEST(Cli, BadUsageIsStatus2AndNamesTheCause) {
   expect_error({"run", "--known", "/no/such/folder"}, 2, "is no folder");
   expect_error({"generate"}, 2, "--seed");
   expect_error({"check", "/no/such.cu"}, 2, "cannot read /no/such.cu");
-  expect_error({"check", fixture("known-bugs/negated_max.cu"), "--kernel", "other"}, 2, "no extern \"C\" kernel named other");
+  expect_error({"check", fixture("known-bugs/negated_max.cu"), "--kernel", "other"}, 2,
+               "no extern \"C\" kernel named other");
   expect_error({"reduce", fixture("")}, 2, "is no finding");
   expect_error({"toolkits", "add", "13; reboot"}, 2, "is no version");
 }
@@ -48,7 +49,8 @@ TEST(Cli, AutoFallsBackAndSaysWhatGoesUnchecked) {
 
 TEST(Cli, GenerateWritesBothFormsAndAuditReadsThem) {
   const TemporaryFolder folder;
-  for (const char* form : {"cuda", "program"}) EXPECT_EQ(warpsmith({"generate", "--seed", "5", "--count", "2", "--emit", form, "--out", folder.path()}).status, 0);
+  for (const char* form : {"cuda", "program"})
+    EXPECT_EQ(warpsmith({"generate", "--seed", "5", "--count", "2", "--emit", form, "--out", folder.path()}).status, 0);
   EXPECT_EQ(read_file(folder.path() / "6.cu"), warpsmith({"generate", "--seed", "6"}).out);
   const Json audit = warpsmith({"audit", folder.path(), "--races", "--target", "compile", "--json"}).json();
   EXPECT_EQ(audit["tools"][0]["clean"], 2);
@@ -56,7 +58,9 @@ TEST(Cli, GenerateWritesBothFormsAndAuditReadsThem) {
 }
 
 TEST(Cli, BenchReportsBothWays) {
-  const Json result = warpsmith({"bench", "--time", "0.1s", "--liveness", "20", "--target", "compile", "--toolkit", fake("libnvrtc.so"), "--json"}).json();
+  const Json result = warpsmith({"bench", "--time", "0.1s", "--liveness", "20", "--target", "compile", "--toolkit",
+                                 fake("libnvrtc.so"), "--json"})
+                          .json();
   EXPECT_GT(result["kernels_per_second"], 0);
   EXPECT_GT(result["baseline_kernels_per_second"], 0);
 }
@@ -72,8 +76,9 @@ TEST(Toolkits, AreFoundInCondaAndPipAndCanBeAdded) {
     fs::create_symlink(folder.path() / version / "libnvrtc.so", link / "libnvrtc.so.10");
   }
   make_folder(folder.path() / "bin");
-  write_file(folder.path() / "bin/micromamba", "#!/bin/sh\necho \"$@\" | grep -q 'conda-forge cuda-nvrtc=13.0$' || exit 1\nmkdir -p \"$6/lib\" && cp " +
-                                                   shell_quote(fake("libnvrtc.so").string()) + " \"$6/lib\"\n");
+  write_file(folder.path() / "bin/micromamba",
+             "#!/bin/sh\necho \"$@\" | grep -q 'conda-forge cuda-nvrtc=13.0$' || exit 1\nmkdir -p \"$6/lib\" && cp " +
+                 shell_quote(fake("libnvrtc.so").string()) + " \"$6/lib\"\n");
   const ScopedVariable path("PATH", (folder.path() / "bin").string() + ":" + environment("PATH"));
   const ScopedVariable cache("WARPSMITH_CACHE", folder.path() / "cache");
   const ScopedVariable venv("VIRTUAL_ENV", folder.path() / "venv");
@@ -81,14 +86,17 @@ TEST(Toolkits, AreFoundInCondaAndPipAndCanBeAdded) {
   EXPECT_EQ(warpsmith({"toolkits", "add", "13.0"}).status, 0);
   expect_error({"toolkits", "add", "99.0"}, 3, "could not install");
   const std::string list = warpsmith({"toolkits", "list"}).out;
-  for (const char* line : {"10.1.1     pip", "10.2.1     conda", "13.0.1     added", "13.0.88"}) EXPECT_THAT(list, HasSubstr(line));
+  for (const char* line : {"10.1.1     pip", "10.2.1     conda", "13.0.1     added", "13.0.88"})
+    EXPECT_THAT(list, HasSubstr(line));
 }
 
 TEST(Profiles, AFileSetsWeights) {
-  const Profile profile = parse_profile("base = 'atomics'\nstatements = 50\n[features]\ngoto = 2.5\n[operations]\nmul_hi = 0\n", "p.toml");
+  const Profile profile =
+      parse_profile("base = 'atomics'\nstatements = 50\n[features]\ngoto = 2.5\n[operations]\nmul_hi = 0\n", "p.toml");
   EXPECT_EQ(profile.statements, 50);
   EXPECT_EQ(profile.features[static_cast<size_t>(Feature::Goto)], 250);
-  EXPECT_EQ(profile.features[static_cast<size_t>(Feature::Atomic)], find_profile("atomics")->features[static_cast<size_t>(Feature::Atomic)]);
+  EXPECT_EQ(profile.features[static_cast<size_t>(Feature::Atomic)],
+            find_profile("atomics")->features[static_cast<size_t>(Feature::Atomic)]);
   for (const Case& c : ProfileMix(fixture("planted.toml")).cases(0, 50, {})) {
     for (const char* off : {"__clz", "float", "asm("}) EXPECT_THAT(c.source, Not(HasSubstr(off)));
   }
@@ -96,10 +104,17 @@ TEST(Profiles, AFileSetsWeights) {
 
 TEST(Profiles, AWrongKeyOrValueIsNamedWithItsLine) {
   for (const auto& [text, why] : std::vector<std::pair<const char*, const char*>>{
-           {"\nstatments = 3", "p.toml, line 2: there is no key \"statments\""}, {"statements = 0", "from 1 to 200"},
-           {"statements = 2.5", "whole number"}, {"base = 'x'", "base must be one of"}, {"features = 1", "must be a table"},
-           {"[features]\ngotos = 1", "no feature \"gotos\""}, {"[features]\ngoto = -1", "from 0 to 100"}, {"[features]\ngoto = nan", "from 0 to 100"},
-           {"[features]\ngoto = 'high'", "must be a number"}, {"[operations]\nmulhi = 1", "no operation"}, {"[features", "line 1"}}) {
+           {"\nstatments = 3", "p.toml, line 2: there is no key \"statments\""},
+           {"statements = 0", "from 1 to 200"},
+           {"statements = 2.5", "whole number"},
+           {"base = 'x'", "base must be one of"},
+           {"features = 1", "must be a table"},
+           {"[features]\ngotos = 1", "no feature \"gotos\""},
+           {"[features]\ngoto = -1", "from 0 to 100"},
+           {"[features]\ngoto = nan", "from 0 to 100"},
+           {"[features]\ngoto = 'high'", "must be a number"},
+           {"[operations]\nmulhi = 1", "no operation"},
+           {"[features", "line 1"}}) {
     EXPECT_THAT([&] { parse_profile(text, "p.toml"); }, ThrowsMessage<UsageError>(HasSubstr(why)));
   }
 }

@@ -13,7 +13,10 @@ namespace {
 class FakeGpu : public testing::Test {
  protected:
   Lab& lab() {
-    if (!lab_) lab_.emplace(sandbox_, LabOptions{.target = "gpu", .toolkit = fake("libnvrtc.so"), .watchdog_seconds = 0.2, .compile_seconds = 1});
+    if (!lab_)
+      lab_.emplace(
+          sandbox_,
+          LabOptions{.target = "gpu", .toolkit = fake("libnvrtc.so"), .watchdog_seconds = 0.2, .compile_seconds = 1});
     return *lab_;
   }
 
@@ -21,7 +24,8 @@ class FakeGpu : public testing::Test {
   Verdict among_others(const std::string& marker) {
     const std::vector cases{marked_case(""), marked_case(""), marked_case(marker), marked_case(""), marked_case("")};
     const Outcomes outcomes = lab().run(pointers_to(cases), parse_levels("O0,O3"));
-    for (size_t i : {0, 1, 3, 4}) EXPECT_THAT(judge(cases[i].expected, outcomes[i]).passing, ElementsAre("O0", "O3")) << marker << i;
+    for (size_t i : {0, 1, 3, 4})
+      EXPECT_THAT(judge(cases[i].expected, outcomes[i]).passing, ElementsAre("O0", "O3")) << marker << i;
     return judge(cases[2].expected, outcomes[2]);
   }
 
@@ -67,10 +71,12 @@ TEST_P(EachKind, IsFoundInItsUnitAndConfirmedAlone) {
   EXPECT_EQ(finding->versions.gpu, "Fake GPU");
 }
 
-INSTANTIATE_TEST_SUITE_P(Findings, EachKind, testing::Range<size_t>(0, kPlanted.size()), [](const auto& test) { return kPlanted[test.param].marker; });
+INSTANTIATE_TEST_SUITE_P(Findings, EachKind, testing::Range<size_t>(0, kPlanted.size()),
+                         [](const auto& test) { return kPlanted[test.param].marker; });
 
 TEST_F(FakeGpu, TroubleOfTheMachineIsNeverAFinding) {
-  for (const char* marker : {"FAKE_KILLED", "FAKE_FULL_DISK", "FAKE_NO_MEMORY", "RUN_ECC", "RUN_TOO_BIG", "RUN_DRIVER_CRASH"}) {
+  for (const char* marker :
+       {"FAKE_KILLED", "FAKE_FULL_DISK", "FAKE_NO_MEMORY", "RUN_ECC", "RUN_TOO_BIG", "RUN_DRIVER_CRASH"}) {
     const Verdict verdict = among_others(marker);
     EXPECT_FALSE(verdict.kind) << marker;
     EXPECT_TRUE(verdict.incomplete) << marker;
@@ -84,7 +90,8 @@ TEST_F(FakeGpu, ALostGpuIsAnErrorOfTheMachine) {
 }
 
 TEST_F(FakeGpu, ACrashThatNeedsTheUnitIsKeptAsSuch) {
-  const std::vector cases{marked_case("FAKE_LEFT"), marked_case("bystander"), marked_case("bystander"), marked_case("FAKE_RIGHT")};
+  const std::vector cases{marked_case("FAKE_LEFT"), marked_case("bystander"), marked_case("bystander"),
+                          marked_case("FAKE_RIGHT")};
   const Outcome outcome = lab().run(pointers_to(cases), parse_levels("O3"))[0][0];
   EXPECT_THAT(outcome.needs_unit, ElementsAre(0, 1, 2, 3));
   const Failure failure{Kind::CompilerCrash, "O3", outcome.detail};
@@ -136,14 +143,18 @@ TEST_F(FakeGpu, BlameFindsStageVersionsAndArchitectures) {
     fs::copy(fake("libnvrtc.so"), folder_.path() / version);
     compilers.toolkits.push_back(choose_toolkit(sandbox_, folder_.path() / version));
   }
-  const Blame wrong = blame(lab(), confirm(lab(), marked_case("RUN_WRONG"), {Kind::WrongOutput, "O3"}).value(), compilers);
+  const Blame wrong =
+      blame(lab(), confirm(lab(), marked_case("RUN_WRONG"), {Kind::WrongOutput, "O3"}).value(), compilers);
   EXPECT_EQ(wrong.stage, "ptxas");
   EXPECT_EQ(wrong.lowest_level, "O1");
   EXPECT_EQ(wrong.first_bad, "13.0.1");
   EXPECT_EQ(wrong.first_fixed, "14.0.1");
   EXPECT_THAT(wrong.workarounds, ElementsAre("compile with `-Xptxas=-O0`"));
 
-  const Blame crash = blame(lab(), confirm(lab(), marked_case("FAKE_ICE"), {Kind::CompilerCrash, "O3", among_others("FAKE_ICE").detail}).value(), compilers);
+  const Blame crash = blame(
+      lab(),
+      confirm(lab(), marked_case("FAKE_ICE"), {Kind::CompilerCrash, "O3", among_others("FAKE_ICE").detail}).value(),
+      compilers);
   ASSERT_EQ(crash.architectures.size(), 2);
   EXPECT_EQ(crash.architectures[0], (Row{"sm_80", "ok"}));
   EXPECT_THAT(crash.architectures[1].result, HasSubstr("compiler-crash"));
@@ -154,8 +165,10 @@ TEST_F(FakeGpu, TheReproducerTellsBugFromNoBugFromNoAnswer) {
   fs::copy(fake("libnvrtc.so"), folder_.path() / "14.0.1");
   const ScopedVariable driver("LD_LIBRARY_PATH", fake(""));
   const ScopedVariable cuda("CUDA_HOME", build_prefix());
-  for (const auto& [marker, kind, says] : {std::tuple{"RUN_WRONG", Kind::WrongOutput, "out[3]: expected 0x11111111, actual 0x11111112"},
-                                           {"RUN_FAULT", Kind::DeviceFault, "fails with FAKE_ERROR_700"}, {"RUN_HANG", Kind::KernelHang, "still runs"}}) {
+  for (const auto& [marker, kind, says] :
+       {std::tuple{"RUN_WRONG", Kind::WrongOutput, "out[3]: expected 0x11111111, actual 0x11111112"},
+        {"RUN_FAULT", Kind::DeviceFault, "fails with FAKE_ERROR_700"},
+        {"RUN_HANG", Kind::KernelHang, "still runs"}}) {
     const fs::path script = folder_.path() / marker / "repro.sh";
     write_folder(script.parent_path(), reproducer_files(confirm(lab(), marked_case(marker), {kind, "O3"}).value()));
     auto with = [&](const fs::path& library) { return run({"env", "NVRTC_LIBRARY=" + library.string(), script}); };

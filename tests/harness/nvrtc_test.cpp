@@ -23,10 +23,12 @@ TEST_F(RealNvrtc, AcceptsGeneratedProgramsAndTheHostAgreesWithTheReference) {
   std::atomic<int> agreed = 0;
   parallel_for(16, available_cores(), [&](size_t batch) {
     const std::vector<Case> cases = profiles.cases(batch * 20, 20, platform_of(lab_));
-    const Outcomes outcomes = lab_.run(pointers_to(cases), std::array{configuration("debug"), lab_.levels(batch)[2]}, {.minimal = true, .compile_share = 0.1});
+    const Outcomes outcomes = lab_.run(pointers_to(cases), std::array{configuration("debug"), lab_.levels(batch)[2]},
+                                       {.minimal = true, .compile_share = 0.1});
     for (size_t i = 0; i < cases.size(); ++i) {
       // The optimizer has crashes and hangs of its own, and finding one is no failure of this test.
-      EXPECT_NE(judge(cases[i].expected, outcomes[i]).kind, Kind::CompilerReject) << outcomes[i][1].log << cases[i].source;
+      EXPECT_NE(judge(cases[i].expected, outcomes[i]).kind, Kind::CompilerReject)
+          << outcomes[i][1].log << cases[i].source;
       const Verdict on_host = judge(cases[i].expected, {outcomes[i].data(), 1});
       EXPECT_THAT(on_host.passing, ElementsAre("debug")) << outcomes[i][0].log << cases[i].source;
       agreed += outcomes[i][0].state == Outcome::State::Ran ? 1 : 0;
@@ -54,7 +56,9 @@ TEST_F(RealNvrtc, ACrashTakesOnlyItsOwnKernelAlong) {
 
 TEST_F(RealNvrtc, ADebugCompileDoesNotChangeALaterOne) {
   const Case sensitive{.source = read_file(fixture("known-bugs/by_value_state.cu")), .kernel = "k"};
-  auto ptx = [&](const char* level) { return lab_.build(make_unit({&sensitive}), configuration(level), {.ptx_only = true}).ptx; };
+  auto ptx = [&](const char* level) {
+    return lab_.build(make_unit({&sensitive}), configuration(level), {.ptx_only = true}).ptx;
+  };
   const std::string before = ptx("O3");
   EXPECT_THAT(before, HasSubstr(".entry k"));
   EXPECT_NE(ptx("debug"), before);

@@ -36,7 +36,9 @@ TEST(Oracle, NamesTheLevelsAndTheFirstWrongWord) {
 TEST(Oracle, SuspectsTheReferenceOnlyIfAllAgreeAgainstIt) {
   EXPECT_TRUE(judge(kReference, std::array{ran("O0", "aaaacccc"), ran("O3", "aaaacccc")}).suspect_reference);
   EXPECT_FALSE(judge(kReference, std::array{ran("O0", "aaaacccc"), ran("O3", "aaaadddd")}).suspect_reference);
-  EXPECT_TRUE(judge(kReference, std::array{at("O0", failed(Kind::KernelHang, "")), at("O3", failed(Kind::KernelHang, ""))}).suspect_reference);
+  EXPECT_TRUE(
+      judge(kReference, std::array{at("O0", failed(Kind::KernelHang, "")), at("O3", failed(Kind::KernelHang, ""))})
+          .suspect_reference);
 }
 
 TEST(Oracle, SeesAWriteToAGuardZone) {
@@ -44,7 +46,8 @@ TEST(Oracle, SeesAWriteToAGuardZone) {
 }
 
 TEST(Oracle, TakesTheGravestKind) {
-  const Verdict verdict = judge(kReference, std::array{ran("O1", "xxxxxxxx"), at("O3", failed(Kind::CompilerCrash, "SIGSEGV"))});
+  const Verdict verdict =
+      judge(kReference, std::array{ran("O1", "xxxxxxxx"), at("O3", failed(Kind::CompilerCrash, "SIGSEGV"))});
   EXPECT_EQ(verdict.kind, Kind::CompilerCrash);
   EXPECT_THAT(verdict.failing, ElementsAre("O3"));
 }
@@ -56,7 +59,8 @@ TEST(Oracle, NeverBlamesWhatCouldNotBeTried) {
 }
 
 TEST(Oracle, ComparesWithTheFirstLevelWhereThereIsNoReference) {
-  EXPECT_THAT(judge({}, std::array{ran("O0", "aaaa"), ran("O2", "aaaa"), ran("O3", "aaab")}).failing, ElementsAre("O3"));
+  EXPECT_THAT(judge({}, std::array{ran("O0", "aaaa"), ran("O2", "aaaa"), ran("O3", "aaab")}).failing,
+              ElementsAre("O3"));
 }
 
 TEST(Oracle, ForgivesAnApproximationOnlyWithinItsBound) {

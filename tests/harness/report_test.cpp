@@ -30,8 +30,10 @@ TEST(FindingFiles, RoundTrip) {
 
 TEST(FindingFiles, DamageIsNamed) {
   const TemporaryFolder folder;
-  for (const auto& [from, to, why] : {std::tuple{"\"format\": 1", "\"format\": 2", "use a newer one"}, {"\"id\": \"", "\"id\": \"../", "is no name"},
-                                      {"\"argument\": ", "\"argument\": 9", "do not belong together"}, {"{", "[", "damaged"}}) {
+  for (const auto& [from, to, why] : {std::tuple{"\"format\": 1", "\"format\": 2", "use a newer one"},
+                                      {"\"id\": \"", "\"id\": \"../", "is no name"},
+                                      {"\"argument\": ", "\"argument\": 9", "do not belong together"},
+                                      {"{", "[", "damaged"}}) {
     FileSet files = finding_files(stored());
     files["finding.json"] = replace_all(files["finding.json"], from, to);
     write_folder(folder.path() / "f", files);
@@ -43,7 +45,8 @@ TEST(Report, HasWhatAMaintainerAsksFor) {
   const Finding finding = stored();
   for (Tracker tracker : {Tracker::GitHub, Tracker::Nvidia, Tracker::Jira}) {
     const std::string text = report_text(finding, tracker);
-    for (const char* part : {"Steps to reproduce", "nvcc -arch=sm_90", "expected 0x", "H200", "580.", "Workarounds", "3 of 3", "racecheck"}) {
+    for (const char* part : {"Steps to reproduce", "nvcc -arch=sm_90", "expected 0x", "H200", "580.", "Workarounds",
+                             "3 of 3", "racecheck"}) {
       EXPECT_THAT(text, HasSubstr(part));
     }
   }
@@ -70,7 +73,8 @@ TEST(Report, KeepsHostileTextAsText) {
 TEST(Privacy, RemovesPathsAndNames) {
   const ScopedVariable user("USER", "ada");
   const ScopedVariable home("HOME", "/Users/Ada L");
-  EXPECT_EQ(scrub("/Users/Ada L/src/k.cu(3): ada ran /opt/cuda/bin/nvcc on a/b, adapted"), "k.cu(3): USER ran nvcc on a/b, adapted");
+  EXPECT_EQ(scrub("/Users/Ada L/src/k.cu(3): ada ran /opt/cuda/bin/nvcc on a/b, adapted"),
+            "k.cu(3): USER ran nvcc on a/b, adapted");
 }
 
 Finding with_trigger(const std::string& trigger, Traits more_cures = {}) {

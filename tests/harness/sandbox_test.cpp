@@ -15,7 +15,9 @@ class SandboxTest : public testing::Test {
     arguments.insert(arguments.begin(), fake("misbehave"));
     return {.arguments = tool(arguments), .limits = limits, .scratch = scratch_.path()};
   }
-  Exit attempt(std::vector<std::string> arguments, Limits limits = {}) { return sandbox_.run(command(std::move(arguments), limits)); }
+  Exit attempt(std::vector<std::string> arguments, Limits limits = {}) {
+    return sandbox_.run(command(std::move(arguments), limits));
+  }
   bool lacks(const char* protection) {
     return std::ranges::any_of(sandbox_.gaps(), [&](const std::string& gap) { return contains(gap, protection); });
   }
@@ -27,7 +29,9 @@ class SandboxTest : public testing::Test {
 
 TEST_F(SandboxTest, LimitsTheClock) { EXPECT_EQ(attempt({"sleep"}, {.seconds = 0.2}).ending, Ending::TimeLimit); }
 TEST_F(SandboxTest, LimitsCpuTime) { EXPECT_EQ(attempt({"spin"}, {.cpu_seconds = 1}).ending, Ending::CpuLimit); }
-TEST_F(SandboxTest, LimitsMemory) { EXPECT_EQ(attempt({"hoard"}, {.memory = size_t{64} << 20}).ending, Ending::MemoryLimit); }
+TEST_F(SandboxTest, LimitsMemory) {
+  EXPECT_EQ(attempt({"hoard"}, {.memory = size_t{64} << 20}).ending, Ending::MemoryLimit);
+}
 TEST_F(SandboxTest, LimitsOutput) { EXPECT_EQ(attempt({"flood"}, {.output = 1 << 20}).ending, Ending::OutputLimit); }
 TEST_F(SandboxTest, LimitsFileSize) { EXPECT_EQ(attempt({"huge-file"}).ending, Ending::OutputLimit); }
 
@@ -57,13 +61,14 @@ TEST_F(SandboxTest, WritesOnlyToScratch) {
 TEST_F(SandboxTest, SealsTheCompiler) {
   if (lacks("Landlock") || lacks("seccomp")) GTEST_SKIP() << "this kernel lacks a protection";
   const ScopedVariable target("FAKE_NVRTC_ESCAPE", outside_.path() / "new");
-  const Build build = compile(sandbox_, choose_toolkit(sandbox_, fake("libnvrtc.so")), {.source = "FAKE_ESCAPE", .options = {"-arch=sm_90"}});
+  const Build build = compile(sandbox_, choose_toolkit(sandbox_, fake("libnvrtc.so")),
+                              {.source = "FAKE_ESCAPE", .options = {"-arch=sm_90"}});
   EXPECT_EQ(build.outcome.log, "error: escaped by nothing else");
 }
 
 TEST_F(SandboxTest, SaysWhatAKernelLacksAndGoesOn) {
-  const Ran ran = run({fake("misbehave"), "old-kernel", program_folder() / "warpsmith", "run", "--count", "1", "--target", "compile",
-                       "--toolkit", fake("libnvrtc.so"), "--dir", scratch_.path()});
+  const Ran ran = run({fake("misbehave"), "old-kernel", program_folder() / "warpsmith", "run", "--count", "1",
+                       "--target", "compile", "--toolkit", fake("libnvrtc.so"), "--dir", scratch_.path()});
   EXPECT_EQ(ran.status, 0) << ran.err;
   EXPECT_THAT(ran.err, HasSubstr("no Landlock"));
 }
@@ -81,8 +86,8 @@ TEST_F(SandboxTest, KillsGrandchildren) {
 
 TEST_F(SandboxTest, ChildrenDieWithTheParent) {
   write_file(outside_.path() / "k.cu", marked_case("FAKE_SPIN").source);
-  Background parent(warpsmith_command({"check", outside_.path() / "k.cu", "--target", "compile", "--levels", "O3", "--toolkit",
-                                       fake("libnvrtc.so"), "--compile-limit", "10m"}));
+  Background parent(warpsmith_command({"check", outside_.path() / "k.cu", "--target", "compile", "--levels", "O3",
+                                       "--toolkit", fake("libnvrtc.so"), "--compile-limit", "10m"}));
   // The compiler that spins is the one child that is still there a little later.
   pid_t child = 0;
   ASSERT_TRUE(eventually([&] {

@@ -10,7 +10,8 @@ class Bootstrap : public testing::Test {
  protected:
   Bootstrap() {
     make_folder(folder_.path() / "bin");
-    for (const char* tool : {"dirname", "uname", "sha256sum", "cut", "mkdir", "flock", "rm", "mv", "chmod", "touch", "curl"}) {
+    for (const char* tool :
+         {"dirname", "uname", "sha256sum", "cut", "mkdir", "flock", "rm", "mv", "chmod", "touch", "curl"}) {
       fs::create_symlink(find_program(tool).value_or(build_prefix() / "bin" / tool), folder_.path() / "bin" / tool);
     }
     write_file(release_, "#!/bin/sh\nmkdir -p \"$5\" && echo \"$@\" >>\"$WARPSMITH_CACHE/calls\"\n");
@@ -18,8 +19,8 @@ class Bootstrap : public testing::Test {
 
   Ran set_up(const std::string& checksum) {
     return run({"env", "PATH=" + (folder_.path() / "bin").string(), "WARPSMITH_CACHE=" + cache_.string(),
-                "WARPSMITH_MICROMAMBA_URL=file://" + release_.string(), "WARPSMITH_MICROMAMBA_SHA256=" + checksum, *find_program("bash"), "-c",
-                "set -euo pipefail; source \"$1\"", "bash", script("environment.sh")});
+                "WARPSMITH_MICROMAMBA_URL=file://" + release_.string(), "WARPSMITH_MICROMAMBA_SHA256=" + checksum,
+                *find_program("bash"), "-c", "set -euo pipefail; source \"$1\"", "bash", script("environment.sh")});
   }
 
   TemporaryFolder folder_;
@@ -51,9 +52,11 @@ TEST(Bundle, RunsAfterAMoveWithNoLibraryOfTheBuildEnvironment) {
   const fs::path moved = folder.path() / "over there";
   fs::rename(folder.path() / "here", moved);
   for (const char* file : {"warpsmith", "warpsmith-child", "libwarpsmith-host.so"}) {
-    EXPECT_THAT(run({"ldd", moved / file}).out, testing::AllOf(Not(HasSubstr(build_prefix())), Not(HasSubstr("not found"))));
+    EXPECT_THAT(run({"ldd", moved / file}).out,
+                testing::AllOf(Not(HasSubstr(build_prefix())), Not(HasSubstr("not found"))));
   }
-  const Ran ran = run({moved / "warpsmith", "run", "--count", "4", "--target", "host", "--dir", folder.path() / "campaign", "--json"});
+  const Ran ran = run(
+      {moved / "warpsmith", "run", "--count", "4", "--target", "host", "--dir", folder.path() / "campaign", "--json"});
   EXPECT_EQ(ran.json()["programs"], 4) << ran.err;
   EXPECT_EQ(run({script("bundle"), folder.path()}).status, 2);
 }

@@ -20,8 +20,10 @@ std::string real_toolkit() { return build_prefix(); }
 Program program_with(const std::string& kernel, const std::string& declarations, u32 blocks) {
   std::string values;
   for (int i = 0; i < 128; ++i) values += fmt::format(" {}", i);
-  return parse_program(fmt::format("(warpsmith-program 1 (launch (grid {}) (block 64))\n(input g0 u32[128] (data{}))\n"
-                                   "(output g1 u32[128])\n{}\n(kernel {}))", blocks, values, declarations, kernel));
+  return parse_program(
+      fmt::format("(warpsmith-program 1 (launch (grid {}) (block 64))\n(input g0 u32[128] (data{}))\n"
+                  "(output g1 u32[128])\n{}\n(kernel {}))",
+                  blocks, values, declarations, kernel));
 }
 
 Case case_with(const std::string& kernel, const std::string& declarations, u32 blocks) {
@@ -36,7 +38,9 @@ std::vector<u32> words_of(const std::string& bytes) {
 
 Case marked_case(const std::string& marker) {
   const std::string words(128, '\x11');
-  return {.source = "// " + marker + "\nextern \"C\" __global__ void k(const unsigned* in, unsigned* out) { out[threadIdx.x] = in[threadIdx.x]; }\n",
+  return {.source = "// " + marker +
+                    "\nextern \"C\" __global__ void k(const unsigned* in, unsigned* out) { out[threadIdx.x] = "
+                    "in[threadIdx.x]; }\n",
           .kernel = "k",
           .launches = {{.arguments = {{"in", words}, {"out", std::string(128, kPoison)}}}},
           .expected = {{{words, words}}}};
@@ -73,7 +77,8 @@ std::string Background::errors() const { return read_file(folder_.path() / "err"
 Ran Background::wait() {
   int status = 0;
   ::waitpid(std::exchange(pid_, 0), &status, 0);
-  return {WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status), read_file(folder_.path() / "out"), errors()};
+  return {WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status), read_file(folder_.path() / "out"),
+          errors()};
 }
 
 Ran run(const std::vector<std::string>& argv) { return Background(argv).wait(); }

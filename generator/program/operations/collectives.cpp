@@ -60,16 +60,25 @@ Operation collective(Effect effect, const std::string& name, Feature feature, co
                      const std::vector<Scalar>& params, Gather gather, u32 arch = 70) {
   std::string call = "__" + name + "(";
   for (size_t i = 0; i < params.size(); ++i) call += (i == 0 ? "{" : ", {") + std::to_string(i) + "}";
-  return {.name = name, .cuda = call + ")", .feature = feature, .family = family, .arch = arch, .effect = effect,
-          .result = result, .params = params, .gather = gather};
+  return {.name = name,
+          .cuda = call + ")",
+          .feature = feature,
+          .family = family,
+          .arch = arch,
+          .effect = effect,
+          .result = result,
+          .params = params,
+          .gather = gather};
 }
 
 template <Shuffle Kind>
 void add_shuffles(Rows& rows, const std::string& name) {
   const Scalar amount = Kind == Shuffle::Up || Kind == Shuffle::Down ? U32 : I32;
   for (Scalar t : {I32, U32, I64, U64, F32, F64}) {
-    rows.push_back(collective(Effect::Warp, name, Feature::Shuffle, "shuffle", t, {U32, t, amount}, shuffle<Kind, false>));
-    rows.push_back(collective(Effect::Warp, name, Feature::Shuffle, "shuffle", t, {U32, t, amount, I32}, shuffle<Kind, true>));
+    rows.push_back(
+        collective(Effect::Warp, name, Feature::Shuffle, "shuffle", t, {U32, t, amount}, shuffle<Kind, false>));
+    rows.push_back(
+        collective(Effect::Warp, name, Feature::Shuffle, "shuffle", t, {U32, t, amount, I32}, shuffle<Kind, true>));
   }
 }
 

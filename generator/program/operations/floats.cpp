@@ -29,12 +29,19 @@ template <class F, class I>
 void add_casts(Rows& rows) {
   const std::string to_integer = "(" + cuda_name<I>() + "){0}";
   append(rows, {
-    {.name = "to_" + std::string(info(scalar_of<F>()).name), .cuda = "(" + cuda_name<F>() + "){0}",
-     .feature = Feature::Float, .family = "int_to_float", .eval = [](I a) { return F(a); }},
-    {.name = "to_" + std::string(info(scalar_of<I>()).name), .cuda = to_integer,
-     .guarded = if_convertible<I, F>(to_integer), .feature = Feature::Float, .family = "float_to_int",
-     .eval = [](F a) { return convertible<I>(a) ? I(a) : 0; }, .defined = [](F a) { return convertible<I>(a); }},
-  });
+                   {.name = "to_" + std::string(info(scalar_of<F>()).name),
+                    .cuda = "(" + cuda_name<F>() + "){0}",
+                    .feature = Feature::Float,
+                    .family = "int_to_float",
+                    .eval = [](I a) { return F(a); }},
+                   {.name = "to_" + std::string(info(scalar_of<I>()).name),
+                    .cuda = to_integer,
+                    .guarded = if_convertible<I, F>(to_integer),
+                    .feature = Feature::Float,
+                    .family = "float_to_int",
+                    .eval = [](F a) { return convertible<I>(a) ? I(a) : 0; },
+                    .defined = [](F a) { return convertible<I>(a); }},
+               });
 }
 
 template <class F, class I>
@@ -80,8 +87,11 @@ void add_exact(Rows& rows) {
 
 void add_rounding_row(Rows& rows, const std::string& name, const std::string& family, const Meaning& eval) {
   constexpr std::array operands{"({0})", "({0}, {1})", "({0}, {1}, {2})"};
-  rows.push_back({.name = name, .cuda = "__" + name + operands.at(eval.params.size() - 1),
-                  .feature = Feature::Rounding, .family = family, .eval = eval});
+  rows.push_back({.name = name,
+                  .cuda = "__" + name + operands.at(eval.params.size() - 1),
+                  .feature = Feature::Rounding,
+                  .family = family,
+                  .eval = eval});
 }
 
 template <int Mode, class F, class I>
@@ -130,8 +140,8 @@ void add_mode(Rows& rows, const std::string& mode) {
 /// Adds `ulps` units in the last place to an error bound. An overflow makes the bound infinite or NaN, and the
 /// oracle then accepts any value.
 Approx within(double value, double error, double ulps) {
-  const double ulp = ((std::fabs(value) + error) * std::numeric_limits<double>::epsilon()) +
-                     std::numeric_limits<double>::denorm_min();
+  const double ulp =
+      ((std::fabs(value) + error) * std::numeric_limits<double>::epsilon()) + std::numeric_limits<double>::denorm_min();
   return {value, (error * (1 + 1e-9)) + (ulps * ulp)};
 }
 

@@ -34,8 +34,13 @@ bool sum_fits(i32 a, i32 b) { return !__builtin_add_overflow(a, b, &a); }
 void add_three_input_rows(Rows& rows) {
   auto row = [&](const std::string& name, const Meaning& eval, const std::string& guarded = "") {
     const std::string operands = eval.params.size() == 2 ? "({0}, {1})" : "({0}, {1}, {2})";
-    rows.push_back({.name = name, .cuda = "__" + name + operands, .guarded = guarded, .feature = Feature::ThreeInput,
-                    .family = "min_max", .toolkit = 1200, .eval = eval,
+    rows.push_back({.name = name,
+                    .cuda = "__" + name + operands,
+                    .guarded = guarded,
+                    .feature = Feature::ThreeInput,
+                    .family = "min_max",
+                    .toolkit = 1200,
+                    .eval = eval,
                     .defined = guarded.empty() ? Meaning{} : [](i32 a, i32 b, i32) { return sum_fits(a, b); }});
   };
   const std::string sum = "(int)((unsigned){0} + (unsigned){1})";
@@ -51,9 +56,11 @@ void add_three_input_rows(Rows& rows) {
   row("viaddmin_u32", [](u32 a, u32 b, u32 c) { return std::min(a + b, c); });
   row("viaddmax_s32", [](i32 a, i32 b, i32 c) { return std::max(wrapping_add(a, b), c); }, "max(" + sum + ", {2})");
   row("viaddmin_s32", [](i32 a, i32 b, i32 c) { return std::min(wrapping_add(a, b), c); }, "min(" + sum + ", {2})");
-  row("viaddmax_s32_relu", [](i32 a, i32 b, i32 c) { return std::max({wrapping_add(a, b), c, 0}); },
+  row(
+      "viaddmax_s32_relu", [](i32 a, i32 b, i32 c) { return std::max({wrapping_add(a, b), c, 0}); },
       "__vimax_s32_relu(" + sum + ", {2})");
-  row("viaddmin_s32_relu", [](i32 a, i32 b, i32 c) { return std::max(std::min(wrapping_add(a, b), c), 0); },
+  row(
+      "viaddmin_s32_relu", [](i32 a, i32 b, i32 c) { return std::max(std::min(wrapping_add(a, b), c), 0); },
       "__vimin_s32_relu(" + sum + ", {2})");
 }
 

@@ -22,9 +22,9 @@ void add_integer(Rows& rows) {
   // Unsigned arithmetic wraps by itself, so it needs neither a guard nor a condition.
   auto wrapped = [&](const std::string& text) { return is_signed ? t + "(" + text + ")" : ""; };
   auto if_signed = [](const Meaning& condition) { return is_signed ? condition : Meaning{}; };
-  const std::string no_quotient = is_signed ? "{1} == 0 || ({1} == -1 && " + u + "{0} == " + u + "1 << " +
-                                                  std::to_string(bits - 1) + ")"
-                                            : "{1} == 0";
+  const std::string no_quotient =
+      is_signed ? "{1} == 0 || ({1} == -1 && " + u + "{0} == " + u + "1 << " + std::to_string(bits - 1) + ")"
+                : "{1} == 0";
   // clang-format off
   append(rows, {
     {.name = "add", .cuda = "{0} + {1}", .guarded = wrapped(u + "{0} + " + u + "{1}"),
@@ -78,8 +78,11 @@ void add_integer(Rows& rows) {
 template <class T>
 void add_comparisons(Rows& rows) {
   auto row = [&](const char* name, const std::string& sign, const Meaning& eval) {
-    rows.push_back({.name = name, .cuda = "{0} " + sign + " {1}", .feature = Feature::Compare,
-                    .family = std::is_integral_v<T> ? "compare" : "float_compare", .eval = eval});
+    rows.push_back({.name = name,
+                    .cuda = "{0} " + sign + " {1}",
+                    .feature = Feature::Compare,
+                    .family = std::is_integral_v<T> ? "compare" : "float_compare",
+                    .eval = eval});
   };
   row("eq", "==", [](T a, T b) { return a == b; });
   row("ne", "!=", [](T a, T b) { return a != b; });

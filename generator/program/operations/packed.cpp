@@ -39,8 +39,12 @@ Meaning lanes(F /*stateless*/) {
 void add_row(Rows& rows, const std::string& name, const std::string& family, const Meaning& eval,
              Feature feature = Feature::Packed) {
   constexpr std::array operands{"({0})", "({0}, {1})", "({0}, {1}, {2})"};
-  rows.push_back({.name = name, .cuda = "__" + name + operands.at(eval.params.size() - 1), .feature = feature,
-                  .family = family, .toolkit = feature == Feature::ThreeInput ? 1200U : 0U, .eval = eval});
+  rows.push_back({.name = name,
+                  .cuda = "__" + name + operands.at(eval.params.size() - 1),
+                  .feature = feature,
+                  .family = family,
+                  .toolkit = feature == Feature::ThreeInput ? 1200U : 0U,
+                  .eval = eval});
 }
 
 /// The intrinsics that have a signed and an unsigned form.

@@ -8,11 +8,14 @@ namespace {
 
 template <u32 Table>
 Operation lop3() {
-  return {.name = "ptx_lop3_" + std::to_string(Table), .ptx = "lop3.b32 %0, %1, %2, %3, " + std::to_string(Table) + ";",
-          .family = "lop3", .eval = [](u32 a, u32 b, u32 c) {
+  return {.name = "ptx_lop3_" + std::to_string(Table),
+          .ptx = "lop3.b32 %0, %1, %2, %3, " + std::to_string(Table) + ";",
+          .family = "lop3",
+          .eval = [](u32 a, u32 b, u32 c) {
             u32 result = 0;
             for (u32 row = 0; row < 8; ++row) {
-              if ((Table >> row & 1) != 0) result |= ((row & 4) != 0 ? a : ~a) & ((row & 2) != 0 ? b : ~b) & ((row & 1) != 0 ? c : ~c);
+              if ((Table >> row & 1) != 0)
+                result |= ((row & 4) != 0 ? a : ~a) & ((row & 2) != 0 ? b : ~b) & ((row & 1) != 0 ? c : ~c);
             }
             return result;
           }};

@@ -17,7 +17,9 @@ WARPSMITH_EXPORT int ws_serve(const warpsmith::host::Kernel* kernels, int count,
 
 WARPSMITH_EXPORT const warpsmith::host::Indices* ws_here() { return &runtime()->here(); }
 WARPSMITH_EXPORT void ws_site(int site) { runtime()->set_site(site); }
-WARPSMITH_EXPORT void ws_trap() { runtime()->stop(warpsmith::RunReply::Result::SourceFault, "the kernel calls __trap"); }
+WARPSMITH_EXPORT void ws_trap() {
+  runtime()->stop(warpsmith::RunReply::Result::SourceFault, "the kernel calls __trap");
+}
 
 WARPSMITH_EXPORT void ws_operate(int row, const void* const* operands, void* result) {
   runtime()->operate(warpsmith::operations()[static_cast<size_t>(row)], operands, result);
@@ -32,8 +34,8 @@ void touch(const void* address, size_t size, Touch kind) {
 }  // namespace
 
 // NOLINTBEGIN(bugprone-reserved-identifier)
-#define WARPSMITH_HOOKS(kind, size)                                                                    \
-  WARPSMITH_EXPORT void __tsan_##kind##read##size(const void* at) { touch(at, size, Touch::Read); }   \
+#define WARPSMITH_HOOKS(kind, size)                                                                 \
+  WARPSMITH_EXPORT void __tsan_##kind##read##size(const void* at) { touch(at, size, Touch::Read); } \
   WARPSMITH_EXPORT void __tsan_##kind##write##size(const void* at) { touch(at, size, Touch::Write); }
 
 WARPSMITH_HOOKS(, 1)

@@ -126,14 +126,17 @@ void Runtime::run_block(const Shape& shape, u32 block) {
   for (u32 i = 0; i < threads.size(); ++i) {
     char* stack = threads[i].stack;
     if (stack == nullptr) {
-      void* region = ::mmap(nullptr, kPage + kFiberStack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+      void* region = ::mmap(nullptr, kPage + kFiberStack, PROT_READ | PROT_WRITE,
+                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
       if (region == MAP_FAILED) stop(Result::MachineFault, "there is no memory for the threads' stacks");
       ::mprotect(region, kPage, PROT_NONE);
       stack = static_cast<char*>(region) + kPage;
     }
     const auto [x, y, z] = shape.block;
-    Fiber& fiber = threads[i] = {.stack = stack, .indices = {{i % x, i / x % y, i / x / y}, {block, 0, 0}, shape.block, {shape.grid, 1, 1}},
-                                 .actor = {.block = static_cast<u16>(block), .thread = static_cast<u16>(i)}};
+    Fiber& fiber =
+        threads[i] = {.stack = stack,
+                      .indices = {{i % x, i / x % y, i / x / y}, {block, 0, 0}, shape.block, {shape.grid, 1, 1}},
+                      .actor = {.block = static_cast<u16>(block), .thread = static_cast<u16>(i)}};
     ::getcontext(&fiber.context);
     fiber.context.uc_stack = {.ss_sp = stack, .ss_flags = 0, .ss_size = kFiberStack};
     ::makecontext(&fiber.context, fiber_main, 0);
@@ -149,7 +152,8 @@ void Runtime::run_block(const Shape& shape, u32 block) {
       progress = true;
     }
     if (meet_all(threads) || progress) continue;
-    const bool in_warp = std::ranges::any_of(threads, [](const Fiber& f) { return f.waits_in != nullptr && f.waits_in->effect == Effect::Warp; });
+    const bool in_warp = std::ranges::any_of(
+        threads, [](const Fiber& f) { return f.waits_in != nullptr && f.waits_in->effect == Effect::Warp; });
     stop(Result::SourceFault, in_warp ? "a warp operation whose mask names a lane that does not reach it"
                                       : "a barrier under divergence: not all threads of the block reach it");
   }
@@ -162,7 +166,8 @@ bool Runtime::meet(std::span<Fiber> group, u32 mask, const Fiber& leader) {
   std::vector<Operands> operands;
   for (size_t i = 0; i < group.size(); ++i) {
     const Fiber& fiber = group[i];
-    if (member(i) && (fiber.waits_in != &op || fiber.site != leader.site || (!whole && fiber.operands[0] != mask))) return false;
+    if (member(i) && (fiber.waits_in != &op || fiber.site != leader.site || (!whole && fiber.operands[0] != mask)))
+      return false;
     operands.push_back(fiber.operands);
   }
   const bool orders_warp = op.feature == Feature::SyncWarp;
@@ -179,13 +184,15 @@ bool Runtime::meet(std::span<Fiber> group, u32 mask, const Fiber& leader) {
 }
 
 bool Runtime::meet_all(std::span<Fiber> threads) {
-  if (threads[0].waits_in != nullptr && threads[0].waits_in->effect == Effect::Block && meet(threads, 0, threads[0])) return true;
+  if (threads[0].waits_in != nullptr && threads[0].waits_in->effect == Effect::Block && meet(threads, 0, threads[0]))
+    return true;
   bool met = false;
   for (size_t i = 0; i < threads.size(); ++i) {
     if (threads[i].waits_in == nullptr || threads[i].waits_in->effect != Effect::Warp) continue;
     const size_t first = i / kWarpSize * kWarpSize;
     const auto mask = static_cast<u32>(threads[i].operands[0]);
-    if ((mask >> (i - first) & 1) == 0) stop(Result::SourceFault, "a warp operation whose mask leaves out its own lane");
+    if ((mask >> (i - first) & 1) == 0)
+      stop(Result::SourceFault, "a warp operation whose mask leaves out its own lane");
     met = meet(threads.subspan(first, std::min<size_t>(kWarpSize, threads.size() - first)), mask, threads[i]) || met;
   }
   return met;
@@ -195,7 +202,8 @@ void Runtime::operate(const Operation& op, const void* const* operands, void* re
   Operands values{};
   void* cell = op.effect == Effect::Atomic ? *static_cast<void* const*>(operands[0]) : nullptr;
   if (cell != nullptr) access(cell, info(op.result).bytes, Touch::Atomic);
-  for (size_t i = 0; i < op.params.size(); ++i) values[i] = read_bits(i == 0 && cell != nullptr ? cell : operands[i], op.params[i]);
+  for (size_t i = 0; i < op.params.size(); ++i)
+    values[i] = read_bits(i == 0 && cell != nullptr ? cell : operands[i], op.params[i]);
   Bits bits = 0;
   if (op.effect == Effect::Pure) {
     bits = op.eval(values);
@@ -218,13 +226,15 @@ void Runtime::access(const void* address, size_t size, Touch touch) {
   const auto* first = static_cast<const char*>(address);
   const bool shared = holds(shared_, first);
   // After a fence, accesses to global memory may be ordered in ways that this detector does not follow.
-  const bool global = !fenced_ && std::ranges::any_of(buffers_, [&](std::span<char> buffer) { return holds(buffer, first); });
+  const bool global =
+      !fenced_ && std::ranges::any_of(buffers_, [&](std::span<char> buffer) { return holds(buffer, first); });
   for (size_t i = 0; (shared || global) && i < size; ++i) {
     History& history = (shared ? shared_history_ : global_history_)[first + i];
     const Actor& actor = current_->actor;
-    if (!(touch == Touch::Read ? history.read(actor) : (touch == Touch::Write ? history.write(actor) : history.atomic(actor)))) {
-      stop(Result::SourceFault, std::string("a data race: two threads access one location in ") + (shared ? "shared" : "global") +
-                                    " memory with no barrier between them");
+    if (!(touch == Touch::Read ? history.read(actor)
+                               : (touch == Touch::Write ? history.write(actor) : history.atomic(actor)))) {
+      stop(Result::SourceFault, std::string("a data race: two threads access one location in ") +
+                                    (shared ? "shared" : "global") + " memory with no barrier between them");
     }
   }
   if (++current_->accesses % kAccessesInATurn == 0) pause(false);
