@@ -69,8 +69,8 @@ Block warp_call(Context& g, const Operation& op, Expr mask, u32 group, const std
   std::vector<Expr> args{std::move(mask), expression(g, op.params[1])};
   if (op.family == "match") args[1] = operate("and", {args[1], constant(op.params[1], 3)});
   if (op.family == "shuffle") {
-    Expr amount = g.random.percent(60) ? number(g.random.between(1, group - 1)) : cast(U32, in_range(g, group));
-    args.push_back(cast(op.params[2], source ? *source : std::move(amount)));
+    const Expr amount = g.random.percent(60) ? number(g.random.between(1, group - 1)) : cast(U32, in_range(g, group));
+    args.push_back(cast(op.params[2], source.value_or(amount)));
     if (op.params.size() == 4) args.push_back(constant(I32, group));
   }
   return keep_result(g, operate(op, std::move(args)));

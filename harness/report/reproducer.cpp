@@ -127,13 +127,11 @@ std::string nvrtc_form(const Finding& finding) {
 
 std::string script(const Finding& finding) {
   const bool runs = !is_compile_time(finding.failure.kind);
-  std::string attempts = "1";
-  for (unsigned n = 2; n <= 2 * tries_for(finding) && finding.flaky(); ++n) attempts += fmt::format(" {}", n);
   const Fields nvcc{{"options", shell_command(nvcc_options(finding.options))}, {"seconds", kHangSeconds}};
   return fill(kScript, {{"form", nvcc_shows(finding) ? "nvcc" : "nvrtc"},
                         {"nvcc", fill(runs ? kScriptBuilds : kScriptCompiles, nvcc)},
                         {"driver", runs ? " \\\n    -L\"$cuda/lib64/stubs\" -L\"$target/lib/stubs\" -lcuda" : ""},
-                        {"attempts", attempts},
+                        {"tries", std::to_string(finding.flaky() ? 2 * tries_for(finding) : 1)},
                         {"signals", std::string(runs ? "" : kScriptSignals)}});
 }
 

@@ -239,13 +239,14 @@ nvrtc)
 *) cannot_tell "the form is nvcc or nvrtc, not $form" ;;
 esac
 
-for _ in @attempts@; do
+tries=@tries@
+status=0
+while [ $((tries -= 1)) -ge 0 ] && [ "$status" -eq 0 ]; do
   LD_PRELOAD=$preload ./repro
   status=$?
-  [ $status -eq 0 ] || break
 done
 case $status in
-0 | 1 | 2) exit $status ;;
+0 | 1 | 2) exit "$status" ;;
 @signals@*) cannot_tell "the reproducer ended with status $status" ;;
 esac
 )sh";

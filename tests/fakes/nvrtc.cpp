@@ -25,7 +25,7 @@ namespace {
 std::string version() {
   Dl_info self{};
   dladdr(reinterpret_cast<void*>(&nvrtcVersion), &self);
-  const std::string folder = std::filesystem::path(self.dli_fname).parent_path().filename();
+  const std::string folder = std::filesystem::canonical(self.dli_fname).parent_path().filename();
   return std::isdigit(folder[0]) != 0 ? folder : "13.0.1";
 }
 
