@@ -23,7 +23,8 @@ Expr declare_cells(Context& g, const Type& type, bool shared) {
 Expr cell_position(Context& g, u32 count) {
   switch (g.random.below(5)) {
     case 0: return number(g.random.below(count));
-    case 1: return operate("rem", {operate("shr", {thread(), number(g.random.one_of<u32>({1, 3, 5}))}), number(count)});
+    case 1:
+      return operate("rem", {operate("shr", {thread(), number(g.random.one_of<u32>({1, 3, 5, 5}))}), number(count)});
     case 2:
       return operate(
           "rem", {builtin(g.random.one_of({Builtin::Thread, Builtin::Lane, Builtin::GlobalThread})), number(count)});

@@ -214,6 +214,7 @@ Block exchange(Context& g);
 Block block_vote(Context& g);
 Block shared_scan(Context& g);
 Block leader_loop(Context& g);
+Block leader_section(Context& g);
 Block last_block(Context& g);
 
 Block warp_operation(Context& g);

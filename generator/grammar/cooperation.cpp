@@ -29,6 +29,10 @@ Stmt absorb(Context& g, Expr value) {
   return assign(var.ref, combine(g, var.ref, std::move(value)));
 }
 
+Expr leading_thread(Context& g) {
+  return operate("eq", {thread(), number(g.random.percent(70) ? 0 : g.random.below(g.program.shape.block_threads()))});
+}
+
 /// A one-to-one map of the block's threads.
 Expr permuted_thread(Context& g) {
   const u32 threads = g.program.shape.block_threads();
@@ -163,8 +167,7 @@ Block leader_loop(Context& g) {
   g.scope.trips *= trips;
   g.scope.uniform_loop = true;
   const Expr left = add_global(g.program, {.type = I32, .storage = Storage::Shared, .qualifier = Qualifier::Volatile});
-  const Expr is_leader =
-      operate("eq", {thread(), number(g.random.percent(70) ? 0 : g.random.below(g.program.shape.block_threads()))});
+  const Expr is_leader = leading_thread(g);
   Block trip{absorb(g, left)};
   append(trip, statements(g, 3));
   const Expr stride = operate("add", {cast(I32, condition(g, 0)), constant(I32, 1)});
@@ -173,6 +176,18 @@ Block leader_loop(Context& g) {
           barrier(),
           {.kind = StmtKind::While, .exprs = {operate("gt", {left, constant(I32, 0)})}, .blocks = {std::move(trip)}},
           barrier()};
+}
+
+/// One thread works alone between two barriers, with atomics and a fence.
+Block leader_section(Context& g) {
+  if (g.scope.together != Together::Block) return {};
+  const Nested nested(g);
+  seal(g);
+  g.scope.together = Together::Thread;
+  Block section = statements(g, 1);
+  append(section, g.random.percent(60) ? contended_atomic(g) : private_atomic(g));
+  section.insert(g.random.percent(50) ? section.begin() : section.end(), evaluate(operate("threadfence", {})));
+  return {barrier(), if_then(leading_thread(g), std::move(section)), barrier()};
 }
 
 /// Each block publishes a value a thread, and the block that ends last combines them.

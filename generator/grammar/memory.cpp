@@ -31,6 +31,15 @@ Block sweep(Context& g, const Object& array, const Make& make) {
   return {std::move(s)};
 }
 
+Expr library_term(Context& g) {
+  // A small integer times a constant keeps the argument in the range that programs really use.
+  Expr argument = convert(F64, expression(g, I16, g.random.below(2)));
+  argument = operate("mul", {std::move(argument), {.type = F64, .value = to_bits(g.random.between(1, 64) / 65536.0)}});
+  if (g.random.percent(25)) argument = expression(g, F64, 1);
+  Expr term = operate(g.random.one_of({"sin", "cos", "exp"}), {std::move(argument)});
+  return g.random.percent(50) ? operate("mul", {std::move(term), leaf(g, Approx)}) : term;
+}
+
 /// Every record inside the objects: whole variables, elements and fields.
 void collect_records(Context& g, const Expr& place, std::vector<Expr>& found) {
   if (place.type.record < 0) return;
@@ -102,16 +111,16 @@ Block array_loop(Context& g) {
 Block approximate_loop(Context& g) {
   const auto arrays = objects_where(g, [](const Object& o) { return !is_exact(o); });
   if (arrays.empty()) return {};
-  return sweep(g, g.random.pick(arrays), [&](const Object& element) {
-    // A small integer times a constant keeps the argument in the range that programs really use.
-    Expr argument = convert(F64, expression(g, I16, g.random.below(2)));
-    argument =
-        operate("mul", {std::move(argument), {.type = F64, .value = to_bits(g.random.between(1, 64) / 65536.0)}});
-    if (g.random.percent(25)) argument = expression(g, F64, 1);
-    Expr term = operate(g.random.one_of({"sin", "cos", "exp"}), {std::move(argument)});
-    if (g.random.percent(50)) term = operate("mul", {std::move(term), leaf(g, Approx)});
-    g.budget -= 3;
-    return Block{assign(element.base, combine(g, element.base, std::move(term)))};
+  const Object& array = g.random.pick(arrays);
+  return sweep(g, array, [&](const Object& element) {
+    Block body;
+    for (u32 n = g.random.one_of<u32>({1, 1, 2, 3}); n > 0; --n) {
+      const Expr place = body.empty() || g.random.percent(50) ? element.base : place_in(g, array);
+      body.push_back(assign(place, combine(g, place, library_term(g))));
+      // Each call of the math library compiles to as much as several statements.
+      g.budget -= 3;
+    }
+    return body;
   });
 }
 

@@ -45,6 +45,7 @@ constexpr std::array kProductions = std::to_array<Production>({
     {contended_atomic, Atomic, 4},
     {private_atomic, Atomic, 3},
     {read_counter, Atomic, 1},
+    {leader_section, Atomic, 1, true},
     {exchange, Barrier, 6, true},
     {block_vote, BlockVote, 2},
     {shared_scan, Scan, 2},

@@ -94,7 +94,8 @@ inline bool assigns(const Stmt& s) { return s.kind == StmtKind::Assign || s.kind
 /// The variable that a place lies in, or the indexing of a pointer through which it is reached.
 inline const Expr& root_of(const Expr& place) {
   const bool inside = place.kind == ExprKind::Field || (place.kind == ExprKind::Index && place.args[0].type.is_array());
-  return inside ? root_of(place.args[0]) : place;  // NOLINT(bugprone-return-const-ref-from-parameter): a part of the tree.
+  return inside ? root_of(place.args[0])
+                : place;  // NOLINT(bugprone-return-const-ref-from-parameter): a part of the tree.
 }
 
 inline bool is_readonly_place(const Program& program, const Expr& place) {

@@ -73,7 +73,7 @@ void write_operand_out(Program& program, const StmtSite& at) {
 
 /// Replaces a call by the callee's body. Only a return at the end can be translated.
 void inline_call(Program& program, const StmtSite& at) {
-  const Stmt site = at.stmt();
+  const Stmt& site = at.stmt();
   const Expr& invocation = site.exprs.back();
   const Function callee = program.functions[invocation.id];
   const auto first = static_cast<u32>(at.function.locals.size());

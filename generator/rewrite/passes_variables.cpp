@@ -12,7 +12,7 @@ using enum Scalar;
 
 /// Puts the assigned value in place of the variable's reads, up to its next assignment in the same block.
 void propagate(Program& /*program*/, const StmtSite& at) {
-  const Stmt definition = at.stmt();
+  const Stmt& definition = at.stmt();
   const Expr& variable = definition.exprs[0];
   size_t end = at.index + 1;
   while (end < at.block.size() && !(assigns(at.block[end]) && at.block[end].exprs[0] == variable)) ++end;

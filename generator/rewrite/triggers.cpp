@@ -1,5 +1,7 @@
 #include "generator/rewrite/triggers.hpp"
 
+#include <fmt/format.h>
+
 #include <map>
 
 #include "generator/program/build.hpp"
@@ -116,7 +118,7 @@ void each_flow(F& function, const Visit& visit) {
           !(arg.type.is_int() || arg.type == Scalar::Bool || arg.type == Scalar::F32 || arg.type == Scalar::F64))
         continue;
       Traits pairs;
-      for (const std::string& producer : producers.of(arg)) pairs.insert(producer + ">" + consumer);
+      for (const std::string& producer : producers.of(arg)) pairs.insert(fmt::format("{}>{}", producer, consumer));
       found.emplace_back(&arg, std::move(pairs));
     }
   });

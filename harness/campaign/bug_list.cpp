@@ -229,8 +229,14 @@ void BugList::triage(const RawFailure& raw, Meter& spent) {
     const std::scoped_lock lock(mutex_);
     return count_repeat(entries_[*repeat], raw, meter);
   }
-  fails_alone =
-      fails_alone || which_fail(lab_, subject, failure, trial, {.tries = kSecondChances, .first_only = true})[0];
+  if (!fails_alone) {
+    const Answer answer = try_cases(lab_, subject, failure, trial, {.tries = kSecondChances, .first_only = true})[0];
+    if (answer == Answer::Unknown) {
+      ++postponed_;
+      return announce_("a failure could not be tried again; it stays stored for the next run");
+    }
+    fails_alone = answer == Answer::Fails;
+  }
   if (auto finding = isolate(raw, subject[0], fails_alone, meter)) return file(std::move(*finding), raw, meter);
   store_.settle(raw.id, "", 0);
 }

@@ -31,6 +31,8 @@ class BugList {
   /// How many of them are new: neither given as known nor suspect.
   size_t new_bugs();
   size_t uninvestigated();
+  /// The stored failures that the machine kept from being tried in this run.
+  [[nodiscard]] u64 postponed() const { return postponed_; }
 
  private:
   struct Entry {
@@ -51,6 +53,7 @@ class BugList {
   Announce announce_;
   std::mutex mutex_;
   std::deque<Entry> entries_;
+  std::atomic<u64> postponed_ = 0;
   std::once_flag compilers_found_;
   Compilers compilers_;
 };

@@ -106,7 +106,9 @@ class Campaign {
                           : std::max(static_cast<unsigned>(options_.triage_share * cores), 1U);
       lab_.cores().limit_urgent(triage_cores_);
       watch(now);
-      if ((!testing && now.waiting == 0) || (options_.seconds && now.seconds > *options_.seconds + grace)) return;
+      if ((!testing && now.waiting == bugs_.postponed()) ||
+          (options_.seconds && now.seconds > *options_.seconds + grace))
+        return;
     }
   }
 

@@ -61,6 +61,8 @@ class Executor {
     int major = 0;
     int minor = 0;
     int cuda = 0;
+    int mode = 0;
+    WARPSMITH_CALL(cuDeviceGetAttribute, &mode, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, device_);
     WARPSMITH_CALL(cuDeviceGetName, name.data(), name.size(), device_);
     WARPSMITH_CALL(cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device_);
     WARPSMITH_CALL(cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device_);
@@ -68,7 +70,8 @@ class Executor {
     std::string module;
     std::ifstream("/sys/module/nvidia/version") >> module;
     const std::string api = "CUDA " + std::to_string(cuda / 1000) + "." + std::to_string(cuda % 1000 / 10);
-    return {name.data(), static_cast<u32>((major * 10) + minor), module.empty() ? api : module + " (" + api + ")"};
+    return {name.data(), static_cast<u32>((major * 10) + minor), module.empty() ? api : module + " (" + api + ")",
+            mode == CU_COMPUTEMODE_EXCLUSIVE_PROCESS};
   }
 
   /// False once the context is no longer to be trusted.

@@ -29,7 +29,7 @@ void Arguments::required(const std::string& name, std::string& value, const std:
 
 void Arguments::texts(const std::string& name, std::vector<std::string>& values, const std::string& help,
                       const std::string& label) {
-  app_.add_option(name, values, help)->type_name(label);
+  app_.add_option(name, values, help)->type_name(label)->allow_extra_args(name[0] != '-');
 }
 
 void Arguments::choice(const std::string& name, std::string& value, const std::string& help,

@@ -11,6 +11,7 @@ void add_run(Arguments& top);
 void add_generate(Arguments& top);
 void add_check(Arguments& top);
 void add_reduce(Arguments& top);
+void add_interesting(Arguments& top);
 void add_group(Arguments& top);
 void add_blame(Arguments& top);
 void add_export(Arguments& top);

@@ -62,8 +62,9 @@ int run(const Options& options) {
   if (!verified && earlier.starts_with(kVerified)) finding.standalone += "; where it was found, " + earlier;
 
   const Tracker tracker = find_named<Tracker>(kTrackerNames, options.format).value_or(Tracker::GitHub);
-  std::erase_if(finding.attachments,
-                [](const auto& file) { return file.first.starts_with("samples/") || file.first == kOriginalFile; });
+  std::erase_if(finding.attachments, [](const auto& file) {
+    return file.first.starts_with("samples/") || file.first.starts_with("original.");
+  });
   FileSet files = dossier_files(finding, tracker);
   const std::string archive_name = finding.id + ".tar.gz";
   files[archive_name] = archive(sandbox, finding.id, files);

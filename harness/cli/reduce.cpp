@@ -4,6 +4,9 @@
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
 #include "harness/report/dossier.hpp"
+#include "harness/support/text.hpp"
+#include "harness/triage/check.hpp"
+#include "harness/triage/cvise.hpp"
 #include "harness/triage/grouping.hpp"
 #include "harness/triage/reduction.hpp"
 
@@ -19,16 +22,26 @@ struct Options {
 
 int run(const Options& options) {
   Finding old = load_finding(options.folder);
-  if (!old.subject.program)
-    throw UsageError(options.folder + " holds CUDA source but no program, and only programs can be reduced");
   InterruptibleSandbox sandbox;
   Lab lab(sandbox, options_for(old, options.lab));
   introduce(lab);
-  const Case subject = load_program(fs::path(options.folder) / kProgramFile);
   std::optional<Finding> finding;
-  if (which_fail(lab, {&subject, 1}, old.failure, brisk_trial(old.failure, nullptr),
-                 {.tries = tries_for(old), .first_only = true})[0]) {
-    finding = reduce_failure(lab, subject, old.failure, {.seconds = options.seconds, .tries = tries_for(old)});
+  if (old.subject.program) {
+    const Case subject = load_program(fs::path(options.folder) / kProgramFile);
+    if (which_fail(lab, {&subject, 1}, old.failure, brisk_trial(old.failure, nullptr),
+                   {.tries = tries_for(old), .first_only = true})[0]) {
+      finding = reduce_failure(lab, subject, old.failure, {.seconds = options.seconds, .tries = tries_for(old)});
+    }
+  } else if (still_interesting(lab, old, old.subject.source)) {
+    const fs::path work = prepare_cvise(lab, old, options.folder, options.lab);
+    const auto cvise = find_program("cvise");
+    if (!cvise) {
+      throw MachineError(
+          "a CUDA file is reduced with C-Vise, which is not on the PATH; install it and run this again, or use its "
+          "test yourself: cd " +
+          shell_quote(work.string()) + " && cvise ./interesting.sh kernel.cu");
+    }
+    finding = reduce_with_cvise(lab, old, *cvise, work, options.seconds);
   }
   if (!finding)
     throw MachineError(
@@ -45,8 +58,7 @@ int run(const Options& options) {
   save_finding(options.folder, *finding);
 
   const Reduction& r = finding->reduction;
-  say(fmt::format("{} statements of {} are left, after {} candidates in {:.1f}s", r.to_statements, r.from_statements,
-                  r.candidates, r.seconds));
+  say(fmt::format("{} statements of {} are left, after {:.1f}s", r.to_statements, r.from_statements, r.seconds));
   if (options.json) {
     finding_json(*finding, options.folder)
         .add("statements_before", u64{r.from_statements})
@@ -62,7 +74,7 @@ int run(const Options& options) {
 
 void add_reduce(Arguments& top) {
   const auto o = std::make_shared<Options>();
-  Arguments a = top.command("reduce", "Reduce a finding's program in its folder. The original is kept",
+  Arguments a = top.command("reduce", "Reduce a finding in its folder, a CUDA file with C-Vise. The original is kept",
                             "  warpsmith reduce campaign/crashes/ID");
   a.text("FINDING", o->folder, "A finding's folder");
   a.duration(

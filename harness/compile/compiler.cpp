@@ -15,6 +15,16 @@ Limits limits_for(const CompileJob& job) {
   return {.seconds = 30 + (4.0 * job.cpu_seconds), .cpu_seconds = job.cpu_seconds};
 }
 
+/// The log without what only quotes the source: its lines, and the front end's ordinary complaints about them.
+std::string own_words(std::string_view log) {
+  std::string kept;
+  for (const std::string& line : split(log, '\n')) {
+    const bool complaint = contains(line, "): error") || contains(line, "): warning") || contains(line, "#error");
+    if (!line.starts_with(' ') && (!complaint || contains(line, "error: Internal Compiler Error"))) kept += line + "\n";
+  }
+  return kept;
+}
+
 std::string machine_trouble(std::string_view log) {
   return line_with(log,
                    {"No space left", "Disk quota exceeded", "out of memory", "Out of memory", "bad_alloc",
@@ -23,10 +33,11 @@ std::string machine_trouble(std::string_view log) {
 
 /// For a compiler that ended by itself with an error.
 Outcome refusal(const std::string& log, bool internal) {
-  if (const std::string trouble = machine_trouble(log); !trouble.empty()) return inconclusive(printable(trouble), log);
+  const std::string said = own_words(log);
+  if (const std::string trouble = machine_trouble(said); !trouble.empty()) return inconclusive(printable(trouble), log);
   const std::string crash =
-      line_with(log, {"nternal compiler error", "nternal Compiler Error", "nternal error", "Assertion",
-                      "assertion failed", "LLVM ERROR", "due to signal", "Segmentation fault"});
+      line_with(said, {"nternal compiler error", "nternal Compiler Error", "nternal error", "Assertion",
+                       "assertion failed", "LLVM ERROR", "due to signal", "Segmentation fault"});
   if (!crash.empty()) return failed(Kind::CompilerCrash, normalize_message(crash), log);
   const std::string error = line_with(log, {"error", "fatal"});
   return failed(internal ? Kind::CompilerCrash : Kind::CompilerReject,
@@ -55,8 +66,17 @@ Outcome death(const Exit& exit) {
   }
 }
 
+/// Where headers such as cuda_fp16.h are. An NVRTC that was installed by itself has none.
+fs::path header_folder(const Toolkit& toolkit) {
+  const fs::path own = toolkit.path.parent_path().parent_path() / "include";
+  if (fs::exists(own / "cuda_fp16.h")) return own;
+  const fs::path built_with = build_prefix() / "targets/x86_64-linux/include";
+  return fs::exists(built_with) ? built_with : "/usr/local/cuda/include";
+}
+
 Build with_nvrtc(Sandbox& sandbox, const Toolkit& toolkit, const CompileJob& job) {
   CompileRequest request{std::string(job.source), job.options, job.want_ptx};
+  if (contains(job.source, "#include")) request.options.push_back("-I" + header_folder(toolkit).string());
   if (toolkit.accepts("--no-cache")) request.options.emplace_back("--no-cache");
   const Exit exit =
       sandbox.run({.arguments = {"compile", toolkit.path}, .limits = limits_for(job)}, wire::pack(request));

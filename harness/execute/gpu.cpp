@@ -13,7 +13,7 @@ namespace {
 /// The executor keeps the watchdog. This limit is for a driver that no longer answers.
 constexpr Limits kExecutorLimits{.seconds = 90, .memory = size_t{8} << 30};
 
-constexpr unsigned kRestartTries = 4;
+constexpr unsigned kRestartTries = 6;
 constexpr unsigned kFailuresInARow = 8;
 
 Command executor_command() { return {.arguments = {"execute"}, .limits = kExecutorLimits}; }
@@ -51,8 +51,11 @@ std::unique_ptr<Process> GpuTarget::restart() {
 
 std::vector<Outcome> GpuTarget::execute(const Execution& execution) {
   Executor fresh;
-  Executor& executor = execution.lane == Lane::Fresh ? fresh : executors_.at(static_cast<size_t>(execution.lane));
+  // A GPU in exclusive mode has room for one context, so there all lanes take turns with one executor.
+  Executor& own = execution.lane == Lane::Fresh ? fresh : executors_.at(static_cast<size_t>(execution.lane));
+  Executor& executor = device_.exclusive ? executors_[0] : own;
   const std::scoped_lock lock(executor.mutex);
+  if (execution.lane == Lane::Fresh) executor.process.reset();
   auto process = [&]() -> Process& {
     if (!executor.process) executor.process = restart();
     return *executor.process;
@@ -63,7 +66,9 @@ std::vector<Outcome> GpuTarget::execute(const Execution& execution) {
     return inconclusive("the executor " + exit.describe(), exit.errors);
   };
   std::vector<Outcome> outcomes = run_launches(execution, process, lost);
-  if (std::ranges::any_of(outcomes, [](const Outcome& o) { return o.state != Outcome::State::Inconclusive; })) {
+  if (std::ranges::any_of(outcomes, [](const Outcome& o) {
+        return o.state != Outcome::State::Inconclusive || o.detail.starts_with(kNotLaunched);
+      })) {
     failures_in_a_row_ = 0;
   } else if (++failures_in_a_row_ >= kFailuresInARow) {
     throw MachineError(
@@ -87,7 +92,7 @@ std::string GpuTarget::sanitize(const Execution& execution, const fs::path& sani
       once, [&]() -> Process& { return *process; },
       [](const Exit& exit) { return inconclusive("it " + exit.describe()); });
   process->finish();
-  const std::string report = read_file(scratch.path() / "report");
+  std::string report = read_file(scratch.path() / "report");
   const bool all_ran = std::ranges::all_of(outcomes, [](const Outcome& o) { return o.state == Outcome::State::Ran; });
   if (all_ran && (contains(report, "SUMMARY: 0 errors") || contains(report, "SUMMARY: 0 hazards"))) return "";
   if (!contains(report, "SUMMARY") || contains(report, "not supported") || contains(report, "SUMMARY: 0 ")) {

@@ -48,6 +48,17 @@ HostTarget::HostTarget(Sandbox& sandbox, Mode mode, const std::string& compiler)
     throw MachineError(runtime_.string() + " is missing; keep it beside warpsmith, or run scripts/build");
 }
 
+bool HostTarget::fills_locals() {
+  std::call_once(probed_, [&] {
+    fills_locals_ =
+        sandbox_
+            .run(
+                {.arguments = tool({compiler_, "-ftrivial-auto-var-init=zero", "-fsyntax-only", "-xc++", "/dev/null"})})
+            .ok();
+  });
+  return fills_locals_;
+}
+
 std::vector<Outcome> HostTarget::execute(const Execution& execution) {
   const TemporaryFolder scratch;
   write_scratch_file(scratch.path() / "kernel.cpp", host_source(execution.unit));
@@ -57,6 +68,10 @@ std::vector<Outcome> HostTarget::execute(const Execution& execution) {
   std::vector<std::string> link{compiler_, "kernel.o", runtime_, "-Wl,-rpath," + runtime_.parent_path().string(),
                                 "-o",      "kernel"};
   build.insert(build.end(), options.begin(), options.end());
+  // The two checked builds start unset memory differently, so that a read of it shows as a difference.
+  const bool zeroed = mode_ == Mode::Races;
+  if (mode_ != Mode::UnderTest && fills_locals())
+    build.emplace_back(zeroed ? "-ftrivial-auto-var-init=zero" : "-ftrivial-auto-var-init=pattern");
   // The race detector's hooks are our own, so ThreadSanitizer's runtime stays out.
   if (mode_ == Mode::Sanitizers) link.insert(link.end(), options.begin(), options.end());
   for (const auto& argv : {build, link}) {
@@ -70,7 +85,8 @@ std::vector<Outcome> HostTarget::execute(const Execution& execution) {
   const Command command{.arguments = tool({scratch.path() / "kernel"}),
                         .limits = {.seconds = 300},
                         .scratch = scratch.path(),
-                        .environment = {"ASAN_OPTIONS=detect_leaks=0:detect_stack_use_after_return=0:symbolize=0"}};
+                        .environment = {"ASAN_OPTIONS=detect_leaks=0:detect_stack_use_after_return=0:symbolize=0",
+                                        zeroed ? "WARPSMITH_FILL=0" : "WARPSMITH_FILL=pattern"}};
   std::optional<Process> running;
   auto process = [&]() -> Process& { return running ? *running : running.emplace(sandbox_, command); };
   return run_launches(execution, process, [&](const Exit& exit) {

@@ -20,6 +20,11 @@ class HostTarget : public Target {
   std::vector<Outcome> execute(const Execution& execution) override;
 
  private:
+  /// Whether the compiler can give unset locals a value, as GCC 12 and Clang 16 can.
+  bool fills_locals();
+
+  std::once_flag probed_;
+  bool fills_locals_ = false;
   Sandbox& sandbox_;
   Mode mode_;
   fs::path compiler_;

@@ -84,6 +84,7 @@ std::string table_call(size_t row, const Operation& op) {
 
 std::string stub(size_t row, const Operation& op, const std::string& name) {
   std::vector<std::string> params;
+  params.reserve(op.params.size());
   for (size_t i = 0; i < op.params.size(); ++i) {
     params.push_back(fmt::format("{}{} {}{}", info(op.params[i]).cuda, takes_pointer(op, i) ? "*" : "", "abcd"[i],
                                  op.name == "syncwarp" ? " = ~0u" : ""));
@@ -96,10 +97,15 @@ std::string stub(size_t row, const Operation& op, const std::string& name) {
 
 std::string host_source(const Unit& unit) {
   static const std::regex dynamic_shared(R"(extern\s+__shared__\s+([^;\[]+)\[\s*\])");
+  u32 bytes = 16;
+  for (const Case* one : unit.cases) {
+    for (const Launch& launch : one->launches) bytes = std::max(bytes, launch.shared_bytes);
+  }
+  // As many elements as there are bytes is enough, whatever their type.
+  const std::string dynamic = fmt::format("__shared__ $1[{}]", bytes);
   std::string source;
   for (const std::string& line : split(unit.source, '\n')) {
-    source +=
-        (contains(line, "extern") ? std::regex_replace(line, dynamic_shared, "__shared__ $1[4096]") : line) + "\n";
+    source += (contains(line, "extern") ? std::regex_replace(line, dynamic_shared, dynamic) : line) + "\n";
   }
   std::string stubs;
   std::set<std::string> collectives;

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "generator/program/walk.hpp"
 #include "harness/execute/gpu.hpp"
 #include "harness/execute/host.hpp"
 #include "harness/support/errors.hpp"
@@ -98,6 +99,19 @@ void Lab::choose_arch() {
                   toolkit_.version, arch_, fmt::join(toolkit_.architectures, ", sm_"));
   if (settings_.arch.empty()) throw MachineError(message);
   throw UsageError(message);
+}
+
+std::optional<std::string> Lab::lacks(const Case& subject, const Trial& trial) const {
+  const unsigned arch = trial.arch != 0 ? trial.arch : arch_;
+  const Toolkit& toolkit = trial.toolkit != nullptr ? *trial.toolkit : toolkit_;
+  std::optional<std::string> lack;
+  if (!subject.program) return lack;
+  each_expr(*subject.program, [&](const Expr& e) {
+    if (e.op != nullptr && e.op->arch > arch) lack = fmt::format("{} needs sm_{}", e.op->name, e.op->arch);
+    if (e.op != nullptr && e.op->toolkit > toolkit.number())
+      lack = fmt::format("{} is newer than CUDA {}", e.op->name, toolkit.version);
+  });
+  return lack;
 }
 
 std::vector<Configuration> Lab::all_levels() const {

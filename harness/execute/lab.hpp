@@ -76,6 +76,9 @@ class Lab {
   [[nodiscard]] std::vector<std::string> options(std::span<const std::string> needed, const Configuration& level,
                                                  const Trial& trial = {}) const;
 
+  /// Why a generated program cannot be built in this trial: it has an operation that is too new.
+  [[nodiscard]] std::optional<std::string> lacks(const Case& subject, const Trial& trial = {}) const;
+
   /// The user's levels; or O0, O3 and one more that changes with `round`.
   [[nodiscard]] std::vector<Configuration> levels(u64 round) const;
   /// The user's levels, or else all that the toolkit has.

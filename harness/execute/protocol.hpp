@@ -20,7 +20,8 @@ struct Device {
   std::string name;
   u32 arch = 0;
   std::string driver;
-  static auto wire(auto& m) { return std::tie(m.name, m.arch, m.driver); }
+  bool exclusive = false;  ///< Only one process at a time may use it.
+  static auto wire(auto& m) { return std::tie(m.name, m.arch, m.driver, m.exclusive); }
 };
 
 struct KernelLaunch {

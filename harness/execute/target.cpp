@@ -11,6 +11,7 @@ Outcome outcome_of(const RunReply& reply) {
     case Result::Fault:
     case Result::SourceFault: return failed(Kind::DeviceFault, reply.message);
     case Result::Hang: return failed(Kind::KernelHang, reply.message);
+    case Result::Skipped: return inconclusive(std::string(kNotLaunched) + reply.message);
     default: return inconclusive(reply.message);
   }
 }

@@ -24,6 +24,9 @@ inline constexpr std::array<std::string_view, 7> kKindNames{"compiler-crash",   
 constexpr std::string_view name_of(Kind kind) { return kKindNames[static_cast<size_t>(kind)]; }
 constexpr bool is_compile_time(Kind kind) { return kind <= Kind::CompilerHang; }
 
+/// How the detail of an inconclusive outcome starts if the driver turned the launch down.
+inline constexpr std::string_view kNotLaunched = "not launched: ";
+
 struct Outcome {
   enum class State : u8 {
     Inconclusive,  ///< The machine failed, or the kernel was not tried. Says nothing about the compiler.

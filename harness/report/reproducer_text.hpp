@@ -130,7 +130,7 @@ inline constexpr std::string_view kNvrtcForm = R"(// @title@
 @includes@
 static const char* source = R"@delimiter@(
 @kernel@)@delimiter@";
-static const char* options[] = {@options@};
+static std::vector<const char*> options = {@options@};
 
 static std::vector<char> compile() {
   int major = 0, minor = 0;
@@ -139,7 +139,8 @@ static std::vector<char> compile() {
   fflush(stdout);
   nvrtcProgram program;
   nvrtcCreateProgram(&program, source, "kernel.cu", 0, nullptr, nullptr);
-  const nvrtcResult result = nvrtcCompileProgram(program, sizeof options / sizeof *options, options);
+  if (getenv("NVRTC_INCLUDE")) options.push_back(getenv("NVRTC_INCLUDE"));  // As in -I/usr/local/cuda/include.
+  const nvrtcResult result = nvrtcCompileProgram(program, options.size(), options.data());
   size_t size = 0;
   if (result != NVRTC_SUCCESS) {
     nvrtcGetProgramLogSize(program, &size);
@@ -232,7 +233,8 @@ nvrtc)
   "${CXX:-c++}" -std=c++14 -pthread -I"$(dirname "$header")" "$here/repro_nvrtc.cpp" "$library"@driver@ -o repro ||
     cannot_tell "the reproducer does not build"
   LD_LIBRARY_PATH=$(dirname "$library")${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
-  export LD_LIBRARY_PATH
+  NVRTC_INCLUDE=-I$(dirname "$header")
+  export LD_LIBRARY_PATH NVRTC_INCLUDE
   # Preloaded, it wins over another NVRTC on a search path that the compiler has built in.
   ln -s "$library" chosen.so && preload=./chosen.so
   ;;

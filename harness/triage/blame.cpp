@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "generator/program/walk.hpp"
 #include "generator/rewrite/workarounds.hpp"
 #include "harness/support/privacy.hpp"
 #include "harness/triage/reduction.hpp"
@@ -11,8 +10,6 @@ namespace warpsmith {
 namespace {
 
 constexpr std::string_view kFrontEnd = "front end or NVVM";
-
-bool is_bad(const Row& row) { return row.result != kOk && !row.result.starts_with(kNotTried); }
 
 /// The highest level at which the bug does not show; null if there is none.
 const char* best_good_level(const Blame& b) {
@@ -43,7 +40,7 @@ class Inquiry {
     for (int arch : trial_.compile_only ? lab_.toolkit().architectures : std::vector<int>{}) {
       Trial trial = trial_;
       trial.arch = static_cast<unsigned>(arch);
-      if (trial.arch >= least_arch()) ask(b.architectures, fmt::format("sm_{}", arch), finding_.subject, level_, trial);
+      if (trial.arch >= 70) ask(b.architectures, fmt::format("sm_{}", arch), finding_.subject, level_, trial);
     }
     parallel_for(questions_.size(), 4, [&](size_t i) { questions_[i](); });
     summarize(b);
@@ -53,6 +50,7 @@ class Inquiry {
 
  private:
   [[nodiscard]] std::string result_of(const Case& subject, const Configuration& level, const Trial& trial) const {
+    if (const auto lack = lab_.lacks(subject, trial)) return fmt::format("{}: {}", kNotTried, *lack);
     for (unsigned attempt = tries_for(finding_); true; --attempt) {
       const std::vector<Outcome> outcomes = lab_.run(subject, {&level, 1}, trial);
       const Verdict verdict = judge(subject.expected, outcomes);
@@ -82,15 +80,6 @@ class Inquiry {
     table.push_back({toolkit.version, fmt::format("{}: it lacks the level or the architecture", kNotTried)});
   }
 
-  [[nodiscard]] unsigned least_arch() const {
-    unsigned least = 70;
-    if (finding_.subject.program) {
-      each_expr(*finding_.subject.program,
-                [&](const Expr& e) { least = std::max(least, e.op != nullptr ? e.op->arch : 0); });
-    }
-    return least;
-  }
-
   [[nodiscard]] std::string stage(const Blame& b) const {
     if (trial_.compile_only) {
       // For a virtual architecture NVRTC stops at the PTX.
@@ -113,6 +102,8 @@ class Inquiry {
   }
 
   void summarize(Blame& b) const {
+    // A toolkit that fails in another way has another bug.
+    auto is_bad = [&](const Row& row) { return row.result.starts_with(name_of(finding_.failure.kind)); };
     b.stage = stage(b);
     const auto lowest = std::ranges::find_if(b.levels, is_bad);
     b.lowest_level = lowest != b.levels.end() ? lowest->name : level_.name;

@@ -5,25 +5,30 @@
 
 namespace warpsmith {
 
-/// A CUDA file whose kernel takes (const unsigned* in, unsigned* out).
-struct SourceFile {
-  std::string source;
-  std::string kernel;  ///< Empty: the file's only `extern "C"` kernel.
-  Shape shape;
-  std::string input;  ///< Bytes. Empty: zeros.
-  std::optional<std::string> expected;
+/// What the source's own checks have found.
+struct Screening {
+  std::string fault;        ///< Not empty: the source or the expected output is at fault, not the compiler.
+  std::string not_on_host;  ///< Why the host could not run it.
 };
 
-/// Throws UsageError if there is no such kernel. A kernel with other parameters gets no launch, and a note.
-Case case_from_source(Lab& lab, const SourceFile& file, std::vector<std::string>& notes);
+/// Runs a source on the host, so that the GPU gets no kernel that could hang or fault by its own doing.
+Screening screen(Lab& lab, const Case& subject);
+
+/// Where nothing is expected of a buffer, or only of its start, expects what the first level that ran has left.
+void adopt_witness(Case& subject, std::span<const Outcome> outcomes);
 
 struct CheckResult {
   std::vector<Row> levels;
   std::vector<Finding> findings;
-  std::string source_fault;  ///< Not empty: the source or the expected output is at fault, not the compiler.
+  std::string source_fault;
   std::vector<std::string> notes;
 };
 
-CheckResult check(Lab& lab, Case subject);
+/// Tries every level with the lab's toolkit. `sanitize` asks compute-sanitizer even if nothing fails.
+CheckResult check(Lab& lab, Case subject, const Screening& screening, bool sanitize);
+
+/// C-Vise's question: does the finding's failure show with this text as its source, through no fault of the text?
+/// If so, the case with the new source and what is expected of it.
+std::optional<Case> still_interesting(Lab& lab, const Finding& finding, std::string source);
 
 }  // namespace warpsmith

@@ -24,6 +24,12 @@ Versions versions_of(Lab& lab) {
   return versions;
 }
 
+Answer answer_of(const Failure& failure, const Case& subject, const Outcome& outcome) {
+  if (outcome.state == Outcome::State::Inconclusive) return Answer::Unknown;
+  if (shows(failure, subject, outcome)) return Answer::Fails;
+  return judge(subject.expected, {&outcome, 1}).kind ? Answer::FailsOtherwise : Answer::Passes;
+}
+
 /// Whether every build that is least likely to be miscompiled agrees with the failing one.
 bool reference_stands_alone(Lab& lab, const Case& subject, const Outcome& failing, Meter* meter) {
   std::vector<Outcome> outcomes{failing};
@@ -58,8 +64,8 @@ Trial brisk_trial(const Failure& failure, Meter* meter) {
           .meter = meter};
 }
 
-std::vector<bool> which_fail(Lab& lab, std::span<const Case> cases, const Failure& failure, const Trial& trial,
-                             const Search& search) {
+std::vector<Answer> try_cases(Lab& lab, std::span<const Case> cases, const Failure& failure, const Trial& trial,
+                              const Search& search) {
   const bool first_only = search.first_only;
   // One kernel that stops the compiler takes its unit along, so those go one to a compile.
   const bool alone = search.alone || is_compile_time(failure.kind);
@@ -67,7 +73,7 @@ std::vector<bool> which_fail(Lab& lab, std::span<const Case> cases, const Failur
   const size_t size = alone ? 1 : (dear || lab.gpu() == nullptr ? 2 * kCasesInACompile : kCasesInACompile);
   Trial own = trial;
   own.stop_at_fault = dear;
-  std::vector<char> fails(cases.size());
+  std::vector<Answer> answers(cases.size());
   std::atomic<bool> found = false;
   parallel_for((cases.size() + size - 1) / size, dear ? 1 : std::min(lab.cores().count(), first_only ? 4U : 8U),
                [&](size_t group) {
@@ -76,13 +82,20 @@ std::vector<bool> which_fail(Lab& lab, std::span<const Case> cases, const Failur
                  for (unsigned attempt = 0; attempt < search.tries && !(first_only && found); ++attempt) {
                    const Outcomes outcomes = lab.run(part, {&configuration(failure.level), 1}, own);
                    for (size_t i = 0; i < part.size(); ++i) {
-                     if (!shows(failure, *part[i], outcomes[i][0])) continue;
-                     fails[first + i] = 1;
-                     found = true;
+                     const Answer answer = answer_of(failure, *part[i], outcomes[i][0]);
+                     answers[first + i] = std::max(answers[first + i], answer);
+                     if (answer == Answer::Fails) found = true;
                    }
                  }
                });
-  return {fails.begin(), fails.end()};
+  return answers;
+}
+
+std::vector<bool> which_fail(Lab& lab, std::span<const Case> cases, const Failure& failure, const Trial& trial,
+                             const Search& search) {
+  std::vector<bool> fails;
+  for (Answer answer : try_cases(lab, cases, failure, trial, search)) fails.push_back(answer == Answer::Fails);
+  return fails;
 }
 
 std::optional<Finding> confirm(Lab& lab, const Case& subject, const Failure& failure, Meter* meter) {

@@ -22,7 +22,13 @@ struct Search {
   bool alone = false;       ///< Each case gets a compile of its own.
 };
 
+/// In rising order of what several tries add up to.
+enum class Answer : u8 { Unknown, Passes, FailsOtherwise, Fails };
+
 /// Tries the cases, many in a compile and on several cores.
+std::vector<Answer> try_cases(Lab& lab, std::span<const Case> cases, const Failure& failure, const Trial& trial,
+                              const Search& search = {});
+/// The same, for a caller to whom only the failure itself matters.
 std::vector<bool> which_fail(Lab& lab, std::span<const Case> cases, const Failure& failure, const Trial& trial,
                              const Search& search = {});
 

@@ -171,7 +171,7 @@ void read_runs(const fs::path& folder, Finding& f) {
 }
 
 bool is_attachment(const fs::path& relative) {
-  return relative == kOriginalFile || relative.parent_path() == "samples" || relative.extension() == ".ptx" ||
+  return relative.stem() == "original" || relative.parent_path() == "samples" || relative.extension() == ".ptx" ||
          relative.extension() == ".sass";
 }
 

@@ -89,12 +89,12 @@ bool same_source(const Signature& a, const Signature& b) {
   return !source_intrinsic(a).empty() && source_intrinsic(a) == source_intrinsic(b);
 }
 
-/// Which of the cases no longer show the failure.
+/// Which of the cases now pass. One that could not be tried, or fails in another way, is not cured.
 std::vector<bool> cured(Lab& lab, std::span<const Case> cases, const Failure& failure, unsigned tries, Meter* meter) {
   // Alone, as the failure was confirmed: other kernels in the unit could hide it too.
-  std::vector<bool> result =
-      which_fail(lab, cases, failure, brisk_trial(failure, meter), {.tries = tries, .alone = true});
-  result.flip();
+  std::vector<bool> result;
+  for (Answer answer : try_cases(lab, cases, failure, brisk_trial(failure, meter), {.tries = tries, .alone = true}))
+    result.push_back(answer == Answer::Passes);
   return result;
 }
 
@@ -106,16 +106,22 @@ Signature signature_of(Lab& lab, const Finding& finding, Meter* meter) {
   const Program& core = *finding.subject.program;
   signature.traits = traits_of(core);
   const Failure unoptimized{finding.failure.kind, "O0", finding.failure.detail};
-  signature.fails_unoptimized = !cured(lab, {&finding.subject, 1}, unoptimized, tries_for(finding), meter)[0];
+  signature.fails_unoptimized = which_fail(lab, {&finding.subject, 1}, unoptimized, brisk_trial(unoptimized, meter),
+                                           {.tries = tries_for(finding)})[0];
   std::vector<std::string> triggers(signature.traits.begin(), signature.traits.end());
   std::ranges::copy(flows_of(core), std::back_inserter(triggers));
   std::ranges::stable_sort(triggers, {}, percent_with);
   std::vector<std::string> tried;
   std::vector<Case> cases;
   for (const std::string& trigger : triggers) {
-    if (auto variant = cases.size() < kMaxTriggersTried ? hidden(core, trigger) : std::nullopt) {
+    Program changed = core;
+    if (cases.size() == kMaxTriggersTried || !hide(changed, trigger)) continue;
+    if (auto variant = try_case(std::move(changed))) {
       tried.push_back(trigger);
       cases.push_back(std::move(*variant));
+    } else if (percent_with(trigger) < kCommonPercent && !is_flow(trigger)) {
+      // The program is not valid without it. But reduction has tried other ways around it, and kept it.
+      signature.cures.insert(trigger);
     }
   }
   const std::vector<bool> gone = cured(lab, cases, finding.failure, tries_for(finding), meter);
@@ -127,7 +133,7 @@ Signature signature_of(Lab& lab, const Finding& finding, Meter* meter) {
 }
 
 bool same_bug(const Finding& a, const Finding& b) {
-  if (a.failure.kind != b.failure.kind || a.suspect_reference != b.suspect_reference) return false;
+  if (a.failure.kind != b.failure.kind) return false;
   if (goes_by_message(a.failure.kind)) return a.failure.detail == b.failure.detail;
   if (a.signature.triggers.empty() || b.signature.triggers.empty()) {
     return a.needs_unit == b.needs_unit && a.failure.level == b.failure.level &&

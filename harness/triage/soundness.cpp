@@ -43,9 +43,16 @@ std::vector<std::vector<Opinion>> ask_host(Lab& lab, std::span<const Case* const
       outcomes.assign(cases.size(), inconclusive(error.what()));
     }
     for (size_t i = 0; i < cases.size(); ++i) opinions[i].push_back(opinion_of(tool, *cases[i], outcomes[i]));
+    return outcomes;
   };
-  ask("host build with ASan and UBSan", HostTarget::Mode::Sanitizers);
-  if (races) ask("host build with race detection", HostTarget::Mode::Races);
+  const std::vector<Outcome> patterned = ask("host build with ASan and UBSan", HostTarget::Mode::Sanitizers);
+  if (!races) return opinions;
+  const std::vector<Outcome> zeroed = ask("host build with race detection", HostTarget::Mode::Races);
+  for (size_t i = 0; i < cases.size(); ++i) {
+    const bool both_ran = patterned[i].state == Outcome::State::Ran && zeroed[i].state == Outcome::State::Ran;
+    if (both_ran && judge({}, std::array{patterned[i], zeroed[i]}).kind)
+      opinions[i][1] = {"two host builds", Says::Faulty, std::string(kUnsetRead)};
+  }
   return opinions;
 }
 
@@ -59,6 +66,8 @@ std::vector<Opinion> ask_compute_sanitizer(Lab& lab, std::span<const Case* const
   const Build build = lab.build(unit, level, {.lane = Lane::Triage, .compile_share = 0.1, .meter = meter});
   if (!build.ok()) return {{name, Says::CannotTell, "there is no O0 build"}};
   constexpr std::array checks{"memcheck", "racecheck", "initcheck", "synccheck"};
+  constexpr std::array meanings{"a bad memory access: ", "a data race: ", "a read of memory that is not set: ",
+                                "a divergent barrier or a wrong mask: "};
   std::vector<Opinion> opinions(checks.size());
   parallel_for(checks.size(), checks.size(), [&](size_t i) {
     Opinion& opinion = opinions[i] = {fmt::format("{} {} at O0", name, checks[i])};
@@ -68,6 +77,7 @@ std::vector<Opinion> ask_compute_sanitizer(Lab& lab, std::span<const Case* const
           {.unit = unit, .cubin = build.cubin, .configuration = level, .watchdog_seconds = 10}, *sanitizer, checks[i]);
       opinion.says = report.empty() ? Says::Clean : Says::Faulty;
       opinion.detail =
+          (report.empty() ? "" : meanings[i]) +
           printable(replace_all(replace_all(report, "========= COMPUTE-SANITIZER", ""), "=========", ""), 300);
     } catch (const MachineError& error) {
       opinion.detail = error.what();

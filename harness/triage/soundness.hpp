@@ -6,6 +6,9 @@
 
 namespace warpsmith {
 
+inline constexpr std::string_view kUnsetRead =
+    "a read of memory that is not set: the output changes with what locals and shared memory start as";
+
 struct Opinion {
   enum class Says : u8 { Clean, CannotTell, Faulty, OtherOutput };
   std::string tool;

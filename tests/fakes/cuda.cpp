@@ -2,6 +2,7 @@
 // second. Words in an optimized kernel's source make it fail in each way that a kernel or a GPU can.
 #include <cuda.h>
 #include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -41,7 +42,11 @@ bool coin() {
 
 CUresult cuInit(unsigned /*flags*/) { return gone() ? CUDA_ERROR_NO_DEVICE : CUDA_SUCCESS; }
 CUresult cuDeviceGet(CUdevice* /*device*/, int /*ordinal*/) { return CUDA_SUCCESS; }
-CUresult cuDevicePrimaryCtxRetain(CUcontext* /*context*/, CUdevice /*device*/) { return CUDA_SUCCESS; }
+CUresult cuDevicePrimaryCtxRetain(CUcontext* /*context*/, CUdevice /*device*/) {
+  const char* lock = std::getenv("FAKE_DRIVER_EXCLUSIVE");
+  return lock == nullptr || flock(open(lock, O_RDONLY), LOCK_EX | LOCK_NB) == 0 ? CUDA_SUCCESS
+                                                                                : CUDA_ERROR_DEVICE_UNAVAILABLE;
+}
 CUresult cuCtxSetCurrent(CUcontext /*context*/) { return CUDA_SUCCESS; }
 CUresult cuCtxSetLimit(CUlimit /*limit*/, size_t /*value*/) { return CUDA_SUCCESS; }
 CUresult cuStreamQuery(CUstream /*stream*/) { return sticky; }
@@ -54,6 +59,8 @@ CUresult cuDeviceGetName(char* name, int size, CUdevice /*device*/) {
 
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice /*device*/) {
   *value = attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 9 : 0;
+  if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_MODE && std::getenv("FAKE_DRIVER_EXCLUSIVE") != nullptr)
+    *value = CU_COMPUTEMODE_EXCLUSIVE_PROCESS;
   return CUDA_SUCCESS;
 }
 

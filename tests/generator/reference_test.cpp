@@ -22,7 +22,7 @@ constexpr const char* kUnion = "(union r0 u32 u8[4])";
 
 // Each refusal has a twin nearby that is accepted, so that it is the named rule that refuses.
 // clang-format off
-const std::vector<Example> kExamples{
+constexpr std::array kExamples = std::to_array<Example>({
   {"SignedOverflow", UndefinedOperation, "(local v0 i32) (body (set v0 (add 0x7fffffff:i32 (cast i32 thread))))"},
   {"GuardedOverflow", {}, "(local v0 i32) (body (set v0 (add! 0x7fffffff:i32 (cast i32 thread))))"},
   {"ShiftTooFar", UndefinedOperation, "(body (set (at g1 thread) (shl 1:u32 thread)))"},
@@ -77,7 +77,7 @@ const std::vector<Example> kExamples{
   {"EndlessRecursion", StackDepth, "(body (do (call f0)))", "(function f0 void default (body (do (call f0))))"},
   {"LastBlockReadsALocal", UnsetRead, "(local v0 u32) (body (set v0 block) (last-block g2 (body (set (at g1 thread) v0))))", "(global g2 u32[1] (data 0))", 2},
   {"LastBlockReadsOtherBlocks", {}, "(body (set (at g1 global-thread) 1:u32) (last-block g2 (body (set (at g1 thread) (at g1 (add thread 64:u32))))))", "(global g2 u32[1] (data 0))", 2},
-};
+});
 // clang-format on
 
 class Reference : public testing::TestWithParam<size_t> {};

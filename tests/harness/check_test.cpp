@@ -1,4 +1,5 @@
 // `warpsmith check`, and the commands that work on what it saves.
+#include "generator/program/text.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace warpsmith::test {
@@ -110,7 +111,120 @@ TEST_F(Check, ACrashIsSavedBlamedAndExported) {
               HasSubstr("gh issue create --title '"));
   EXPECT_THAT(warpsmith({"export", finding["path"], "--out", folder_.path()}).err,
               HasSubstr("choose a new or empty folder"));
-  EXPECT_THAT(warpsmith({"reduce", finding["path"]}).err, HasSubstr("only programs can be reduced"));
+}
+
+TEST_F(Check, NamesAnUnsetRead) {
+  expect_source_at_fault("unsigned a[2]; a[0] = 1; out[t] = a[t & 1];", "not set");
+  expect_source_at_fault("__shared__ unsigned s[32]; out[t] = s[t];", "not set");
+}
+
+TEST_F(Check, AnOrdinaryCompileErrorIsTheUsersWhateverItSays) {
+  expect_source_at_fault("static_assert(sizeof(int) == 8, \"Internal error\");", "does not compile");
+  expect_source_at_fault("out[t] = nothing;  // Assertion: out of memory", "does not compile");
+}
+
+TEST_F(Check, TakesOtherBuffersScalarsAndHeaders) {
+  make_folder(folder_.path() / "include");
+  file("include/scale.h",
+       "#pragma once\n#include <scale.h>\n__device__ float scale(float a, int x) { return a * x; }\n");
+  const fs::path source = file("k.cu", R"(#include "scale.h"
+#include <scale.h>
+extern "C" __global__ void axpy(long long n, float a, const int* x, int* sum, int* y) {
+  if (threadIdx.x < n) y[threadIdx.x] = scale(a, x[threadIdx.x]), atomicAdd(sum, 1);
+})");
+  std::vector<std::string> arguments{"-I",
+                                     folder_.path() / "include",
+                                     "--arg",
+                                     "i64:3",
+                                     "--arg",
+                                     "f32:2.5",
+                                     "--arg",
+                                     "buffer:" + file("x", "2, -4, 0x10").string(),
+                                     "--arg",
+                                     "zeros:1",
+                                     "--arg",
+                                     "out",
+                                     "--output-words",
+                                     "8",
+                                     "--expect",
+                                     file("y", "5 -10 40")};
+  const Ran ran = check(source, arguments);
+  EXPECT_EQ(ran.status, 0) << ran.err;
+  EXPECT_EQ(ran.json()["levels"][0]["result"], "ok");
+  arguments[3] = "i32:3";
+  EXPECT_THAT(check(source, arguments).err, HasSubstr("only compiled"));
+  arguments[3] = "i8:300";
+  EXPECT_THAT(check(source, arguments).err, HasSubstr("no number of that type"));
+}
+
+TEST_F(Check, FindsTheToolkitsOwnHeadersAndTakesNoNumberForAPointer) {
+  const Ran ran = check(
+      file("k.cu", "#include <cuda_fp16.h>\nextern \"C\" __global__ void k(__half* out, size_t n) { out[n] = 1; }"));
+  EXPECT_EQ(ran.status, 0) << ran.err;
+  EXPECT_THAT(ran.err, HasSubstr("only compiled"));
+}
+
+TEST_F(Check, TriesEveryToolkit) {
+  std::string folders;
+  for (const char* version : {"14.0.1", "13.0.1", "13.1.1"}) {
+    make_folder(folder_.path() / version);
+    fs::copy(fake("libnvrtc.so"), folder_.path() / version);
+    folders += (folder_.path() / version).string() + ":";
+  }
+  const ScopedVariable toolkits("WARPSMITH_TOOLKITS", folders);
+  const Ran ran = warpsmith({"check", file("k.cu", marked_case("FAKE_ICE").source), "--target", "compile", "--json"});
+  EXPECT_EQ(ran.status, 1) << ran.err;
+  EXPECT_EQ(ran.json()["toolkits"].size(), 3);
+  EXPECT_EQ(ran.json()["findings"].size(), 1);
+}
+
+TEST_F(Check, AKernelThatCannotBeLaunchedIsStillCompiled) {
+  const ScopedVariable driver("WARPSMITH_DRIVER", fake("libcuda.so"));
+  const Ran ran = warpsmith({"check", file("k.cu", marked_case("RUN_TOO_BIG").source), "--toolkit", fake("libnvrtc.so"),
+                             "--levels", "O1,O2,O3"});
+  EXPECT_EQ(ran.status, 0) << ran.err;
+  EXPECT_THAT(ran.out, HasSubstr("compiles; not launched"));
+}
+
+TEST_F(Check, AProgramThatIsTooNewForTheArchitectureIsNoBug) {
+  const Program program = program_with("(local v0 u32) (body (set v0 (reduce_add_sync 0xffffffff:u32 thread)))");
+  const Ran ran = check(file("p.wsp", to_text(program)), {"--arch", "sm_75"});
+  EXPECT_EQ(ran.status, 2);
+  EXPECT_THAT(ran.err, HasSubstr("needs sm_80"));
+}
+
+TEST_F(Check, OnlyASoundSourceWithTheSameBugIsInteresting) {
+  const ScopedVariable driver("WARPSMITH_DRIVER", fake("libcuda.so"));
+  const std::string source = marked_case("RUN_WRONG").source;
+  const Json found = warpsmith({"check", file("k.cu", source), "--toolkit", fake("libnvrtc.so"), "--levels", "O0,O3",
+                                "--output-words", "32", "--dir", folder_.path(), "--json"})
+                         .json();
+  auto status = [&](const std::string& text) {
+    return warpsmith(
+               {"interesting", found["findings"][0]["path"], file("try.cu", text), "--toolkit", fake("libnvrtc.so")})
+        .status;
+  };
+  EXPECT_EQ(status(source), 0);
+  EXPECT_EQ(status(replace_all(source, "RUN_WRONG", "")), 1);
+  EXPECT_EQ(status(replace_all(source, "RUN_WRONG", "RUN_FAULT")), 1);
+  EXPECT_EQ(status(replace_all(source, "out[threadIdx.x]", "out[0]")), 1) << "that is a race";
+}
+
+TEST_F(Check, ACudaFileIsReducedWithCVise) {
+  const std::string noise = "__device__ int noise(int x) { return 3 * x; }\n";
+  const fs::path source = file("k.cu", noise + marked_case("").source + "int FAKE_ICE;\n");
+  const ScopedVariable toolkits("WARPSMITH_TOOLKITS", fake(""));
+  const fs::path path = warpsmith({"check", source, "--target", "compile", "--dir", folder_.path(), "--json"})
+                            .json()["findings"][0]["path"];
+  const Ran ran = warpsmith({"reduce", path});
+  EXPECT_EQ(run({"env", "-C", path, "cvise/interesting.sh"}).status, 0);
+  if (!find_program("cvise")) {
+    EXPECT_THAT(ran.err, HasSubstr("cvise ./interesting.sh kernel.cu"));
+    GTEST_SKIP() << "C-Vise is not installed";
+  }
+  EXPECT_EQ(ran.status, 0) << ran.err;
+  EXPECT_EQ(trim(read_file(path / "kernel.cu")), "FAKE_ICE");
+  EXPECT_THAT(read_file(path / "original.cu"), HasSubstr(noise));
 }
 
 }  // namespace

@@ -120,6 +120,19 @@ TEST_F(FakeGpu, AFlakyFailureIsLabelled) {
   EXPECT_EQ(confirm(lab(), marked_case("RUN_FLAKY"), {Kind::WrongOutput, "O3"})->reliability(), "flaky (3 of 10)");
 }
 
+TEST_F(FakeGpu, AGpuInExclusiveModeServesAllLanes) {
+  write_file(folder_.path() / "lock", "");
+  const ScopedVariable exclusive("FAKE_DRIVER_EXCLUSIVE", folder_.path() / "lock");
+  EXPECT_EQ(among_others("RUN_FAULT").kind, Kind::DeviceFault);
+  EXPECT_EQ(confirm(lab(), marked_case("RUN_WRONG"), {Kind::WrongOutput, "O3"})->reproduced, 3);
+}
+
+TEST_F(FakeGpu, WhatCouldNotBeTriedIsNeitherPassNorFailure) {
+  const std::vector cases{marked_case("RUN_ECC"), marked_case(""), marked_case("RUN_FAULT"), marked_case("RUN_WRONG")};
+  EXPECT_THAT(try_cases(lab(), cases, {Kind::WrongOutput, "O3"}, {}),
+              ElementsAre(Answer::Unknown, Answer::Passes, Answer::FailsOtherwise, Answer::Fails));
+}
+
 TEST_F(FakeGpu, TheSelfTestPasses) { EXPECT_NO_THROW(self_test(lab())); }
 
 TEST_F(FakeGpu, TheSelfTestStopsALabThatMissesThePlantedValue) {

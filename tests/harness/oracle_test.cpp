@@ -5,7 +5,7 @@
 namespace warpsmith::test {
 namespace {
 
-const std::vector<ExpectedOutput> kReference{{{"", "aaaabbbb"}}};
+std::vector<ExpectedOutput> expected() { return {{{"", "aaaabbbb"}}}; }
 
 Outcome ran(const char* level, const std::string& bytes, bool guards_intact = true) {
   return {.configuration = level, .state = Outcome::State::Ran, .outputs = {{{"", bytes}, guards_intact}}};
@@ -19,13 +19,13 @@ Outcome at(const char* level, Outcome outcome) {
 std::string bytes_of(double value) { return {reinterpret_cast<const char*>(&value), sizeof value}; }
 
 TEST(Oracle, PassesWhatAgrees) {
-  const Verdict verdict = judge(kReference, std::array{ran("O0", "aaaabbbb"), ran("O3", "aaaabbbb")});
+  const Verdict verdict = judge(expected(), std::array{ran("O0", "aaaabbbb"), ran("O3", "aaaabbbb")});
   EXPECT_FALSE(verdict.kind);
   EXPECT_THAT(verdict.passing, ElementsAre("O0", "O3"));
 }
 
 TEST(Oracle, NamesTheLevelsAndTheFirstWrongWord) {
-  const Verdict verdict = judge(kReference, std::array{ran("O0", "aaaabbbc"), ran("O3", "aaaabbbb")});
+  const Verdict verdict = judge(expected(), std::array{ran("O0", "aaaabbbc"), ran("O3", "aaaabbbb")});
   EXPECT_EQ(verdict.kind, Kind::WrongOutput);
   EXPECT_THAT(verdict.failing, ElementsAre("O0"));
   EXPECT_EQ(verdict.mismatch->offset, 4);
@@ -34,26 +34,26 @@ TEST(Oracle, NamesTheLevelsAndTheFirstWrongWord) {
 }
 
 TEST(Oracle, SuspectsTheReferenceOnlyIfAllAgreeAgainstIt) {
-  EXPECT_TRUE(judge(kReference, std::array{ran("O0", "aaaacccc"), ran("O3", "aaaacccc")}).suspect_reference);
-  EXPECT_FALSE(judge(kReference, std::array{ran("O0", "aaaacccc"), ran("O3", "aaaadddd")}).suspect_reference);
+  EXPECT_TRUE(judge(expected(), std::array{ran("O0", "aaaacccc"), ran("O3", "aaaacccc")}).suspect_reference);
+  EXPECT_FALSE(judge(expected(), std::array{ran("O0", "aaaacccc"), ran("O3", "aaaadddd")}).suspect_reference);
   EXPECT_TRUE(
-      judge(kReference, std::array{at("O0", failed(Kind::KernelHang, "")), at("O3", failed(Kind::KernelHang, ""))})
+      judge(expected(), std::array{at("O0", failed(Kind::KernelHang, "")), at("O3", failed(Kind::KernelHang, ""))})
           .suspect_reference);
 }
 
 TEST(Oracle, SeesAWriteToAGuardZone) {
-  EXPECT_EQ(judge(kReference, std::array{ran("O3", "aaaabbbb", false)}).detail, "a write outside the buffers");
+  EXPECT_EQ(judge(expected(), std::array{ran("O3", "aaaabbbb", false)}).detail, "a write outside the buffers");
 }
 
 TEST(Oracle, TakesTheGravestKind) {
   const Verdict verdict =
-      judge(kReference, std::array{ran("O1", "xxxxxxxx"), at("O3", failed(Kind::CompilerCrash, "SIGSEGV"))});
+      judge(expected(), std::array{ran("O1", "xxxxxxxx"), at("O3", failed(Kind::CompilerCrash, "SIGSEGV"))});
   EXPECT_EQ(verdict.kind, Kind::CompilerCrash);
   EXPECT_THAT(verdict.failing, ElementsAre("O3"));
 }
 
 TEST(Oracle, NeverBlamesWhatCouldNotBeTried) {
-  const Verdict verdict = judge(kReference, std::array{ran("O0", "aaaabbbb"), at("O3", inconclusive("no memory"))});
+  const Verdict verdict = judge(expected(), std::array{ran("O0", "aaaabbbb"), at("O3", inconclusive("no memory"))});
   EXPECT_FALSE(verdict.kind);
   EXPECT_TRUE(verdict.incomplete);
 }

@@ -123,6 +123,9 @@ void Runtime::run_block(const Shape& shape, u32 block) {
   if (fibers_.size() < shape.block_threads()) fibers_.resize(shape.block_threads());
   const std::span threads(fibers_.data(), shape.block_threads());
   shared_history_.clear();
+  static const char* const fill = std::getenv("WARPSMITH_FILL");
+  // Not with memset, which AddressSanitizer checks: the section may have guard zones between its variables.
+  for (volatile char& byte : shared_) byte = static_cast<char>(fill != nullptr && fill[0] == '0' ? 0 : 0xfe);
   for (u32 i = 0; i < threads.size(); ++i) {
     char* stack = threads[i].stack;
     if (stack == nullptr) {

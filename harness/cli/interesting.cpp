@@ -1,0 +1,34 @@
+// warpsmith interesting
+#include "harness/cli/commands.hpp"
+#include "harness/triage/check.hpp"
+
+namespace warpsmith::cli {
+namespace {
+
+struct Options {
+  LabOptions lab;
+  std::string folder;
+  std::string file;
+};
+
+int run(const Options& options) {
+  const Finding finding = load_finding(options.folder);
+  InterruptibleSandbox sandbox;
+  Lab lab(sandbox, options_for(finding, options.lab));
+  // As C-Vise and C-Reduce want it: zero means yes.
+  return still_interesting(lab, finding, read_file(options.file)) ? 0 : 1;
+}
+
+}  // namespace
+
+void add_interesting(Arguments& top) {
+  const auto o = std::make_shared<Options>();
+  Arguments a = top.command("interesting",
+                            "C-Vise's test: exit with 0 if a sound FILE shows the finding's bug, and with 1 if not");
+  a.text("FINDING", o->folder, "A finding's folder");
+  a.text("FILE", o->file, "A changed copy of its kernel.cu");
+  a.lab(o->lab);
+  a.on_run([o] { return run(*o); });
+}
+
+}  // namespace warpsmith::cli
