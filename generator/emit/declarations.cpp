@@ -1,5 +1,6 @@
 #include "generator/emit/declarations.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include "generator/program/walk.hpp"

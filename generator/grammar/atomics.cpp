@@ -1,4 +1,6 @@
 // Productions of atomics: contended ones that commute, and private ones whose results are used freely.
+#include <algorithm>
+
 #include "generator/grammar/context.hpp"
 
 namespace warpsmith::grammar {

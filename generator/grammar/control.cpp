@@ -1,4 +1,6 @@
 // Productions of control flow.
+#include <algorithm>
+
 #include "generator/grammar/context.hpp"
 
 namespace warpsmith::grammar {
@@ -42,9 +44,11 @@ Stmt counter_loop(Context& g, u32 trips, bool uniform) {
     case 0:
       head = {k(0), operate(g.random.one_of({"lt", "lt", "ne"}), {i, k(span)}), operate("add", {i, k(stride)})};
       break;
-    case 1:
-      head = {k(0), operate(g.random.one_of({"lt", "le"}), {i, varying(span)}), operate("add", {i, k(stride)})};
+    case 1: {
+      const char* compare = g.random.one_of({"lt", "le"});
+      head = {k(0), operate(compare, {i, varying(span)}), operate("add", {i, k(stride)})};
       break;
+    }
     case 2: head = {varying(span), operate("lt", {i, k(span)}), operate("add", {i, k(stride)})}; break;
     default: {
       // Entered from the side, a counter below the stride would wrap around.

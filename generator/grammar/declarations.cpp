@@ -1,4 +1,6 @@
 // Declares a function's variables and objects, sets them in its prologue, and writes the kernel's out at the end.
+#include <algorithm>
+
 #include "generator/grammar/context.hpp"
 #include "generator/program/layout.hpp"
 #include "generator/program/walk.hpp"
@@ -193,7 +195,9 @@ void declare_kernel_memory(Context& g) {
   const Policy& p = g.policy;
   const size_t records = g.program.records.size();
   declare_parameters(g);
-  for (u32 n = g.random.between(2, 5) + (p.has(Feature::Pressure) ? g.random.between(12, 30) : 0); n > 0; --n) {
+  u32 variables = g.random.between(2, 5);
+  if (p.has(Feature::Pressure)) variables += g.random.between(12, 30);
+  for (; variables > 0; --variables) {
     const Scalar type = g.vars.empty() ? U32 : p.any_type(g.random);
     declare_var(g, type,
                 g.vars.size() > 2 && g.random.percent(12) ? uniform_expression(g, type, 1) : new_input(g, type));

@@ -1,5 +1,7 @@
 #include "generator/grammar/generate.hpp"
 
+#include <algorithm>
+
 #include "generator/grammar/context.hpp"
 #include "generator/program/typing.hpp"
 #include "generator/rewrite/variants.hpp"

@@ -1,4 +1,6 @@
 // Productions on arrays, records, bytes and pointers.
+#include <algorithm>
+
 #include "generator/grammar/context.hpp"
 #include "generator/program/walk.hpp"
 

@@ -1,5 +1,6 @@
 #include "generator/reference/code.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include "generator/program/walk.hpp"

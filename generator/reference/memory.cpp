@@ -1,5 +1,7 @@
 #include "generator/reference/memory.hpp"
 
+#include <algorithm>
+
 namespace warpsmith {
 
 CellLayout::CellLayout(const Program& program) {

@@ -1,5 +1,7 @@
 #include "generator/rewrite/liveness.hpp"
 
+#include <algorithm>
+
 #include "generator/program/walk.hpp"
 #include "generator/reference/reference.hpp"
 

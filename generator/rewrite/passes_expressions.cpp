@@ -1,4 +1,5 @@
 // Reduction passes on expressions, their guards and their constants.
+#include <algorithm>
 #include <set>
 
 #include "generator/program/build.hpp"

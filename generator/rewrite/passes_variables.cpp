@@ -1,4 +1,6 @@
 // Reduction passes on variables, arrays and records.
+#include <algorithm>
+
 #include "generator/program/build.hpp"
 #include "generator/program/layout.hpp"
 #include "generator/program/walk.hpp"

@@ -1,5 +1,6 @@
 #include "generator/rewrite/tidy.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "generator/program/build.hpp"

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "generator/program/text.hpp"
 #include "generator/rewrite/complexity.hpp"
 #include "harness/report/dossier.hpp"

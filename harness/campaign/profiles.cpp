@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 #include <toml++/toml.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "generator/grammar/generate.hpp"
@@ -27,6 +28,7 @@ class ProfileReader {
   explicit ProfileReader(const std::string& origin) : origin_(origin) {}
 
   [[nodiscard]] Profile read(const toml::table& top) const {
+    if (top.empty()) throw UsageError(origin_ + " sets nothing; docs/grammar.md shows what a profile holds");
     Profile profile;
     if (const toml::node* base = top.get("base")) {
       const Profile* named = find_profile(base->value_or(std::string()));

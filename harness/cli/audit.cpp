@@ -1,6 +1,8 @@
 // warpsmith audit
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "harness/campaign/campaign.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"

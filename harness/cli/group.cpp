@@ -1,6 +1,8 @@
 // warpsmith group
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
 #include "harness/triage/grouping.hpp"

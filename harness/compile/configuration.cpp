@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 

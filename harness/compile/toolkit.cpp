@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 #include <glob.h>
 
+#include <algorithm>
 #include <set>
 
 #include "harness/compile/protocol.hpp"

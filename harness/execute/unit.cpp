@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "generator/emit/cuda.hpp"
 #include "generator/reference/reference.hpp"
 

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "harness/report/reproducer.hpp"
 #include "harness/support/privacy.hpp"
 #include "harness/support/text.hpp"

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "generator/rewrite/workarounds.hpp"
 #include "harness/support/privacy.hpp"
 #include "harness/triage/reduction.hpp"

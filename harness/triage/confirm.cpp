@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "harness/execute/gpu.hpp"
 #include "harness/support/text.hpp"
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "generator/program/text.hpp"
 #include "generator/reference/reference.hpp"
 #include "harness/support/errors.hpp"

@@ -1,6 +1,7 @@
 // A finding as files, and back.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "generator/program/text.hpp"

@@ -1,5 +1,7 @@
 #include "harness/triage/grouping.hpp"
 
+#include <algorithm>
+
 #include "generator/grammar/generate.hpp"
 #include "harness/support/text.hpp"
 #include "harness/triage/reduction.hpp"

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "harness/execute/gpu.hpp"
 #include "harness/execute/host.hpp"
 #include "harness/execute/host_source.hpp"

@@ -117,6 +117,12 @@ CUresult cuLaunchKernel(CUfunction kernel, unsigned /*grid_x*/, unsigned /*grid_
   auto has = [&](const char* word) {
     return unit.starts_with("optimized") && kernel->source.find(word) != std::string::npos;
   };
+  // FAKE_DRIVER_PLAN="715" fails kernels that hold __brev with that error, and "715?" only when the coin says so.
+  if (const char* plan = std::getenv("FAKE_DRIVER_PLAN")) {
+    const bool fails = has("__brev(") && (std::strchr(plan, '?') == nullptr || coin());
+    if (fails) sticky = static_cast<CUresult>(std::stoi(plan));
+    return CUDA_SUCCESS;
+  }
   auto* out = *static_cast<unsigned**>(parameters[1]);
   std::memmove(out, *static_cast<unsigned**>(parameters[0]), 32 * sizeof(unsigned));
   // The self-test's planted value, unless this GPU is to be one that hides it.

@@ -82,6 +82,13 @@ TEST_F(Campaign, CtrlCStopsWithASummaryAndTheSameCommandGoesOn) {
   EXPECT_EQ(result["findings"][0]["count"], result["failures"]);
 }
 
+TEST_F(Campaign, OnATerminalProgressIsOneLiveLine) {
+  if (!find_program("script")) GTEST_SKIP() << "util-linux's script is not installed";
+  const Ran ran = run(
+      {"env", "TERM=xterm", "script", "--quiet", "--command", shell_command(command({"--count", "24"})), "/dev/null"});
+  EXPECT_THAT(ran.out, HasSubstr("\r\033[K0s  "));
+}
+
 TEST_F(Campaign, ATimeLimitEndsIt) {
   const ScopedVariable no_bugs("FAKE_NVRTC_PLAN", "");
   EXPECT_EQ(run(command({"--time", "0.5s"})).json()["interrupted"], false);

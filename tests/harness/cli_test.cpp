@@ -105,6 +105,7 @@ TEST(Profiles, AFileSetsWeights) {
 TEST(Profiles, AWrongKeyOrValueIsNamedWithItsLine) {
   for (const auto& [text, why] : std::vector<std::pair<const char*, const char*>>{
            {"\nstatments = 3", "p.toml, line 2: there is no key \"statments\""},
+           {"", "sets nothing"},
            {"statements = 0", "from 1 to 200"},
            {"statements = 2.5", "whole number"},
            {"base = 'x'", "base must be one of"},

@@ -2,9 +2,11 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include "harness/campaign/profiles.hpp"
 #include "harness/campaign/self_test.hpp"
 #include "harness/report/reproducer.hpp"
 #include "harness/triage/blame.hpp"
+#include "harness/triage/reduction.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace warpsmith::test {
@@ -29,7 +31,21 @@ class FakeGpu : public testing::Test {
     return judge(cases[2].expected, outcomes[2]);
   }
 
+  /// Lines up the outcomes of the fake driver's coin.
+  void toss(const std::string& sides) {
+    ASSERT_EQ(::mkfifo((folder_.path() / "coins").c_str(), 0600), 0);
+    coins_ = FileDescriptor(::open((folder_.path() / "coins").c_str(), O_RDWR));
+    ASSERT_EQ(::write(coins_.get(), sides.data(), sides.size()), sides.size());
+  }
+
+  static Case generated_with_brev() {
+    const std::vector<Case> cases = ProfileMix("integer").cases(0, 100, {});
+    return *std::ranges::find_if(cases, [](const Case& c) { return contains(c.source, "__brev("); });
+  }
+
   TemporaryFolder folder_;
+  FileDescriptor coins_;
+  ScopedVariable coins_path_{"FAKE_DRIVER_COINS", folder_.path() / "coins"};
   ScopedVariable driver_{"WARPSMITH_DRIVER", fake("libcuda.so")};
   ScopedVariable gone_{"FAKE_DRIVER_GONE", folder_.path() / "gone"};
   Sandbox sandbox_;
@@ -112,11 +128,7 @@ TEST_F(FakeGpu, WrongOutputThatNeedsTheUnitIsKeptAsSuch) {
 }
 
 TEST_F(FakeGpu, AFlakyFailureIsLabelled) {
-  const fs::path pipe = folder_.path() / "coins";
-  ASSERT_EQ(::mkfifo(pipe.c_str(), 0600), 0);
-  const FileDescriptor coins(::open(pipe.c_str(), O_RDWR));
-  ASSERT_EQ(::write(coins.get(), "0100100001", 10), 10);
-  const ScopedVariable variable("FAKE_DRIVER_COINS", pipe);
+  toss("0100100001");
   EXPECT_EQ(confirm(lab(), marked_case("RUN_FLAKY"), {Kind::WrongOutput, "O3"})->reliability(), "flaky (3 of 10)");
 }
 
@@ -131,6 +143,26 @@ TEST_F(FakeGpu, WhatCouldNotBeTriedIsNeitherPassNorFailure) {
   const std::vector cases{marked_case("RUN_ECC"), marked_case(""), marked_case("RUN_FAULT"), marked_case("RUN_WRONG")};
   EXPECT_THAT(try_cases(lab(), cases, {Kind::WrongOutput, "O3"}, {}),
               ElementsAre(Answer::Unknown, Answer::Passes, Answer::FailsOtherwise, Answer::Fails));
+}
+
+TEST_F(FakeGpu, FaultsAndHangsAreReduced) {
+  for (const auto& [error, kind] :
+       {std::pair{"715", Kind::IllegalInstruction}, {"700", Kind::DeviceFault}, {"600", Kind::KernelHang}}) {
+    const ScopedVariable plan("FAKE_DRIVER_PLAN", error);
+    lab_.reset();
+    const auto finding = reduce_failure(lab(), generated_with_brev(), {kind, "O3"}, {});
+    ASSERT_TRUE(finding) << error;
+    EXPECT_LE(finding->reduction.to_statements, 2) << finding->subject.source;
+  }
+}
+
+TEST_F(FakeGpu, AFlakyFailureIsReduced) {
+  toss(replace_all(std::string(5000, 'x'), "x", "001"));
+  const ScopedVariable plan("FAKE_DRIVER_PLAN", "700?");
+  const auto finding = reduce_failure(lab(), generated_with_brev(), {Kind::DeviceFault, "O3"}, {.tries = 6});
+  ASSERT_TRUE(finding);
+  EXPECT_TRUE(finding->flaky());
+  EXPECT_LE(finding->reduction.to_statements, 2) << finding->subject.source;
 }
 
 TEST_F(FakeGpu, TheSelfTestPasses) { EXPECT_NO_THROW(self_test(lab())); }
