@@ -68,7 +68,7 @@ Outcome death(const Exit& exit) {
 
 /// Where headers such as cuda_fp16.h are. An NVRTC that was installed by itself has none.
 fs::path header_folder(const Toolkit& toolkit) {
-  const fs::path own = toolkit.path.parent_path().parent_path() / "include";
+  fs::path own = toolkit.path.parent_path().parent_path() / "include";
   if (fs::exists(own / "cuda_fp16.h")) return own;
   const fs::path built_with = build_prefix() / "targets/x86_64-linux/include";
   return fs::exists(built_with) ? built_with : "/usr/local/cuda/include";
