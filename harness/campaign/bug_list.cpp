@@ -185,10 +185,8 @@ void BugList::represent(Entry& entry, Finding& finding) {
   std::swap(bug, finding);
   std::erase_if(finding.attachments, [](const auto& file) { return !file.first.starts_with("samples/"); });
   bug.attachments.merge(finding.attachments);
-  std::tie(bug.id, bug.count, bug.repeat_seconds) = std::tie(finding.id, finding.count, finding.repeat_seconds);
-  for (const std::string& trigger : finding.signature.triggers) {
-    if (std::ranges::count(bug.signature.triggers, trigger) == 0) bug.signature.triggers.push_back(trigger);
-  }
+  std::tie(bug.id, bug.count, bug.repeat_seconds, bug.signature) =
+      std::tie(finding.id, finding.count, finding.repeat_seconds, finding.signature);
   entry.claimed = false;
 }
 

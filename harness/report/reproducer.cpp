@@ -126,6 +126,16 @@ std::string nvrtc_form(const Finding& finding) {
                {"main", main}});
 }
 
+/// A toolkit that has what the reproducer's form needs. Many installs have nvcc or NVRTC's header, but not both.
+fs::path cuda_home(bool for_nvcc) {
+  const fs::path beside_nvcc = find_cuda_tool("nvcc").value_or("").parent_path().parent_path();
+  if (for_nvcc) return beside_nvcc;
+  for (const fs::path& home : {fs::path(environment("CUDA_HOME")), beside_nvcc, fs::path("/usr/local/cuda")}) {
+    if (!home.empty() && fs::exists(home / "include/nvrtc.h")) return home;
+  }
+  return build_prefix();
+}
+
 std::string script(const Finding& finding) {
   const bool runs = !is_compile_time(finding.failure.kind);
   const Fields nvcc{{"options", shell_command(nvcc_options(finding.options))}, {"seconds", kHangSeconds}};
@@ -162,10 +172,7 @@ std::string run_standalone(Sandbox& sandbox, const Finding& finding, const Toolk
   const TemporaryFolder scratch;
   for (const auto& [name, contents] : reproducer_files(finding)) write_scratch_file(scratch.path() / name, contents);
   std::vector<std::string> variables{"NVRTC_LIBRARY=" + toolkit->path.string()};
-  const auto nvcc = find_cuda_tool("nvcc");
-  if (environment("CUDA_HOME").empty())
-    variables.push_back("CUDA_HOME=" +
-                        (nvcc ? fs::canonical(*nvcc).parent_path().parent_path() : build_prefix()).string());
+  variables.push_back("CUDA_HOME=" + cuda_home(nvcc_shows(finding)).string());
   if (!find_program("c++") && environment("CXX").empty())
     variables.push_back("CXX=" + (build_prefix() / "bin/g++").string());
   const Exit exit = sandbox.run({.arguments = tool({"./repro.sh"}, Reach::Gpu),

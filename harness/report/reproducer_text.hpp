@@ -210,7 +210,7 @@ work=$(mktemp -d) || exit 2
 trap 'rm -rf "$work"' EXIT
 cd "$work" || exit 2
 cuda=${CUDA_HOME:-/usr/local/cuda}
-if [ -z "${CUDA_HOME:-}" ] && command -v nvcc >/dev/null; then cuda=$(dirname "$(dirname "$(command -v nvcc)")"); fi
+if [ ! -d "$cuda" ] && command -v nvcc >/dev/null; then cuda=$(dirname "$(dirname "$(command -v nvcc)")"); fi
 
 # Prints the first of its arguments that exists.
 first() {

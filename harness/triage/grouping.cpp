@@ -43,31 +43,28 @@ bool is_scaffolding(const std::string& trait) {
                             trait) != 0;
 }
 
-/// The anchor is the rarest trait with a telling cure, and the trigger is that cure. A pair is the best kind: hiding
-/// it keeps the program's meaning, and leaves the operation in use.
+/// How little a cure says about the cause. Hiding a pair keeps the program's meaning, so a rare pair says most. A jump
+/// into a loop says as much: any change inside such a loop may cure it by chance.
+int weakness(const std::string& cure) {
+  const bool common = percent_with(cure) >= kCommonPercent;
+  if (is_flow(cure)) return common ? 3 : 1;
+  if (cure == "goto-into-loop") return 0;
+  if (is_scaffolding(cure)) return 3;
+  return common ? 4 : 2;
+}
+
+/// The trigger is the most telling cure, and the anchor its rarest trait.
 void choose_trigger(Signature& signature) {
-  std::optional<std::tuple<int, u32, bool, u32>> best;
+  std::optional<std::tuple<int, u32, u32>> best;
   for (const std::string& cure : signature.cures) {
-    int weakness = 0;
-    if (is_scaffolding(cure)) {
-      weakness = 1;
-    } else if (!is_flow(cure) && percent_with(cure) >= kCommonPercent) {
-      weakness = 2;
-    }
     for (const std::string& trait : split(cure, '>')) {
-      const std::tuple rank(weakness, percent_with(trait), !is_flow(cure), percent_with(cure));
+      const std::tuple rank(weakness(cure), percent_with(trait), percent_with(cure));
       if (best && *best <= rank) continue;
       best = rank;
       signature.anchor = trait;
       signature.triggers = {cure};
     }
   }
-}
-
-bool alike(const Traits& a, const Traits& b) {
-  const auto common =
-      static_cast<size_t>(std::ranges::count_if(a, [&](const std::string& trait) { return b.contains(trait); }));
-  return 2 * common > a.size() + b.size() - common;
 }
 
 /// The intrinsic whose result the first trigger starts from; empty if there is none.
@@ -81,7 +78,7 @@ std::string source_intrinsic(const Signature& signature) {
 bool explains(const Signature& one, const Signature& other) {
   if (const std::string source = source_intrinsic(other); !source.empty() && !one.traits.contains(source)) return false;
   return std::ranges::any_of(one.triggers, [&](const std::string& trigger) {
-    return other.cures.contains(trigger) && (percent_with(trigger) < kCommonPercent || alike(one.traits, other.traits));
+    return other.cures.contains(trigger) && (percent_with(trigger) < kCommonPercent || one.traits == other.traits);
   });
 }
 
@@ -148,10 +145,20 @@ bool same_bug(const Finding& a, const Finding& b) {
 }
 
 void widen(Signature& signature, const Signature& other) {
-  const bool covered =
-      std::ranges::any_of(signature.triggers, [&](const std::string& t) { return other.cures.contains(t); });
-  if (!covered) signature.triggers.insert(signature.triggers.end(), other.triggers.begin(), other.triggers.end());
-  std::erase_if(signature.traits, [&](const std::string& trait) { return !other.traits.contains(trait); });
+  if (signature.triggers.empty() || other.triggers.empty()) return;
+  if (!explains(signature, other)) {
+    if (!explains(other, signature)) {
+      signature.triggers.insert(signature.triggers.end(), other.triggers.begin(), other.triggers.end());
+      return;
+    }
+    // Only the newcomer's trigger cures both, so the old one was incidental.
+    std::tie(signature.anchor, signature.triggers, signature.traits) =
+        std::tie(other.anchor, other.triggers, other.traits);
+  }
+  // What does not cure every member must not draw in the next one: two bugs would be joined through a third program.
+  std::erase_if(signature.cures, [&](const std::string& cure) {
+    return !other.cures.contains(cure) && std::ranges::count(signature.triggers, cure) == 0;
+  });
 }
 
 std::optional<size_t> recognize(Lab& lab, const Case& subject, const Failure& failure, std::span<const KnownBug> bugs,

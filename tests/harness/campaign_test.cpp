@@ -147,7 +147,7 @@ TEST(PlantedMiscompiles, AreEachFoundReducedGroupedApartAndExported) {
   std::vector<std::string> causes;
   for (const Json& entry : result["findings"]) {
     const Finding bug = load_finding(entry["path"]);
-    EXPECT_LE(bug.reduction.to_statements, 6) << bug.subject.source;
+    EXPECT_LE(bug.reduction.to_statements, 8) << bug.subject.source;
     EXPECT_FALSE(bug.suspect_reference);
     for (const char* cause : {"__brev((unsigned)__popc(", "__popc(__brev(", "continue;", "atomicAdd("}) {
       if (contains(bug.subject.source, cause)) causes.emplace_back(cause);

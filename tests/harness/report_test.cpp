@@ -87,6 +87,27 @@ TEST(Grouping, JoinsWhatOneCureExplains) {
   EXPECT_TRUE(same_bug(with_trigger("permute>narrow"), with_trigger("permute>mul24")));
 }
 
+TEST(Grouping, AProgramWithTwoCuresDoesNotJoinTwoBugs) {
+  const Finding negation = with_trigger("neg>narrow");
+  const Finding recursion = with_trigger("recursion");
+  for (const auto& [second, third] : {std::pair{negation, recursion}, {recursion, negation}}) {
+    Finding group = with_trigger("recursion", {"neg>narrow"});
+    ASSERT_TRUE(same_bug(group, second));
+    widen(group.signature, second.signature);
+    EXPECT_TRUE(same_bug(group, second));
+    EXPECT_FALSE(same_bug(group, third));
+  }
+}
+
+TEST(Grouping, ACureThatMostProgramsHaveJoinsOnlyCoresOfTheSameMake) {
+  Finding one = with_trigger("add>compare");
+  one.signature.traits = {"add", "compare", "local-array", "loop"};
+  Finding other = one;
+  EXPECT_TRUE(same_bug(one, other));
+  other.signature.traits.insert("logic");
+  EXPECT_FALSE(same_bug(one, other));
+}
+
 TEST(Grouping, KeepsApartOtherUsesOfTheSameOperation) {
   EXPECT_FALSE(same_bug(with_trigger("neg>narrow"), with_trigger("neg>min_max")));
   EXPECT_FALSE(same_bug(with_trigger("mul_hi>add64"), with_trigger("neg>mul_hi")));
