@@ -66,8 +66,8 @@ TEST_F(Campaign, KnownBugsDoNotStandOut) {
   EXPECT_EQ(groups[0]["members"].size(), 2);
 }
 
-TEST_F(Campaign, CtrlCStopsWithASummaryAndTheSameCommandGoesOn) {
-  Background first(command({"--count", "600"}));
+TEST_F(Campaign, CtrlCStopsWithASummaryAndTheNextRunGoesOn) {
+  Background first(command({}));
   ASSERT_TRUE(eventually([&] { return contains(first.errors(), "new bug"); }));
   EXPECT_THAT(run(command({"--count", "1"})).err, HasSubstr("another warpsmith is running"));
   ::kill(first.pid(), SIGINT);
@@ -76,8 +76,9 @@ TEST_F(Campaign, CtrlCStopsWithASummaryAndTheSameCommandGoesOn) {
   EXPECT_THAT(stopped.err, HasSubstr("Stopped after"));
   EXPECT_THAT(stopped.err, Not(HasSubstr("\033")));
 
-  const Json result = run(command({"--count", "600"})).json();
-  EXPECT_EQ(result["programs"], 600);
+  const int total = stopped.json()["programs"].get<int>() + 100;
+  const Json result = run(command({"--count", std::to_string(total)})).json();
+  EXPECT_EQ(result["programs"], total);
   EXPECT_EQ(result["untriaged"], 0);
   EXPECT_EQ(result["findings"][0]["count"], result["failures"]);
 }
