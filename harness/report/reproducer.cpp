@@ -128,7 +128,7 @@ std::string nvrtc_form(const Finding& finding) {
 
 /// A toolkit that has what the reproducer's form needs. Many installs have nvcc or NVRTC's header, but not both.
 fs::path cuda_home(bool for_nvcc) {
-  const fs::path beside_nvcc = find_cuda_tool("nvcc").value_or("").parent_path().parent_path();
+  fs::path beside_nvcc = find_cuda_tool("nvcc").value_or("").parent_path().parent_path();
   if (for_nvcc) return beside_nvcc;
   for (const fs::path& home : {fs::path(environment("CUDA_HOME")), beside_nvcc, fs::path("/usr/local/cuda")}) {
     if (!home.empty() && fs::exists(home / "include/nvrtc.h")) return home;
