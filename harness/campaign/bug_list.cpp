@@ -218,7 +218,7 @@ void BugList::triage(const RawFailure& raw, Meter& spent) {
 
   // A crash is known by its message. Anything else must first show alone.
   std::optional<size_t> repeat =
-      failure.kind <= Kind::CompilerReject ? recognize(lab_, subject[0], failure, bugs, &meter) : std::nullopt;
+      goes_by_message(failure.kind) ? recognize(lab_, subject[0], failure, bugs, &meter) : std::nullopt;
   const Trial trial = brisk_trial(failure, &meter);
   bool fails_alone = repeat || which_fail(lab_, subject, failure, trial)[0];
   if (fails_alone && !repeat) {

@@ -33,11 +33,7 @@ int run(const Options& options) {
   InterruptibleSandbox sandbox;
   Lab lab(sandbox, options_for(finding, options.lab));
   introduce(lab);
-  if (!can_replay(lab, finding) || !confirm(lab, finding.subject, finding.failure)) {
-    throw MachineError(
-        fmt::format("the bug does not show here, so nothing was changed; it was found with NVRTC {} on the {} target",
-                    finding.versions.toolkit, finding.versions.target));
-  }
+  if (!can_replay(lab, finding) || !confirm(lab, finding.subject, finding.failure)) throw does_not_show(finding);
   investigate(lab, finding, Compilers::find(lab));
   save_finding(options.folder, finding);
   const Blame& b = finding.blame;

@@ -37,6 +37,12 @@ void introduce(Lab& lab) {
   for (const std::string& gap : lab.sandbox().gaps()) say("note: " + gap);
 }
 
+MachineError does_not_show(const Finding& finding) {
+  return MachineError{
+      fmt::format("the bug does not show here, so nothing was changed; it was found with NVRTC {} on the {} target",
+                  finding.versions.toolkit, finding.versions.target)};
+}
+
 LabOptions options_for(const Finding& finding, LabOptions given) {
   if (given.toolkit.empty()) given.toolkit = finding.versions.toolkit;
   if (given.arch.empty()) given.arch = fmt::format("sm_{}", finding.versions.arch);

@@ -34,6 +34,9 @@ void say(std::string_view line);
 /// Says which toolkit and target were chosen, and what goes unchecked or unprotected.
 void introduce(Lab& lab);
 
+/// For a command that would change a finding which it cannot reproduce.
+MachineError does_not_show(const Finding& finding);
+
 /// Fills in what the user left open with the toolkit, architecture and target that the finding came from.
 LabOptions options_for(const Finding& finding, LabOptions given);
 

@@ -43,10 +43,7 @@ int run(const Options& options) {
     }
     finding = reduce_with_cvise(lab, old, *cvise, work, options.seconds);
   }
-  if (!finding)
-    throw MachineError(
-        fmt::format("the bug does not show here, so nothing was changed; it was found with NVRTC {} on the {} target",
-                    old.versions.toolkit, old.versions.target));
+  if (!finding) throw does_not_show(old);
   // The first original is the one to keep.
   old.attachments.merge(finding->attachments);
   finding->attachments = std::move(old.attachments);

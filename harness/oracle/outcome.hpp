@@ -22,6 +22,8 @@ inline constexpr std::array<std::string_view, 7> kKindNames{"compiler-crash",   
                                                             "wrong-output"};
 
 constexpr std::string_view name_of(Kind kind) { return kKindNames[static_cast<size_t>(kind)]; }
+/// Whether the compiler's message tells such bugs apart.
+constexpr bool goes_by_message(Kind kind) { return kind <= Kind::CompilerReject; }
 constexpr bool is_compile_time(Kind kind) { return kind <= Kind::CompilerHang; }
 
 /// How the detail of an inconclusive outcome starts if the driver turned the launch down.

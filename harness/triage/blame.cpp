@@ -58,7 +58,7 @@ class Inquiry {
       const Verdict verdict = judge(subject.expected, outcomes);
       if (verdict.kind)
         return std::string(name_of(*verdict.kind)) +
-               (*verdict.kind <= Kind::CompilerReject ? ": " + scrub(verdict.detail) : "");
+               (goes_by_message(*verdict.kind) ? ": " + scrub(verdict.detail) : "");
       if (verdict.incomplete) return fmt::format("{}: {}", kNotTried, scrub(outcomes[0].detail));
       if (attempt == 1) return std::string(kOk);
     }

@@ -162,7 +162,7 @@ std::optional<Case> smallest_unit(Lab& lab, std::span<const Case> cases, size_t 
 void name_finding(Finding& finding) {
   const Failure& failure = finding.failure;
   const std::string& anchor = finding.signature.anchor;
-  const bool by_message = failure.kind <= Kind::CompilerReject;
+  const bool by_message = goes_by_message(failure.kind);
   finding.id =
       fmt::format("{}-{}{:06x}", name_of(failure.kind), anchor.empty() ? "" : replace_all(anchor, "_", "-") + "-",
                   stable_hash(by_message ? failure.detail : finding.subject.source + failure.level) & 0xffffff);

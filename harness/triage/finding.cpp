@@ -24,7 +24,7 @@ std::string Finding::title() const {
     const std::string& trigger = signature.triggers[0];
     text += (is_flow(trigger) ? " when " : " with ") + replace_all(trigger, ">", " feeds ");
   }
-  if (failure.kind <= Kind::CompilerReject || failure.kind == Kind::DeviceFault) text += ": " + failure.detail;
+  if (goes_by_message(failure.kind) || failure.kind == Kind::DeviceFault) text += ": " + failure.detail;
   return printable(text, 140);
 }
 

@@ -35,8 +35,6 @@ std::optional<Case> hidden(Program program, const std::string& trigger) {
   return hide(program, trigger) ? try_case(std::move(program)) : std::nullopt;
 }
 
-bool goes_by_message(Kind kind) { return kind <= Kind::CompilerReject; }
-
 /// Statements that mostly just carry a wrong value to the output. Deleting one cures many a bug that is not about it.
 bool is_scaffolding(const std::string& trait) {
   return std::ranges::count(std::array<std::string_view, 5>{"branch", "break", "switch", "copy", "record-copy"},
@@ -44,7 +42,7 @@ bool is_scaffolding(const std::string& trait) {
 }
 
 /// How little a cure says about the cause. Hiding a pair keeps the program's meaning, so a rare pair says most. A jump
-/// into a loop says as much: any change inside such a loop may cure it by chance.
+/// into a loop ranks above it: any change inside such a loop may cure it by chance.
 int weakness(const std::string& cure) {
   const bool common = percent_with(cure) >= kCommonPercent;
   if (is_flow(cure)) return common ? 3 : 1;
