@@ -89,7 +89,7 @@ void BugList::adopt_known(Finding finding) {
   bool listed = false;
   for (Entry& entry : entries_) {
     if (entry.finding.id != finding.id && !same_bug(entry.finding, finding)) continue;
-    entry.stale = entry.stale || !std::exchange(entry.finding.known, true);
+    if (!std::exchange(entry.finding.known, true)) entry.stale = true;
     listed = true;
   }
   if (listed) return;

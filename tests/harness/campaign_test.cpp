@@ -66,6 +66,13 @@ TEST_F(Campaign, KnownBugsDoNotStandOut) {
   EXPECT_EQ(groups[0]["members"].size(), 2);
 }
 
+TEST_F(Campaign, ABugWhoseFolderLagsBehindCanBeGivenAsKnown) {
+  const fs::path path = run(command({"--count", "40"})).json()["findings"][0]["path"];
+  // As after a kill between the database's count and the folder's.
+  write_file(path / "finding.json", replace_all(read_file(path / "finding.json"), "\"count\": ", "\"count\": 9"));
+  EXPECT_EQ(run(command({"--count", "40", "--fail-on-new", "--known", path})).status, 0);
+}
+
 TEST_F(Campaign, CtrlCStopsWithASummaryAndTheNextRunGoesOn) {
   Background first(command({}));
   ASSERT_TRUE(eventually([&] { return contains(first.errors(), "new bug"); }));
