@@ -57,8 +57,7 @@ class Nvrtc {
         fetch(WARPSMITH_FIND(library_, nvrtcGetProgramLogSize), WARPSMITH_FIND(library_, nvrtcGetProgramLog), true);
     if (result != NVRTC_SUCCESS) return reply;
     reply.cubin = fetch(WARPSMITH_FIND(library_, nvrtcGetCUBINSize), WARPSMITH_FIND(library_, nvrtcGetCUBIN), false);
-    if (request.want_ptx)
-      reply.ptx = fetch(WARPSMITH_FIND(library_, nvrtcGetPTXSize), WARPSMITH_FIND(library_, nvrtcGetPTX), true);
+    reply.ptx = fetch(WARPSMITH_FIND(library_, nvrtcGetPTXSize), WARPSMITH_FIND(library_, nvrtcGetPTX), true);
     return reply;
   }
 
@@ -74,7 +73,7 @@ class Nvrtc {
         reply.accepted.push_back(option);
     }
     // Only the PTX names the patch level: "Cuda compilation tools, release 13.0, V13.0.88".
-    const CompileReply empty = compile({.source = "__global__ void k() {}", .options = {}, .want_ptx = true});
+    const CompileReply empty = compile({.source = "__global__ void k() {}", .options = {}});
     if (empty.result != Result::Built) throw MachineError("it cannot compile an empty kernel: " + empty.log);
     const std::string release = line_with(empty.ptx, {", V"});
     if (!release.empty()) reply.version = release.substr(release.rfind('V') + 1);

@@ -75,7 +75,7 @@ fs::path header_folder(const Toolkit& toolkit) {
 }
 
 Build with_nvrtc(Sandbox& sandbox, const Toolkit& toolkit, const CompileJob& job) {
-  CompileRequest request{std::string(job.source), job.options, job.want_ptx};
+  CompileRequest request{std::string(job.source), job.options};
   if (contains(job.source, "#include")) request.options.push_back("-I" + header_folder(toolkit).string());
   if (toolkit.accepts("--no-cache")) request.options.emplace_back("--no-cache");
   const Exit exit =

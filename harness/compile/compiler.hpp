@@ -11,13 +11,12 @@ struct CompileJob {
   /// NVRTC's options, with the architecture. nvcc gets those that it shares.
   std::vector<std::string> options;
   unsigned cpu_seconds = 60;
-  bool want_ptx = false;
 };
 
 struct Build {
   Outcome outcome;  ///< Built, Failed or Inconclusive.
   std::string cubin{};
-  std::string ptx{};
+  std::string ptx{};  ///< Only NVRTC gives it.
   double cpu_seconds = 0;
 
   [[nodiscard]] bool ok() const { return outcome.state == Outcome::State::Built; }

@@ -11,8 +11,7 @@ inline constexpr const char* kFaultMarker = "warpsmith-fault: ";
 struct CompileRequest {
   std::string source;
   std::vector<std::string> options;
-  bool want_ptx = false;
-  static auto wire(auto& m) { return std::tie(m.source, m.options, m.want_ptx); }
+  static auto wire(auto& m) { return std::tie(m.source, m.options); }
 };
 
 struct CompileReply {

@@ -147,11 +147,9 @@ Build Lab::build(const Unit& unit, const Configuration& level, const Trial& tria
   const auto seconds =
       static_cast<unsigned>(std::ceil((settings_.compile_seconds * trial.compile_share) +
                                       (kSecondsPerExtraKernel * static_cast<double>(unit.cases.size() - 1))));
-  Build result = compile(sandbox_, trial.toolkit != nullptr ? *trial.toolkit : toolkit_,
-                         {.source = unit.source,
-                          .options = options(unit.options, level, trial),
-                          .cpu_seconds = seconds,
-                          .want_ptx = trial.ptx_only});
+  Build result =
+      compile(sandbox_, trial.toolkit != nullptr ? *trial.toolkit : toolkit_,
+              {.source = unit.source, .options = options(unit.options, level, trial), .cpu_seconds = seconds});
   compiler_cpu_seconds_ += result.cpu_seconds;
   return result;
 }
@@ -182,6 +180,7 @@ bool Lab::run_part(const Column& column, const std::vector<size_t>& part) {
     return false;
   }
 
+  if (made.ok() && trial.on_built != nullptr) (*trial.on_built)(unit, column.level, made);
   std::vector<Outcome> outcomes(part.size(), made.outcome);
   if (made.ok() && column.execute) {
     // The host target computes on a core. The GPU only makes its caller wait.

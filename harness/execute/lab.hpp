@@ -37,6 +37,8 @@ struct Trial {
   double watchdog_share = 1;  ///< Of the full limit. A hang under a shorter one must be confirmed.
   double compile_share = 1;
   Meter* meter = nullptr;
+  /// Told of each unit that was built, before it runs. Called from the thread that built it.
+  const std::function<void(const Unit&, const Configuration&, const Build&)>* on_built = nullptr;
 };
 
 /// Holds a core, and charges the time to the trial's meter.
