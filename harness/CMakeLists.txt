@@ -16,10 +16,12 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(support STATIC ${support_sources})
 target_link_libraries(support PUBLIC fmt::fmt Threads::Threads)
 
+add_subdirectory(ptx)
+
 file(GLOB child_sources CONFIGURE_DEPENDS child/*.cpp)
 add_executable(warpsmith-child ${child_sources} sandbox/confine.cpp)
 target_include_directories(warpsmith-child SYSTEM PRIVATE ${CUDA_INCLUDE_DIR})
-target_link_libraries(warpsmith-child PRIVATE support ${SECCOMP_LIBRARY} ${CMAKE_DL_LIBS})
+target_link_libraries(warpsmith-child PRIVATE support ptx ${SECCOMP_LIBRARY} ${CMAKE_DL_LIBS})
 
 # Any host compiler links this, so it brings its own C++ library and shows only C functions.
 file(GLOB host_sources CONFIGURE_DEPENDS execute/host/*.cpp)
@@ -31,7 +33,7 @@ target_link_options(warpsmith-host PRIVATE -static-libstdc++ -static-libgcc
 file(GLOB harness_sources CONFIGURE_DEPENDS sandbox/process.cpp sandbox/spawner.cpp compile/*.cpp execute/*.cpp
      oracle/*.cpp triage/*.cpp campaign/*.cpp report/*.cpp)
 add_library(harness STATIC ${harness_sources})
-target_link_libraries(harness PUBLIC generator support PRIVATE Boost::process nlohmann_json::nlohmann_json SQLite3::SQLite3)
+target_link_libraries(harness PUBLIC generator support ptx PRIVATE Boost::process nlohmann_json::nlohmann_json SQLite3::SQLite3)
 target_compile_definitions(harness PRIVATE BOOST_PROCESS_V2_DISABLE_NOTIFY_FORK WARPSMITH_VERSION="${PROJECT_VERSION}"
                            WARPSMITH_BUILD_PREFIX="${CMAKE_PREFIX_PATH}")
 target_precompile_headers(harness PRIVATE ${WARPSMITH_COMMON_HEADERS})
