@@ -1,7 +1,7 @@
 // Turns what a user gives as --profile into the profiles that seeds are generated with.
 #pragma once
 
-#include "generator/grammar/profile.hpp"
+#include "harness/campaign/profile_file.hpp"
 #include "harness/execute/lab.hpp"
 
 namespace warpsmith {
@@ -21,9 +21,6 @@ class ProfileMix {
  private:
   std::vector<Profile> profiles_;
 };
-
-/// Throws UsageError that names `origin`, the line and the key.
-Profile parse_profile(std::string_view toml, const std::string& origin);
 
 inline Platform platform_of(const Lab& lab) { return {lab.arch(), lab.toolkit().number()}; }
 
