@@ -5,7 +5,7 @@
 
 namespace warpsmith {
 
-/// It holds no user name, host name or local path, so it can be passed on.
+/// User names, host names and local paths are taken out, so it can be passed on. Kernels stay as they are.
 std::string report_page(const Overview& overview);
 
 }  // namespace warpsmith

@@ -149,8 +149,10 @@ Html workarounds(const Finding& f) {
 }
 
 Html reproducer(const Finding& f) {
-  return html(R"(<h4>Reproducer</h4><p><span class="{}">{}</span></p><p><code>crashes/{}</code></p>)",
-              verified(f) ? "good" : "warn", f.standalone.empty() ? "not run yet" : scrub(f.standalone), scrub(f.id));
+  const std::string text = f.standalone.empty() ? "not run yet" : scrub(f.standalone);
+  const size_t colon = std::min(text.find(':'), text.size());
+  return html(R"(<h4>Reproducer</h4><p><span class="{}">{}</span>{}</p><p><code>crashes/{}</code></p>)",
+              verified(f) ? "good" : "warn", text.substr(0, colon), text.substr(colon), scrub(f.id));
 }
 
 Html report(const Finding& f) {

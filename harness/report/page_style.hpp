@@ -20,7 +20,7 @@ inline constexpr const char* kPageStyle = R"css(
 html { scroll-padding-top: 64px; -webkit-text-size-adjust: 100%; }
 body {
   margin: 0; background: var(--page); color: var(--text); overflow-wrap: anywhere;
-  font: 14px/1.5 Inter, system-ui, -apple-system, "Segoe UI", Roboto, sans-serif;
+  font: 14px/1.5 Inter, system-ui, -apple-system, "Segoe UI", Roboto, sans-serif; font-variant-ligatures: none;
 }
 main, .top > div { max-width: 1160px; margin: 0 auto; padding: 0 24px; }
 main { padding-bottom: 64px; }
@@ -40,12 +40,13 @@ a:hover { color: var(--accent); text-decoration: underline; }
 code, pre, .words td { font: 12.5px/1.55 var(--mono); }
 :not(pre) > code { padding: 1px 4px; border-radius: 4px; background: var(--inset); box-shadow: 0 0 0 1px var(--line); }
 pre {
-  max-height: 30em; margin: 0; padding: 12px 14px; overflow: auto;
+  max-height: 30em; margin: 0; padding: 12px 14px; overflow: auto; white-space: pre-wrap;
+  text-indent: 6ch hanging each-line;
   border: 1px solid var(--line); border-radius: 6px; background: var(--inset);
 }
 pre b { color: var(--keyword); font-weight: 400; }
 pre i { color: var(--accent); font-style: normal; }
-pre.log { margin-top: 10px; white-space: pre-wrap; }
+pre.log { margin-top: 10px; text-indent: 0; }
 mark { background: color-mix(in srgb, var(--bad) 14%, transparent); color: var(--bad); }
 
 .bad { color: var(--bad); }
@@ -68,7 +69,8 @@ mark { background: color-mix(in srgb, var(--bad) 14%, transparent); color: var(-
 .top b { margin-right: 6px; color: var(--text); }
 nav { justify-content: start; }
 .setting { color: var(--faint); font-size: 15px; }
-.setting span + span:not(.tag)::before { content: "\b7"; margin: 0 8px 0 4px; }
+.setting span { display: inline-block; }
+.setting span:has(+ span:not(.tag))::after { content: "\b7"; margin: 0 4px 0 8px; }
 .setting .tag { margin-left: 6px; }
 .tiles { display: grid; grid-template-columns: repeat(4, 1fr); gap: 12px; margin-top: 20px; }
 .tiles > div { padding: 12px 16px; }
@@ -84,6 +86,7 @@ tbody th { width: 9.5em; font-weight: 400; }
 .index a { margin-right: 4px; color: var(--accent); }
 .index tbody tr:hover { background: var(--inset); }
 .card > .index :is(th, td):first-child { padding-right: 0; }
+.words { max-width: 26em; }
 .grow { width: 100%; }
 .wide { max-width: 20em; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
 .bar { width: 50%; vertical-align: middle; }
@@ -94,7 +97,7 @@ tbody th { width: 9.5em; font-weight: 400; }
 .bug:target { border-color: var(--accent); }
 .bug > header { padding: 16px 20px 14px; border-bottom: 1px solid var(--line); }
 .bug h3 a { margin-right: 6px; color: var(--faint); }
-.bug h3 .tag { vertical-align: 2px; }
+.bug h3 .tag { margin-left: 3px; vertical-align: 2px; }
 .facts { display: flex; flex-wrap: wrap; gap: 6px 32px; margin-top: 10px; }
 .columns { display: grid; grid-template-columns: minmax(0, 5fr) minmax(0, 3fr); gap: 0 32px; padding: 0 20px 20px; }
 .bug > footer { position: relative; padding: 12px 20px; border-top: 1px solid var(--line); }
@@ -131,6 +134,7 @@ button:hover { border-color: var(--accent); color: var(--accent); }
   h1 { margin-top: 20px; font-size: 22px; }
   nav, .facts { column-gap: 16px; }
   button { right: 12px; }
+  pre:not(.log) { white-space: pre; text-indent: 0; }
   .card > table { font-size: 12.5px; }
   .card > table :is(th, td) { padding-inline: 8px 0; }
   .card > table :is(th, td):last-child { padding-right: 8px; }
@@ -139,7 +143,7 @@ button:hover { border-color: var(--accent); color: var(--accent); }
 @media print {
   .top { position: static; }
   nav, .bug > footer { display: none; }
-  pre { max-height: none; white-space: pre-wrap; }
+  pre { max-height: none; }
   .bug, .plot { break-inside: avoid; }
 }
 )css";
