@@ -104,7 +104,8 @@ bool forget_variable(Mutant& m) {
   std::vector<Expr> choices;
   for (u32 id = 0; id < program.kernel().locals.size(); ++id) {
     const Role& role = m.survey.roles.back()[id];
-    if (role.first < role.last) choices.push_back(local(program.kernel(), id));
+    const Expr variable = local(program.kernel(), id);
+    if (role.first < role.last) choices.insert(choices.end(), variable.type.is_scalar() ? 1 : 2, variable);
   }
   for (u32 id = 0; id < program.globals.size(); ++id) {
     const Storage storage = program.globals[id].storage;

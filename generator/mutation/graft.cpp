@@ -69,13 +69,10 @@ class Cutter {
     return !pending.empty();
   }
 
-  [[nodiscard]] bool is_fence(size_t index) const {
-    const Stmt& s = body_[index];
-    return s.kind == StmtKind::Eval && s.exprs[0].type == Scalar::Void && is_delicate(donor_, s);
-  }
-
   /// A cut just before or after a barrier would part it from the accesses that it orders.
-  [[nodiscard]] bool inside_exchange(size_t index) const { return is_fence(index) || is_fence(index - 1); }
+  [[nodiscard]] bool inside_exchange(size_t index) const {
+    return is_barrier(donor_, body_[index]) || is_barrier(donor_, body_[index - 1]);
+  }
 
   [[nodiscard]] bool writes_out(size_t index) const {
     return holds(body_[index], [&](const Stmt& s) {
@@ -224,12 +221,14 @@ bool graft_statements(Mutant& m, const Program& donor) {
   if (!reshape(piece, program.shape) && !reshape(program, piece.shape)) return false;
   const bool cooperative = is_cooperative(piece);
   const bool flat = !any_stmt(piece, [](const Stmt& s) { return s.is_loop(); });
+  const bool writes_out = std::ranges::count(piece.globals, Storage::Output, &Variable::storage) != 0;
   const std::vector<Role> roles = survey_of(piece).roles.back();
   import_declarations(program, piece);
 
   m.look();
   const Site* site = m.enter_open_site([&](const Site& s) {
-    return s.function + 1 == program.functions.size() && (s.together || !cooperative) && (s.trips == 1 || flat);
+    return s.function + 1 == program.functions.size() && (s.together || !cooperative) && (s.trips == 1 || flat) &&
+           (s.depth == 0 || !writes_out);
   });
   if (site == nullptr) return false;
   m.insert(*site, connect(m.g, std::move(piece.kernel()), roles));

@@ -61,7 +61,8 @@ bool Mutant::enter(const Site& site) {
     const Role& role = survey.roles[site.function][id];
     if (role.ready > site.top || v.type == Scalar::Approx) continue;
     if (v.type.is_scalar()) {
-      g.vars.push_back({.ref = local(function, id), .unread = false, .frozen = !takes_results(site, id)});
+      g.vars.push_back(
+          {.ref = local(function, id), .unread = g.random.percent(90), .frozen = !takes_results(site, id)});
     } else if (is_plain(g.program, v.type)) {
       g.scope.objects.push_back({.base = local(function, id),
                                  .access = role.last >= site.top ? grammar::Access::Private : grammar::Access::ReadOnly,
@@ -81,7 +82,8 @@ const Site* Mutant::enter_open_site(const std::function<bool(const Site&)>& test
   const Site* site = site_where([&](const Site& s) {
     // Between the stores that set a record up or write the variables out, only some variables are of use.
     const bool between_pinned = s.pinned && s.index > 0 && &s != survey.sites.data() && (&s - 1)->pinned;
-    if (!s.open || (between_pinned && !g.random.percent(10)) || (test && !test(s))) return false;
+    if (!s.open || g.random.below(s.depth + 1) != 0 || (between_pinned && !g.random.percent(10)) || (test && !test(s)))
+      return false;
     for (u32 id = 0; id < survey.roles[s.function].size(); ++id) {
       if (takes_results(s, id)) return true;
     }

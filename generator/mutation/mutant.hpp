@@ -27,8 +27,8 @@ class Mutant {
     return one_where(survey.sites, test);
   }
   template <class Test>
-  const Value* value_where(const Test& test) {
-    const bool any = g.random.percent(4);
+  const Value* value_where(const Test& test, bool also_carried = false) {
+    const bool any = also_carried || g.random.percent(4);
     return one_where(survey.values, [&](const Value& value) { return (any || !value.carried) && test(*value.expr); });
   }
   /// Enters a site at which new code can reach the output, and at which `test` holds.
@@ -64,6 +64,8 @@ bool wrap_in_casts(Mutant& m);
 bool unwrap_value(Mutant& m);
 bool shuffle_operands(Mutant& m);
 bool change_leaf(Mutant& m);
+/// Gives `a - a`, `3 & 4` and their like an operand that keeps a compiler from folding them away.
+bool unfold_value(Mutant& m);
 bool replace_value(Mutant& m);
 bool copy_value(Mutant& m);
 /// Puts an expression of `donor` into the program, on the program's own variables.
@@ -72,6 +74,12 @@ bool graft_value(Mutant& m, const Program& donor);
 // statements.cpp
 bool insert_statements(Mutant& m);
 bool delete_statement(Mutant& m);
+/// Turns `a = b` into `a = a + b` or the like.
+bool keep_old_value(Mutant& m);
+/// Those that have nothing left to do but count, and switches with nothing to choose from.
+bool delete_idle_loops(Mutant& m);
+/// Those that order nothing which the one before them does not.
+bool delete_idle_barriers(Mutant& m);
 bool duplicate_statement(Mutant& m);
 bool swap_statements(Mutant& m);
 bool enclose_statements(Mutant& m);

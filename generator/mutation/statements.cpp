@@ -17,8 +17,10 @@ bool is_jump(const Stmt& s) { return s.kind == Break || s.kind == Continue || s.
 /// Whether it may stand elsewhere in its block, and under other conditions.
 bool is_movable(const Mutant& m, const Site& site) {
   const Stmt& s = site.stmt();
+  // Retry loops of many threads on one cell take time quadratic in their number.
+  auto retries = [](const Expr& e) { return e.kind == ExprKind::Apply && e.op->feature == Feature::CasLoop; };
   return !site.pinned && !is_jump(s) && !holds(s, Label) && !is_delicate(m.g.program, s) && s.kind != While &&
-         s.kind != DoWhile;
+         s.kind != DoWhile && !any_expr(s, retries);
 }
 
 /// The statement after this one in its block, if that is movable.
@@ -56,6 +58,55 @@ bool delete_statement(Mutant& m) {
   if (site == nullptr) return false;
   site->block->erase(at(*site->block, site->index));
   return true;
+}
+
+bool keep_old_value(Mutant& m) {
+  const Site* site = m.site_where([&](const Site& candidate) {
+    const Stmt& s = candidate.stmt();
+    if (candidate.pinned || s.kind != Assign || !s.exprs[0].type.is_scalar() || has_effect(s.exprs[1])) return false;
+    return s.exprs[0].type != Scalar::Bool && s.exprs[0].type != Scalar::Approx && !carries(s);
+  });
+  if (site == nullptr) return false;
+  Stmt& s = site->stmt();
+  s.exprs[1] = combine(m.g, s.exprs[0], std::move(s.exprs[1]));
+  return true;
+}
+
+bool delete_idle_loops(Mutant& m) {
+  bool found = false;
+  // Backward, so that the sites still to come stay where they are.
+  for (size_t i = m.survey.sites.size(); i-- > 0;) {
+    const Site& site = m.survey.sites[i];
+    const std::vector<Role>& roles = m.survey.roles[site.function];
+    auto works = [&](const Stmt& s) {
+      if (s.kind != Assign) return s.kind == Eval || s.kind == Copy || s.kind == Return;
+      const Expr& to = s.exprs[0];
+      return to.kind != ExprKind::Local || !roles[to.id].steers || roles[to.id].last > site.top;
+    };
+    if ((!site.stmt().is_loop() && site.stmt().kind != Switch) || holds(site.stmt(), works)) continue;
+    site.block->erase(at(*site.block, site.index));
+    found = true;
+  }
+  return found;
+}
+
+bool delete_idle_barriers(Mutant& m) {
+  Program& program = m.g.program;
+  auto may_share = [&](const Expr& e) {
+    if (e.kind != ExprKind::Global) return e.type.pointer || e.kind == ExprKind::Call;
+    return !is_readonly(program.globals[e.id].storage);
+  };
+  size_t deleted = 0;
+  each_block(program.kernel().body, [&](Block& block) {
+    std::optional<Stmt> last;
+    deleted += std::erase_if(block, [&](const Stmt& s) {
+      if (s == last) return true;
+      if (is_barrier(program, s)) last = s;
+      if (any_expr(s, may_share) || holds(s, Label)) last.reset();
+      return false;
+    });
+  });
+  return deleted != 0;
 }
 
 bool duplicate_statement(Mutant& m) {

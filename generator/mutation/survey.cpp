@@ -12,8 +12,10 @@ namespace {
 constexpr u32 kUnknownTrips = 8;
 constexpr u32 kMostTrips = 1000;
 
+/// Looks through casts and conversions.
 const Expr& uncast(const Expr& e) {
-  return e.kind == ExprKind::Cast ? uncast(e.args[0]) : e;  // NOLINT(bugprone-return-const-ref-from-parameter)
+  const bool converts = e.kind == ExprKind::Cast || (e.kind == ExprKind::Apply && e.op->name.starts_with("to_"));
+  return converts ? uncast(e.args[0]) : e;  // NOLINT(bugprone-return-const-ref-from-parameter)
 }
 
 bool applies(const Expr& e, std::initializer_list<std::string_view> names) {
@@ -28,12 +30,6 @@ Expr* shielded_operand(Expr& e) {
   if (!applies(e, {"and", "rem", "min", "max"}) || !e.type.is_int() || !is_fixed(e.args[1])) return nullptr;
   if (applies(e, {"and", "rem"})) return e.args.data();
   return applies(e.args[0], {"min", "max"}) && is_fixed(e.args[0].args[1]) ? e.args[0].args.data() : nullptr;
-}
-
-/// A load, with at most conversions around it.
-bool is_plain_copy(const Expr& e) {
-  const bool converts = e.kind == ExprKind::Cast || (e.kind == ExprKind::Apply && e.op->name.starts_with("to_"));
-  return converts ? is_plain_copy(e.args[0]) : is_place(e);
 }
 
 bool calls(const Stmt& stmt, u32 function) {
@@ -143,7 +139,7 @@ class Surveyor {
     const Stmt& s = site.stmt();
     if (s.kind == StmtKind::Label || (s.kind == StmtKind::Return && site.depth == 0)) return true;
     if (holds(s, [&](const Stmt& inner) { return sets_shared_up(inner); })) return true;
-    if (s.kind == StmtKind::Eval && s.exprs[0].type == Scalar::Void && is_delicate(program_, s)) {
+    if (is_barrier(program_, s)) {
       return !is_kernel() || std::ranges::any_of(program_.globals, [](const Variable& v) {
         return is_shared(v.storage) || v.storage == Storage::Global;
       });
@@ -187,7 +183,7 @@ class Surveyor {
     using enum StmtKind;
     Stmt& s = site.stmt();
     switch (s.kind) {
-      case Assign: return assignment(s, site.pinned && is_plain_copy(s.exprs[1]));
+      case Assign: return assignment(s, site.pinned && is_place(uncast(s.exprs[1])));
       case If: return calls(s, id_) ? bound(s.exprs[0]) : free(s.exprs[0]);
       case Switch:
       case For:
@@ -202,13 +198,12 @@ class Surveyor {
   }
 
   void assignment(Stmt& s, bool keep) {
-    const Expr& place = s.exprs[0];
     operands(s.exprs[0]);
     if (keep) return;
     const size_t first = survey_.values.size();
     free(s.exprs[1]);
     const Expr& top = uncast(s.exprs[1]);
-    if (!applies(top, {"add", "sub", "xor"}) || uncast(top.args[0]) != place) return;
+    if (!carries(s)) return;
     for (Value& value : std::span(survey_.values).subspan(first))
       value.carried = &uncast(*value.expr) == &top || &uncast(*value.expr) == &uncast(top.args[0]);
   }
@@ -315,6 +310,11 @@ u32 trips_of(const Program& program, const Block& block, size_t index) {
   if (loop.exprs[2].args.size() != 2 || !applies(loop.exprs[3], {"add", "sub"})) return kUnknownTrips;
   const u32 span = std::max(magnitude(program, loop.exprs[1]), magnitude(program, loop.exprs[2].args[1]));
   return std::max(span / std::max(magnitude(program, loop.exprs[3].args[1]), 1U), 2U);
+}
+
+bool carries(const Stmt& assignment) {
+  const Expr& top = uncast(assignment.exprs[1]);
+  return applies(top, {"add", "sub", "xor"}) && uncast(top.args[0]) == assignment.exprs[0];
 }
 
 bool stores_to(const Program& program, const Stmt& stmt, Storage storage) {

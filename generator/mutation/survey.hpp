@@ -39,7 +39,7 @@ struct Site {
 struct Value {
   Expr* expr;
   size_t site;
-  bool carried;  ///< It is the `a` or the `+` of `a = a + b`, which keep the earlier value of `a` alive.
+  bool carried;  ///< It is the `a` or the `+` of `a = a + b`.
 };
 
 /// Its pointers hold until the program changes.
@@ -54,6 +54,12 @@ Survey survey_of(Program& program);
 /// Whether the statement, or a function that it calls, waits for other threads or recurses. The control flow around
 /// such a statement is left as it is.
 bool is_delicate(const Program& program, const Stmt& stmt);
+
+/// Whether the statement does nothing but wait for the threads of its block or warp.
+inline bool is_barrier(const Program& program, const Stmt& s) {
+  return s.kind == StmtKind::Eval && s.exprs[0].type == Scalar::Void && s.exprs[0].kind == ExprKind::Apply &&
+         is_delicate(program, s);
+}
 
 /// About how often the body of the loop `block[index]` runs.
 u32 trips_of(const Program& program, const Block& block, size_t index);
@@ -73,6 +79,9 @@ bool holds(const Stmt& stmt, const Test& test) {
 inline bool holds(const Stmt& stmt, StmtKind kind) {
   return holds(stmt, [kind](const Stmt& s) { return s.kind == kind; });
 }
+
+/// Whether the assignment is `a = a + b` or the like, which keeps the earlier value of `a` alive.
+bool carries(const Stmt& assignment);
 
 /// Whether the statement stores to a global of this storage.
 bool stores_to(const Program& program, const Stmt& stmt, Storage storage);

@@ -12,9 +12,14 @@ namespace {
 using namespace grammar;
 using enum Scalar;
 
-constexpr size_t kMostCopiedNodes = 16;
+constexpr u32 kMostCopiedNodes = 16;
 
-bool any_value(const Expr& /*e*/) { return true; }
+u32 count_nodes(const Expr& tree) {
+  u32 nodes = 0;
+  each_expr(tree, [&](const Expr&) { ++nodes; });
+  return nodes;
+}
+
 bool is_operation(const Expr& e) { return e.kind == ExprKind::Apply; }
 bool is_exact_scalar(const Expr& e) { return e.type.is_scalar() && e.type != Approx; }
 
@@ -72,13 +77,9 @@ void rebind(Context& g, Expr& e, std::vector<std::pair<Expr, Expr>>& bound) {
 /// A few operations on exact scalars.
 bool is_worth_copying(const Expr& tree) {
   if (!is_operation(tree) || has_effect(tree) || !is_exact_scalar(tree) || !varies(tree)) return false;
-  size_t nodes = 0;
   size_t operations = 0;
-  each_expr(tree, [&](const Expr& e) {
-    ++nodes;
-    operations += is_operation(e) ? 1 : 0;
-  });
-  return nodes <= kMostCopiedNodes && operations >= 2;
+  each_expr(tree, [&](const Expr& e) { operations += is_operation(e) ? 1 : 0; });
+  return count_nodes(tree) <= kMostCopiedNodes && operations >= 2;
 }
 
 /// Puts `copy` in the place of a leaf, or beside a value.
@@ -230,10 +231,37 @@ bool change_leaf(Mutant& m) {
   return *e != before;
 }
 
+bool unfold_value(Mutant& m) {
+  auto folds = [](const Expr& e) {
+    if (e.kind == ExprKind::Select) return e.args[1] == e.args[2] || !varies(e.args[0]);
+    if (!is_operation(e) || e.op->name.starts_with("to_")) return false;
+    return !varies(e) || (e.args.size() == 2 && e.args[0] == e.args[1] && e.op->name != "mul");
+  };
+  const Value* value = m.value_where(folds, true);
+  if (value == nullptr) return false;
+  m.enter(m.survey.sites[value->site]);
+  Expr& e = *value->expr;
+  Expr& part = e.kind == ExprKind::Select ? e : e.args.back();
+  part = expression(m.g, part.type.scalar, 1);
+  return true;
+}
+
 bool replace_value(Mutant& m) {
-  Expr* e = enter_value(m, any_value);
-  if (e == nullptr) return false;
-  *e = expression(m.g, e->type.scalar);
+  // Each operation on the way to the output may mask a wrong value, so the largest expressions are the first to go.
+  std::vector<u32> weights;
+  weights.reserve(m.survey.values.size());
+  for (const Value& value : m.survey.values) {
+    const u32 nodes = std::min(count_nodes(*value.expr), 1000U);
+    weights.push_back(value.carried ? 0 : nodes * nodes);
+  }
+  if (std::ranges::count(weights, 0) == std::ssize(weights)) return false;
+  const Value& value = m.survey.values[m.g.random.weighted(weights)];
+  const Site& site = m.survey.sites[value.site];
+  m.enter(site);
+  Expr& e = *value.expr;
+  const Stmt& s = site.stmt();
+  const bool overwrites = s.kind == StmtKind::Assign && &e == &s.exprs[1] && !site.pinned;
+  e = overwrites ? update(m.g, s.exprs[0]).exprs[1] : expression(m.g, e.type.scalar);
   return true;
 }
 

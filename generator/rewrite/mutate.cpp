@@ -20,7 +20,7 @@ constexpr u32 kAttempts = 8;
 
 /// Outside this band, a program is pruned or fed before it is changed.
 constexpr u32 kFewNodes = 250;
-constexpr u32 kManyNodes = 550;
+constexpr u32 kManyNodes = 300;
 
 bool add_variant(Mutant& m) {
   make_variant(m.g.program, m.g.random);
@@ -40,19 +40,21 @@ constexpr std::array kMutations = std::to_array<Mutation>({
     {unwrap_value, 8},
     {shuffle_operands, 10},
     {change_leaf, 14},
-    {replace_value, 10},
+    {unfold_value, 12},
+    {replace_value, 16},
     {copy_value, 6},
-    {insert_statements, 14},
-    {delete_statement, 6},
+    {insert_statements, 16},
+    {delete_statement, 8},
+    {keep_old_value, 12},
     {duplicate_statement, 2},
     {swap_statements, 3},
     {enclose_statements, 3},
-    {unwrap_statement, 3},
+    {unwrap_statement, 6},
     {jump_into_loop, 1},
     {change_loop_bounds, 4},
     {change_unrolling, 4},
     {add_variable, 2},
-    {forget_variable, 1},
+    {forget_variable, 2},
     {change_inlining, 3},
     {change_qualifier, 3},
     {change_inputs, 3},
@@ -101,12 +103,16 @@ size_t variables_of(Mutant& m) {
 /// Draws the program toward the size of a fresh one. What is pruned or added at random is as good as any mutation.
 void balance(Mutant& m) {
   Random& random = m.g.random;
+  delete_idle_barriers(m);
+  if (m.apply(delete_idle_loops)) tidy(m.g.program);
   for (u32 round = 0; round < 4; ++round) {
     const size_t variables = variables_of(m);
     const u64 nodes = bulk_of(m.g.program).nodes;
-    if (nodes > kManyNodes + random.below(kManyNodes / 2)) {
-      m.apply(random.percent(variables > 4 ? 35 : 15) ? forget_variable : delete_statement);
+    if (nodes > kManyNodes + random.below(kManyNodes)) {
+      m.apply(random.one_of({forget_variable, delete_statement, delete_statement, replace_value}));
       tidy(m.g.program);
+    } else if (variables > 5 && random.percent(10)) {
+      m.apply(forget_variable);
     } else if (variables < random.between(1, 3)) {
       m.apply(add_variable);
     } else if (round == 0 && nodes < kFewNodes) {
