@@ -31,7 +31,7 @@ target_link_options(warpsmith-host PRIVATE -static-libstdc++ -static-libgcc
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/execute/host/exports.map)
 
 file(GLOB harness_sources CONFIGURE_DEPENDS sandbox/process.cpp sandbox/spawner.cpp compile/*.cpp execute/*.cpp
-     oracle/*.cpp triage/*.cpp campaign/*.cpp report/*.cpp)
+     oracle/*.cpp triage/*.cpp feedback/*.cpp corpus/*.cpp campaign/*.cpp report/*.cpp)
 add_library(harness STATIC ${harness_sources})
 target_link_libraries(harness PUBLIC generator support ptx PRIVATE Boost::process nlohmann_json::nlohmann_json SQLite3::SQLite3)
 target_compile_definitions(harness PRIVATE BOOST_PROCESS_V2_DISABLE_NOTIFY_FORK WARPSMITH_VERSION="${PROJECT_VERSION}"
@@ -46,3 +46,11 @@ target_compile_definitions(warpsmith PRIVATE WARPSMITH_VERSION="${PROJECT_VERSIO
 # Nothing here is hot, and CLI11 takes long to optimize.
 target_compile_options(warpsmith PRIVATE -O0)
 target_precompile_headers(warpsmith PRIVATE ${WARPSMITH_COMMON_HEADERS})
+
+# libFuzzer runs its own program again for merges and jobs, so this cannot be a command of warpsmith. Nothing is
+# instrumented: the output features are its only signal.
+file(GLOB libfuzzer_sources CONFIGURE_DEPENDS libfuzzer/*.cpp)
+add_executable(warpsmith-libfuzzer ${libfuzzer_sources})
+target_link_libraries(warpsmith-libfuzzer PRIVATE harness)
+target_link_options(warpsmith-libfuzzer PRIVATE -fsanitize=fuzzer)
+target_precompile_headers(warpsmith-libfuzzer PRIVATE ${WARPSMITH_COMMON_HEADERS})

@@ -66,26 +66,10 @@ BugList::BugList(Lab& lab, Store& store, std::span<const fs::path> known, Announ
       announce_(fmt::format("skipped: {}", error.what()));
     }
   }
-  for (const fs::path& root : known) {
-    const std::vector<fs::path> folders = finding_folders(root);
-    if (folders.empty()) announce_("there is no finding under " + root.string());
-    for (const fs::path& folder : folders) adopt_known(load_finding(folder));
-  }
+  for (Finding& finding : load_known(lab, known, announce_)) adopt_known(std::move(finding));
 }
 
 void BugList::adopt_known(Finding finding) {
-  if (!can_replay(lab_, finding)) return;
-  const Configuration& level = configuration(finding.failure.level);
-  if (finding.versions.toolkit != lab_.toolkit().version) {
-    // A bug that this toolkit has fixed must not swallow a new one. And a crash has another address here.
-    const auto outcomes = lab_.toolkit().accepts(level)
-                              ? lab_.run(finding.subject, {&level, 1}, brisk_trial(finding.failure, nullptr))
-                              : std::vector<Outcome>{};
-    const Verdict verdict = judge(finding.subject.expected, outcomes);
-    if (verdict.kind != finding.failure.kind)
-      return announce_(fmt::format("known bug {} does not show with this toolkit", finding.id));
-    finding.failure.detail = verdict.detail;
-  }
   bool listed = false;
   for (Entry& entry : entries_) {
     if (entry.finding.id != finding.id && !same_bug(entry.finding, finding)) continue;
@@ -190,7 +174,7 @@ void BugList::represent(Entry& entry, Finding& finding) {
   entry.claimed = false;
 }
 
-void BugList::file(Finding finding, const RawFailure& raw, Meter& meter) {
+bool BugList::file(Finding finding, const RawFailure& raw, Meter& meter) {
   finding.signature = signature_of(lab_, finding, &meter);
   name_finding(finding);
   const std::scoped_lock lock(mutex_);
@@ -199,7 +183,8 @@ void BugList::file(Finding finding, const RawFailure& raw, Meter& meter) {
     widen(entry.finding.signature, finding.signature);
     if (!entry.finding.known && tells_more(finding, entry.finding)) represent(entry, finding);
     if (finding.subject.program) add_sample(entry.finding, "reduced", to_text(*finding.subject.program));
-    return count_repeat(entry, raw, meter);
+    count_repeat(entry, raw, meter);
+    return false;
   }
   Entry entry{std::move(finding)};
   save(entry);
@@ -207,9 +192,10 @@ void BugList::file(Finding finding, const RawFailure& raw, Meter& meter) {
   announce_(fmt::format("{} {}: {}", entry.finding.suspect_reference ? "suspect-reference" : "new bug",
                         entry.finding.id, entry.finding.title()));
   entries_.push_back(std::move(entry));
+  return !entries_.back().finding.suspect_reference;
 }
 
-void BugList::triage(const RawFailure& raw, Meter& spent) {
+bool BugList::triage(const RawFailure& raw, Meter& spent) {
   Bill bill{spent};
   Meter& meter = bill.meter;
   const Failure& failure = raw.failure;
@@ -227,18 +213,21 @@ void BugList::triage(const RawFailure& raw, Meter& spent) {
   }
   if (repeat) {
     const std::scoped_lock lock(mutex_);
-    return count_repeat(entries_[*repeat], raw, meter);
+    count_repeat(entries_[*repeat], raw, meter);
+    return false;
   }
   if (!fails_alone) {
     const Answer answer = try_cases(lab_, subject, failure, trial, {.tries = kSecondChances, .first_only = true})[0];
     if (answer == Answer::Unknown) {
       ++postponed_;
-      return announce_("a failure could not be tried again; it stays stored for the next run");
+      announce_("a failure could not be tried again; it stays stored for the next run");
+      return false;
     }
     fails_alone = answer == Answer::Fails;
   }
   if (auto finding = isolate(raw, subject[0], fails_alone, meter)) return file(std::move(*finding), raw, meter);
   store_.settle(raw.id, "", 0);
+  return false;
 }
 
 bool BugList::investigate_next(Meter& spent) {

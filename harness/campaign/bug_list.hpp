@@ -3,14 +3,12 @@
 
 #include <deque>
 
+#include "harness/campaign/known.hpp"
 #include "harness/campaign/store.hpp"
 #include "harness/triage/blame.hpp"
 #include "harness/triage/grouping.hpp"
 
 namespace warpsmith {
-
-/// A line for the user. Called from any thread.
-using Announce = std::function<void(const std::string&)>;
 
 /// Safe to use from many threads.
 class BugList {
@@ -19,7 +17,8 @@ class BugList {
   BugList(Lab& lab, Store& store, std::span<const fs::path> known, Announce announce);
 
   /// Confirms the failure, and counts it as a repeat or reduces it. Charges its time to `spent`.
-  void triage(const RawFailure& raw, Meter& spent);
+  /// Returns whether it is a new bug.
+  bool triage(const RawFailure& raw, Meter& spent);
   /// Investigates one bug that has not been yet. False if there is none.
   bool investigate_next(Meter& spent);
   /// Brings the counts in the folders up to date.
@@ -43,7 +42,7 @@ class BugList {
 
   void adopt_known(Finding finding);
   std::optional<Finding> isolate(const RawFailure& raw, const Case& subject, bool fails_alone, Meter& meter);
-  void file(Finding finding, const RawFailure& raw, Meter& meter);
+  bool file(Finding finding, const RawFailure& raw, Meter& meter);
   static void represent(Entry& entry, Finding& finding);
   void count_repeat(Entry& entry, const RawFailure& raw, double seconds);
   void save(Entry& entry);

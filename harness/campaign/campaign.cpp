@@ -8,6 +8,7 @@
 
 #include "generator/program/text.hpp"
 #include "harness/campaign/self_test.hpp"
+#include "harness/execute/gpu.hpp"
 #include "harness/support/errors.hpp"
 
 namespace warpsmith {
@@ -21,15 +22,17 @@ constexpr unsigned kFruitlessBatches = 20;
 
 /// Findings of two toolkits or targets in one folder would be counted together.
 void check_same_setup(Store& store, Lab& lab, const fs::path& folder) {
-  const std::array<std::pair<std::string, std::string>, 3> setup{
-      {{"toolkit", lab.toolkit().version}, {"target", lab.target_name()}, {"arch", fmt::format("sm_{}", lab.arch())}}};
-  for (const auto& [name, value] : setup) {
+  const std::array values{lab.toolkit().version, lab.target_name(), fmt::format("sm_{}", lab.arch())};
+  for (size_t i = 0; i < values.size(); ++i) {
+    const std::string& value = values[i];
+    const char* name = kSetupNames[i];
     if (const std::string stored = store.remember(name, value); stored != value) {
       throw UsageError(
           fmt::format("the campaign in {0} has {1} {2}, and this run would have {3}; give --{1} {2}, or another --dir",
                       folder.string(), name, stored, value));
     }
   }
+  if (lab.gpu() != nullptr) store.remember("device", lab.gpu()->device().name);
 }
 
 class Campaign {
@@ -37,10 +40,10 @@ class Campaign {
   Campaign(Lab& lab, Store& store, const ProfileMix& profiles, const CampaignOptions& options, const Announce& announce)
       : lab_(lab),
         store_(store),
-        profiles_(profiles),
         options_(options),
         announce_(announce),
         bugs_(lab, store, options.known, announce),
+        supply_(lab, store, profiles, options.guidance, announce),
         before_(store.totals()),
         claimed_(before_.programs) {
     const u64 chosen = options.seed.value_or(u64{std::random_device{}()} * 1000000);
@@ -62,7 +65,7 @@ class Campaign {
       lab_.sandbox().cancel();
     }
     guarded([&](Campaign*) {
-      store_.add_seconds(testing_seconds_ - recorded_seconds_);
+      store_.add({{{kCoreSeconds, "triage"}, unrecorded_triage()}});
       bugs_.save_counts();
     });
     return {progress(), bugs_.findings(), triage_spent_, first_seed_, interrupted_, error_};
@@ -89,7 +92,7 @@ class Campaign {
             .programs_per_second =
                 static_cast<double>(totals.programs - before_.programs) / std::max(testing_seconds_, 1e-3),
             .new_bugs = bugs_.new_bugs(),
-            .waiting = store_.waiting() + bugs_.uninvestigated(),
+            .waiting = totals.waiting + bugs_.uninvestigated(),
             .finishing = testers_ == 0};
   }
 
@@ -98,14 +101,13 @@ class Campaign {
     const double grace = options_.seconds ? std::clamp(*options_.seconds / 10, 45.0, 600.0) : 0;
     for (bool testing = true; !lab_.sandbox().cancelled(); std::this_thread::sleep_for(50ms)) {
       if (std::exchange(testing, testers_ != 0)) testing_seconds_ = clock_.seconds();
-      if (testing_seconds_ - recorded_seconds_ > 10)
-        store_.add_seconds(testing_seconds_ - std::exchange(recorded_seconds_, testing_seconds_));
       const Progress now = progress();
       const unsigned cores = lab_.cores().count();
       triage_cores_ = !testing || now.waiting > kLongestQueue
                           ? cores
                           : std::max(static_cast<unsigned>(options_.triage_share * cores), 1U);
       lab_.cores().limit_urgent(triage_cores_);
+      if (lab_.gpu() != nullptr) std::ranges::for_each(lab_.gpu()->take_notes(), announce_);
       watch(now);
       if ((!testing && now.waiting == bugs_.postponed()) ||
           (options_.seconds && now.seconds > *options_.seconds + grace))
@@ -117,7 +119,7 @@ class Campaign {
     auto out_of_time = [&] {
       return lab_.sandbox().cancelled() || (options_.seconds && clock_.seconds() >= *options_.seconds);
     };
-    while (!out_of_time() && store_.waiting() > kLongestQueue) std::this_thread::sleep_for(100ms);
+    while (!out_of_time() && store_.totals().waiting > kLongestQueue) std::this_thread::sleep_for(100ms);
     const std::scoped_lock lock(mutex_);
     const u64 left = options_.count ? *options_.count - std::min(*options_.count, claimed_) : options_.batch;
     if (left == 0 || out_of_time()) return std::nullopt;
@@ -126,46 +128,18 @@ class Campaign {
     return seeds;
   }
 
-  std::vector<Case> prepare(SeedRange seeds) {
-    const Work work(lab_.cores(), {});
-    const std::vector<KnownBug> known = bugs_.known_bugs();
-    std::vector<Case> cases;
-    for (u64 seed = seeds.first; seed < seeds.first + seeds.count; ++seed) {
-      Program program = profiles_.generate(seed, platform_of(lab_));
-      Random random(~seed);
-      steer(program, known, random);
-      std::optional<Case> made = try_case(std::move(program));
-      // Taking a trigger out can break a program that was valid.
-      if (!made && !known.empty()) made = try_case(profiles_.generate(seed, platform_of(lab_)));
-      if (made) cases.push_back(std::move(*made));
-    }
-    return cases;
+  double unrecorded_triage() {
+    const std::scoped_lock lock(mutex_);
+    const double spent = triage_spent_;
+    return spent - std::exchange(recorded_triage_, spent);
   }
 
   void test(SeedRange seeds) {
-    const std::vector<Case> cases = prepare(seeds);
-    const Outcomes outcomes = lab_.run(pointers_to(cases), lab_.levels(seeds.first / options_.batch), kCampaignTrial);
-    Totals added{.invalid = seeds.count - cases.size()};
-    std::vector<RawFailure> failures;
-    std::string trouble;
-    for (size_t i = 0; i < cases.size(); ++i) {
-      const Verdict verdict = judge(cases[i].expected, outcomes[i]);
-      if (verdict.incomplete) {
-        ++added.incomplete;
-        trouble = std::ranges::find(outcomes[i], Outcome::State::Inconclusive, &Outcome::state)->detail;
-      }
-      if (!verdict.kind) continue;
-      RawFailure& raw =
-          failures.emplace_back(RawFailure{.failure = failure_of(verdict, outcomes[i]), .unit = {}, .focus = i});
-      const std::vector<size_t>& part =
-          std::ranges::find(outcomes[i], raw.failure.level, &Outcome::configuration)->needs_unit;
-      for (size_t j = 0; j < cases.size(); ++j) {
-        if (j == i) raw.focus = raw.unit.size();
-        if (part.empty() || std::ranges::count(part, j) != 0) raw.unit.push_back(to_text(*cases[j].program));
-      }
-    }
-    store_.finish(seeds, added, failures);
-    note_trouble(trouble, !cases.empty() && added.incomplete == cases.size());
+    Batch batch{seeds};
+    const std::string trouble = test_batch(lab_, supply_, bugs_.known_bugs(), seeds.first / options_.batch, batch);
+    batch.amounts[{kCoreSeconds, "triage"}] = unrecorded_triage();
+    store_.finish(batch);
+    note_trouble(trouble, !trouble.empty() && batch.incomplete + batch.invalid == seeds.count);
   }
 
   void note_trouble(const std::string& trouble, bool whole_batch) {
@@ -199,7 +173,7 @@ class Campaign {
 
   void triage(const RawFailure& raw) {
     try {
-      bugs_.triage(raw, triage_spent_);
+      if (bugs_.triage(raw, triage_spent_)) supply_.credit_bug(raw.source);
     } catch (const MalformedProgram& error) {
       announce_(fmt::format("dropped a stored failure whose program is not valid: {}", error.what()));
       store_.settle(raw.id, "", 0);
@@ -208,15 +182,14 @@ class Campaign {
 
   Lab& lab_;
   Store& store_;
-  const ProfileMix& profiles_;
   const CampaignOptions& options_;
   const Announce& announce_;
   BugList bugs_;
+  Supply supply_;
   Totals before_;
   u64 first_seed_ = 0;
   Stopwatch clock_;
   double testing_seconds_ = 0;
-  double recorded_seconds_ = 0;
   std::atomic<unsigned> testers_ = 0;
   std::atomic<unsigned> triage_cores_ = 0;
   Meter triage_spent_ = 0;
@@ -224,6 +197,7 @@ class Campaign {
 
   std::mutex mutex_;
   u64 claimed_;
+  double recorded_triage_ = 0;
   unsigned fruitless_ = 0;
   std::set<std::string> troubles_;
   std::exception_ptr error_;

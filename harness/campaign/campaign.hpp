@@ -1,8 +1,7 @@
 // A campaign: threads that test batches of programs, and threads that triage what fails.
 #pragma once
 
-#include "harness/campaign/bug_list.hpp"
-#include "harness/campaign/profiles.hpp"
+#include "harness/campaign/batch.hpp"
 
 namespace warpsmith {
 
@@ -15,6 +14,7 @@ struct CampaignOptions {
   std::optional<u64> seed{};
   unsigned batch = kDefaultBatch;
   std::vector<fs::path> known{};
+  Guidance guidance{};
   double triage_share = 0.5;  ///< Of the cores, while programs are being tested; at least one.
 };
 
@@ -39,8 +39,5 @@ struct CampaignResult {
 /// Runs until the time or the count is reached, or the sandbox is cancelled. `watch` is called a few times a second.
 CampaignResult run_campaign(Lab& lab, const ProfileMix& profiles, const CampaignOptions& options,
                             const Announce& announce, const std::function<void(const Progress&)>& watch);
-
-/// The trial in which batches are tested. A usual kernel compiles in a fiftieth of its limit.
-inline constexpr Trial kCampaignTrial{.minimal = true, .compile_share = 0.1};
 
 }  // namespace warpsmith

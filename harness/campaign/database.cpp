@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 #include <sqlite3.h>
+#include <unistd.h>
 
 #include "harness/support/errors.hpp"
+#include "harness/support/text.hpp"
 
 namespace warpsmith {
 namespace {
@@ -26,11 +28,40 @@ Database::Value column(sqlite3_stmt* statement, int position) {
   }
 }
 
+std::string address_of(const fs::path& path, Database::Access access) {
+  std::string address = "file:";
+  for (const char c : fs::absolute(path).string())
+    address += contains("%?#", {&c, 1}) ? fmt::format("%{:02x}", c) : std::string(1, c);
+  if (access == Database::Access::Write) return address;
+  // A reader needs a file beside the database to agree with a writer. With no log there is no writer to agree with.
+  const bool frozen =
+      ::access(fs::absolute(path).parent_path().c_str(), W_OK) != 0 && !fs::exists(path.string() + "-wal");
+  return address + (frozen ? "?immutable=1&mode=ro" : "?mode=ro");
+}
+
 }  // namespace
 
-Database::Database(const fs::path& path) : path_(path), handle_(nullptr, sqlite3_close) {
+std::uint64_t Database::Record::number(size_t column) const {
+  const auto* integer = std::get_if<std::int64_t>(&values.at(column));
+  return integer != nullptr ? static_cast<std::uint64_t>(*integer) : static_cast<std::uint64_t>(real(column));
+}
+
+double Database::Record::real(size_t column) const {
+  if (const auto* integer = std::get_if<std::int64_t>(&values.at(column))) return static_cast<double>(*integer);
+  const auto* value = std::get_if<double>(&values[column]);
+  return value != nullptr ? *value : 0;
+}
+
+std::string Database::Record::text(size_t column) const {
+  const auto* value = std::get_if<std::string>(&values.at(column));
+  return value != nullptr ? *value : "";
+}
+
+Database::Database(const fs::path& path, Access access)
+    : path_(path), access_(access), handle_(nullptr, sqlite3_close) {
   sqlite3* opened = nullptr;
-  const int result = sqlite3_open(fs::absolute(path).c_str(), &opened);
+  const int result = sqlite3_open_v2(address_of(path, access).c_str(), &opened,
+                                     SQLITE_OPEN_URI | SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, nullptr);
   handle_.reset(opened);
   if (result != SQLITE_OK) fail();
   sqlite3_busy_timeout(opened, 10000);
@@ -40,11 +71,12 @@ void Database::fail() const {
   const int code = sqlite3_errcode(handle_.get());
   const std::string message = fmt::format("{}: {}", path_.string(), sqlite3_errmsg(handle_.get()));
   if (code == SQLITE_NOTADB || code == SQLITE_CORRUPT || code == SQLITE_ERROR)
-    throw UsageError(message + "; it is damaged or no campaign, so choose another --dir");
+    throw UsageError(message + "; it is damaged or no campaign, so choose another folder");
   throw MachineError(message + "; check the disk's free space and permissions, and run the command again");
 }
 
-Database::Rows Database::query(const char* sql, std::initializer_list<Value> parameters) {
+void Database::each(const char* sql, std::initializer_list<Value> parameters,
+                    const std::function<void(const Record&)>& visit) {
   sqlite3_stmt* prepared = nullptr;
   if (sqlite3_prepare_v2(handle_.get(), sql, -1, &prepared, nullptr) != SQLITE_OK) fail();
   const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement(prepared, sqlite3_finalize);
@@ -52,17 +84,29 @@ Database::Rows Database::query(const char* sql, std::initializer_list<Value> par
   for (const Value& value : parameters) {
     if (bind(prepared, ++position, value) != SQLITE_OK) fail();
   }
-  Rows rows;
+  Record record;
   for (int step = sqlite3_step(prepared); step != SQLITE_DONE; step = sqlite3_step(prepared)) {
     if (step != SQLITE_ROW) fail();
-    auto& row = rows.emplace_back();
-    for (int i = 0; i < sqlite3_column_count(prepared); ++i) row.push_back(column(prepared, i));
+    record.values.clear();
+    for (int i = 0; i < sqlite3_column_count(prepared); ++i) record.values.push_back(column(prepared, i));
+    visit(record);
   }
-  return rows;
+}
+
+std::vector<Database::Record> Database::query(const char* sql, std::initializer_list<Value> parameters) {
+  std::vector<Record> records;
+  each(sql, parameters, [&](const Record& record) { records.push_back(record); });
+  return records;
+}
+
+void Database::transaction_with(const fs::path& other, const std::function<void()>& work) {
+  query("ATTACH ? AS other", {address_of(other, Access::Read)});
+  transaction(work);
+  query("DETACH other");
 }
 
 void Database::transaction(const std::function<void()>& work) {
-  query("BEGIN IMMEDIATE");
+  query(access_ == Access::Write ? "BEGIN IMMEDIATE" : "BEGIN");
   try {
     work();
     query("COMMIT");

@@ -16,14 +16,22 @@ ProfileMix::ProfileMix(const std::string& choice) {
     profiles_ = {*named};
   } else if (fs::exists(choice) || choice.ends_with(".toml")) {
     profiles_ = {parse_profile(read_file(choice, size_t{1} << 20), choice)};
+    profiles_[0].name = fs::path(choice).filename();
   } else {
     throw UsageError(fmt::format("there is no profile {:?}; give a TOML file or one of {}, {}", choice, kMixedProfile,
                                  profile_names()));
   }
 }
 
-Program ProfileMix::generate(u64 seed, const Platform& platform) const {
-  return warpsmith::generate(seed, profiles_[seed % profiles_.size()], platform);
+Program ProfileMix::generate(u64 seed, const Platform& platform, size_t profile) const {
+  return warpsmith::generate(seed, profiles_[profile], platform);
+}
+
+std::vector<std::string> ProfileMix::names() const {
+  std::vector<std::string> all;
+  all.reserve(profiles_.size());
+  for (const Profile& profile : profiles_) all.push_back(profile.name);
+  return all;
 }
 
 std::vector<Case> ProfileMix::cases(u64 first, u64 count, const Platform& platform) const {

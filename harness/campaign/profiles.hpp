@@ -14,9 +14,17 @@ class ProfileMix {
   explicit ProfileMix(const std::string& choice = kMixedProfile);
 
   /// The seed's program. It still needs its guards.
-  [[nodiscard]] Program generate(u64 seed, const Platform& platform) const;
+  [[nodiscard]] Program generate(u64 seed, const Platform& platform) const {
+    return generate(seed, platform, turn_of(seed));
+  }
+  [[nodiscard]] Program generate(u64 seed, const Platform& platform, size_t profile) const;
   /// Those of `count` seeds from `first` that are valid.
   [[nodiscard]] std::vector<Case> cases(u64 first, u64 count, const Platform& platform) const;
+
+  /// By index. A profile may stand more than once.
+  [[nodiscard]] std::vector<std::string> names() const;
+  [[nodiscard]] const std::string& name(size_t profile) const { return profiles_[profile].name; }
+  [[nodiscard]] size_t turn_of(u64 seed) const { return seed % profiles_.size(); }
 
  private:
   std::vector<Profile> profiles_;

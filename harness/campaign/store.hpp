@@ -1,24 +1,14 @@
-// A campaign's folder and database. A batch and its failures are recorded together, and so are the end of a
-// failure's triage and its bug's count: a campaign that is stopped at any moment loses and doubles nothing.
+// What a running campaign records. A batch is recorded together with its failures, features and corpus entries, and
+// the end of a failure's triage is its bug's count: a campaign that is stopped at any moment loses and doubles nothing.
 #pragma once
 
 #include <mutex>
 
-#include "harness/campaign/database.hpp"
-#include "harness/triage/finding.hpp"
+#include "harness/campaign/folder.hpp"
+#include "harness/feedback/features.hpp"
+#include "harness/support/parallel.hpp"
 
 namespace warpsmith {
-
-inline constexpr i64 kCampaignFormat = 1;
-
-struct Totals {
-  u64 programs = 0;  ///< Seeds that are done, with the invalid ones.
-  u64 invalid = 0;
-  u64 incomplete = 0;  ///< Programs that the machine kept from being tried in full.
-  u64 failures = 0;
-  u64 dismissed = 0;  ///< Failures that could not be shown again.
-  double seconds = 0;
-};
 
 struct SeedRange {
   u64 first = 0;
@@ -31,11 +21,20 @@ struct RawFailure {
   Failure failure;
   std::vector<std::string> unit;  ///< The text of each program that was in the compile.
   size_t focus = 0;               ///< The one that failed.
+  std::string source{};           ///< Where that one came from.
 };
 
-struct Tally {
-  u64 count = 0;
-  double repeat_seconds = 0;
+/// By kind, such as kCoreSeconds, and name.
+using Amounts = std::map<std::pair<std::string, std::string>, double>;
+
+struct Batch {
+  SeedRange seeds;
+  u64 invalid = 0;
+  u64 incomplete = 0;
+  std::vector<RawFailure> failures{};
+  OutputFeatures features{};           ///< The new ones.
+  std::vector<std::string> entries{};  ///< The names of corpus files that are written already.
+  Amounts amounts{};
 };
 
 /// Safe to use from many threads.
@@ -45,34 +44,42 @@ class Store {
   explicit Store(const fs::path& folder);
 
   [[nodiscard]] fs::path crashes() const { return folder_ / "crashes"; }
+  [[nodiscard]] fs::path corpus() const { return folder_ / "corpus"; }
 
   /// Stores the value if the setting is new, and returns what is stored.
   std::string remember(const std::string& setting, const std::string& value);
 
   /// The next seeds from `from` on that are neither done nor claimed: at most `count`.
   SeedRange claim(u64 from, u64 count);
-  void finish(SeedRange seeds, const Totals& added, std::span<const RawFailure> failures);
-  void add_seconds(double seconds);
+  void finish(const Batch& batch);
+  void add(const Amounts& amounts);
   Totals totals();
+
+  /// In the order in which they came.
+  std::vector<std::string> corpus_entries();
+  void each_feature(const std::function<void(OutputFeature)>& visit);
 
   /// The oldest failure that no thread has taken.
   std::optional<RawFailure> take();
-  /// With the failures that are being worked on.
-  u64 waiting();
   /// Ends a failure's triage. An empty `bug` dismisses it.
   Tally settle(i64 failure, const std::string& bug, double repeat_seconds);
   Tally tally(const std::string& bug);
 
  private:
-  void open_schema();
-  Tally tally_of(const std::string& bug);
+  void revise_run(const Amounts& amounts);
 
   fs::path folder_;
   FileDescriptor lock_;
   std::mutex mutex_;
   Database db_;
+  Totals totals_;
   std::map<u64, u64> claimed_;  ///< From first to end, with the seeds that are done.
   i64 last_taken_ = 0;
+
+  i64 run_;
+  double started_;  ///< In seconds of Unix time. Later times add `clock_`, so they never go back.
+  Stopwatch clock_;
+  double next_moment_ = 0;
 };
 
 }  // namespace warpsmith

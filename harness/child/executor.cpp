@@ -6,7 +6,7 @@
 
 #include "harness/child/library.hpp"
 #include "harness/child/roles.hpp"
-#include "harness/execute/protocol.hpp"
+#include "harness/execute/greeting.hpp"
 #include "harness/sandbox/confine.hpp"
 #include "harness/support/files.hpp"
 #include "harness/support/parallel.hpp"
@@ -48,12 +48,22 @@ Result blame(CUresult error) {
 
 class Executor {
  public:
-  Executor() {
-    CUcontext context = nullptr;
-    WARPSMITH_CALL(cuInit, 0);
-    WARPSMITH_CALL(cuDeviceGet, &device_, 0);
-    WARPSMITH_CALL(cuDevicePrimaryCtxRetain, &context, device_);
-    WARPSMITH_CALL(cuCtxSetCurrent, context);
+  Executor() { WARPSMITH_CALL(cuInit, 0); }
+
+  Greeting open(int ordinal) {
+    int count = 0;
+    WARPSMITH_CALL(cuDeviceGetCount, &count);
+    Greeting greeting{.devices = static_cast<u32>(count)};
+    try {
+      CUcontext context = nullptr;
+      WARPSMITH_CALL(cuDeviceGet, &device_, ordinal);
+      WARPSMITH_CALL(cuDevicePrimaryCtxRetain, &context, device_);
+      WARPSMITH_CALL(cuCtxSetCurrent, context);
+      greeting.device = describe();
+    } catch (const DriverError& error) {
+      greeting.trouble = error.what();
+    }
+    return greeting;
   }
 
   [[nodiscard]] Device describe() const {
@@ -173,7 +183,9 @@ void serve_executor(bool sealed) {
   confine(true);
   wire::Channel channel;
   Executor executor;
-  channel.send(executor.describe());
+  const Greeting greeting = executor.open(std::atoi(environment(kDeviceVariable).c_str()));
+  channel.send(greeting);
+  if (!greeting.trouble.empty()) return;
   if (sealed) seal();
   while (auto request = channel.receive<RunRequest>()) {
     if (!executor.serve(*request, channel)) break;

@@ -29,11 +29,15 @@ InterruptibleSandbox::~InterruptibleSandbox() { interruptible = nullptr; }
 void say(std::string_view line) { std::fputs(fmt::format("{}\n", line).c_str(), stderr); }
 
 void introduce(Lab& lab) {
-  const std::string device =
-      lab.gpu() != nullptr ? fmt::format(" ({}, driver {})", lab.gpu()->device().name, lab.gpu()->device().driver) : "";
+  const std::string device = lab.gpu() != nullptr ? fmt::format(" ({} x {}, driver {})", lab.gpu()->count(),
+                                                                lab.gpu()->device().name, lab.gpu()->device().driver)
+                                                  : "";
   say(fmt::format("NVRTC {} for sm_{}, target {}{}, {} jobs", lab.toolkit().version, lab.arch(), lab.target_name(),
                   device, lab.cores().count()));
   for (const std::string& note : lab.notes()) say("note: " + note);
+  if (lab.gpu() != nullptr) {
+    for (const std::string& note : lab.gpu()->take_notes()) say("note: " + note);
+  }
   for (const std::string& gap : lab.sandbox().gaps()) say("note: " + gap);
 }
 

@@ -8,6 +8,11 @@
 namespace warpsmith::cli {
 
 void add_run(Arguments& top);
+void add_status(Arguments& top);
+void add_report(Arguments& top);
+void add_merge(Arguments& top);
+void add_corpus(Arguments& top);
+void add_completion(Arguments& top);
 void add_generate(Arguments& top);
 void add_check(Arguments& top);
 void add_reduce(Arguments& top);

@@ -70,6 +70,27 @@ JsonObject result_json(const std::string& target, u64 programs, u64 invalid, dou
           {"findings", std::move(findings)}};
 }
 
+JsonObject campaign_json(const std::string& target, const std::string& toolkit, const Totals& totals, double per_second,
+                         std::span<const Finding> findings, const fs::path& crashes) {
+  std::vector<JsonObject> list;
+  u64 untriaged = totals.waiting;
+  u64 new_bugs = 0;
+  for (const Finding& finding : findings) {
+    list.push_back(finding_json(finding, crashes / finding.id));
+    if (!finding.known && finding.standalone.empty()) ++untriaged;
+    if (!finding.known && !finding.suspect_reference) ++new_bugs;
+  }
+  return result_json(target, totals.programs, totals.invalid, per_second, std::move(list))
+      .add("incomplete_programs", totals.incomplete)
+      .add("failures", totals.failures)
+      .add("dismissed_failures", totals.dismissed)
+      .add("untriaged", untriaged)
+      .add("new_bugs", new_bugs)
+      .add("corpus_programs", totals.corpus)
+      .add("features", totals.features)
+      .add("toolkit", toolkit);
+}
+
 void print_finding(const Finding& f, const fs::path& folder) {
   const char* label = f.suspect_reference ? "suspect-reference" : (f.known ? "known" : "new");
   fmt::println("{} ({}, {} time{}, {})", f.title(), label, f.count, f.count == 1 ? "" : "s", f.reliability());

@@ -3,7 +3,7 @@
 
 #include <variant>
 
-#include "harness/triage/finding.hpp"
+#include "harness/report/overview.hpp"
 
 namespace warpsmith::cli {
 
@@ -30,6 +30,10 @@ std::vector<JsonObject> rows_json(std::span<const Row> rows);
 /// The members that the results of `run` and `check` have in common.
 JsonObject result_json(const std::string& target, u64 programs, u64 invalid, double per_second,
                        std::vector<JsonObject> findings);
+
+/// The same with what `run`, `status` and `merge` have in common.
+JsonObject campaign_json(const std::string& target, const std::string& toolkit, const Totals& totals, double per_second,
+                         std::span<const Finding> findings, const fs::path& crashes);
 
 void print_finding(const Finding& finding, const fs::path& folder);
 void print_rows(std::string_view heading, std::span<const Row> rows);

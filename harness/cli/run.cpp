@@ -17,14 +17,17 @@ struct Options {
   std::string folder = "campaign";
   std::string profile = kMixedProfile;
   std::vector<std::string> known;
+  std::vector<std::string> corpora;
+  std::optional<unsigned> mutate;
+  bool unguided = false;
   bool fail_on_new = false;
   bool json = false;
 };
 
 std::string describe(const Progress& p) {
-  return fmt::format("{}  {} programs, {:.1f}/s  {} failures  {} new bugs  {} in triage{}", format_duration(p.seconds),
-                     p.totals.programs, p.programs_per_second, p.totals.failures, p.new_bugs, p.waiting,
-                     p.finishing ? ", finishing" : "");
+  return fmt::format("{}  {} programs, {:.1f}/s  {} features  {} failures  {} new bugs  {} in triage{}",
+                     format_duration(p.seconds), p.totals.programs, p.programs_per_second, p.totals.features,
+                     p.totals.failures, p.new_bugs, p.waiting, p.finishing ? ", finishing" : "");
 }
 
 /// On a terminal, one line that is redrawn. In a log, a plain line now and then.
@@ -71,18 +74,10 @@ void summarize(const Options& options, const Lab& lab, const CampaignResult& res
       p.totals.invalid, p.totals.incomplete, p.programs_per_second, p.totals.failures, p.new_bugs);
   if (options.json) {
     say(summary);
-    std::vector<JsonObject> findings;
-    findings.reserve(result.findings.size());
-    for (const Finding& finding : result.findings) findings.push_back(finding_json(finding, crashes / finding.id));
-    result_json(lab.target_name(), p.totals.programs, p.totals.invalid, p.programs_per_second, std::move(findings))
-        .add("incomplete_programs", p.totals.incomplete)
-        .add("failures", p.totals.failures)
-        .add("dismissed_failures", p.totals.dismissed)
-        .add("untriaged", p.waiting)
-        .add("new_bugs", u64{p.new_bugs})
+    campaign_json(lab.target_name(), lab.toolkit().version, p.totals, p.programs_per_second, result.findings, crashes)
         .add("seconds", p.seconds)
         .add("triage_core_seconds", result.triage_seconds)
-        .add("toolkit", lab.toolkit().version)
+        .add("peak_memory_bytes", u64{peak_memory()})
         .add("seed", result.first_seed)
         .add("interrupted", result.interrupted)
         .print();
@@ -103,6 +98,15 @@ int run(Options& options) {
     if (!fs::is_directory(folder)) throw UsageError("--known " + folder + " is no folder");
     options.campaign.known.emplace_back(folder);
   }
+  Guidance& guidance = options.campaign.guidance;
+  for (const std::string& folder : options.corpora) {
+    if (!fs::is_directory(folder)) throw UsageError("--corpus " + folder + " is no folder");
+    guidance.starting_corpus.emplace_back(folder);
+  }
+  if (options.unguided && options.mutate.value_or(0) != 0) throw UsageError("--unguided does not go with --mutate");
+  guidance.guided = !options.unguided;
+  // Mutations know nothing of profiles, and would bring in what the user has turned off.
+  guidance.mutate_percent = options.mutate.value_or(options.profile == kMixedProfile ? kDefaultMutatePercent : 0);
   InterruptibleSandbox sandbox;
   Lab lab(sandbox, options.lab);
   introduce(lab);
@@ -136,6 +140,13 @@ void add_run(Arguments& top) {
       kMaxSeed);
   a.profile(o->profile);
   a.texts("--known", o->known, "Take the findings under this folder as known", "DIR");
+  a.texts("--corpus", o->corpora, "Copy the programs under this folder into the corpus, and test them first", "DIR");
+  a.number(
+      "--mutate", [o](u64 n) { o->mutate = static_cast<unsigned>(n); },
+      fmt::format("The percentage of programs that are made from the corpus (default: {}; with --profile: 0)",
+                  kDefaultMutatePercent),
+      0, 100);
+  a.flag("--unguided", o->unguided, "Test only fresh programs, from each profile in turn");
   a.flag("--fail-on-new", o->fail_on_new, "Exit with 1 if the campaign has a bug that is not known");
   a.number("--batch", o->campaign.batch, "Kernels in one compile (default: 24)", 1, 64);
   a.number(

@@ -14,6 +14,7 @@ namespace {
 /// The executor keeps the watchdog. This limit is for a driver that no longer answers.
 constexpr Limits kExecutorLimits{.seconds = 90, .memory = size_t{8} << 30};
 
+constexpr u32 kMaxDevices = 64;
 constexpr unsigned kRestartTries = 6;
 constexpr unsigned kFailuresInARow = 8;
 
@@ -22,27 +23,57 @@ Command executor_command() { return {.arguments = {"execute"}, .limits = kExecut
 }  // namespace
 
 GpuTarget::GpuTarget(Sandbox& sandbox) : sandbox_(sandbox) {
-  executors_[0].process = start(executor_command(), &device_);
+  std::string first_trouble;
+  for (u32 ordinal = 0, devices = 1; ordinal < std::min(devices, kMaxDevices); ++ordinal) {
+    Greeting greeting;
+    try {
+      std::unique_ptr<Process> process = start(executor_command(), ordinal, greeting);
+      if (!cards_.empty() && greeting.device.arch != device().arch) {
+        throw MachineError(
+            fmt::format("it is sm_{}; give it a campaign of its own, with CUDA_VISIBLE_DEVICES", greeting.device.arch));
+      }
+      Card& card = cards_.emplace_back();
+      card.ordinal = ordinal;
+      card.device = greeting.device;
+      card.executors[0].process = std::move(process);
+    } catch (const MachineError& error) {
+      notes_.push_back(fmt::format("GPU {} is left out: {}", ordinal, error.what()));
+      if (ordinal == 0) first_trouble = error.what();
+    }
+    devices = std::max(devices, greeting.devices);
+  }
+  if (cards_.empty()) throw MachineError(first_trouble);
 }
 
-std::unique_ptr<Process> GpuTarget::start(const Command& command, Device* device) {
+std::vector<std::string> GpuTarget::take_notes() {
+  const std::scoped_lock lock(mutex_);
+  return std::exchange(notes_, {});
+}
+
+std::unique_ptr<Process> GpuTarget::start(Command command, u32 ordinal, Greeting& greeting) {
+  command.environment.push_back(fmt::format("{}={}", kDeviceVariable, ordinal));
   auto process = std::make_unique<Process>(sandbox_, command);
   if (!process->await(wire::has_message)) {
     const Exit exit = process->finish();
     throw MachineError(exit.errors.empty() ? "the executor " + exit.describe() : printable(exit.errors));
   }
-  std::string_view greeting = process->output();
-  if (device != nullptr) *device = wire::unpack<Device>(greeting).value_or(Device{});
+  std::string_view message = process->output();
+  greeting = wire::unpack<Greeting>(message).value_or(Greeting{.trouble = "the executor's answer makes no sense"});
+  if (!greeting.trouble.empty()) throw MachineError(greeting.trouble);
   process->output().clear();
   return process;
 }
 
-std::unique_ptr<Process> GpuTarget::restart() {
+std::unique_ptr<Process> GpuTarget::restart(const Card& card) {
   for (unsigned attempt = 1;; ++attempt) {
     try {
-      return start(executor_command());
+      Greeting greeting;
+      std::unique_ptr<Process> process = start(executor_command(), card.ordinal, greeting);
+      // When a GPU falls off the bus, those after it get new numbers.
+      if (greeting.device.arch != card.device.arch) throw MachineError("another GPU has taken its number");
+      return process;
     } catch (const MachineError& error) {
-      if (attempt == kRestartTries)
+      if (attempt == kRestartTries || card.lost)
         throw MachineError(
             fmt::format("the GPU is gone ({}); check nvidia-smi and run the command again", error.what()));
     }
@@ -50,15 +81,45 @@ std::unique_ptr<Process> GpuTarget::restart() {
   }
 }
 
+GpuTarget::Card& GpuTarget::least_busy() {
+  const std::scoped_lock lock(mutex_);
+  Card* best = nullptr;
+  ++turn_;
+  for (size_t i = 0; i < cards_.size(); ++i) {
+    Card& card = cards_[(turn_ + i) % cards_.size()];
+    if (!card.lost && (best == nullptr || card.users < best->users)) best = &card;
+  }
+  if (best == nullptr) throw MachineError(last_loss_);
+  ++best->users;
+  return *best;
+}
+
 std::vector<Outcome> GpuTarget::execute(const Execution& execution) {
+  // Each pass that does not return loses a GPU.
+  while (true) {
+    Card& card = least_busy();
+    try {
+      std::vector<Outcome> outcomes = execute_on(card, execution);
+      --card.users;
+      return outcomes;
+    } catch (const MachineError& error) {
+      const std::scoped_lock lock(mutex_);
+      if (card.lost.exchange(true)) continue;
+      last_loss_ = error.what();
+      if (cards_.size() > 1) notes_.push_back(fmt::format("GPU {} is left out: {}", card.ordinal, error.what()));
+    }
+  }
+}
+
+std::vector<Outcome> GpuTarget::execute_on(Card& card, const Execution& execution) {
   Executor fresh;
   // A GPU in exclusive mode has room for one context, so there all lanes take turns with one executor.
-  Executor& own = execution.lane == Lane::Fresh ? fresh : executors_.at(static_cast<size_t>(execution.lane));
-  Executor& executor = device_.exclusive ? executors_[0] : own;
+  Executor& own = execution.lane == Lane::Fresh ? fresh : card.executors.at(static_cast<size_t>(execution.lane));
+  Executor& executor = card.device.exclusive ? card.executors[0] : own;
   const std::scoped_lock lock(executor.mutex);
   if (execution.lane == Lane::Fresh) executor.process.reset();
   auto process = [&]() -> Process& {
-    if (!executor.process) executor.process = restart();
+    if (!executor.process) executor.process = restart(card);
     return *executor.process;
   };
   // A kernel cannot crash its host process. If that dies, the driver or the machine did it.
@@ -70,8 +131,8 @@ std::vector<Outcome> GpuTarget::execute(const Execution& execution) {
   if (std::ranges::any_of(outcomes, [](const Outcome& o) {
         return o.state != Outcome::State::Inconclusive || o.detail.starts_with(kNotLaunched);
       })) {
-    failures_in_a_row_ = 0;
-  } else if (++failures_in_a_row_ >= kFailuresInARow) {
+    card.failures_in_a_row = 0;
+  } else if (++card.failures_in_a_row >= kFailuresInARow) {
     throw MachineError(
         fmt::format("the GPU runs nothing ({}); check nvidia-smi, and that the driver is new enough for the toolkit",
                     outcomes[0].detail));
@@ -86,7 +147,9 @@ std::string GpuTarget::sanitize(const Execution& execution, const fs::path& sani
                                           Reach::Gpu),
                         .limits = {.seconds = 300, .memory = size_t{32} << 30},
                         .scratch = scratch.path()};
-  const std::unique_ptr<Process> process = start(command);
+  const auto working = std::ranges::find_if(cards_, [](const Card& card) { return !card.lost; });
+  Greeting greeting;
+  const std::unique_ptr<Process> process = start(command, working != cards_.end() ? working->ordinal : 0, greeting);
   Execution once = execution;
   once.stop_at_fault = true;
   const std::vector<Outcome> outcomes = run_launches(

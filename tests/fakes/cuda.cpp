@@ -8,6 +8,7 @@
 #include <csignal>
 #include <cstring>
 #include <string>
+#include <string_view>
 
 // NOLINTBEGIN(bugprone-reserved-identifier,performance-no-int-to-ptr,readability-inconsistent-declaration-parameter-name)
 struct CUmod_st {
@@ -24,9 +25,18 @@ namespace {
 /// As on a real GPU, an error stays until the process ends.
 CUresult sticky = CUDA_SUCCESS;
 
-bool gone() {
+int own_device = 0;
+
+/// FAKE_DRIVER_GPUS has a digit for each GPU: its major architecture, or 0 for one that makes no context.
+std::string_view gpus() {
+  const char* list = std::getenv("FAKE_DRIVER_GPUS");
+  return list != nullptr ? list : "9";
+}
+
+/// With the file that FAKE_DRIVER_GONE names, all GPUs are gone; with that name and a number, that one is.
+bool gone(const std::string& which = "") {
   const char* flag = std::getenv("FAKE_DRIVER_GONE");
-  return flag != nullptr && access(flag, F_OK) == 0;
+  return flag != nullptr && (access(flag, F_OK) == 0 || access((flag + which).c_str(), F_OK) == 0);
 }
 
 /// Reading a pipe is the one way to have state across sandboxed processes.
@@ -41,8 +51,16 @@ bool coin() {
 }  // namespace
 
 CUresult cuInit(unsigned /*flags*/) { return gone() ? CUDA_ERROR_NO_DEVICE : CUDA_SUCCESS; }
-CUresult cuDeviceGet(CUdevice* /*device*/, int /*ordinal*/) { return CUDA_SUCCESS; }
-CUresult cuDevicePrimaryCtxRetain(CUcontext* /*context*/, CUdevice /*device*/) {
+CUresult cuDeviceGetCount(int* count) {
+  *count = static_cast<int>(gpus().size());
+  return CUDA_SUCCESS;
+}
+CUresult cuDeviceGet(CUdevice* device, int ordinal) {
+  *device = own_device = ordinal;
+  return CUDA_SUCCESS;
+}
+CUresult cuDevicePrimaryCtxRetain(CUcontext* /*context*/, CUdevice device) {
+  if (gpus().at(device) == '0' || gone(std::to_string(device))) return CUDA_ERROR_DEVICE_UNAVAILABLE;
   const char* lock = std::getenv("FAKE_DRIVER_EXCLUSIVE");
   return lock == nullptr || flock(open(lock, O_RDONLY), LOCK_EX | LOCK_NB) == 0 ? CUDA_SUCCESS
                                                                                 : CUDA_ERROR_DEVICE_UNAVAILABLE;
@@ -57,8 +75,8 @@ CUresult cuDeviceGetName(char* name, int size, CUdevice /*device*/) {
   return CUDA_SUCCESS;
 }
 
-CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice /*device*/) {
-  *value = attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 9 : 0;
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
+  *value = attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? gpus().at(device) - '0' : 0;
   if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_MODE && std::getenv("FAKE_DRIVER_EXCLUSIVE") != nullptr)
     *value = CU_COMPUTEMODE_EXCLUSIVE_PROCESS;
   return CUDA_SUCCESS;
@@ -77,7 +95,7 @@ CUresult cuGetErrorName(CUresult error, const char** name) {
 }
 
 CUresult cuModuleLoadData(CUmodule* module, const void* image) {
-  if (gone()) return CUDA_ERROR_UNKNOWN;
+  if (gone(std::to_string(own_device))) return CUDA_ERROR_UNKNOWN;
   *module = new CUmod_st{static_cast<const char*>(image)};
   return sticky;
 }
@@ -131,6 +149,7 @@ CUresult cuLaunchKernel(CUfunction kernel, unsigned /*grid_x*/, unsigned /*grid_
   if (has("RUN_WRONG") || (has("RUN_FLAKY") && coin()) ||
       (has("RUN_JEALOUS") && unit.find("RUN_RIVAL") != std::string::npos))
     out[3] += 1;
+  if (has("RUN_WHERE")) out[0] = static_cast<unsigned>(own_device);
   if (has("RUN_OVERFLOW")) out[32] = 0;
   if (has("RUN_DRIVER_CRASH")) std::raise(SIGSEGV);
   if (has("RUN_TOO_BIG")) return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;

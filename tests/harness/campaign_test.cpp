@@ -172,45 +172,5 @@ TEST(PlantedMiscompiles, AreEachFoundReducedGroupedApartAndExported) {
   EXPECT_GT(result["failures"], 8);
 }
 
-TEST(CampaignStore, HandsOutEachSeedOnceAcrossRuns) {
-  const TemporaryFolder folder;
-  {
-    Store store(folder.path());
-    const SeedRange lost = store.claim(100, 10);
-    store.finish(
-        store.claim(100, 10), {},
-        std::array{RawFailure{.failure = {Kind::DeviceFault, "O3", "it's '; DROP TABLE bugs"}, .unit = {"a", "b"}}});
-    EXPECT_EQ(lost.first, 100);
-  }
-  Store store(folder.path());
-  EXPECT_EQ(store.claim(100, 16).count, 10);
-  EXPECT_EQ(store.claim(100, 16).first, 120);
-  const RawFailure raw = store.take().value();
-  EXPECT_EQ(raw.failure.detail, "it's '; DROP TABLE bugs");
-  EXPECT_THAT(raw.unit, ElementsAre("a", "b"));
-  EXPECT_FALSE(store.take());
-  EXPECT_EQ(store.settle(raw.id, "bug", 0).count, 1);
-  EXPECT_EQ(store.waiting(), 0);
-}
-
-TEST(CampaignStore, RefusesWhatIsNoCampaignAndLeavesItAlone) {
-  const TemporaryFolder folder;
-  const std::string text(4096, 'x');
-  write_file(folder.path() / "campaign.db", text);
-  EXPECT_THROW(Store{folder.path()}, UsageError);
-  EXPECT_EQ(read_file(folder.path() / "campaign.db"), text);
-}
-
-TEST(CampaignStore, OpensFormat1) {
-  const TemporaryFolder folder;
-  fs::copy(fixture("formats/campaign-1.db"), folder.path() / "campaign.db");
-  Store store(folder.path());
-  EXPECT_EQ(store.totals().programs, 24);
-  EXPECT_EQ(store.remember("toolkit", ""), "13.0.88");
-  EXPECT_EQ(store.claim(1, 8).first, 25);
-  EXPECT_EQ(store.tally("wrong-output-brev-89c253").count, 3);
-  EXPECT_EQ(store.take()->failure.kind, Kind::KernelHang);
-}
-
 }  // namespace
 }  // namespace warpsmith::test

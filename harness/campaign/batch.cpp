@@ -1,0 +1,70 @@
+#include "harness/campaign/batch.hpp"
+
+#include "generator/program/text.hpp"
+
+namespace warpsmith {
+namespace {
+
+/// `texts` has all programs of the batch, since the failure may need those around it.
+RawFailure raw_failure(const Verdict& verdict, std::span<const Outcome> outcomes, std::span<const std::string> texts,
+                       size_t failing) {
+  RawFailure raw{.failure = failure_of(verdict, outcomes), .unit = {}};
+  const std::vector<size_t>& part = std::ranges::find(outcomes, raw.failure.level, &Outcome::configuration)->needs_unit;
+  for (size_t i = 0; i < texts.size(); ++i) {
+    if (i == failing) raw.focus = raw.unit.size();
+    if (part.empty() || std::ranges::count(part, i) != 0) raw.unit.push_back(texts[i]);
+  }
+  return raw;
+}
+
+}  // namespace
+
+std::string test_batch(Lab& lab, Supply& supply, std::span<const KnownBug> known, u64 round, Batch& batch) {
+  std::vector<Case> cases;
+  std::vector<Origin> origins;
+  Meter making = 0;
+  for (const Work work(lab.cores(), {.meter = &making}); cases.size() + batch.invalid < batch.seeds.count;) {
+    Origin origin;
+    std::optional<Case> made = supply.make(batch.seeds.first + cases.size() + batch.invalid, known, origin);
+    ++batch.amounts[{kSourcePrograms, origin.source}];
+    if (made) {
+      cases.push_back(std::move(*made));
+      origins.push_back(std::move(origin));
+    } else {
+      ++batch.invalid;
+    }
+  }
+
+  Meter compiling = 0;
+  Trial trial = kCampaignTrial;
+  trial.meter = &compiling;
+  const Observation observed = observe(lab, pointers_to(cases), lab.levels(round), trial);
+  batch.amounts[{kCoreSeconds, "generating and the reference"}] = making;
+  batch.amounts[{kCoreSeconds, "compiling"}] = compiling;
+  batch.amounts[{kCoreSeconds, "output features"}] = observed.scan_seconds;
+
+  std::string trouble;
+  std::vector<std::string> texts;
+  for (size_t i = 0; i < cases.size(); ++i) {
+    const std::vector<Outcome>& outcomes = observed.outcomes[i];
+    const Verdict verdict = judge(cases[i].expected, outcomes);
+    // A program that fails must not breed: its offspring would show the same bug.
+    supply.learn(cases[i], origins[i], verdict.kind ? OutputFeatures{} : observed.features[i], batch);
+    if (verdict.incomplete) {
+      ++batch.incomplete;
+      const std::string& why = std::ranges::find(outcomes, Outcome::State::Inconclusive, &Outcome::state)->detail;
+      if (why.starts_with("unsupported: ")) {
+        ++batch.amounts[{kUnsupportedPrograms, why.substr(13)}];
+      } else {
+        trouble = why;
+      }
+    }
+    if (!verdict.kind) continue;
+    while (texts.size() < cases.size()) texts.push_back(to_text(*cases[texts.size()].program));
+    batch.failures.push_back(raw_failure(verdict, outcomes, texts, i));
+    batch.failures.back().source = origins[i].source;
+  }
+  return trouble;
+}
+
+}  // namespace warpsmith

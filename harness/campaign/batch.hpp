@@ -1,0 +1,15 @@
+// The way of one batch: from seeds to failures, features and corpus entries.
+#pragma once
+
+#include "harness/campaign/supply.hpp"
+
+namespace warpsmith {
+
+/// The trial in which batches are tested. A usual kernel compiles in a fiftieth of its limit.
+inline constexpr Trial kCampaignTrial{.minimal = true, .compile_share = 0.1};
+
+/// Tests the batch's seeds at the levels of the round, and fills the batch in. Returns what the machine did to spoil
+/// a program's test; mostly nothing.
+std::string test_batch(Lab& lab, Supply& supply, std::span<const KnownBug> known, u64 round, Batch& batch);
+
+}  // namespace warpsmith

@@ -1,0 +1,44 @@
+#include "harness/campaign/known.hpp"
+
+#include <fmt/format.h>
+
+#include "harness/report/dossier.hpp"
+
+namespace warpsmith {
+namespace {
+
+bool still_fails(Lab& lab, Finding& finding) {
+  if (finding.versions.toolkit == lab.toolkit().version && finding.versions.target == lab.target_name()) return true;
+  const Configuration& level = configuration(finding.failure.level);
+  if (!lab.toolkit().accepts(level) || lab.lacks(finding.subject)) return false;
+  const Verdict verdict =
+      judge(finding.subject.expected, lab.run(finding.subject, {&level, 1}, brisk_trial(finding.failure, nullptr)));
+  // A crash has another address in another toolkit.
+  finding.failure.detail = verdict.detail;
+  return verdict.kind == finding.failure.kind;
+}
+
+}  // namespace
+
+std::vector<Finding> load_known(Lab& lab, std::span<const fs::path> roots, const Announce& announce) {
+  std::vector<Finding> known;
+  size_t absent = 0;
+  for (const fs::path& root : roots) {
+    const std::vector<fs::path> folders = finding_folders(root);
+    if (folders.empty()) announce("there is no finding under " + root.string());
+    for (const fs::path& folder : folders) {
+      Finding finding = load_finding(folder);
+      if (still_fails(lab, finding)) {
+        known.push_back(std::move(finding));
+      } else {
+        ++absent;
+      }
+    }
+  }
+  if (absent != 0)
+    announce(
+        fmt::format("{} of the {} known bugs do not show with this toolkit and target", absent, absent + known.size()));
+  return known;
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,173 @@
+#include "harness/campaign/merge.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "harness/campaign/folder.hpp"
+#include "harness/corpus/corpus_files.hpp"
+#include "harness/report/dossier.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/triage/grouping.hpp"
+
+namespace warpsmith {
+namespace {
+
+void check_same_setup(std::span<const fs::path> folders) {
+  std::map<std::string, std::pair<std::string, fs::path>> first;
+  for (const fs::path& folder : folders) {
+    Database db = open_for_reading(folder);
+    for (const char* name : kSetupNames) {
+      const std::string value = read_setting(db, name);
+      if (value.empty()) continue;
+      const auto& [expected, origin] = first.try_emplace(name, value, folder).first->second;
+      if (value != expected) {
+        throw UsageError(fmt::format(
+            "{} has {} {}, and {} has {}; merge each set-up by itself, and compare their bugs with `warpsmith group`",
+            origin.string(), name, expected, folder.string(), value));
+      }
+    }
+  }
+}
+
+class Merger {
+ public:
+  explicit Merger(const fs::path& into) : into_(into), lock_(lock_campaign(into)), db_(open_for_writing(into)) {
+    for (const fs::path& folder : finding_folders(into / "crashes")) {
+      if (auto finding = load(folder)) bugs_.push_back(std::move(*finding));
+    }
+  }
+
+  /// Files come first and the commit last, as in a campaign.
+  void take(const fs::path& source) {
+    db_.transaction_with(source / "campaign.db", [&] {
+      db_.query("INSERT OR IGNORE INTO settings SELECT * FROM other.settings");
+      take_bugs(source);
+      take_failures();
+      take_runs();
+      take_corpus(source);
+      for (const auto& range : db_.query("SELECT first, end FROM other.seeds"))
+        add_seeds(db_, range.number(0), range.number(1));
+    });
+  }
+
+  std::vector<std::string> finish() {
+    for (Finding& bug : bugs_) {
+      const Tally tally = read_tally(db_, bug.id);
+      if (tally.count == bug.count) continue;
+      std::tie(bug.count, bug.repeat_seconds) = std::tie(tally.count, tally.repeat_seconds);
+      save(bug);
+    }
+    return notes_;
+  }
+
+ private:
+  std::optional<Finding> load(const fs::path& folder) {
+    try {
+      return load_finding(folder);
+    } catch (const UsageError& error) {
+      notes_.emplace_back(error.what());
+      return std::nullopt;
+    }
+  }
+
+  void save(const Finding& bug) { save_finding(into_ / "crashes" / bug.id, bug); }
+
+  /// A name keeps the bug that it was first taken for.
+  void take_bugs(const fs::path& source) {
+    for (const auto& row : db_.query("SELECT DISTINCT f.bug, a.bug FROM other.failures f "
+                                     "LEFT JOIN main.aliases a ON a.name = f.bug WHERE f.bug > '' ORDER BY 1")) {
+      std::optional<Finding> theirs = load(source / "crashes" / row.text(0));
+      if (!theirs) continue;
+      const bool met = !row.text(1).empty();
+      auto ours = std::ranges::find(bugs_, met ? row.text(1) : theirs->id, &Finding::id);
+      if (ours == bugs_.end() && met) continue;
+      if (ours == bugs_.end())
+        ours = std::ranges::find_if(bugs_, [&](const Finding& f) { return same_bug(f, *theirs); });
+      db_.query("INSERT OR IGNORE INTO main.aliases VALUES (?, ?)",
+                {row.text(0), ours == bugs_.end() ? theirs->id : ours->id});
+      if (ours == bugs_.end()) {
+        save(bugs_.emplace_back(std::move(*theirs)));
+      } else {
+        absorb(*ours, std::move(*theirs), met);
+      }
+    }
+  }
+
+  void absorb(Finding& ours, Finding theirs, bool met) {
+    const bool investigated_since = ours.standalone.empty() && !theirs.standalone.empty();
+    if (met && !investigated_since && (ours.known || !theirs.known)) return;
+    if (!met) widen(ours.signature, theirs.signature);
+    ours.known = ours.known || theirs.known;
+    if (investigated_since) {
+      std::tie(theirs.id, theirs.signature, theirs.known, theirs.count) =
+          std::tie(ours.id, ours.signature, ours.known, ours.count);
+      ours = std::move(theirs);
+    }
+    save(ours);
+  }
+
+  /// A failure that both have counts once, and the first verdict on it stands.
+  void take_failures() {
+    db_.query(
+        "INSERT INTO main.failures (run, number, time, source, bug, repeat_seconds, kind, level, detail, focus, unit) "
+        "SELECT run, number, time, source, coalesce(a.bug, f.bug), repeat_seconds, kind, level, detail, focus, unit "
+        "FROM other.failures f LEFT JOIN main.aliases a ON a.name = f.bug WHERE true ORDER BY f.id "
+        "ON CONFLICT (run, number) DO UPDATE SET bug = excluded.bug, repeat_seconds = excluded.repeat_seconds, "
+        "unit = NULL WHERE bug IS NULL AND excluded.bug IS NOT NULL");
+  }
+
+  /// Only the process of a run ever counts for it, so the later revision holds all of the earlier one.
+  void take_runs() {
+    for (const auto& row : db_.query("SELECT o.id FROM other.runs o LEFT JOIN main.runs m USING (id) "
+                                     "WHERE o.revision > coalesce(m.revision, 0)")) {
+      const i64 run = stored(row.number(0));
+      db_.query("REPLACE INTO main.runs SELECT * FROM other.runs WHERE id = ?", {run});
+      db_.query("REPLACE INTO main.moments SELECT * FROM other.moments WHERE run = ?", {run});
+      db_.query("REPLACE INTO main.amounts SELECT * FROM other.amounts WHERE run = ?", {run});
+    }
+    db_.query(
+        "INSERT INTO main.features SELECT * FROM other.features WHERE true "
+        "ON CONFLICT DO UPDATE SET time = excluded.time WHERE excluded.time < time");
+  }
+
+  void take_corpus(const fs::path& source) {
+    add_files(into_ / "corpus", [&](const FileSink& write) {
+      for (const auto& row :
+           db_.query("SELECT name FROM other.corpus WHERE name NOT IN (SELECT name FROM main.corpus) ORDER BY rowid")) {
+        const std::string name = fs::path(row.text(0)).filename();
+        try {
+          write(name, read_file(source / "corpus" / name));
+          db_.query("INSERT OR IGNORE INTO main.corpus VALUES (?)", {name});
+        } catch (const UsageError& error) {
+          notes_.emplace_back(error.what());
+        }
+      }
+    });
+  }
+
+  fs::path into_;
+  FileDescriptor lock_;
+  Database db_;
+  std::vector<Finding> bugs_;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace
+
+std::vector<std::string> merge_campaigns(std::span<const fs::path> sources, const fs::path& into) {
+  std::vector<fs::path> others;
+  std::error_code absent;
+  // A pattern such as night/* takes in the merged folder itself the second time.
+  std::ranges::copy_if(sources, std::back_inserter(others),
+                       [&](const fs::path& source) { return !fs::equivalent(source, into, absent); });
+  check_same_setup(others);
+  Merger merger(into);
+  std::vector<fs::path> all{into};
+  all.insert(all.end(), others.begin(), others.end());
+  check_same_setup(all);
+  for (const fs::path& source : others) merger.take(source);
+  return merger.finish();
+}
+
+}  // namespace warpsmith

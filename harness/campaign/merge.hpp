@@ -1,0 +1,16 @@
+// Joins campaigns into one folder, and groups their bugs.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "harness/support/files.hpp"
+
+namespace warpsmith {
+
+/// Adds to `into` what it lacks of each source, so merging again changes nothing, and merging a campaign that has
+/// grown adds the rest. The sources are only read. Returns a line for each file that had to be left out.
+/// Throws UsageError, before anything is written, for a source that is no campaign or has another set-up.
+std::vector<std::string> merge_campaigns(std::span<const fs::path> sources, const fs::path& into);
+
+}  // namespace warpsmith

@@ -1,0 +1,51 @@
+#include "harness/campaign/schedule.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace warpsmith {
+namespace {
+
+/// What each profile is taken to have found anyway, so that one lucky program moves little.
+constexpr double kPriorFeatures = 200;
+constexpr double kPriorBugs = 2;
+constexpr double kShortestMemory = 20000;  ///< In programs.
+constexpr double kMostShift = 4;
+
+}  // namespace
+
+Schedule::Schedule(const std::vector<std::string>& names) : names_(names) {
+  for (const std::string& name : names) yields_[name] = {};
+}
+
+size_t Schedule::pick(Random& random) {
+  const std::scoped_lock lock(mutex_);
+  std::vector<u32> weights;
+  weights.reserve(names_.size());
+  for (const std::string& name : names_) {
+    const Yield& own = yields_.at(name);
+    const double share = own.programs / std::max(all_.programs, 1.0);
+    const double features = (own.features + kPriorFeatures) / ((share * all_.features) + kPriorFeatures);
+    const double bugs = (own.bugs + kPriorBugs) / ((share * all_.bugs) + kPriorBugs);
+    // Features are only a means, so they weigh less.
+    weights.push_back(static_cast<u32>(1000 * std::clamp(std::sqrt(features) * bugs, 1 / kMostShift, kMostShift)));
+  }
+  return random.weighted(weights);
+}
+
+void Schedule::credit(const std::string& name, double programs, double new_features, double new_bugs) {
+  const std::scoped_lock lock(mutex_);
+  const auto own = yields_.find(name);
+  if (own == yields_.end()) return;
+  // New things get rare, so "lately" grows with the campaign.
+  programs_ever_ += programs;
+  const double kept = std::exp(-programs / std::max(kShortestMemory, programs_ever_ / 3));
+  auto update = [&](Yield& yield, double part) {
+    yield = {(kept * yield.programs) + (part * programs), (kept * yield.features) + (part * new_features),
+             (kept * yield.bugs) + (part * new_bugs)};
+  };
+  update(all_, 1);
+  for (auto& [other, yield] : yields_) update(yield, other == name ? 1 : 0);
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,131 @@
+#include "harness/campaign/supply.hpp"
+
+#include "generator/program/text.hpp"
+#include "generator/rewrite/mutate.hpp"
+#include "harness/corpus/corpus_files.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/support/text.hpp"
+
+namespace warpsmith {
+namespace {
+
+constexpr u32 kSplicePercent = 33;
+constexpr unsigned kMutationTries = 4;
+
+}  // namespace
+
+Supply::Supply(Lab& lab, Store& store, const ProfileMix& profiles, const Guidance& guidance, Announce announce)
+    : lab_(lab),
+      folder_(store.corpus()),
+      profiles_(profiles),
+      guidance_(guidance),
+      announce_(std::move(announce)),
+      schedule_(profiles.names()) {
+  for (const fs::path& folder : guidance.starting_corpus) copy_in(folder);
+  store.each_feature([&](OutputFeature feature) { seen_.insert(feature); });
+  std::set<std::string> on_disk;
+  for (const fs::path& file : corpus_files(folder_)) {
+    if (file.parent_path() == folder_) on_disk.insert(file.filename());
+  }
+  for (std::string& name : store.corpus_entries()) {
+    if (on_disk.erase(name) != 0) entries_.push_back(std::move(name));
+  }
+  untested_.assign(on_disk.rbegin(), on_disk.rend());
+}
+
+void Supply::copy_in(const fs::path& folder) {
+  add_files(folder_, [&](const FileSink& write) {
+    for (const fs::path& file : corpus_files(folder)) {
+      try {
+        const std::string text = read_file(file);
+        if (fs::exists(folder_ / corpus_name(text))) continue;
+        // Programs for a newer GPU or toolkit are no damage, and go without a word.
+        if (fits(*load_program(file).program, platform_of(lab_))) write(corpus_name(text), text);
+      } catch (const UsageError& error) {
+        announce_("skipped: " + printable(error.what(), 1000));
+      }
+    }
+  });
+}
+
+std::optional<Case> Supply::next_untested(Origin& origin) {
+  std::unique_lock lock(mutex_);
+  while (!untested_.empty()) {
+    origin = {"corpus", std::move(untested_.back())};
+    untested_.pop_back();
+    lock.unlock();
+    try {
+      if (Case loaded = load_program(folder_ / origin.entry); !lab_.lacks(loaded)) return loaded;
+    } catch (const UsageError& error) {
+      announce_("skipped: " + printable(error.what(), 1000));
+    }
+    lock.lock();
+  }
+  return std::nullopt;
+}
+
+std::optional<Program> Supply::pick_parent(Random& random) {
+  std::unique_lock lock(mutex_);
+  if (entries_.empty()) return std::nullopt;
+  // Later entries have the rarer features, and have had fewer turns.
+  const u32 one = random.below(entries_.size());
+  const std::string name = entries_[std::max(one, random.below(entries_.size()))];
+  lock.unlock();
+  try {
+    return parse_program(read_file(folder_ / name));
+  } catch (const UsageError&) {
+    return std::nullopt;
+  } catch (const MalformedProgram&) {
+    return std::nullopt;
+  }
+}
+
+std::optional<Program> Supply::offspring(Random& random, Origin& origin) {
+  const std::optional<Program> parent = pick_parent(random);
+  if (!parent) return std::nullopt;
+  const std::optional<Program> other = random.percent(kSplicePercent) ? pick_parent(random) : std::nullopt;
+  origin = {other ? "splice" : "mutation"};
+  return other ? splice(*parent, *other, platform_of(lab_), random) : mutate(*parent, platform_of(lab_), random);
+}
+
+std::optional<Case> Supply::make(u64 seed, std::span<const KnownBug> known, Origin& origin) {
+  if (auto untested = next_untested(origin)) return untested;
+  Random random(~seed);
+  const bool mutates = guidance_.guided && random.percent(guidance_.mutate_percent);
+  for (unsigned i = 0; mutates && i < kMutationTries; ++i) {
+    std::optional<Program> child = offspring(random, origin);
+    if (child) steer(*child, known, random);
+    if (auto made = child ? try_case(std::move(*child)) : std::nullopt) return made;
+  }
+  const size_t profile = guidance_.guided ? schedule_.pick(random) : profiles_.turn_of(seed);
+  origin = {profiles_.name(profile)};
+  Program program = profiles_.generate(seed, platform_of(lab_), profile);
+  steer(program, known, random);
+  std::optional<Case> made = try_case(std::move(program));
+  // Taking a trigger out can break a program that was valid.
+  return made || known.empty() ? made : try_case(profiles_.generate(seed, platform_of(lab_), profile));
+}
+
+void Supply::learn(const Case& tested, const Origin& origin, std::span<const OutputFeature> features, Batch& batch) {
+  std::unique_lock lock(mutex_);
+  const size_t before = batch.features.size();
+  std::ranges::copy_if(features, std::back_inserter(batch.features), [&](OutputFeature f) { return seen_.insert(f); });
+  const auto gained = static_cast<double>(batch.features.size() - before);
+  const bool enters = gained != 0 && entries_.size() < kMaxCorpus;
+  lock.unlock();
+  batch.amounts[{kSourceFeatures, origin.source}] += gained;
+  schedule_.credit(origin.source, 1, gained, 0);
+
+  std::string name = origin.entry;
+  if (name.empty()) {
+    if (!enters) return;
+    const std::string text = to_text(*tested.program);
+    name = corpus_name(text);
+    write_file(folder_ / name, text);
+  }
+  batch.entries.push_back(name);
+  lock.lock();
+  entries_.push_back(std::move(name));
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,59 @@
+// Where a campaign's programs come from, and what it learns from them: the corpus and the features seen so far.
+#pragma once
+
+#include "harness/campaign/bug_list.hpp"
+#include "harness/campaign/profiles.hpp"
+#include "harness/campaign/schedule.hpp"
+#include "harness/corpus/observe.hpp"
+
+namespace warpsmith {
+
+/// docs/performance.md has the comparison behind it.
+inline constexpr unsigned kDefaultMutatePercent = 25;
+/// With this many programs the corpus takes no more. One has about 16 KB.
+inline constexpr size_t kMaxCorpus = 100000;
+
+struct Guidance {
+  /// False: only fresh programs, from each profile in turn. Features are still counted, and the corpus kept.
+  bool guided = true;
+  unsigned mutate_percent = kDefaultMutatePercent;
+  std::vector<fs::path> starting_corpus{};
+};
+
+struct Origin {
+  std::string source;   ///< A profile's name, "mutation", "splice" or "corpus".
+  std::string entry{};  ///< For "corpus": the file.
+};
+
+/// Safe to use from many threads.
+class Supply {
+ public:
+  /// Copies the starting corpus in. Those files, and any others that the store does not know, are tested first.
+  Supply(Lab& lab, Store& store, const ProfileMix& profiles, const Guidance& guidance, Announce announce);
+
+  /// The seed's program, steered around the known bugs. Nothing if the reference refuses it.
+  std::optional<Case> make(u64 seed, std::span<const KnownBug> known, Origin& origin);
+  /// Puts a program with new features into the corpus, and both into the batch.
+  void learn(const Case& tested, const Origin& origin, std::span<const OutputFeature> features, Batch& batch);
+  void credit_bug(const std::string& source) { schedule_.credit(source, 0, 0, 1); }
+
+ private:
+  void copy_in(const fs::path& folder);
+  std::optional<Case> next_untested(Origin& origin);
+  std::optional<Program> pick_parent(Random& random);
+  std::optional<Program> offspring(Random& random, Origin& origin);
+
+  Lab& lab_;
+  fs::path folder_;
+  const ProfileMix& profiles_;
+  const Guidance& guidance_;
+  Announce announce_;
+  Schedule schedule_;
+
+  std::mutex mutex_;
+  FeatureSet seen_;
+  std::deque<std::string> entries_;
+  std::vector<std::string> untested_;
+};
+
+}  // namespace warpsmith

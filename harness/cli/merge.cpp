@@ -1,0 +1,38 @@
+// warpsmith merge
+#include "harness/campaign/merge.hpp"
+
+#include "harness/campaign/survey.hpp"
+#include "harness/cli/commands.hpp"
+#include "harness/cli/overview_output.hpp"
+#include "harness/support/text.hpp"
+
+namespace warpsmith::cli {
+namespace {
+
+struct Options {
+  std::vector<std::string> sources;
+  std::string folder;
+  bool json = false;
+};
+
+int run(const Options& options) {
+  if (options.sources.empty()) throw UsageError("merge needs at least one campaign's folder");
+  const std::vector<fs::path> sources(options.sources.begin(), options.sources.end());
+  for (const std::string& note : merge_campaigns(sources, options.folder)) say("skipped: " + printable(note, 1000));
+  print_overview(survey(options.folder), options.folder, options.json);
+  return kExitDone;
+}
+
+}  // namespace
+
+void add_merge(Arguments& top) {
+  const auto o = std::make_shared<Options>();
+  Arguments a = top.command("merge", "Join campaigns and group their bugs. Merging again adds only what is new",
+                            "  warpsmith merge night/task-* --dir night/all");
+  a.texts("DIR", o->sources, "The campaigns to read", "");
+  a.required("--dir", o->folder, "The campaign to add them to. It is made if it is not there", "DIR");
+  a.json(o->json);
+  a.on_run([o] { return run(*o); });
+}
+
+}  // namespace warpsmith::cli

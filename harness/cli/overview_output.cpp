@@ -1,0 +1,122 @@
+#include "harness/cli/overview_output.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "harness/cli/commands.hpp"
+#include "harness/cli/output.hpp"
+#include "harness/support/duration.hpp"
+#include "harness/support/text.hpp"
+
+namespace warpsmith::cli {
+namespace {
+
+constexpr size_t kPlotWidth = 48;
+
+double per_second(const Overview& o) { return o.seconds > 0 ? static_cast<double>(o.totals.programs) / o.seconds : 0; }
+
+std::vector<JsonObject> amounts_json(std::span<const Amount> amounts, const char* unit) {
+  std::vector<JsonObject> list;
+  for (const Amount& amount : amounts) list.push_back({{"name", amount.name}, {unit, amount.value}});
+  return list;
+}
+
+void print_json(const Overview& o, const fs::path& folder) {
+  std::vector<Finding> findings;
+  findings.reserve(o.bugs.size());
+  for (const MetBug& bug : o.bugs) findings.push_back(bug.finding);
+  std::vector<JsonObject> sources;
+  sources.reserve(o.sources.size());
+  for (const SourceTally& s : o.sources) {
+    sources.push_back({{"name", s.name},
+                       {"programs", s.programs},
+                       {"features", s.features},
+                       {"failures", s.failures},
+                       {"bugs", s.bugs}});
+  }
+  campaign_json(o.target, o.toolkit, o.totals, per_second(o), findings, folder / "crashes")
+      .add("seconds", o.seconds)
+      .add("arch", o.arch)
+      .add("running", o.running)
+      .add("sources", std::move(sources))
+      .add("time", amounts_json(o.core_seconds, "core_seconds"))
+      .add("unsupported", amounts_json(o.unsupported, "programs"))
+      .print();
+}
+
+/// One line, in which a denser character stands for a higher value.
+std::string plot(const Overview& o, const std::function<double(const Moment& before, const Moment& now)>& value) {
+  constexpr std::string_view kShades = "_.:-=+*#";
+  const size_t steps = o.timeline.size() - 1;
+  const size_t width = std::min(steps, kPlotWidth);
+  std::vector<double> values(width);
+  for (size_t i = 0; i < width; ++i)
+    values[i] = value(o.timeline[i * steps / width], o.timeline[(i + 1) * steps / width]);
+  const double most = std::max(std::ranges::max(values), 1e-9);
+  std::string line;
+  for (const double v : values) line += kShades[static_cast<size_t>(std::max(v, 0.0) / most * (kShades.size() - 1))];
+  return fmt::format("{}  {:.0f}", line, values.back());
+}
+
+void print_plots(const Overview& o) {
+  if (o.timeline.size() < 3) return;
+  auto bugs = [&](const Moment&, const Moment& now) {
+    return static_cast<double>(
+        std::ranges::count_if(o.bugs, [&](const MetBug& b) { return b.seconds <= now.seconds + 1e-3; }));
+  };
+  auto features = [](const Moment&, const Moment& now) { return static_cast<double>(now.features); };
+  auto rate = [](const Moment& before, const Moment& now) {
+    return static_cast<double>(now.programs - before.programs) / (now.seconds - before.seconds);
+  };
+  print_rows("\nOver time", std::vector<Row>{{"bugs", plot(o, bugs)},
+                                             {"output features", plot(o, features)},
+                                             {"programs a second", plot(o, rate)}});
+}
+
+void print_bug(const Finding& f, const fs::path& folder) {
+  fmt::println("");
+  print_finding(f, folder / "crashes" / f.id);
+  if (f.blame.stage.empty()) return;
+  std::vector<std::string> failing;
+  for (const Row& row : f.blame.toolkits) {
+    if (row.result.starts_with(name_of(f.failure.kind))) failing.push_back(row.name);
+  }
+  fmt::println("  {}", printable(fmt::format("stage: {}; fails in: {}", f.blame.stage, fmt::join(failing, ", "))));
+  if (!f.blame.workarounds.empty()) fmt::println("  workaround: {}", printable(f.blame.workarounds[0]));
+}
+
+void print_text(const Overview& o, const fs::path& folder) {
+  const Totals& t = o.totals;
+  fmt::println("{}",
+               printable(fmt::format("{}: {}; NVRTC {} for {}, target {}{}", o.name, o.running ? "running" : "stopped",
+                                     o.toolkit, o.arch, o.target, o.device.empty() ? "" : " (" + o.device + ")")));
+  fmt::println("{} programs in {}, {:.1f} a second ({} invalid, {} not fully tried)", t.programs,
+               format_duration(o.seconds), per_second(o), t.invalid, t.incomplete);
+  fmt::println("{} output features, {} programs in the corpus", t.features, t.corpus);
+  fmt::println(
+      "{} failures ({} wait for triage, {} did not show again), {} new bugs", t.failures, t.waiting, t.dismissed,
+      std::ranges::count_if(o.bugs, [](const MetBug& b) { return !b.finding.known && !b.finding.suspect_reference; }));
+  for (const MetBug& bug : o.bugs) print_bug(bug.finding, folder);
+  print_plots(o);
+  double all = 1e-9;
+  for (const Amount& part : o.core_seconds) all += part.value;
+  std::vector<Row> time;
+  time.reserve(o.core_seconds.size());
+  for (const Amount& part : o.core_seconds)
+    time.push_back({printable(part.name), fmt::format("{:3.0f}%", 100 * part.value / all)});
+  print_rows("\nWhere the time went", time);
+  std::vector<Row> unsupported;
+  unsupported.reserve(o.unsupported.size());
+  for (const Amount& one : o.unsupported)
+    unsupported.push_back({printable(one.name), fmt::format("{} programs", one.value)});
+  print_rows("\nWhat the emulator does not know", unsupported);
+}
+
+}  // namespace
+
+void print_overview(const Overview& overview, const fs::path& folder, bool json) {
+  for (const std::string& note : overview.notes) say("note: " + printable(note));
+  json ? print_json(overview, folder) : print_text(overview, folder);
+}
+
+}  // namespace warpsmith::cli

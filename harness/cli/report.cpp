@@ -1,0 +1,48 @@
+// warpsmith report
+#include <fmt/format.h>
+
+#include "harness/campaign/survey.hpp"
+#include "harness/cli/commands.hpp"
+#include "harness/cli/output.hpp"
+#include "harness/report/page.hpp"
+#include "harness/support/text.hpp"
+
+namespace warpsmith::cli {
+namespace {
+
+struct Options {
+  std::string folder;
+  std::string out;
+  bool json = false;
+};
+
+int run(const Options& options) {
+  const fs::path out = options.out.empty() ? fs::path(options.folder) / "report.html" : fs::path(options.out);
+  if (fs::is_directory(out)) throw UsageError("--out " + out.string() + " is a folder; name a file, as in report.html");
+  const Overview overview = survey(options.folder);
+  if (fs::exists(out) && !out.extension().string().starts_with(".htm"))
+    throw UsageError("--out " + out.string() + " is there already, and is no .html file; choose another name");
+  for (const std::string& note : overview.notes) say("note: " + printable(note));
+  make_folder(fs::absolute(out).parent_path());
+  write_file(out, report_page(overview));
+  if (options.json) {
+    JsonObject{{"path", out.string()}, {"bugs", u64{overview.bugs.size()}}}.print();
+  } else {
+    fmt::println("{}", out.string());
+  }
+  return kExitDone;
+}
+
+}  // namespace
+
+void add_report(Arguments& top) {
+  const auto o = std::make_shared<Options>();
+  Arguments a = top.command("report", "Write a campaign's bugs and plots as one HTML page, also while it runs",
+                            "  warpsmith report night --out morning.html");
+  a.text("DIR", o->folder, "The campaign's folder");
+  a.text("--out", o->out, "The page to write (default: report.html in the folder)", "FILE");
+  a.json(o->json);
+  a.on_run([o] { return run(*o); });
+}
+
+}  // namespace warpsmith::cli

@@ -1,0 +1,50 @@
+#include "harness/corpus/corpus_files.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "harness/support/errors.hpp"
+#include "harness/support/text.hpp"
+
+namespace warpsmith {
+
+std::string corpus_name(std::string_view text) { return fmt::format("{:016x}.wsp", stable_hash(text)); }
+
+std::vector<fs::path> corpus_files(const fs::path& folder) {
+  if (!fs::is_directory(folder)) throw UsageError(folder.string() + " is no folder of programs");
+  std::vector<fs::path> files;
+  const fs::path root = fs::exists(folder / "campaign.db") ? folder / "corpus" : folder;
+  std::error_code error;
+  for (auto entry = fs::recursive_directory_iterator(root, error); !error && entry != end(entry);
+       entry.increment(error)) {
+    const std::string name = entry->path().filename();
+    if (name.starts_with('.') || name.starts_with("README")) {
+      entry.disable_recursion_pending();
+    } else if (entry->is_regular_file()) {
+      files.push_back(entry->path());
+    }
+  }
+  if (error) throw UsageError(fmt::format("cannot read {}: {}", root.string(), error.message()));
+  std::ranges::sort(files, {}, &fs::path::native);
+  return files;
+}
+
+void add_files(const fs::path& folder, const std::function<void(const FileSink&)>& each) {
+  make_folder(folder);
+  const TemporaryFolder staging(folder, kPartialPrefix);
+  std::set<std::string> names;
+  each([&](const std::string& name, std::string_view contents) {
+    if (names.insert(name).second) write_scratch_file(staging.path() / name, contents);
+  });
+  if (names.empty()) return;
+  const FileDescriptor handle(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (::syncfs(handle.get()) != 0)
+    throw MachineError(fmt::format("cannot write to {}: {}; check the disk", folder.string(), error_text(errno)));
+  for (const std::string& name : names) fs::rename(staging.path() / name, folder / name);
+  ::fsync(handle.get());
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,21 @@
+// A corpus is a folder of program files. The campaign, `corpus minimize` and libFuzzer read each other's.
+#pragma once
+
+#include "harness/execute/unit.hpp"
+#include "harness/support/files.hpp"
+
+namespace warpsmith {
+
+/// The name under which a program's text is stored: a hash of it, so that a program is there once.
+std::string corpus_name(std::string_view text);
+
+/// The files at and under a folder, in order of their names, without hidden ones and READMEs. For a campaign's
+/// folder, those of its corpus. Throws UsageError if there is no such folder.
+std::vector<fs::path> corpus_files(const fs::path& folder);
+
+/// Copies files into a folder, so that each appears whole or not at all. Waits for the disk once, not for each.
+/// `each` is called with a function that takes a name and the contents.
+using FileSink = std::function<void(const std::string& name, std::string_view contents)>;
+void add_files(const fs::path& folder, const std::function<void(const FileSink&)>& each);
+
+}  // namespace warpsmith

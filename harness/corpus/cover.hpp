@@ -1,0 +1,17 @@
+// Set cover: the fewest programs that have all features between them, and of those the smallest.
+#pragma once
+
+#include "harness/feedback/features.hpp"
+
+namespace warpsmith {
+
+struct CoverItem {
+  OutputFeatures features;
+  size_t bytes = 0;
+};
+
+/// Indices of items, the one with most features first. None of them can be left out. The best cover is too dear to
+/// find, but this one is never larger than the greedy one.
+std::vector<size_t> smallest_cover(std::span<const CoverItem> items);
+
+}  // namespace warpsmith

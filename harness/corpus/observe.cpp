@@ -1,0 +1,82 @@
+#include "harness/corpus/observe.hpp"
+
+#include <fmt/format.h>
+
+#include "generator/grammar/random.hpp"
+#include "harness/support/text.hpp"
+
+namespace warpsmith {
+namespace {
+
+/// Levels that differ only in what they tell ptxas share their PTX, and so its features.
+u64 front_end_of(const Configuration& level) {
+  std::string options;
+  for (const std::string& option : level.options) {
+    if (!option.starts_with("-Xptxas") && !option.starts_with("--maxrregcount")) options += option;
+  }
+  return stable_hash(options);
+}
+
+OutputFeature feature_of(const Fact& fact, u64 configuration) {
+  u64 hash = configuration;
+  for (const u64 part : {static_cast<u64>(fact.aspect), fact.first, fact.second}) hash = Random(hash ^ part).next();
+  return static_cast<OutputFeature>(hash >> (64 - kOutputFeatureBits));
+}
+
+/// The case whose kernel or function this is. Functions of NVIDIA's libraries are shared, and belong to none.
+std::optional<size_t> owner_of(std::string_view function, const Unit& unit) {
+  const bool generated = function.starts_with("_Z") && contains(function, "func");
+  for (size_t i = 0; i < unit.cases.size(); ++i) {
+    if (function == unit.kernels[i]) return i;
+    if (!generated) continue;
+    const std::string scope = replace_all(unit.scopes[i], "::", "");
+    if (scope.empty() || contains(function, fmt::format("{}{}", scope.size(), scope))) return i;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<OutputFeatures> features_of(const Unit& unit, const Configuration& level, const Build& build) {
+  std::vector<OutputFeatures> features(unit.cases.size());
+  auto add = [&](const FunctionFacts& function, u64 configuration) {
+    const auto owner = owner_of(function.name, unit);
+    if (!owner) return;
+    for (const Fact& fact : function.facts) features[*owner].push_back(feature_of(fact, configuration));
+  };
+  std::map<std::string_view, u32> declared;
+  for (const FunctionFacts& function : scan_ptx(build.ptx)) {
+    add(function, front_end_of(level));
+    declared[function.name] = function.local_bytes;
+  }
+  for (FunctionFacts& function : scan_cubin(build.cubin)) {
+    const u32 spilled = function.local_bytes - std::min(function.local_bytes, declared[function.name]);
+    function.facts.push_back({Aspect::Spills, bucket(spilled)});
+    add(function, stable_hash(level.name));
+  }
+  std::ranges::for_each(features, sort_unique);
+  return features;
+}
+
+Observation observe(Lab& lab, std::span<const Case* const> cases, std::span<const Configuration> levels, Trial trial) {
+  Observation observed{.outcomes = {}, .features = std::vector<OutputFeatures>(cases.size())};
+  std::mutex mutex;
+  const std::function<void(const Unit&, const Configuration&, const Build&)> on_built =
+      [&](const Unit& unit, const Configuration& level, const Build& build) {
+        const Stopwatch clock;
+        const std::vector<OutputFeatures> found = features_of(unit, level, build);
+        const std::scoped_lock lock(mutex);
+        for (size_t i = 0; i < found.size(); ++i) {
+          OutputFeatures& all =
+              observed.features[static_cast<size_t>(std::ranges::find(cases, unit.cases[i]) - cases.begin())];
+          all.insert(all.end(), found[i].begin(), found[i].end());
+        }
+        observed.scan_seconds += clock.seconds();
+      };
+  trial.on_built = &on_built;
+  observed.outcomes = lab.run(cases, levels, trial);
+  std::ranges::for_each(observed.features, sort_unique);
+  return observed;
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,42 @@
+// Tests cases and gathers the output features of their builds on the way.
+#pragma once
+
+#include "harness/execute/lab.hpp"
+#include "harness/feedback/features.hpp"
+
+namespace warpsmith {
+
+/// For each case of the unit. A kernel has the same features alone as among others.
+std::vector<OutputFeatures> features_of(const Unit& unit, const Configuration& level, const Build& build);
+
+struct Observation {
+  Outcomes outcomes;
+  std::vector<OutputFeatures> features;  ///< For each case, over all levels.
+  double scan_seconds = 0;
+};
+
+/// Lab::run, with features.
+Observation observe(Lab& lab, std::span<const Case* const> cases, std::span<const Configuration> levels, Trial trial);
+
+/// A set of features, in constant memory.
+class FeatureSet {
+ public:
+  /// Whether it is new.
+  bool insert(OutputFeature feature) {
+    if (bits_[feature]) return false;
+    bits_[feature] = true;
+    ++size_;
+    return true;
+  }
+  void insert(std::span<const OutputFeature> features) {
+    for (const OutputFeature feature : features) insert(feature);
+  }
+  [[nodiscard]] bool contains(OutputFeature feature) const { return bits_[feature]; }
+  [[nodiscard]] size_t size() const { return size_; }
+
+ private:
+  std::vector<bool> bits_ = std::vector<bool>(kOutputFeatureSpace);
+  size_t size_ = 0;
+};
+
+}  // namespace warpsmith

@@ -1,0 +1,111 @@
+#include "harness/libfuzzer/session.hpp"
+
+#include <fmt/format.h>
+
+#include "generator/program/text.hpp"
+#include "generator/reference/reference.hpp"
+#include "generator/rewrite/mutate.hpp"
+#include "harness/campaign/batch.hpp"
+#include "harness/campaign/known.hpp"
+#include "harness/campaign/self_test.hpp"
+#include "harness/report/tracker_text.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/support/text.hpp"
+
+namespace warpsmith::libfuzzer {
+namespace {
+
+constexpr unsigned kTries = 20;
+/// libFuzzer stacks several calls on one input, and each fresh program throws that work away.
+constexpr u32 kFreshPercent = 20;
+
+std::optional<Program> parsed(std::string_view text) {
+  try {
+    return parse_program(text);
+  } catch (const MalformedProgram&) {
+    return std::nullopt;
+  }
+}
+
+void say(const std::string& line) { fmt::println(stderr, "warpsmith: {}", line); }
+
+}  // namespace
+
+Options parse_options(std::span<char* const> arguments) {
+  Options options;
+  const std::map<std::string_view, std::string*> texts{{"--target", &options.lab.target},
+                                                       {"--toolkit", &options.lab.toolkit},
+                                                       {"--arch", &options.lab.arch},
+                                                       {"--levels", &options.lab.levels},
+                                                       {"--profile", &options.profile}};
+  for (const std::string_view argument : arguments) {
+    if (!argument.starts_with("--")) continue;
+    const size_t equals = argument.find('=');
+    const std::string_view name = argument.substr(0, equals);
+    if (equals == std::string_view::npos || (name != "--known" && !texts.contains(name)))
+      throw UsageError(fmt::format("there is no option {:?}; write them as --name=value.\n{}", argument, kUsage));
+    const std::string_view value = argument.substr(equals + 1);
+    if (name == "--known") {
+      options.known.emplace_back(value);
+    } else {
+      *texts.at(name) = value;
+    }
+  }
+  return options;
+}
+
+Session::Session(const Options& options) : lab_(sandbox_, options.lab), profiles_(options.profile) {
+  self_test(lab_);
+  say(fmt::format("NVRTC {} for sm_{}, target {}", lab_.toolkit().version, lab_.arch(), lab_.target_name()));
+  std::ranges::for_each(lab_.notes(), say);
+  // A high count steers mutations well away from them.
+  for (const Finding& f : load_known(lab_, options.known, say)) known_.push_back({f.failure, f.signature, 100});
+}
+
+Session::Result Session::test(std::string_view input) {
+  Program program;
+  try {
+    program = parse_program(input);
+  } catch (const MalformedProgram& error) {
+    return {.unfit = printable(error.what())};
+  }
+  ReferenceResult reference = run_reference(program);
+  if (reference.refusal) return {.unfit = "it is not well defined: " + reference.refusal->message};
+  const Case subject = make_case(std::move(program), std::move(reference.outputs));
+  if (const auto lack = lab_.lacks(subject)) return {.unfit = *lack};
+
+  Observation observed = observe(lab_, std::array{&subject}, lab_.all_levels(), kCampaignTrial);
+  const Verdict verdict = judge(subject.expected, observed.outcomes[0]);
+  if (!verdict.kind) return {.features = std::move(observed.features[0])};
+  const Failure failure = failure_of(verdict, observed.outcomes[0]);
+  if (recognize(lab_, subject, failure, known_, nullptr)) return {.unfit = "it shows a known bug"};
+  const std::optional<Finding> finding = confirm(lab_, subject, failure);
+  if (!finding) return {.unfit = "it failed once, and not again"};
+  return {.bug = fmt::format("{}{}: {} ({}){}", finding->suspect_reference ? "suspect-reference " : "",
+                             name_of(failure.kind), finding->title(), finding->reliability(),
+                             finding->mismatch ? "; " + printable(symptom(*finding)) : "")};
+}
+
+std::string Session::next(std::string_view input, std::string_view other, size_t limit, u64 seed) {
+  Random random(seed);
+  const Platform platform = platform_of(lab_);
+  const std::optional<Program> parent = parsed(input);
+  const std::optional<Program> donor = parsed(other);
+  for (unsigned i = 0; i < kTries; ++i) {
+    std::optional<Program> child;
+    if (parent && donor) {
+      child = splice(*parent, *donor, platform, random);
+    } else if (parent && !random.percent(kFreshPercent)) {
+      child = mutate(*parent, platform, random);
+    } else {
+      child = profiles_.generate(random.next(), platform);
+    }
+    if (!child) continue;
+    steer(*child, known_, random);
+    if (!guard_and_run(*child)) continue;
+    if (std::string text = to_text(*child); text.size() <= limit) return text;
+  }
+  return "";
+}
+
+}  // namespace warpsmith::libfuzzer
