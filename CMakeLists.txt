@@ -28,6 +28,8 @@ set(WARPSMITH_COMMON_HEADERS <algorithm> <chrono> <filesystem> <functional> <map
 add_subdirectory(generator)
 add_subdirectory(harness)
 
+include(cmake/install.cmake)
+
 include(CTest)
 if(BUILD_TESTING)
   add_subdirectory(tests)
