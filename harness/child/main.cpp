@@ -21,6 +21,7 @@ void play(std::span<char*> arguments) {
     return;
   }
   if (role == "execute" || role == "execute-watched") return serve_executor(role == "execute");
+  if (role == "emulate") return serve_emulator();
   if (arguments.size() > 2) {
     if (role == "compile") return serve_compile(arguments[2]);
     if (role == "probe") return serve_probe(arguments[2]);

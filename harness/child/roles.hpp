@@ -12,6 +12,8 @@ void serve_probe(const std::string& library);
 /// Sends a Device, then answers each RunRequest with a RunReply for each launch. Ends after a fault or a hang.
 /// A tool that watches the executor, such as compute-sanitizer, needs it not to be sealed.
 void serve_executor(bool sealed);
+/// Answers each RunRequest, which holds PTX, as an executor does. Its watchdog counts instructions and not time.
+void serve_emulator();
 
 /// Makes a fatal signal print where it struck, as in "warpsmith-fault: libnvrtc+0x1f00".
 void report_faults();

@@ -68,7 +68,8 @@ void Arguments::duration(const std::string& name, const std::function<void(doubl
 }
 
 void Arguments::lab(LabOptions& options) {
-  text("--target", options.target, "Where kernels run: gpu, host, compile, or auto for the first that can", "NAME");
+  text("--target", options.target, "Where kernels run: gpu, ptx, host, compile, or auto for the first that can",
+       "NAME");
   text("--toolkit", options.toolkit, "The NVRTC to test", "VERSION|PATH");
   text("--arch", options.arch, "The architecture to build for (default: the GPU's, or sm_90)", "sm_NN");
   text("--levels", options.levels, "The configurations to build, as in O0,O3", "LIST");

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "harness/campaign/campaign.hpp"
+#include "harness/cli/audit_ptx.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
 #include "harness/triage/soundness.hpp"
@@ -19,6 +20,8 @@ struct Options {
   std::string profile = kMixedProfile;
   bool races = false;
   bool no_host = false;
+  bool ptx = false;
+  std::string out;
   bool json = false;
 };
 
@@ -113,6 +116,8 @@ void audit_on_gpu(Lab& lab, const Batch& batch, Tallies& tallies) {
 int run(const Options& options) {
   if (options.paths.empty() == (options.count == 0))
     throw UsageError("audit takes either programs and folders, or --count N");
+  if (options.ptx ? options.races || options.no_host : !options.out.empty())
+    throw UsageError("--out goes only with --ptx, and --races and --no-host only without it");
   const ProfileMix profiles(options.profile);
   const std::vector<fs::path> files = program_files(options.paths);
   InterruptibleSandbox sandbox;
@@ -123,6 +128,7 @@ int run(const Options& options) {
   const u64 size = options.no_host ? 4 * u64{kDefaultBatch} : kDefaultBatch;
   std::atomic<u64> invalid = 0;
   Tallies tallies;
+  PtxAudit emulated(lab, options.out, options.lab.levels.empty());
   parallel_for((total + size - 1) / size, lab.cores().count(), [&](size_t n) {
     Batch batch;
     for (u64 i = n * size; i < std::min(total, (n + 1) * size); ++i) {
@@ -134,6 +140,7 @@ int run(const Options& options) {
       batch.names.push_back(files.empty() ? fmt::format("seed {}", options.seed + i) : files[i].string());
     }
     if (batch.cases.empty()) return;
+    if (options.ptx) return emulated.add(batch.cases, batch.names, n);
     const auto opinions =
         options.no_host ? std::vector<std::vector<Opinion>>{} : ask_host(lab, pointers_to(batch.cases), options.races);
     for (size_t i = 0; i < opinions.size(); ++i) {
@@ -141,7 +148,7 @@ int run(const Options& options) {
     }
     if (lab.gpu() != nullptr && find_cuda_tool("compute-sanitizer")) audit_on_gpu(lab, batch, tallies);
   });
-  return tallies.report(total, invalid, options.json);
+  return options.ptx ? emulated.report(total, invalid, options.json) : tallies.report(total, invalid, options.json);
 }
 
 }  // namespace
@@ -151,13 +158,17 @@ void add_audit(Arguments& top) {
   Arguments a = top.command(
       "audit",
       "Get second opinions on whether programs are well defined: the host target, and compute-sanitizer on a GPU",
-      "  warpsmith audit campaign/crashes\n  warpsmith audit --count 1000 --races");
+      "  warpsmith audit campaign/crashes\n  warpsmith audit --count 1000 --races\n"
+      "  warpsmith audit --ptx --count 20000 --out differences");
   a.texts("PATH", o->paths, "Programs, or folders with programs under them", "");
   a.number("--count", o->count, "Audit this many generated programs instead", 1, kMaxCount);
   a.number("--seed", o->seed, "Their first seed (default: 0)", 0, kMaxSeed);
   a.profile(o->profile);
   a.flag("--races", o->races, "Also run the host's race detector");
   a.flag("--no-host", o->no_host, "Ask only compute-sanitizer");
+  a.flag("--ptx", o->ptx,
+         "Audit the emulator instead: compare it with the reference, and try each difference on a GPU");
+  a.text("--out", o->out, "With --ptx: save the programs that differ here", "DIR");
   a.lab(o->lab);
   a.json(o->json);
   a.on_run([o] { return run(*o); });

@@ -4,6 +4,7 @@
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
 #include "harness/report/dossier.hpp"
+#include "harness/support/text.hpp"
 
 namespace warpsmith::cli {
 namespace {
@@ -17,6 +18,7 @@ struct Options {
 void print(const Finding& finding) {
   const Blame& b = finding.blame;
   fmt::println("{}\nStage: {}\nLowest failing level: {}", finding.title(), b.stage, b.lowest_level);
+  if (!b.ptx.empty()) fmt::println("{}", printable(b.ptx, 400));
   print_rows("Levels", b.levels);
   print_rows("NVRTC", b.toolkits);
   if (!b.first_bad.empty())
@@ -40,6 +42,7 @@ int run(const Options& options) {
   if (options.json) {
     finding_json(finding, options.folder)
         .add("stage", b.stage)
+        .add("ptx", b.ptx)
         .add("lowest_level", b.lowest_level)
         .add("levels", rows_json(b.levels))
         .add("toolkits", rows_json(b.toolkits))

@@ -11,6 +11,7 @@
 #include "generator/program/walk.hpp"
 #include "harness/execute/gpu.hpp"
 #include "harness/execute/host.hpp"
+#include "harness/execute/ptx.hpp"
 #include "harness/support/errors.hpp"
 
 namespace warpsmith {
@@ -18,6 +19,7 @@ namespace {
 
 constexpr unsigned kDefaultArch = 90;
 constexpr double kSecondsPerExtraKernel = 0.3;
+constexpr std::array<std::string_view, 5> kTargets{"auto", "gpu", kPtxTarget, "host", "compile"};
 
 }  // namespace
 
@@ -28,6 +30,7 @@ struct Lab::Column {
   const Trial& trial;
   bool execute;
   std::vector<Outcome>& outcomes;
+  EmulatedUnits& emulated;
 };
 
 unsigned parse_arch(std::string_view text) {
@@ -45,9 +48,10 @@ Lab::Lab(Sandbox& sandbox, const LabOptions& options)
       settings_(options),
       chosen_levels_(parse_levels(options.levels)),
       cores_(options.jobs != 0 ? options.jobs : available_cores()),
+      emulator_(std::make_unique<PtxTarget>(sandbox)),
       arch_(options.arch.empty() ? 0 : parse_arch(options.arch)) {
-  if (std::ranges::count(std::array<std::string_view, 4>{"auto", "gpu", "host", "compile"}, options.target) == 0) {
-    throw UsageError(fmt::format("there is no target {:?}; choose from auto, gpu, host, compile", options.target));
+  if (std::ranges::count(kTargets, options.target) == 0) {
+    throw UsageError(fmt::format("there is no target {:?}; choose from {}", options.target, fmt::join(kTargets, ", ")));
   }
   if (!options.host_compiler.empty() && options.target != "host")
     throw UsageError("--host-compiler needs --target host");
@@ -83,6 +87,12 @@ void Lab::choose_target() {
     gpu_ = gpu.get();
     return gpu;
   });
+  // The emulator needs nothing of the machine, so `auto` never gets past it.
+  if (!target_ && (automatic || settings_.target == kPtxTarget)) {
+    target_name_ = kPtxTarget;
+    notes_.emplace_back("NVRTC's PTX is emulated and its cubins are not run, so wrong code from ptxas cannot be found");
+    return;
+  }
   attempt("host", [&] {
     const auto mode = settings_.host_compiler.empty() ? HostTarget::Mode::Sanitizers : HostTarget::Mode::UnderTest;
     return std::make_unique<HostTarget>(sandbox_, mode, settings_.host_compiler);
@@ -154,6 +164,30 @@ Build Lab::build(const Unit& unit, const Configuration& level, const Trial& tria
   return result;
 }
 
+double Lab::emulator_cpu_seconds() const { return emulator_->cpu_seconds(); }
+
+std::vector<Outcome> Lab::execute(const Column& column, const std::vector<size_t>& part, const Unit& unit,
+                                  const Build& made) {
+  const Trial& trial = column.trial;
+  auto run_on = [&](Target& target, const std::string& code) {
+    // The other targets compute on a core. The GPU only makes its caller wait.
+    std::optional<Work> work;
+    if (&target != gpu_) work.emplace(cores_, trial);
+    const Stopwatch clock;
+    std::vector<Outcome> outcomes =
+        target.execute({.unit = unit,
+                        .cubin = code,
+                        .configuration = column.level,
+                        .lane = trial.lane,
+                        .watchdog_seconds = settings_.watchdog_seconds * trial.watchdog_share,
+                        .stop_at_fault = trial.stop_at_fault});
+    if (!work && trial.meter != nullptr) *trial.meter += clock.seconds();
+    return outcomes;
+  };
+  if (!emulates() && !trial.emulate) return run_on(*target_, made.cubin);
+  return column.emulated.outcomes(part, made.ptx, [&] { return run_on(*emulator_, made.ptx); });
+}
+
 /// Returns whether every kernel of the part was built.
 bool Lab::run_part(const Column& column, const std::vector<size_t>& part) {
   std::vector<const Case*> cases;
@@ -183,17 +217,7 @@ bool Lab::run_part(const Column& column, const std::vector<size_t>& part) {
   if (made.ok() && trial.on_built != nullptr) (*trial.on_built)(unit, column.level, made);
   std::vector<Outcome> outcomes(part.size(), made.outcome);
   if (made.ok() && column.execute) {
-    // The host target computes on a core. The GPU only makes its caller wait.
-    std::optional<Work> work;
-    if (gpu_ == nullptr) work.emplace(cores_, trial);
-    const Stopwatch clock;
-    outcomes = target_->execute({.unit = unit,
-                                 .cubin = made.cubin,
-                                 .configuration = column.level,
-                                 .lane = trial.lane,
-                                 .watchdog_seconds = settings_.watchdog_seconds * trial.watchdog_share,
-                                 .stop_at_fault = trial.stop_at_fault});
-    if (!work && trial.meter != nullptr) *trial.meter += clock.seconds();
+    outcomes = execute(column, part, unit, made);
     if (part.size() == 1) outcomes[0].log.insert(0, made.outcome.log);
   }
   for (size_t i = 0; i < part.size(); ++i) column.outcomes[part[i]] = std::move(outcomes[i]);
@@ -204,10 +228,11 @@ Outcomes Lab::run(std::span<const Case* const> cases, std::span<const Configurat
   std::vector<size_t> all(cases.size());
   std::iota(all.begin(), all.end(), 0);
   std::vector<std::vector<Outcome>> columns(levels.size(), std::vector(cases.size(), inconclusive("not tried")));
+  EmulatedUnits emulated;
   // The campaign has a thread for each core already. Other callers wait for the answer, and get it sooner so.
   parallel_for(cases.empty() ? 0 : levels.size(), trial.lane == Lane::Campaign ? 1 : 4, [&](size_t i) {
-    const bool execute = target_ && !trial.compile_only && (runs_each_level() || i == 0);
-    run_part({cases, levels[i], trial, execute, columns[i]}, all);
+    const bool runs = trial.emulate || runs_each_level() || (target_ && i == 0);
+    run_part({cases, levels[i], trial, runs && !trial.compile_only, columns[i], emulated}, all);
   });
   Outcomes outcomes(cases.size());
   for (size_t level = 0; level < levels.size(); ++level) {

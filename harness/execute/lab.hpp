@@ -9,6 +9,7 @@
 namespace warpsmith {
 
 class GpuTarget;
+class PtxTarget;
 
 /// The options that every command that compiles takes.
 struct LabOptions {
@@ -32,6 +33,7 @@ struct Trial {
   unsigned arch = 0;                 ///< Zero: the chosen one.
   bool compile_only = false;
   bool ptx_only = false;  ///< Build for the virtual architecture, which stops before ptxas.
+  bool emulate = false;   ///< Run the PTX in the emulator, whatever the target is.
   bool minimal = false;   ///< Use -minimal where it exists. Only generated sources allow it.
   bool stop_at_fault = false;
   double watchdog_share = 1;  ///< Of the full limit. A hang under a shorter one must be confirmed.
@@ -93,17 +95,24 @@ class Lab {
   [[nodiscard]] unsigned arch() const { return arch_; }
   /// Null on other targets.
   GpuTarget* gpu() { return gpu_; }
+  /// Whether the target is the emulator.
+  [[nodiscard]] bool emulates() const { return target_name_ == kPtxTarget; }
   /// Whether what runs was made by the compiler under test, so that each level is worth running.
-  [[nodiscard]] bool runs_each_level() const { return gpu_ != nullptr || !settings_.host_compiler.empty(); }
+  [[nodiscard]] bool runs_each_level() const {
+    return gpu_ != nullptr || emulates() || !settings_.host_compiler.empty();
+  }
   /// What the user should know of this choice: why there is no GPU, and what goes unchecked.
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
   [[nodiscard]] double compiler_cpu_seconds() const { return compiler_cpu_seconds_; }
+  [[nodiscard]] double emulator_cpu_seconds() const;
 
  private:
   struct Column;
 
   void choose_target();
   void choose_arch();
+  std::vector<Outcome> execute(const Column& column, const std::vector<size_t>& part, const Unit& unit,
+                               const Build& made);
   bool run_part(const Column& column, const std::vector<size_t>& part);
 
   Sandbox& sandbox_;
@@ -112,7 +121,8 @@ class Lab {
   Cores cores_;
   Toolkit toolkit_;
   std::string target_name_;
-  std::unique_ptr<Target> target_;
+  std::unique_ptr<Target> target_;  ///< The GPU or the host, if one of them was chosen.
+  std::unique_ptr<PtxTarget> emulator_;
   GpuTarget* gpu_ = nullptr;
   unsigned arch_ = 0;
   std::vector<std::string> notes_;

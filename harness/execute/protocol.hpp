@@ -1,4 +1,4 @@
-// The messages between warpsmith and a process that runs kernels, on the GPU or on the host.
+// The messages between warpsmith and a process that runs kernels, on the GPU, on the host or in the emulator.
 #pragma once
 
 #include "generator/program/layout.hpp"
@@ -31,7 +31,7 @@ struct KernelLaunch {
 };
 
 struct RunRequest {
-  std::string cubin;
+  std::string cubin;  ///< For the emulator, the PTX.
   double watchdog_seconds = 1;
   std::vector<KernelLaunch> launches;
   static auto wire(auto& m) { return std::tie(m.cubin, m.watchdog_seconds, m.launches); }
@@ -47,7 +47,8 @@ struct RunOutput {
 struct RunReply {
   enum class Result : u8 {
     Done,
-    Skipped,  ///< The launch was turned down, as for needing too many registers. The process goes on.
+    Unsupported,  ///< The emulator met something that it does not know. The process goes on.
+    Skipped,      ///< The launch was turned down, as for needing too many registers. The process goes on.
     // After each of these the process ends.
     IllegalInstruction,
     Fault,

@@ -12,6 +12,7 @@ Outcome outcome_of(const RunReply& reply) {
     case Result::SourceFault: return failed(Kind::DeviceFault, reply.message);
     case Result::Hang: return failed(Kind::KernelHang, reply.message);
     case Result::Skipped: return inconclusive(std::string(kNotLaunched) + reply.message);
+    case Result::Unsupported: return inconclusive(std::string(kUnsupported) + reply.message);
     default: return inconclusive(reply.message);
   }
 }
@@ -34,7 +35,7 @@ bool collect(Process& process, const Case& one, Outcome& outcome, const std::fun
       outcome = reply ? outcome_of(*reply) : silent;
       return false;
     }
-    if (reply->result == Result::Skipped) outcome = outcome_of(*reply);
+    if (reply->result != Result::Done) outcome = outcome_of(*reply);
     outcome.outputs.push_back(std::move(reply->output));
   }
   return true;

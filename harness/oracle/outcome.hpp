@@ -26,8 +26,13 @@ constexpr std::string_view name_of(Kind kind) { return kKindNames[static_cast<si
 constexpr bool goes_by_message(Kind kind) { return kind <= Kind::CompilerReject; }
 constexpr bool is_compile_time(Kind kind) { return kind <= Kind::CompilerHang; }
 
+/// The name of the target that emulates.
+inline constexpr std::string_view kPtxTarget = "ptx";
+
 /// How the detail of an inconclusive outcome starts if the driver turned the launch down.
 inline constexpr std::string_view kNotLaunched = "not launched: ";
+/// How it starts if the emulator does not know an instruction. The rest names it.
+inline constexpr std::string_view kUnsupported = "unsupported: ";
 
 struct Outcome {
   enum class State : u8 {
@@ -47,6 +52,10 @@ struct Outcome {
   /// Not empty: the failure shows only with these kernels of the batch in the unit, and with none of their halves.
   std::vector<size_t> needs_unit{};
 };
+
+inline bool is_unsupported(const Outcome& outcome) {
+  return outcome.state == Outcome::State::Inconclusive && outcome.detail.starts_with(kUnsupported);
+}
 
 inline Outcome failed(Kind kind, std::string detail, std::string log = "") {
   return {.state = Outcome::State::Failed, .failure = kind, .detail = std::move(detail), .log = std::move(log)};

@@ -165,6 +165,7 @@ FileSet reproducer_files(const Finding& finding) {
 
 std::string run_standalone(Sandbox& sandbox, const Finding& finding, const Toolkit* toolkit) {
   if (toolkit == nullptr) return "not verified: NVRTC " + finding.versions.toolkit + " is not installed here";
+  if (finding.emulated()) return "not verified: the reproducer is for a GPU, and the bug was found in emulated PTX";
   if (!is_compile_time(finding.failure.kind) && finding.versions.target != "gpu") {
     return "not verified: the reproducer is for a GPU, and the bug was found on the " + finding.versions.target +
            " target";

@@ -80,6 +80,7 @@ void extent(Markup& out, const Blame& b) {
                            b.first_fixed.empty() ? "no later one is fixed" : "the first fixed one is " + b.first_fixed);
   }
   out.paragraph(summary);
+  if (!b.ptx.empty()) out.paragraph(replace_all(b.ptx, "`", "'"));
   std::vector<Row> levels;
   levels.reserve(b.levels.size());
   for (const Row& row : b.levels) levels.push_back({shell_command(configuration(row.name).options), row.result});
@@ -118,6 +119,11 @@ std::string report_text(const Finding& f, Tracker tracker) {
   out.title(report_title(f));
   if (f.suspect_reference)
     out.paragraph("suspect-reference: nothing independent confirms the expected output. Do not file this as it is.");
+  if (f.emulated()) {
+    out.paragraph(
+        "This was found by emulating NVRTC's PTX on a CPU, and has not been seen on a GPU. The reproducer runs it on "
+        "one.");
+  }
   steps(out, f);
   outcome(out, f);
   versions(out, f);

@@ -34,12 +34,13 @@ class Inquiry {
     for (const Configuration& level : configurations()) {
       if (lab_.toolkit().accepts(level)) ask(b.levels, level.name, finding_.subject, level, trial_);
     }
-    // Only the GPU runs what another compiler made.
-    if (trial_.compile_only || lab_.gpu() != nullptr) {
+    // The host target runs nothing that another compiler made, and the emulator gets no PTX from nvcc.
+    const bool takes_cubins = trial_.compile_only || lab_.gpu() != nullptr;
+    if (takes_cubins || lab_.emulates()) {
       for (const Toolkit& toolkit : compilers.toolkits) ask_toolkit(b.toolkits, toolkit);
-      if (compilers.nvcc) ask_toolkit(b.nvcc, *compilers.nvcc);
+      if (compilers.nvcc && takes_cubins) ask_toolkit(b.nvcc, *compilers.nvcc);
     }
-    for (int arch : trial_.compile_only ? lab_.toolkit().architectures : std::vector<int>{}) {
+    for (int arch : trial_.compile_only || lab_.emulates() ? lab_.toolkit().architectures : std::vector<int>{}) {
       Trial trial = trial_;
       trial.arch = static_cast<unsigned>(arch);
       if (trial.arch >= 70) ask(b.architectures, fmt::format("sm_{}", arch), finding_.subject, level_, trial);
@@ -82,14 +83,57 @@ class Inquiry {
     table.push_back({toolkit.version, fmt::format("{}: it lacks the level or the architecture", kNotTried)});
   }
 
-  [[nodiscard]] std::string stage(const Blame& b) const {
+  [[nodiscard]] Outcome emulate(const Configuration& level) const {
+    // A hang that is only seen here is not confirmed by anything else, so it gets the full limit.
+    Trial trial = trial_;
+    trial.watchdog_share = 1;
+    trial.ptx_only = trial.emulate = true;
+    return lab_.run(finding_.subject, {&level, 1}, trial)[0];
+  }
+
+  /// Says in `b` what the PTX computes. Returns the stage if that settles it.
+  std::optional<std::string> stage_by_ptx(Blame& b) const {
+    const Case& subject = finding_.subject;
+    auto kind_of = [&](const Outcome& outcome) { return judge(subject.expected, {&outcome, 1}).kind; };
+    auto is_right = [&](const Outcome& outcome) { return outcome.state == Outcome::State::Ran && !kind_of(outcome); };
+    const Outcome own = emulate(level_);
+    if (is_right(own)) {
+      b.ptx = "Emulated, the PTX computes the expected output.";
+      return "ptxas";
+    }
+    if (!kind_of(own) || is_compile_time(*kind_of(own))) {
+      b.ptx = fmt::format("The PTX could not be emulated ({}).", scrub(own.detail));
+      return std::nullopt;
+    }
+    const Outcome seen = finding_.failure.kind == Kind::WrongOutput
+                             ? Outcome{.state = Outcome::State::Ran, .outputs = finding_.actual}
+                             : failed(finding_.failure.kind, finding_.failure.detail);
+    const bool alike = lab_.emulates() || fail_alike(subject, own, seen);
+    const char* how = lab_.emulates() ? "fails" : (alike ? "fails as on the GPU" : "fails, but not as on the GPU");
+    b.ptx = fmt::format("Emulated, the PTX {} ({}).", how, result_text(subject, own));
+    // With -G, NVVM only translates what the front end gives it.
+    const Outcome plain = level_.name == "debug" ? own : emulate(configuration("debug"));
+    if (is_right(plain)) {
+      b.ptx += " That of -G computes the expected output.";
+      return alike ? "NVVM" : "probably NVVM";
+    }
+    if (!alike) return std::nullopt;
+    if (!fail_alike(subject, own, plain)) return std::string(kFrontEnd);
+    if (level_.name != "debug") b.ptx += " So does that of -G, which NVVM does not optimize.";
+    return "front end";
+  }
+
+  std::string stage(Blame& b) const {
     if (trial_.compile_only) {
       // For a virtual architecture NVRTC stops at the PTX.
       Trial trial = trial_;
       trial.ptx_only = true;
       return lab_.build(make_unit({&finding_.subject}), level_, trial).ok() ? "ptxas" : std::string(kFrontEnd);
     }
-    if (lab_.gpu() == nullptr) return "host compiler";
+    if (lab_.gpu() == nullptr && !lab_.emulates()) return "host compiler";
+    const std::optional<std::string> settled = stage_by_ptx(b);
+    if (lab_.emulates()) return settled && settled != "ptxas" ? *settled : std::string(kFrontEnd);
+    if (settled) return *settled;
     // If the same PTX comes out right when ptxas does not optimize, ptxas is at fault.
     Configuration unoptimized = level_;
     std::erase_if(unoptimized.options, [](const std::string& option) { return option.starts_with("-Xptxas"); });

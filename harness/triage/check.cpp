@@ -12,17 +12,6 @@
 namespace warpsmith {
 namespace {
 
-std::string result_text(const Case& subject, const Outcome& outcome) {
-  const Verdict verdict = judge(subject.expected, {&outcome, 1});
-  if (const auto& m = verdict.mismatch; m && m->wrong_words != 0) {
-    return fmt::format("wrong-output: word {} is {:#x} for {:#x}", m->offset / 4, m->actual, m->expected);
-  }
-  if (verdict.kind) return fmt::format("{}: {}", name_of(*verdict.kind), verdict.detail);
-  if (outcome.detail.starts_with(kNotLaunched)) return "compiles; " + outcome.detail;
-  if (verdict.incomplete) return fmt::format("{}: {}", kNotTried, outcome.detail);
-  return outcome.state == Outcome::State::Ran ? std::string(kOk) : "compiles";
-}
-
 std::string complaint(const Opinion& opinion) { return fmt::format("{} ({})", opinion.detail, opinion.tool); }
 
 std::string sanitizer_complaint(Lab& lab, const Case& subject) {
@@ -86,19 +75,23 @@ void adopt_witness(Case& subject, std::span<const Outcome> outcomes) {
 
 CheckResult check(Lab& lab, Case subject, const Screening& screening, bool sanitize) {
   if (const auto lack = lab.lacks(subject)) throw UsageError(*lack + "; choose another --arch or --toolkit");
-  const bool runs = !subject.launches.empty() && (lab.gpu() != nullptr || screening.not_on_host.empty());
+  const bool runs =
+      !subject.launches.empty() && (lab.gpu() != nullptr || lab.emulates() || screening.not_on_host.empty());
   const std::vector<Outcome> outcomes =
       lab.run(subject, lab.all_levels(), {.lane = Lane::Triage, .compile_only = !runs});
   if (std::ranges::all_of(outcomes, [](const Outcome& o) {
         return o.state == Outcome::State::Inconclusive && !o.detail.starts_with(kNotLaunched);
       })) {
-    throw MachineError("the kernel could not be tried: " + outcomes[0].detail);
+    throw MachineError("the kernel could not be tried: " + outcomes[0].detail +
+                       (is_unsupported(outcomes[0]) ? "; choose another --target" : ""));
   }
   adopt_witness(subject, outcomes);
   CheckResult result;
   std::map<std::pair<Kind, std::string>, std::vector<Outcome>> by_failure;
   for (const Outcome& outcome : outcomes) {
     result.levels.push_back({outcome.configuration, result_text(subject, outcome)});
+    if (is_unsupported(outcome))
+      result.notes.push_back(fmt::format("level {} is only compiled; {}", outcome.configuration, outcome.detail));
     if (const auto kind = judge(subject.expected, {&outcome, 1}).kind)
       by_failure[{*kind, is_compile_time(*kind) ? outcome.detail : ""}].push_back(outcome);
   }

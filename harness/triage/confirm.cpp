@@ -58,6 +58,22 @@ bool shows(const Failure& failure, const Case& subject, const Outcome& outcome) 
          (!is_compile_time(failure.kind) || outcome.detail == failure.detail);
 }
 
+std::string result_text(const Case& subject, const Outcome& outcome) {
+  const Verdict verdict = judge(subject.expected, {&outcome, 1});
+  if (const auto& m = verdict.mismatch; m && m->wrong_words != 0) {
+    return fmt::format("wrong-output: word {} is {:#x} for {:#x}", m->offset / 4, m->actual, m->expected);
+  }
+  if (verdict.kind) return fmt::format("{}: {}", name_of(*verdict.kind), verdict.detail);
+  if (outcome.detail.starts_with(kNotLaunched)) return "compiles; " + outcome.detail;
+  if (verdict.incomplete) return fmt::format("{}: {}", kNotTried, outcome.detail);
+  return outcome.state == Outcome::State::Ran ? std::string(kOk) : "compiles";
+}
+
+bool fail_alike(const Case& subject, const Outcome& one, const Outcome& other) {
+  const Verdict verdict = judge(subject.expected, std::array{one, other});
+  return verdict.failing.size() == 2 && verdict.suspect_reference;
+}
+
 Trial brisk_trial(const Failure& failure, Meter* meter) {
   return {.lane = failure.kind == Kind::WrongOutput ? Lane::Triage : Lane::Hazard,
           .compile_only = is_compile_time(failure.kind),
@@ -72,7 +88,8 @@ std::vector<Answer> try_cases(Lab& lab, std::span<const Case> cases, const Failu
   // One kernel that stops the compiler takes its unit along, so those go one to a compile.
   const bool alone = search.alone || is_compile_time(failure.kind);
   const bool dear = first_only && !is_compile_time(failure.kind) && failure.kind != Kind::WrongOutput;
-  const size_t size = alone ? 1 : (dear || lab.gpu() == nullptr ? 2 * kCasesInACompile : kCasesInACompile);
+  const size_t size =
+      alone ? 1 : (dear || (lab.gpu() == nullptr && !lab.emulates()) ? 2 * kCasesInACompile : kCasesInACompile);
   Trial own = trial;
   own.stop_at_fault = dear;
   std::vector<Answer> answers(cases.size());

@@ -12,6 +12,12 @@ Failure failure_of(const Verdict& verdict, std::span<const Outcome> outcomes);
 /// Whether this outcome of the case is that failure.
 bool shows(const Failure& failure, const Case& subject, const Outcome& outcome);
 
+/// For a row of a table, as in "wrong-output: word 3 is 0x1 for 0x2".
+std::string result_text(const Case& subject, const Outcome& outcome);
+
+/// Whether both runs fail in one kind of way and, if that is a wrong output, with the same words.
+bool fail_alike(const Case& subject, const Outcome& one, const Outcome& other);
+
 /// A trial in which hangs cost little. Kernels take microseconds and compiles milliseconds, so these limits are
 /// still wide; what they find is confirmed under the full ones.
 Trial brisk_trial(const Failure& failure, Meter* meter);

@@ -19,7 +19,8 @@ std::string Finding::title() const {
   constexpr std::array symptoms{"the compiler crashes", "valid code is refused", "the compiler hangs",
                                 "illegal instruction",  "device fault",          "the kernel hangs",
                                 "wrong result"};
-  std::string text = fmt::format("{} at {}", symptoms.at(static_cast<size_t>(failure.kind)), failure.level);
+  std::string text = fmt::format("{} at {}{}", symptoms.at(static_cast<size_t>(failure.kind)), failure.level,
+                                 emulated() ? " (emulated)" : "");
   if (!signature.triggers.empty()) {
     const std::string& trigger = signature.triggers[0];
     text += (is_flow(trigger) ? " when " : " with ") + replace_all(trigger, ">", " feeds ");

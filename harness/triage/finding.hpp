@@ -54,6 +54,7 @@ struct Blame {
   std::vector<Row> architectures;
   std::vector<Row> nvcc;  ///< One row, or none where there is no nvcc.
   std::vector<std::string> workarounds;
+  std::string ptx{};  ///< What the PTX of the failing level computes, as a sentence. Empty if it was not emulated.
 };
 
 struct Reduction {
@@ -90,6 +91,8 @@ struct Finding {
   FileSet attachments;        ///< The program before reduction, samples and listings.
 
   [[nodiscard]] bool flaky() const { return reproduced < tries; }
+  /// The failure was seen in the emulator, and on no GPU.
+  [[nodiscard]] bool emulated() const { return versions.target == kPtxTarget && !is_compile_time(failure.kind); }
   /// "deterministic", or as in "flaky (3 of 10)".
   [[nodiscard]] std::string reliability() const;
   [[nodiscard]] std::string title() const;

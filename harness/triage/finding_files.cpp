@@ -20,8 +20,8 @@ using Json = nlohmann::json;
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Row, name, result)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Versions, warpsmith, toolkit, target, arch, gpu, driver)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature, traits, cures, anchor, fails_unoptimized, triggers)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Blame, stage, lowest_level, levels, toolkits, first_bad, first_fixed, architectures,
-                                   nvcc, workarounds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Blame, stage, ptx, lowest_level, levels, toolkits, first_bad, first_fixed,
+                                   architectures, nvcc, workarounds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reduction, from_statements, to_statements, candidates, seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Mismatch, launch, argument, offset, expected, actual, wrong_words)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tolerance, argument, offset, error)
@@ -104,6 +104,7 @@ Json summary_json(const Finding& f) {
           {"source_options", f.subject.options},
           {"options", f.options},
           {"versions", f.versions},
+          {"emulated", f.emulated()},
           {"mismatch", f.mismatch ? Json(*f.mismatch) : Json()},
           {"reproduced", f.reproduced},
           {"tries", f.tries},
@@ -141,7 +142,10 @@ void read_summary(const Json& json, Finding& f) {
   get("needs_unit", f.needs_unit);
   get("signature", f.signature);
   get("reduction", f.reduction);
-  get("blame", f.blame);
+  Json blame = json.at("blame");
+  // The first findings of this format lack it.
+  blame.emplace("ptx", "");
+  blame.get_to(f.blame);
   get("evidence", f.evidence);
   get("standalone", f.standalone);
   get("known", f.known);

@@ -1,6 +1,8 @@
 // A fake NVRTC. Words in the source make it fail in each way that a compiler can, unless it is told not to
 // optimize. FAKE_NVRTC_PLAN="WORD=text" makes `text` count as WORD. Its "cubin" is the options and the source.
 // Its version is the name of its folder, if that is one; only version 13 has the bugs.
+// With FAKE_NVRTC_REAL=library, its PTX is that library's. FAKE_NVRTC_PLANT="old=new" then changes the PTX of all
+// levels but -G, and FAKE_NVRTC_PLANT_ALWAYS that of all.
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <nvrtc.h>
@@ -12,6 +14,7 @@
 #include <cstring>
 #include <filesystem>
 #include <string>
+#include <vector>
 
 struct _nvrtcProgram {  // NOLINT(bugprone-reserved-identifier): NVRTC's name.
   std::string source;
@@ -69,6 +72,32 @@ nvrtcResult misbehave(nvrtcProgram program) {
   return NVRTC_SUCCESS;
 }
 
+void plant(std::string& ptx, const char* variable) {
+  const std::string plan = std::getenv(variable) != nullptr ? std::getenv(variable) : "";
+  if (plan.empty()) return;
+  const std::string old_text = plan.substr(0, plan.find('='));
+  const std::string new_text = plan.substr(old_text.size() + 1);
+  for (size_t at = ptx.find(old_text); at != std::string::npos; at = ptx.find(old_text, at + new_text.size()))
+    ptx.replace(at, old_text.size(), new_text);
+}
+
+#define REAL(function) reinterpret_cast<decltype(function)*>(dlsym(library, #function))
+
+nvrtcResult borrow_ptx(nvrtcProgram program, const char* path, std::vector<const char*> options) {
+  void* library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+  // The real ptxas would only take time.
+  for (const char*& option : options) {
+    if (std::string_view(option).starts_with("-arch=")) option = "-arch=compute_90";
+  }
+  nvrtcProgram real = nullptr;
+  REAL(nvrtcCreateProgram)(&real, program->source.c_str(), "kernel.cu", 0, nullptr, nullptr);
+  const nvrtcResult result = REAL(nvrtcCompileProgram)(real, static_cast<int>(options.size()), options.data());
+  size_t size = 1;
+  if (result != NVRTC_SUCCESS || REAL(nvrtcGetPTXSize)(real, &size) != NVRTC_SUCCESS) return result;
+  program->ptx.resize(size - 1);
+  return REAL(nvrtcGetPTX)(real, program->ptx.data());
+}
+
 nvrtcResult give_size(const std::string& text, size_t* size) {
   *size = text.size() + 1;
   return NVRTC_SUCCESS;
@@ -117,6 +146,12 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int count, const char* con
   program->cubin = (optimizes ? "optimized\n" : "plain\n") + program->source;
   program->ptx =
       "// Cuda compilation tools, release 0.0, V" + version() + "\n.visible .entry k(.param .u64 a, .param .u64 b)\n";
+  if (const char* real = std::getenv("FAKE_NVRTC_REAL")) {
+    if (const nvrtcResult result = borrow_ptx(program, real, {options, options + count}); result != NVRTC_SUCCESS)
+      return result;
+    plant(program->ptx, "FAKE_NVRTC_PLANT_ALWAYS");
+    if (!has(all, "-G ") || has(all, "--dopt")) plant(program->ptx, "FAKE_NVRTC_PLANT");
+  }
   return optimizes ? misbehave(program) : NVRTC_SUCCESS;
 }
 

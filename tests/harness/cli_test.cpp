@@ -43,8 +43,8 @@ TEST(Cli, AutoFallsBackAndSaysWhatGoesUnchecked) {
   const ScopedVariable no_driver("WARPSMITH_DRIVER", "/no/libcuda.so");
   const Ran ran = warpsmith({"doctor", "--json"});
   EXPECT_EQ(ran.status, 0);
-  EXPECT_EQ(ran.json()["target"], "host");
-  EXPECT_THAT(ran.out, HasSubstr("NVRTC's code is not run"));
+  EXPECT_EQ(ran.json()["target"], "ptx");
+  EXPECT_THAT(ran.out, HasSubstr("wrong code from ptxas cannot be found"));
 }
 
 TEST(Cli, GenerateWritesBothFormsAndAuditReadsThem) {

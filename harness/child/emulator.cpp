@@ -1,0 +1,52 @@
+// Runs PTX in the emulator, and answers as an executor does.
+#include "harness/child/roles.hpp"
+#include "harness/execute/protocol.hpp"
+#include "harness/ptx/machine.hpp"
+#include "harness/sandbox/confine.hpp"
+
+namespace warpsmith {
+namespace {
+
+using Result = RunReply::Result;
+
+/// One thread of a GPU runs no more instructions than this in a second.
+constexpr double kStepsPerSecond = 1e9;
+
+RunReply run(std::optional<ptx::Module>& module, const RunRequest& request, const KernelLaunch& job) {
+  ptx::Launch launch{.kernel = job.kernel,
+                     .grid = job.launch.shape.grid,
+                     .block = job.launch.shape.block,
+                     .shared_bytes = job.launch.shared_bytes,
+                     .steps = static_cast<u64>(std::min(request.watchdog_seconds, 1e6) * kStepsPerSecond)};
+  for (const Argument& argument : job.launch.arguments) launch.arguments.push_back({argument.bytes, argument.by_value});
+  try {
+    ptx::Output output = ptx::emulate(module ? *module : module.emplace(request.cubin), launch);
+    return {.output = {std::move(output.buffers), output.guards_intact}};
+  } catch (const ptx::Unsupported& error) {
+    return {.result = Result::Unsupported, .message = error.what()};
+  } catch (const ptx::BadLaunch& error) {
+    return {.result = Result::Skipped, .message = error.what()};
+  } catch (const ptx::Fault& error) {
+    return {.result = Result::Fault, .message = error.what()};
+  } catch (const ptx::Hang& error) {
+    return {.result = Result::Hang, .message = error.what()};
+  }
+}
+
+}  // namespace
+
+void serve_emulator() {
+  confine(false);
+  seal();
+  wire::Channel channel;
+  while (const auto request = channel.receive<RunRequest>()) {
+    std::optional<ptx::Module> module;
+    for (const KernelLaunch& job : request->launches) {
+      const RunReply reply = run(module, *request, job);
+      channel.send(reply);
+      if (reply.result > Result::Skipped) return;
+    }
+  }
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,92 @@
+// A function in the form that is run: each instruction has a handler, and each operand is a slot of the frame.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "generator/program/scalar.hpp"
+
+namespace warpsmith::ptx {
+
+struct Thread;
+struct Instruction;
+using Handler = void (*)(Thread&, const Instruction&);
+
+/// Registers, literals and the addresses of variables all have a slot, so a handler need not tell them apart.
+using Slot = u16;
+inline constexpr Slot kTrueSlot = 0;
+inline constexpr Slot kSinkSlot = 1;
+inline constexpr Slot kFrameSlot = 2;  ///< The address of the frame's local memory.
+
+/// Every byte of a register or of memory that nothing has set. Reading one is no fault: optimized code does so
+/// wherever the value is thrown away.
+inline constexpr u8 kUnset = 0xcd;
+inline constexpr u64 kUnsetRegister = 0x0101'0101'0101'0101U * kUnset;
+
+enum class Space : u8 { Generic, Global, Shared, Constant, Param, Local };
+enum class Rounding : u8 { Nearest, Zero, Down, Up };
+enum class Combine : u8 { None, And, Or, Xor };
+
+/// How two values compare. A comparison is the set of these for which it holds.
+enum Relation : u8 { kLess = 1, kEqual = 2, kGreater = 4, kUnordered = 8 };
+
+struct Modifiers {
+  Space space = Space::Generic;
+  Rounding rounding = Rounding::Nearest;
+  Combine combine = Combine::None;
+  u8 comparison = 0;
+  u8 elements = 1;
+  bool integral = false;  ///< The rounding is to a whole number.
+  bool flush = false;
+  bool saturate = false;
+  bool ordered = false;  ///< Volatile or stronger: a thread may be waiting for another through it.
+};
+
+struct Instruction {
+  Handler run = nullptr;
+  /// What is added to an address; the index of a branch's target; or one into the lists of its Code.
+  u64 immediate = 0;
+  std::array<Slot, 9> slots{};  ///< The operands in the order of the text.
+  Slot guard = kTrueSlot;
+  bool guard_negated = false;
+  bool operand_negated = false;  ///< No instruction has more than one operand that may have a `!`.
+  u8 operands = 0;
+  u8 results = 0;
+  Modifiers modifiers;
+};
+
+/// A part of a frame's local memory.
+struct Place {
+  u32 offset = 0;
+  u32 size = 0;
+};
+
+struct Call {
+  std::vector<Place> results;
+  std::vector<Place> arguments;
+};
+
+// clang-format off
+inline constexpr std::array<std::string_view, 20> kSpecialRegisters{
+    "%tid.x", "%tid.y", "%tid.z", "%ntid.x", "%ntid.y", "%ntid.z",
+    "%ctaid.x", "%ctaid.y", "%ctaid.z", "%nctaid.x", "%nctaid.y", "%nctaid.z",
+    "%laneid", "%lanemask_eq", "%lanemask_lt", "%lanemask_le", "%lanemask_gt", "%lanemask_ge",
+    "%dynamic_smem_size", "WARP_SZ"};
+// clang-format on
+
+struct Code {
+  std::vector<Instruction> instructions;  ///< The last one returns.
+  std::vector<u64> slots;                 ///< What a new frame starts with.
+  /// The slots that differ between frames: with an index into kSpecialRegisters, and with an offset in local memory.
+  std::vector<std::pair<Slot, u32>> special_slots;
+  std::vector<std::pair<Slot, u32>> local_slots;
+  u32 local_bytes = 0;
+  u32 local_alignment = 16;
+  Call signature;  ///< For a kernel only the sizes count, since its parameters are not in its frame.
+
+  std::vector<Call> calls;
+  std::vector<std::vector<u32>> jump_tables;
+  std::vector<std::string> unsupported;
+};
+
+}  // namespace warpsmith::ptx

@@ -1,0 +1,264 @@
+#include "harness/ptx/decode.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "harness/ptx/names.hpp"
+#include "harness/ptx/table.hpp"
+#include "harness/ptx/thread.hpp"
+
+namespace warpsmith::ptx {
+namespace {
+
+constexpr size_t kMaxInstructions = size_t{1} << 20;
+
+void give_up(Thread& thread, const Instruction& instruction) {
+  throw Unsupported(thread.code().unsupported[instruction.immediate]);
+}
+
+class Decoder {
+ public:
+  Decoder(Module& module, const Function& function)
+      : module_(module), lexer_(function.body.value_or("")), names_(module, code_) {
+    for (const Declaration& result : function.results) code_.signature.results.push_back(names_.add_local(result));
+    for (const Declaration& parameter : function.parameters) {
+      std::vector<Place>& places = code_.signature.arguments;
+      if (parameter.size > largest_object(Space::Param)) throw Unsupported("a parameter that is too large");
+      if (function.kernel) names_.add_symbol(parameter.name, address_of(parameter_object(places.size()), Space::Param));
+      places.push_back(function.kernel ? Place{.size = parameter.size.value_or(0)} : names_.add_local(parameter));
+    }
+  }
+
+  Code run() {
+    while (!lexer_.peek().empty()) statement();
+    code_.instructions.push_back({.run = find_opcode("ret")->row->run, .modifiers = {}});
+    for (const Use& use : uses_) {
+      const u32 target = resolve(use.label, use.scope);
+      if (use.table) {
+        code_.jump_tables[*use.table].push_back(target);
+      } else if (code_.instructions[use.instruction].run != give_up) {
+        code_.instructions[use.instruction].immediate = target;
+      }
+    }
+    return std::move(code_);
+  }
+
+ private:
+  /// A label that a branch or a jump table names, maybe before it is defined.
+  struct Use {
+    std::string_view label;
+    u32 scope;
+    size_t instruction = 0;
+    std::optional<size_t> table{};
+  };
+
+  [[nodiscard]] u32 resolve(std::string_view label, u32 scope) const {
+    for (;; scope = outer_scopes_[scope]) {
+      if (const auto found = labels_.find({scope, label}); found != labels_.end()) return found->second;
+      if (scope == 0) throw Unsupported("a branch to a label that is not defined");
+    }
+  }
+
+  void statement() {
+    if (lexer_.accept("{")) {
+      names_.open_scope();
+      outer_scopes_.push_back(scope_);
+      scope_ = static_cast<u32>(outer_scopes_.size() - 1);
+    } else if (scope_ != 0 && lexer_.accept("}")) {
+      names_.close_scope();
+      scope_ = outer_scopes_[scope_];
+    } else if (lexer_.peek()[0] == '.') {
+      directive();
+    } else if (!lexer_.accept(";")) {
+      Instruction instruction;
+      if (lexer_.accept("@")) {
+        instruction.guard_negated = lexer_.accept("!");
+        instruction.guard = names_.value(lexer_.name());
+      }
+      const std::string_view word = lexer_.name();
+      lexer_.accept(":") ? label(word) : add(word, instruction);
+    }
+  }
+
+  void directive() {
+    const std::string_view word = lexer_.peek();
+    if (word == ".loc" || word == ".file") return lexer_.skip_line();
+    if (word == ".pragma") return lexer_.skip_past(";");
+    // Inline PTX often leaves out the blank, as in `.reg.b32`.
+    if (word == ".reg" || word.starts_with(".reg.")) return registers();
+    const std::optional<Space> space = space_named(word.substr(1));
+    if (!space) lexer_.refuse("a statement");
+    lexer_.take();
+    const Declaration declaration = read_declaration(lexer_);
+    if (*space >= Space::Param) {
+      names_.add_local(declaration);
+    } else {
+      names_.add_symbol(declaration.name, module_.add_variable(*space, declaration, lexer_).address);
+    }
+    lexer_.expect(";");
+  }
+
+  void registers() {
+    if (lexer_.take() == ".reg") lexer_.take();
+    do {
+      const std::string_view name = lexer_.name();
+      const bool many = lexer_.accept("<");
+      names_.add_registers(name, many ? std::optional(lexer_.count(UINT32_MAX)) : std::nullopt);
+      if (many) lexer_.expect(">");
+    } while (lexer_.accept(","));
+    lexer_.expect(";");
+  }
+
+  void label(std::string_view name) {
+    if (lexer_.accept(".callprototype") || lexer_.accept(".calltargets")) return lexer_.skip_past(";");
+    if (!lexer_.accept(".branchtargets")) {
+      labels_[{scope_, name}] = static_cast<u32>(code_.instructions.size());
+      return;
+    }
+    tables_[name] = code_.jump_tables.size();
+    do {
+      uses_.push_back({.label = lexer_.name(), .scope = scope_, .table = code_.jump_tables.size()});
+    } while (lexer_.accept(","));
+    lexer_.expect(";");
+    code_.jump_tables.emplace_back();
+  }
+
+  void add(std::string_view word, Instruction& instruction) {
+    if (code_.instructions.size() == kMaxInstructions) throw Unsupported("over a million instructions in a function");
+    auto leave_out = [&](std::string why) {
+      instruction.run = give_up;
+      instruction.immediate = code_.unsupported.size();
+      code_.unsupported.push_back(std::move(why));
+    };
+    const Lexer start = lexer_;
+    const Opcode* opcode = find_opcode(word);
+    try {
+      opcode != nullptr ? operands(*opcode, instruction) : leave_out(std::string(word.substr(0, 80)));
+    } catch (const Unsupported& error) {
+      leave_out(fmt::format("{}: {}", word.substr(0, 80), error.what()));
+    }
+    if (instruction.run == give_up) {
+      lexer_ = start;
+      lexer_.skip_past(";");
+    }
+    code_.instructions.push_back(instruction);
+  }
+
+  void operands(const Opcode& opcode, Instruction& instruction) {
+    instruction.run = opcode.row->run;
+    instruction.modifiers = opcode.modifiers;
+    for (size_t i = 0; i < opcode.form.size(); ++i) {
+      if (i != 0) lexer_.expect(",");
+      operand(opcode.form[i], opcode, instruction);
+    }
+    lexer_.expect(";");
+  }
+
+  void operand(char kind, const Opcode& opcode, Instruction& instruction) {
+    auto push = [&](Slot slot) {
+      if (instruction.operands == instruction.slots.size()) lexer_.refuse("fewer operands");
+      instruction.slots[instruction.operands++] = slot;
+    };
+    switch (kind) {
+      case 'd': return push(names_.target(lexer_.name()));
+      case 'p':
+        push(names_.target(lexer_.name()));
+        return push(lexer_.accept("|") ? names_.target(lexer_.name()) : kSinkSlot);
+      case 'n': instruction.operand_negated = lexer_.accept("!"); [[fallthrough]];
+      case 'a': return push(source(opcode.type));
+      case 'D':
+      case 'A': {
+        const u8 before = instruction.operands;
+        const bool braces = lexer_.accept("{");
+        do {
+          operand(kind == 'D' ? 'd' : 'a', opcode, instruction);
+        } while (braces && lexer_.accept(","));
+        if (braces) lexer_.expect("}");
+        if (kind == 'D') instruction.results = instruction.operands;
+        if ((opcode.row->takes & kVector) != 0 && instruction.operands - before != opcode.modifiers.elements)
+          throw Unsupported("a vector of another length");
+        return;
+      }
+      case 'm': return push(address(instruction));
+      case 'l': return uses_.push_back({lexer_.name(), scope_, code_.instructions.size()});
+      case 't':
+        if (!tables_.contains(lexer_.peek())) lexer_.refuse("a list of branch targets");
+        instruction.immediate = tables_[lexer_.take()];
+        return;
+      default: return push(call(instruction));
+    }
+  }
+
+  u64 offset() { return lexer_.accept("+") || lexer_.peek() == "-" ? lexer_.literal().bits : 0; }
+
+  Slot source(std::string_view type) {
+    if (lexer_.at_literal()) return names_.constant(lexer_.literal().as(type));
+    const std::string_view name = lexer_.name();
+    return names_.value(name, offset());
+  }
+
+  Slot address(Instruction& instruction) {
+    lexer_.expect("[");
+    Slot base = kFrameSlot;
+    if (lexer_.at_literal()) {
+      base = names_.constant(lexer_.literal().bits);
+    } else if (const std::string_view name = lexer_.name(); names_.is_local(name)) {
+      instruction.immediate = names_.place(name).offset;
+      if (instruction.modifiers.space == Space::Generic) instruction.modifiers.space = Space::Local;
+    } else {
+      base = names_.value(name);
+      // A variable's name stands for its generic address where the instruction names no space.
+      const Symbol* symbol = instruction.modifiers.space == Space::Generic ? module_.find(name) : nullptr;
+      if (symbol != nullptr) instruction.modifiers.space = symbol->space;
+    }
+    instruction.immediate += offset();
+    lexer_.expect("]");
+    return base;
+  }
+
+  std::vector<Place> places() {
+    std::vector<Place> list;
+    lexer_.expect("(");
+    while (!lexer_.accept(")")) {
+      if (!list.empty()) lexer_.expect(",");
+      list.push_back(names_.place(lexer_.name()));
+    }
+    return list;
+  }
+
+  /// `(results), callee, (arguments), prototype`, of which only the callee must be there.
+  Slot call(Instruction& instruction) {
+    Call made;
+    if (lexer_.peek() == "(") {
+      made.results = places();
+      lexer_.expect(",");
+    }
+    const Slot callee = names_.value(lexer_.name());
+    bool more = lexer_.accept(",");
+    if (more && lexer_.peek() == "(") {
+      made.arguments = places();
+      more = lexer_.accept(",");
+    }
+    if (more) lexer_.name();
+    instruction.immediate = code_.calls.size();
+    code_.calls.push_back(std::move(made));
+    return callee;
+  }
+
+  Module& module_;
+  Lexer lexer_;
+  Code code_;
+  Names names_;
+  u32 scope_ = 0;
+  std::vector<u32> outer_scopes_{0};
+  std::map<std::pair<u32, std::string_view>, u32> labels_;
+  std::map<std::string_view, size_t> tables_;
+  std::vector<Use> uses_;
+};
+
+}  // namespace
+
+Code decode(Module& module, const Function& function) { return Decoder(module, function).run(); }
+
+}  // namespace warpsmith::ptx

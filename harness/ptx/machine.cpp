@@ -1,0 +1,161 @@
+#include "harness/ptx/machine.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "harness/ptx/thread.hpp"
+
+namespace warpsmith::ptx {
+namespace {
+
+using State = Thread::State;
+
+constexpr u32 kMaxBlockThreads = 1024;
+/// A barrier or an atomic is slow on a GPU too. All threads go round a loop with one, so its hang must end sooner.
+constexpr u64 kStepsOfATurn = 200;
+
+void release(Thread& thread, const Meeting& meeting) {
+  thread.gather(thread, thread.next[-1], meeting);
+  thread.state = State::Ready;
+}
+
+/// Completes each operation at which all lanes of its mask have arrived. Lanes that have exited are not waited for.
+void meet_in_warp(std::span<Thread> warp) {
+  for (const Thread& first : warp) {
+    if (first.state != State::InWarpOperation) continue;
+    Meeting meeting{.threads = warp};
+    const bool complete = std::ranges::all_of(warp, [&](const Thread& other) {
+      if ((first.party >> other.lane & 1) == 0 || other.state == State::Done) return true;
+      meeting.lanes |= 1U << other.lane;
+      return other.state == State::InWarpOperation && other.party == first.party && other.gather == first.gather;
+    });
+    for (u32 lanes = complete ? meeting.lanes : 0; lanes != 0; lanes &= lanes - 1)
+      release(warp[std::countr_zero(lanes)], meeting);
+  }
+}
+
+/// Opens the barrier if all threads that have not exited are at it.
+void meet_in_block(std::span<Thread> block) {
+  Meeting meeting{.threads = block};
+  const Thread* last = nullptr;
+  bool divergent = false;
+  for (const Thread& thread : block) {
+    if (thread.state == State::Done) continue;
+    if (thread.state < State::AtBarrier || (last != nullptr && thread.party != last->party)) return;
+    // A GPU counts whole warps at an aligned barrier, so only within a warp must it be one instruction.
+    const bool same_warp = last != nullptr && last - last->lane == &thread - thread.lane;
+    divergent = divergent || (same_warp && thread.state == State::AtAlignedBarrier && thread.next != last->next);
+    last = &thread;
+    ++meeting.arrived;
+    meeting.votes += thread.offer != 0 ? 1 : 0;
+  }
+  if (divergent) throw Hang("the threads of a warp wait at different barriers");
+  for (Thread& thread : block) {
+    if (thread.state != State::Done) release(thread, meeting);
+  }
+}
+
+class Machine {
+ public:
+  Machine(Module& module, const Launch& launch, const Code& kernel, u32 block_threads)
+      : module_(module), launch_(launch), kernel_(kernel), memory_(module.variables()), threads_(block_threads) {
+    memory_.place(kDynamicShared, Space::Shared, std::string(launch.shared_bytes, '\0'));
+    for (size_t i = 0; i < launch.arguments.size(); ++i) {
+      const Argument& argument = launch.arguments[i];
+      const u64 address = address_of(buffer_object(i), Space::Global);
+      std::string value(argument.by_value ? argument.bytes
+                                          : std::string_view(reinterpret_cast<const char*>(&address), sizeof address));
+      value.resize(kernel.signature.arguments[i].size, static_cast<char>(kUnset));
+      memory_.place(parameter_object(i), Space::Param, value);
+      if (!argument.by_value) memory_.place(buffer_object(i), Space::Global, argument.bytes);
+    }
+  }
+
+  Output run() {
+    for (u32 block = 0; block < launch_.grid; ++block) run_block(block);
+    Output output{.buffers = {}, .guards_intact = memory_.guards_intact()};
+    for (size_t i = 0; i < launch_.arguments.size(); ++i)
+      output.buffers.emplace_back(memory_.contents(buffer_object(i)));
+    return output;
+  }
+
+ private:
+  void start(u32 index, u32 block) {
+    Thread& thread = threads_[index];
+    const auto [x, y, z] = launch_.block;
+    const u32 own = 1U << (index % kLanes);
+    thread.lane = index % kLanes;
+    thread.module = &module_;
+    thread.memory = &memory_;
+    // clang-format off
+    thread.specials = {index % x, index / x % y, index / x / y, x, y, z,
+                       block, 0, 0, launch_.grid, 1, 1,
+                       thread.lane, own, own - 1, own | (own - 1), ~(own | (own - 1)), ~(own - 1),
+                       launch_.shared_bytes, kLanes};
+    // clang-format on
+    thread.all_slots.swap(spare_slots_);
+    thread.enter(kernel_, nullptr);
+  }
+
+  void take_turn(u32 index, u32 block) {
+    Thread& thread = threads_[index];
+    if (thread.frames.empty()) start(index, block);
+    thread.run(launch_.steps);
+    // Most threads end in their first turn. The next one then finds their registers in the CPU's cache.
+    if (thread.state == State::Done) return thread.all_slots.swap(spare_slots_);
+    thread.steps += kStepsOfATurn;
+    if (thread.steps >= launch_.steps) throw Hang("the kernel does not end");
+  }
+
+  void run_block(u32 block) {
+    memory_.unset_shared();
+    for (Thread& thread : threads_) {
+      thread.state = State::Ready;
+      thread.steps = 0;
+      thread.carry = false;
+    }
+    const auto count = static_cast<u32>(threads_.size());
+    // The order changes from round to round, so that an access which was moved across a barrier shows either way.
+    for (bool backwards = block % 2 != 0; std::ranges::count(threads_, State::Ready, &Thread::state) != 0;
+         backwards = !backwards) {
+      for (u32 i = 0; i < count; ++i) {
+        const u32 index = backwards ? count - 1 - i : i;
+        if (threads_[index].state == State::Ready) take_turn(index, block);
+      }
+      for (u32 first = 0; first < count; first += kLanes)
+        meet_in_warp(std::span(threads_).subspan(first, std::min(kLanes, count - first)));
+      meet_in_block(threads_);
+    }
+    if (std::ranges::count(threads_, State::Done, &Thread::state) != count)
+      throw Hang("threads wait for each other at different barriers or warp operations");
+  }
+
+  Module& module_;
+  const Launch& launch_;
+  const Code& kernel_;
+  Memory memory_;
+  std::vector<Thread> threads_;
+  std::vector<u64> spare_slots_;
+};
+
+}  // namespace
+
+Output emulate(Module& module, const Launch& launch) {
+  const Symbol* symbol = module.find(launch.kernel);
+  Function* kernel = symbol != nullptr ? module.function_at(symbol->address) : nullptr;
+  if (kernel == nullptr || !kernel->kernel || !kernel->body) throw Unsupported("PTX without the kernel");
+  const u128 threads = u128{launch.block[0]} * launch.block[1] * launch.block[2];
+  if (threads == 0 || threads > kMaxBlockThreads)
+    throw BadLaunch(fmt::format("a block has 1 to {} threads", kMaxBlockThreads));
+  if (launch.arguments.size() != kernel->parameters.size())
+    throw BadLaunch(fmt::format("the kernel has {} parameters", kernel->parameters.size()));
+  if (launch.shared_bytes > largest_object(Space::Shared)) throw BadLaunch("too much shared memory");
+  for (const Argument& argument : launch.arguments) {
+    if (argument.bytes.size() > largest_object(Space::Global))
+      throw Unsupported(fmt::format("a buffer of over {} MiB", largest_object(Space::Global) >> 20));
+  }
+  return Machine(module, launch, module.code_of(*kernel), static_cast<u32>(threads)).run();
+}
+
+}  // namespace warpsmith::ptx

@@ -1,0 +1,40 @@
+// Runs a kernel of a PTX module on the CPU: block after block, and in each the threads by turns.
+#pragma once
+
+#include "harness/ptx/module.hpp"
+
+namespace warpsmith::ptx {
+
+/// The kernel would never end, or has run past its budget.
+struct Hang : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// A driver would turn the launch down.
+struct BadLaunch : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+struct Argument {
+  std::string_view bytes;
+  bool by_value = false;  ///< Otherwise the kernel gets a pointer to a buffer with these bytes.
+};
+
+struct Launch {
+  std::string_view kernel;
+  u32 grid = 1;
+  std::array<u32, 3> block{1, 1, 1};
+  u32 shared_bytes = 0;
+  std::vector<Argument> arguments{};
+  u64 steps = 0;  ///< The instructions that one thread may run.
+};
+
+struct Output {
+  std::vector<std::string> buffers;  ///< One for each argument; empty for those passed by value.
+  bool guards_intact = true;
+};
+
+/// The same launch always gives the same result. Throws Fault, Hang, BadLaunch or Unsupported.
+Output emulate(Module& module, const Launch& launch);
+
+}  // namespace warpsmith::ptx

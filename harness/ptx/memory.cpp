@@ -1,0 +1,104 @@
+#include "harness/ptx/memory.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace warpsmith::ptx {
+namespace {
+
+// Global addresses are generic ones. All other spaces share 32 bits of address, and one window onto them.
+constexpr u64 kGlobalBase = u64{1} << 44;
+constexpr u64 kWindow = u64{0x7f} << 40;
+constexpr unsigned kGlobalShift = 28;
+constexpr unsigned kWindowShift = 20;
+/// The gap before an object, and the reach of a buffer's guard zones.
+constexpr u32 kMargin = kMaxAlignment;
+constexpr u32 kWidestAccess = 32;
+
+constexpr unsigned shift_of(bool global) { return global ? kGlobalShift : kWindowShift; }
+constexpr bool in_window(u64 address) { return address >> 32 == kWindow >> 32; }
+
+[[noreturn]] void refuse(std::string_view what, Access access, Space space) {
+  constexpr std::array accesses{"load", "store", "atomic"};
+  constexpr std::array spaces{"generic", "global", "shared", "constant", "parameter", "local"};
+  throw Fault(fmt::format("{} in a {} {}", what, spaces.at(static_cast<size_t>(space)),
+                          accesses.at(static_cast<size_t>(access))));
+}
+
+constexpr bool allows(Space space, Access access) {
+  return access == Access::Load || space == Space::Global || space == Space::Shared ||
+         (space == Space::Local && access == Access::Store);
+}
+
+}  // namespace
+
+u32 largest_object(Space space) { return space == Space::Global ? 1U << 26 : 1U << 19; }
+
+u64 address_of(u32 object, Space space) {
+  const bool global = space == Space::Global;
+  return (global ? kGlobalBase : 0) + (u64{object} << shift_of(global)) + kMargin;
+}
+
+u64 to_generic(u64 address, Space space) { return space == Space::Global ? address : kWindow + address; }
+u64 from_generic(u64 address, Space space) { return space == Space::Global ? address : address - kWindow; }
+
+void Memory::place(u32 object, Space space, std::string_view bytes) {
+  objects_.at(object) = {space, bytes.size(), std::string(bytes).append(kWidestAccess, static_cast<char>(kUnset))};
+}
+
+std::string_view Memory::contents(u32 object) const {
+  return std::string_view(objects_.at(object).bytes).substr(0, objects_[object].size);
+}
+
+void Memory::unset_shared() {
+  for (Object& object : objects_) {
+    if (object.space == Space::Shared) std::ranges::fill(object.bytes, static_cast<char>(kUnset));
+  }
+}
+
+Memory::Object* Memory::find(u64 object) {
+  if (object < objects_.size() && objects_[object].space != Space::Generic) return &objects_[object];
+  if (object < kFirstVariable || object - kFirstVariable >= variables_.size()) return nullptr;
+  const Variable& variable = variables_[object - kFirstVariable];
+  std::string bytes = variable.initial;
+  bytes.resize(variable.size, static_cast<char>(variable.space == Space::Shared ? kUnset : 0));
+  objects_.resize(std::max<size_t>(objects_.size(), object + 1));
+  place(static_cast<u32>(object), variable.space, bytes);
+  return &objects_[object];
+}
+
+Space Memory::space_of(u64 generic_address) const {
+  if (!in_window(generic_address)) return Space::Global;
+  if (static_cast<u32>(generic_address) >= kLocalBase) return Space::Local;
+  const u32 object = static_cast<u32>(generic_address) >> kWindowShift;
+  if (object < kFirstVariable) return objects_[object].space;
+  return object - kFirstVariable < variables_.size() ? variables_[object - kFirstVariable].space : Space::Generic;
+}
+
+char* Memory::reach(Space space, u64 address, u32 size, Access access, std::span<char> local) {
+  if ((address & (size - 1)) != 0) refuse("a misaligned address", access, space);
+  const bool global = space == Space::Global || (space == Space::Generic && !in_window(address));
+  // An address that is wider than its space is cut down to it.
+  const u64 within = global ? address - kGlobalBase : static_cast<u32>(address);
+  if (!global && within >= kLocalBase) {
+    const bool fits = space == Space::Generic || space == Space::Local || space == Space::Param;
+    if (fits && allows(Space::Local, access) && within - kLocalBase + size <= local.size())
+      return &local[within - kLocalBase];
+  } else if (Object* object = find(within >> shift_of(global));
+             object != nullptr && (object->space == Space::Global) == global &&
+             (space == Space::Generic || space == object->space) && allows(object->space, access)) {
+    const u64 from_margin = within & ((u64{1} << shift_of(global)) - 1);
+    // A load may be widened past the end of its object, since its alignment keeps it within the page.
+    const u64 needed = access == Access::Load ? 1 : size;
+    if (from_margin >= kMargin && from_margin - kMargin + needed <= object->size)
+      return &object->bytes[from_margin - kMargin];
+    if (global && access != Access::Load && from_margin < object->size + (2 * kMargin)) {
+      guards_intact_ = false;
+      return guard_.data();
+    }
+  }
+  refuse("an illegal address", access, space);
+}
+
+}  // namespace warpsmith::ptx

@@ -1,0 +1,77 @@
+// The state spaces and the generic addresses over them. Each object lies far from all others, so that an access
+// which leaves it is seen.
+#pragma once
+
+#include <deque>
+#include <span>
+#include <stdexcept>
+
+#include "harness/ptx/code.hpp"
+
+namespace warpsmith::ptx {
+
+/// What would stop the kernel on a GPU. The message is the same for repeats of one failure.
+struct Fault : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+struct Variable {
+  Space space = Space::Global;
+  u32 size = 0;
+  std::string initial{};  ///< Its first bytes.
+};
+
+// Objects are numbered: dynamic shared memory, each argument's parameter and buffer, then the module's variables.
+inline constexpr u32 kMaxArguments = 255;
+inline constexpr u32 kDynamicShared = 1;
+constexpr u32 parameter_object(size_t argument) { return static_cast<u32>(2 + (2 * argument)); }
+constexpr u32 buffer_object(size_t argument) { return parameter_object(argument) + 1; }
+inline constexpr u32 kFirstVariable = parameter_object(kMaxArguments);
+inline constexpr u32 kMaxObjects = 0xf00;
+
+/// Where a thread's local memory starts. The parameters of calls are part of it.
+inline constexpr u32 kLocalBase = 0xf0100000;
+inline constexpr u32 kMaxAlignment = 1024;
+
+/// The most bytes that one object can have.
+u32 largest_object(Space space);
+/// Its address within its own space.
+u64 address_of(u32 object, Space space);
+u64 to_generic(u64 address, Space space);
+u64 from_generic(u64 address, Space space);
+
+enum class Access : u8 { Load, Store, Atomic };
+
+/// The memory of one launch.
+class Memory {
+ public:
+  /// More variables may be added while it lives. Each is set up when it is first touched.
+  explicit Memory(const std::deque<Variable>& variables) : variables_(variables), objects_(kFirstVariable) {}
+
+  void place(u32 object, Space space, std::string_view bytes);
+  [[nodiscard]] std::string_view contents(u32 object) const;
+  /// A new block finds nothing of the last one in shared memory.
+  void unset_shared();
+
+  /// `size` is a power of two up to 32, and `local` the thread's own memory. Throws Fault.
+  char* reach(Space space, u64 address, u32 size, Access access, std::span<char> local);
+  [[nodiscard]] Space space_of(u64 generic_address) const;
+  /// False once a store has just missed a buffer, which a GPU would let pass.
+  [[nodiscard]] bool guards_intact() const { return guards_intact_; }
+
+ private:
+  struct Object {
+    Space space = Space::Generic;  ///< Generic: it is not there.
+    size_t size = 0;
+    std::string bytes;
+  };
+
+  Object* find(u64 object);
+
+  const std::deque<Variable>& variables_;
+  std::vector<Object> objects_;
+  std::array<char, 32> guard_{};
+  bool guards_intact_ = true;
+};
+
+}  // namespace warpsmith::ptx

@@ -1,0 +1,69 @@
+// A PTX module: its variables, and its functions as text. A function is decoded when it is first called.
+#pragma once
+
+#include <memory>
+#include <unordered_map>
+
+#include "harness/ptx/lexer.hpp"
+#include "harness/ptx/memory.hpp"
+
+namespace warpsmith::ptx {
+
+inline constexpr size_t kMaxModuleBytes = size_t{64} << 20;
+/// Of all its variables together.
+inline constexpr size_t kMaxVariableBytes = size_t{128} << 20;
+
+/// As in `.align 8 .b8 name[24]`.
+struct Declaration {
+  std::string_view name;
+  std::string_view type;  ///< Without its dot.
+  u32 element_bytes = 0;
+  u32 alignment = 1;
+  std::optional<u32> size;  ///< In bytes. Nothing for `name[]`.
+};
+
+/// Reads what follows a state space, up to the initializer.
+Declaration read_declaration(Lexer& lexer);
+std::optional<Space> space_named(std::string_view word);
+
+struct Function {
+  std::string_view name;
+  bool kernel = false;
+  std::vector<Declaration> results{};
+  std::vector<Declaration> parameters{};
+  std::optional<std::string_view> body{};
+  std::unique_ptr<const Code> code{};
+};
+
+struct Symbol {
+  Space space = Space::Generic;  ///< Generic for a function.
+  u64 address = 0;
+};
+
+class Module {
+ public:
+  /// The text must outlive the module. Throws Unsupported.
+  explicit Module(std::string_view text);
+
+  [[nodiscard]] const Symbol* find(std::string_view name) const;
+  /// Null if no function starts there.
+  Function* function_at(u64 address);
+  /// Throws Unsupported, as for a function that the driver would supply.
+  const Code& code_of(Function& function);
+
+  /// Reads the initializer too, if the lexer is at one.
+  Symbol add_variable(Space space, const Declaration& declaration, Lexer& lexer);
+  [[nodiscard]] const std::deque<Variable>& variables() const { return variables_; }
+
+ private:
+  void read_function(Lexer& lexer, bool kernel);
+  std::string read_initializer(Lexer& lexer, const Declaration& declaration) const;
+  u64 read_address(Lexer& lexer) const;
+
+  std::unordered_map<std::string_view, Symbol> symbols_;
+  std::vector<Function> functions_;
+  std::deque<Variable> variables_;
+  size_t variable_bytes_ = 0;
+};
+
+}  // namespace warpsmith::ptx

@@ -1,0 +1,81 @@
+// The state of one thread, and what instructions do to it besides computing: calls, returns and waits.
+#pragma once
+
+#include "harness/ptx/module.hpp"
+
+namespace warpsmith::ptx {
+
+inline constexpr u32 kLanes = 32;
+
+/// The threads that have met at a warp operation or a barrier.
+struct Meeting {
+  std::span<const Thread> threads;  ///< All of the warp or the block.
+  u32 lanes = 0;                    ///< In a warp: those that take part.
+  u32 arrived = 0;                  ///< At a barrier: how many have come, and how many of them offer true.
+  u32 votes = 0;
+};
+
+/// Gives one thread its result. Of the others it may read only `offer`, since they get theirs in turn.
+using Gather = void (*)(Thread&, const Instruction&, const Meeting&);
+
+struct Thread {
+  enum class State : u8 { Ready, InWarpOperation, AtBarrier, AtAlignedBarrier, Done };
+
+  struct Frame {
+    const Code* code;
+    const Instruction* resume;  ///< In the caller.
+    const Call* call;
+    size_t first_slot;
+    u32 first_local;
+    u32 callers_locals;
+  };
+
+  u64* slots = nullptr;  ///< Of the innermost frame.
+  const Instruction* next = nullptr;
+  u64 steps = 0;
+  u64 turn_ends = 0;  ///< The count of steps at which the other threads get to run.
+  bool carry = false;
+  State state = State::Ready;
+  u32 lane = 0;
+
+  // While it waits.
+  Gather gather = nullptr;
+  u32 party = 0;  ///< The mask of lanes, or the barrier's number.
+  u64 offer = 0;
+
+  Module* module = nullptr;
+  Memory* memory = nullptr;
+  std::array<u32, kSpecialRegisters.size()> specials{};
+  std::vector<Frame> frames;
+  std::vector<u64> all_slots;
+  std::vector<char> local;
+
+  template <class T>
+  [[nodiscard]] T get(Slot slot) const {
+    if constexpr (std::is_same_v<T, bool>) {
+      return (slots[slot] & 1) != 0;
+    } else {
+      return static_cast<T>(slots[slot]);
+    }
+  }
+
+  /// A value is extended by its own type. So a register that is wider than the instruction gets what the ISA says.
+  template <class T>
+  void set(Slot slot, T value) {
+    slots[slot] = static_cast<u64>(value);
+  }
+
+  [[nodiscard]] const Code& code() const { return *frames.back().code; }
+  void jump(u64 index) { next = &code().instructions[index]; }
+  void end_turn() { turn_ends = 0; }
+
+  /// Runs until it waits, ends its turn, or has taken `budget` steps in all.
+  void run(u64 budget);
+  /// `call` is null for the kernel.
+  void enter(const Code& callee, const Call* call);
+  void leave();
+  void exit();
+  void wait(State where, u32 with, u64 value, Gather then);
+};
+
+}  // namespace warpsmith::ptx
