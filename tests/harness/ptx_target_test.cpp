@@ -1,0 +1,167 @@
+// The ptx target on what the real NVRTC emits, as it is and with a wrong instruction planted in it.
+#include "harness/campaign/operation_check.hpp"
+#include "harness/triage/blame.hpp"
+#include "tests/support/helpers.hpp"
+
+namespace warpsmith::test {
+namespace {
+
+class PtxTargetTest : public testing::Test {
+ protected:
+  static Ran check(const fs::path& file, std::vector<std::string> more) {
+    more.insert(more.begin(),
+                {"check", file, "--target", "ptx", "--levels", "O0,debug", "--toolkit", real_toolkit(), "--json"});
+    return warpsmith(more);
+  }
+
+  Ran check_body(const std::string& body) {
+    write_file(folder_.path() / "k.cu",
+               "extern \"C\" __global__ void k(const unsigned* in, unsigned* out) {" + body + "}");
+    return check(folder_.path() / "k.cu", {});
+  }
+
+  TemporaryFolder folder_;
+  Sandbox sandbox_;
+  Lab lab_{sandbox_, {.target = "ptx", .toolkit = real_toolkit()}};
+};
+
+TEST_F(PtxTargetTest, EveryOperationAgreesWithTheReference) {
+  const OperationCheck result = check_operations(lab_, parse_levels("O0"));
+  EXPECT_GT(result.rows, 600);
+  for (const Row& row : result.differences) ADD_FAILURE() << row.name << ": " << row.result;
+}
+
+TEST_F(PtxTargetTest, GeneratedProgramsAgreeWithTheReference) {
+  // NVVM has real bugs. These levels do not show them on small samples, whatever the grammar makes of the seeds.
+  const Ran ran = warpsmith({"audit", "--ptx", "--count", "44", "--levels", "debug,fc-max", "--target", "ptx",
+                             "--toolkit", real_toolkit(), "--json"});
+  EXPECT_EQ(ran.status, 0) << ran.out;
+  EXPECT_EQ(ran.json()["agreed"], 44) << ran.out;
+  EXPECT_GT(ran.json()["emulator_cpu_seconds"], 0);
+}
+
+TEST_F(PtxTargetTest, KnownBugsOfPtxasGiveTheExpectedWords) {
+  for (const char* name : {"barrier_control", "mulhi_borrow", "negated_max", "packed_add", "wide_multiply_crash"}) {
+    const std::string stem = fixture("known-bugs") / name;
+    const Ran ran = check(stem + ".cu", {"--input", stem + ".in", "--expect", stem + ".expect"});
+    EXPECT_EQ(ran.status, 0) << name << ran.err;
+    EXPECT_EQ(ran.json()["levels"], Json::parse(R"([{"name":"O0","result":"ok"}, {"name":"debug","result":"ok"}])"));
+  }
+}
+
+TEST_F(PtxTargetTest, CubinsAreStillBuilt) {
+  const Case crash{.source = read_file(fixture("known-bugs/wide_multiply_crash.cu")), .kernel = "k"};
+  EXPECT_EQ(judge({}, lab_.run(crash, parse_levels("O3"))).kind, Kind::CompilerCrash);
+}
+
+TEST_F(PtxTargetTest, AnUnknownInstructionIsNeitherAFindingNorAPass) {
+  const Ran ran =
+      check_body(R"(unsigned r; asm("fns.b32 %0, %1, 0, 1;" : "=r"(r) : "r"(in[0])); out[threadIdx.x] = r;)");
+  EXPECT_EQ(ran.status, kExitMachine);
+  EXPECT_THAT(ran.err, HasSubstr("unsupported: fns.b32"));
+}
+
+TEST_F(PtxTargetTest, TheOtherKernelsOfAUnitRunAfterAFaultAHangOrAnUnknownInstruction) {
+  std::vector<Case> cases;
+  for (const char* first : {"out[1 << 20] = 0;", "", "while (*(volatile unsigned*)in);", "out[0] = clock();", ""}) {
+    Case& made = cases.emplace_back(marked_case(""));
+    made.source = replace_all(made.source, "{ out[", std::string("{ ") + first + " out[");
+  }
+  const Outcomes outcomes = lab_.run(pointers_to(cases), parse_levels("O0,O3"), {.watchdog_share = 0.001});
+  auto verdict = [&](size_t i) { return judge(cases[i].expected, outcomes[i]); };
+  EXPECT_EQ(verdict(0).kind, Kind::DeviceFault);
+  EXPECT_EQ(verdict(2).kind, Kind::KernelHang);
+  EXPECT_TRUE(verdict(3).incomplete && is_unsupported(outcomes[3][1])) << outcomes[3][1].detail;
+  for (size_t i : {1, 4}) EXPECT_THAT(verdict(i).passing, ElementsAre("O0", "O3"));
+}
+
+/// The fake NVRTC hands on the real one's PTX, changed as a test says.
+class PlantedPtx : public testing::Test {
+ protected:
+  /// The fake GPU gets word 3 of the marked kernel one too high when it is optimized.
+  Blame blame_on_gpu() {
+    const ScopedVariable driver("WARPSMITH_DRIVER", fake("libcuda.so"));
+    Lab lab(sandbox_, {.target = "gpu", .toolkit = fake("libnvrtc.so")});
+    const Case subject = marked_case("RUN_WRONG");
+    return blame(lab, confirm(lab, subject, {Kind::WrongOutput, "O3"}).value(), {});
+  }
+
+  /// Makes the PTX go wrong in the same way, in the thread of this index.
+  static std::string one_too_high(int thread) {
+    return "st.global.u32={ .reg .pred p; .reg .b32 t; mov.u32 t, %tid.x; setp.eq.u32 p, t, " + std::to_string(thread) +
+           "; @p add.u32 %r2, %r2, 1; } st.global.u32";
+  }
+
+  TemporaryFolder folder_;
+  Sandbox sandbox_;
+  ScopedVariable real_{"FAKE_NVRTC_REAL", choose_toolkit(sandbox_, real_toolkit()).path};
+};
+
+TEST_F(PlantedPtx, AWrongInstructionIsFoundReducedAndBlamedOnNvvm) {
+  const ScopedVariable plant("FAKE_NVRTC_PLANT", "brev.b32=not.b32");
+  const Ran ran =
+      warpsmith({"run", "--dir", folder_.path(), "--target", "ptx", "--toolkit", fake("libnvrtc.so"), "--levels",
+                 "O3,debug", "--profile", fixture("planted.toml"), "--seed", "1", "--count", "4", "--json"});
+  ASSERT_EQ(ran.status, 0) << ran.err;
+  ASSERT_EQ(ran.json()["findings"].size(), 1) << ran.out;
+  const fs::path path = ran.json()["findings"][0]["path"];
+  const Finding bug = load_finding(path);
+  EXPECT_EQ(bug.failure.kind, Kind::WrongOutput);
+  EXPECT_FALSE(bug.suspect_reference);
+  EXPECT_LE(bug.reduction.to_statements, 3) << bug.subject.source;
+  EXPECT_THAT(bug.subject.source, HasSubstr("__brev("));
+  EXPECT_EQ(bug.blame.stage, "NVVM");
+  EXPECT_THAT(bug.title(), HasSubstr("emulated"));
+  EXPECT_THAT(read_file(path / "report.md"), HasSubstr("has not been seen on a GPU"));
+  EXPECT_THAT(read_file(path / "report.md"), HasSubstr("That of -G computes the expected output"));
+  EXPECT_THAT(read_file(path / "repro.cu"), HasSubstr("emulated"));
+}
+
+TEST_F(PlantedPtx, OneThatIsThereUnoptimizedIsBlamedOnTheFrontEnd) {
+  const ScopedVariable plant("FAKE_NVRTC_PLANT_ALWAYS", "%tid.x=%tid.y");
+  Lab lab(sandbox_, {.target = "ptx", .toolkit = fake("libnvrtc.so")});
+  const Finding finding = confirm(lab, marked_case(""), {Kind::WrongOutput, "O3"}).value();
+  EXPECT_TRUE(finding.suspect_reference);
+  EXPECT_EQ(blame(lab, finding, {}).stage, "front end");
+}
+
+TEST_F(PlantedPtx, OnAGpuRightPtxBlamesPtxas) {
+  const Blame b = blame_on_gpu();
+  EXPECT_EQ(b.stage, "ptxas");
+  EXPECT_THAT(b.ptx, HasSubstr("the PTX computes the expected output"));
+}
+
+TEST_F(PlantedPtx, OnAGpuPtxWithTheSameWrongWordsBlamesNvvm) {
+  const ScopedVariable plant("FAKE_NVRTC_PLANT", one_too_high(3));
+  const Blame b = blame_on_gpu();
+  EXPECT_EQ(b.stage, "NVVM");
+  EXPECT_THAT(b.ptx, HasSubstr("fails as on the GPU (wrong-output: word 3 is 0x11111112 for 0x11111111)"));
+}
+
+TEST_F(PlantedPtx, OnAGpuPtxWithOtherWrongWordsSettlesLess) {
+  const ScopedVariable plant("FAKE_NVRTC_PLANT", one_too_high(4));
+  EXPECT_EQ(blame_on_gpu().stage, "probably NVVM");
+}
+
+TEST_F(PlantedPtx, OnAGpuPtxThatCannotBeEmulatedLeavesBlameToTheLevels) {
+  const ScopedVariable plant("FAKE_NVRTC_PLANT", "ret;=brkpt;");
+  const Blame b = blame_on_gpu();
+  EXPECT_EQ(b.stage, "ptxas");
+  EXPECT_THAT(b.ptx, HasSubstr("could not be emulated (unsupported: brkpt)"));
+}
+
+TEST_F(PlantedPtx, TheAuditSavesWhatDiffersAndCountsWhatIsUnsupported) {
+  auto audit = [&](const char* plan) {
+    const ScopedVariable plant("FAKE_NVRTC_PLANT", plan);
+    return warpsmith({"audit", "--ptx", "--count", "2", "--target", "ptx", "--toolkit", fake("libnvrtc.so"), "--levels",
+                      "O3", "--out", folder_.path(), "--json"});
+  };
+  const Ran trapped = audit("ret;=trap;");
+  EXPECT_EQ(trapped.status, kExitBug);
+  ASSERT_EQ(trapped.json()["unconfirmed"], 2);
+  EXPECT_TRUE(load_program(trapped.json()["differences"][0]["file"]).program);
+  EXPECT_EQ(audit("ret;=brkpt;").json()["unsupported_by_name"], Json::parse(R"([{"name":"brkpt","programs":2}])"));
+}
+
+}  // namespace
+}  // namespace warpsmith::test
