@@ -1,6 +1,8 @@
 // A program while it is changed, and the mutations. They make new code with the grammar's own productions.
 #pragma once
 
+#include <functional>
+
 #include "generator/grammar/context.hpp"
 #include "generator/mutation/survey.hpp"
 
