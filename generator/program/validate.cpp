@@ -16,9 +16,10 @@ u64 checked_scalars(const Type& type, const std::vector<u64>& sizes) {
                           : type.scalar == Scalar::Void && static_cast<size_t>(type.record) < sizes.size(),
           "a type is void or names a record that is not declared yet");
   require((type.pointer || !type.readonly) && (type.dims[0] != 0 || type.dims[1] == 0), "a type is malformed");
-  require(type.dims[0] <= kMaxScalars && u64{type.dims[0]} * type.dims[1] <= kMaxScalars, "an array is too large");
+  require(type.dims[0] <= kMaxScalars && u64{type.dims[0]} * type.dims[1] <= kMaxScalars,
+          "an array is over the limit of 262144 scalars");
   const u64 count = u64{type.count()} * (type.record < 0 || type.pointer ? 1 : sizes[static_cast<size_t>(type.record)]);
-  require(count <= kMaxScalars, "a type is too large");
+  require(count <= kMaxScalars, "a type is over the limit of 262144 scalars");
   return count;
 }
 
@@ -30,6 +31,7 @@ std::vector<u64> validate_records(const Program& program) {
     u64 size = 1;
     for (const Field& f : record.fields) {
       size += checked_scalars(f.type, sizes);
+      require(size <= kMaxScalars, "a record is over the limit of 262144 scalars");
       require(!f.type.pointer && f.type.scalar != Scalar::Approx, "a field is a pointer or approximate");
       require(f.bits == 0 || (f.type.is_int() && f.bits <= width(f.type.scalar) && width(f.type.scalar) <= 64),
               "a bit-field is no integer or too wide");
@@ -79,7 +81,7 @@ void validate_globals(const Program& program, const std::vector<u64>& sizes) {
   u64 scalars = 0;
   for (const Variable& v : program.globals) {
     scalars += checked_scalars(v.type, sizes);
-    require(scalars <= kMaxScalars, "the globals are too large");
+    require(scalars <= kMaxScalars, "the globals are over the limit of 262144 scalars");
     require(v.storage != Storage::Local && is_plain(program, v.type), "a global holds a union, bit-field or pointer");
     require(v.storage != Storage::Param || !v.type.is_array(), "a by-value parameter is an array");
     require(!is_buffer(v.storage) || v.type.is_array(), "a buffer is no array");
@@ -99,9 +101,10 @@ void validate_globals(const Program& program, const std::vector<u64>& sizes) {
     total(v.storage) += layout.size + layout.alignment;
     if (is_buffer(v.storage)) total(Storage::Param) += 16;
   }
-  require(total(Storage::Shared) + total(Storage::DynamicShared) <= kMaxSharedBytes, "shared memory is too large");
-  require(total(Storage::Param) <= kMaxParameterBytes, "the kernel's parameters are too large");
-  require(total(Storage::Constant) <= kMaxConstantBytes, "constant memory is too large");
+  require(total(Storage::Shared) + total(Storage::DynamicShared) <= kMaxSharedBytes,
+          "shared memory is too large: the limit is 40 KiB");
+  require(total(Storage::Param) <= kMaxParameterBytes, "the kernel's parameters are over the limit of 2 KiB");
+  require(total(Storage::Constant) <= kMaxConstantBytes, "constant memory is over the limit of 512 bytes");
 }
 
 void validate_signature(const Program& program, const Function& function, const std::vector<u64>& sizes) {
@@ -118,7 +121,7 @@ void validate_signature(const Program& program, const Function& function, const 
     require(i >= function.params || (v.qualifier == Qualifier::None && !(v.type.is_array() && v.type.pointer)),
             "a parameter is volatile or an array of pointers");
   }
-  require(scalars <= 4096, "a function's locals are too large");
+  require(scalars <= 4096, "a function's locals are over the limit of 4096 scalars");
   for (u32 id : function.targets) {
     require(id < program.functions.size() && &program.functions[id] < &function, "a table names a later function");
     const Function& target = program.functions[id];
@@ -239,7 +242,7 @@ class BodyChecker {
             "an effect stands inside a statement");
       }
       check_parts(s, context);
-      require(!s.is_loop() || s.number <= 64 || s.number == kUnrollFully, "an unroll factor is too large");
+      require(!s.is_loop() || s.number <= 64 || s.number == kUnrollFully, "an unroll factor is over the limit of 64");
       const Context inner{.in_loop = context.in_loop || s.is_loop(),
                           .breakable = context.breakable || s.is_loop() || s.kind == StmtKind::Switch};
       for (const Block& nested : s.blocks) check(nested, inner);
@@ -269,6 +272,7 @@ void validate_declarations(const Program& program) {
   require(!program.functions.empty() && program.kernel().params == 0 && program.kernel().result == Scalar::Void &&
               program.kernel().targets.empty() && program.kernel().inlining == Inlining::Default,
           "there is no kernel");
+  require(program.functions.size() <= kMaxFunctions, "there are more than 64 functions");
   const std::vector<u64> sizes = validate_records(program);
   validate_globals(program, sizes);
   for (const Function& function : program.functions) validate_signature(program, function, sizes);
@@ -276,6 +280,9 @@ void validate_declarations(const Program& program) {
 
 void validate(const Program& program) {
   validate_declarations(program);
+  size_t statements = 0;
+  each_stmt(program, [&](const Stmt&) { ++statements; });
+  require(statements <= kMaxProgramStatements, "there are more than 10000 statements");
   for (const Function& function : program.functions) BodyChecker(program, function).run();
 }
 

@@ -9,6 +9,8 @@ namespace warpsmith {
 inline constexpr u32 kMaxGrid = 64;
 inline constexpr u32 kMaxBlockThreads = 512;
 inline constexpr u32 kMaxInputSets = 16;
+inline constexpr u32 kMaxFunctions = 64;
+inline constexpr u32 kMaxProgramStatements = 10000;
 inline constexpr u32 kMaxScalars = 1U << 18;
 inline constexpr u32 kMaxSharedBytes = 40960;
 inline constexpr u32 kMaxParameterBytes = 2048;

@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+// A profile nests nothing but its two tables.
+#define TOML_MAX_NESTED_VALUES 8
+// The library asserts on some mistyped keys, just before the code that would report them.
+#define TOML_ASSERT(condition) static_cast<void>(0)
 #include <toml++/toml.h>
 
 #include <algorithm>
@@ -9,12 +13,16 @@
 
 #include "generator/program/validate.hpp"
 #include "harness/support/errors.hpp"
+#include "harness/support/text.hpp"
 
 namespace warpsmith {
 namespace {
 
 constexpr double kMaxWeight = 100;
 constexpr u32 kMaxStatements = 200;
+constexpr size_t kMaxProfileBytes = size_t{64} << 10;
+/// Each dot of a key nests a table, and the TOML library recurses through them with no limit of its own.
+constexpr std::ptrdiff_t kMaxDots = 200;
 
 class ProfileReader {
  public:
@@ -84,8 +92,19 @@ std::string profile_names() {
 }
 
 Profile parse_profile(std::string_view toml, const std::string& origin) {
+  if (toml.size() > kMaxProfileBytes)
+    throw UsageError(fmt::format("{} is over the limit of {} KiB", origin, kMaxProfileBytes >> 10));
+  size_t number = 0;
+  for (const std::string& line : split(toml, '\n')) {
+    ++number;
+    if (std::ranges::count(line, '.') > kMaxDots)
+      throw UsageError(fmt::format("{}, line {}: it is over the limit of {} dots a line", origin, number, kMaxDots));
+  }
+  // Only comments have a use for more than ASCII, and some letters elsewhere are undefined behaviour in the library.
+  std::string ascii(toml.substr(toml.starts_with("\xef\xbb\xbf") ? 3 : 0));
+  std::ranges::replace_if(ascii, [](char c) { return static_cast<unsigned char>(c) > 0x7f; }, '?');
   try {
-    return ProfileReader(origin).read(toml::parse(toml));
+    return ProfileReader(origin).read(toml::parse(ascii));
   } catch (const toml::parse_error& error) {
     throw UsageError(fmt::format("{}, line {}: {}", origin, error.source().begin.line, error.description()));
   }

@@ -16,9 +16,13 @@ std::vector<std::string> split(std::string_view text, char separator) {
 }
 
 std::string replace_all(std::string text, std::string_view from, std::string_view to) {
-  for (size_t at = 0; !from.empty() && (at = text.find(from, at)) != std::string::npos; at += to.size())
-    text.replace(at, from.size(), to);
-  return text;
+  // Replacing in place would move the whole tail each time.
+  std::string result;
+  size_t done = 0;
+  for (size_t at = 0; !from.empty() && (at = text.find(from, done)) != std::string::npos; done = at + from.size())
+    result.append(text, done, at - done).append(to);
+  if (done == 0) return text;
+  return result.append(text, done);
 }
 
 std::string_view trim(std::string_view text) {

@@ -14,8 +14,10 @@
 
 namespace warpsmith::wire {
 
+inline constexpr std::uint64_t kMaxMessageBytes = std::uint64_t{1} << 30;
+
 struct Damaged : std::runtime_error {
-  Damaged() : std::runtime_error("a child process sent a damaged message") {}
+  explicit Damaged(const std::string& how = "") : std::runtime_error("a child process sent a damaged message" + how) {}
 };
 
 /// Types that cannot have a `wire()` member specialize this.
@@ -50,17 +52,23 @@ void get(std::string_view& in, T& value) {
     std::memcpy(to, in.data(), size);
     in.remove_prefix(size);
   };
-  if constexpr (std::is_trivially_copyable_v<T>) {
+  if constexpr (std::is_same_v<T, bool>) {
+    std::uint8_t byte = 0;
+    take(&byte, sizeof byte);
+    if (byte > 1) throw Damaged();
+    value = byte != 0;
+  } else if constexpr (std::is_trivially_copyable_v<T>) {
     take(&value, sizeof value);
   } else if constexpr (Sequence<T>) {
     std::uint64_t size = 0;
     take(&size, sizeof size);
     if (size > in.size()) throw Damaged();
-    value.resize(size);
     if constexpr (std::is_same_v<T, std::string>) {
+      value.resize(size);
       take(value.data(), size);
     } else {
-      for (auto& element : value) get(in, element);
+      // One at a time, so that a wrong count claims no memory.
+      for (value.clear(); size > 0; --size) get(in, value.emplace_back());
     }
   } else {
     std::apply([&](auto&... member) { (get(in, member), ...); }, Members<T>::of(value));
@@ -77,11 +85,12 @@ std::string pack(const T& message) {
   return out;
 }
 
+/// Whether there is a whole message, or a length that is not worth waiting for.
 inline bool has_message(std::string_view stream) {
   std::uint64_t size = 0;
   if (stream.size() < sizeof size) return false;
   get(stream, size);
-  return size <= stream.size();
+  return size <= stream.size() || size > kMaxMessageBytes;
 }
 
 /// Takes the first message off the stream, if it has arrived whole.
@@ -90,10 +99,12 @@ std::optional<T> unpack(std::string_view& stream) {
   if (!has_message(stream)) return std::nullopt;
   std::uint64_t size = 0;
   get(stream, size);
+  if (size > kMaxMessageBytes) throw Damaged(": it is over the limit of 1 GiB");
   std::string_view body = stream.substr(0, size);
   stream.remove_prefix(size);
   T message{};
   get(body, message);
+  if (!body.empty()) throw Damaged();
   return message;
 }
 

@@ -6,6 +6,8 @@
 
 namespace warpsmith {
 
+inline constexpr size_t kMaxBufferWords = size_t{16} << 20;
+
 /// Lines of eight words in hexadecimal. A last part of a word is filled up with zeros.
 std::vector<std::string> format_words(std::string_view bytes, std::string_view separator = " ");
 

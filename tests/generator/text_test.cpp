@@ -58,6 +58,14 @@ TEST(Text, RefusesANewerFormatAndOversizedInput) {
               ThrowsMessage<MalformedProgram>(HasSubstr("MiB")));
 }
 
+TEST(Text, NamesTheLimitThatAProgramIsOver) {
+  expect_refused("(body)", "record is over the limit of 262144", "(struct r0 u8[200000]) (struct r1 r0 r0)");
+  expect_refused("(body " + replace_all(std::string(10001, '@'), "@", "(return)") + ")", "10000 statements");
+  std::string functions;
+  for (int id = 0; id < 64; ++id) functions += "(function f" + std::to_string(id) + " void default (body))";
+  expect_refused("(body)", "64 functions", functions);
+}
+
 TEST(Text, SurvivesDamage) {
   const std::string text = read_file(fixture("formats/program-1.wsp"));
   size_t refused = 0;
