@@ -15,6 +15,8 @@ add_executable(misbehave fakes/misbehave.cpp)
 target_link_libraries(misbehave PRIVATE ${SECCOMP_LIBRARY})
 set_target_properties(misbehave PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fakes)
 
+add_subdirectory(fuzz)
+
 file(GLOB test_sources CONFIGURE_DEPENDS support/*.cpp generator/*.cpp harness/*.cpp scripts/*.cpp)
 add_executable(warpsmith-tests ${test_sources})
 # Beside warpsmith-child, as warpsmith itself is.

@@ -1,0 +1,31 @@
+# Each .cpp here is a libFuzzer target. scripts/fuzz-parsers runs them.
+
+# The code under test is compiled a second time, with sanitizers. It comes first when linking, so the ordinary
+# libraries supply only the rest.
+file(GLOB sanitized_sources CONFIGURE_DEPENDS
+     ../../generator/program/*.cpp ../../generator/reference/*.cpp ../../generator/emit/*.cpp
+     ../../generator/mutation/*.cpp ../../harness/ptx/*.cpp ../../harness/feedback/*.cpp)
+foreach(source generator/rewrite/mutate generator/rewrite/tidy harness/support/duration harness/support/privacy
+        harness/support/text harness/support/words harness/campaign/profile_file harness/compile/compiler
+        harness/compile/configuration harness/execute/host_source harness/execute/lab harness/triage/finding_files
+        harness/triage/source_file)
+  list(APPEND sanitized_sources ${PROJECT_SOURCE_DIR}/${source}.cpp)
+endforeach()
+add_library(sanitized STATIC EXCLUDE_FROM_ALL ${sanitized_sources})
+target_link_libraries(sanitized PUBLIC harness nlohmann_json::nlohmann_json)
+target_compile_definitions(sanitized PUBLIC _GLIBCXX_ASSERTIONS WARPSMITH_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                           $<TARGET_PROPERTY:harness,COMPILE_DEFINITIONS>)
+target_compile_options(sanitized PUBLIC -O1 -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link
+                       -fno-sanitize-recover=all)
+target_link_options(sanitized PUBLIC -fsanitize=address,undefined,fuzzer)
+target_precompile_headers(sanitized PRIVATE ${WARPSMITH_COMMON_HEADERS})
+
+add_custom_target(fuzzers)
+file(GLOB fuzz_sources CONFIGURE_DEPENDS *.cpp)
+foreach(source ${fuzz_sources})
+  cmake_path(GET source STEM name)
+  add_executable(fuzz-${name} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(fuzz-${name} PRIVATE sanitized)
+  set_target_properties(fuzz-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fuzzers)
+  add_dependencies(fuzzers fuzz-${name})
+endforeach()

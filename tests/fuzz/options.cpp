@@ -1,0 +1,39 @@
+// The input as --levels, --arch and a version is refused, or else it reads back from its printed form.
+#include "harness/execute/lab.hpp"
+#include "harness/support/errors.hpp"
+#include "tests/fuzz/target.hpp"
+
+using namespace warpsmith;
+
+namespace {
+
+void read_levels(std::string_view text) {
+  auto names = [](std::string_view list) {
+    std::string all;
+    for (const Configuration& level : parse_levels(list)) all += level.name + ",";
+    return all;
+  };
+  fuzz::expect(names(names(text)) == names(text), "levels read back");
+}
+
+void read_arch(std::string_view text) {
+  const unsigned arch = parse_arch(text);
+  fuzz::expect(parse_arch("sm_" + std::to_string(arch)) == arch, "an architecture reads back");
+}
+
+void read_version(std::string_view text) {
+  fuzz::expect(version_parts(text).size() >= 2, "a version has a major and a minor part");
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const u8* data, size_t size) {
+  for (auto* read : {read_levels, read_arch, read_version}) {
+    try {
+      read(fuzz::text_of(data, size));
+    } catch (const UsageError&) {
+      continue;
+    }
+  }
+  return 0;
+}
