@@ -31,7 +31,7 @@ target_link_options(warpsmith-host PRIVATE -static-libstdc++ -static-libgcc
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/execute/host/exports.map)
 
 file(GLOB harness_sources CONFIGURE_DEPENDS sandbox/process.cpp sandbox/spawner.cpp compile/*.cpp execute/*.cpp
-     oracle/*.cpp triage/*.cpp feedback/*.cpp corpus/*.cpp campaign/*.cpp report/*.cpp)
+     oracle/*.cpp triage/*.cpp feedback/*.cpp corpus/*.cpp campaign/*.cpp report/*.cpp bench/*.cpp)
 add_library(harness STATIC ${harness_sources})
 target_link_libraries(harness PUBLIC generator support ptx PRIVATE Boost::process nlohmann_json::nlohmann_json SQLite3::SQLite3)
 target_compile_definitions(harness PRIVATE BOOST_PROCESS_V2_DISABLE_NOTIFY_FORK WARPSMITH_VERSION="${PROJECT_VERSION}"

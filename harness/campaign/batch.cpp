@@ -1,6 +1,7 @@
 #include "harness/campaign/batch.hpp"
 
 #include "generator/program/text.hpp"
+#include "generator/program/walk.hpp"
 
 namespace warpsmith {
 namespace {
@@ -19,7 +20,8 @@ RawFailure raw_failure(const Verdict& verdict, std::span<const Outcome> outcomes
 
 }  // namespace
 
-std::string test_batch(Lab& lab, Supply& supply, std::span<const KnownBug> known, u64 round, Batch& batch) {
+std::string test_batch(Lab& lab, Supply& supply, std::span<const KnownBug> known, std::span<const Configuration> levels,
+                       Trial trial, Batch& batch) {
   std::vector<Case> cases;
   std::vector<Origin> origins;
   Meter making = 0;
@@ -36,11 +38,13 @@ std::string test_batch(Lab& lab, Supply& supply, std::span<const KnownBug> known
   }
 
   Meter compiling = 0;
-  Trial trial = kCampaignTrial;
+  Meter running = 0;
   trial.meter = &compiling;
-  const Observation observed = observe(lab, pointers_to(cases), lab.levels(round), trial);
+  const Observation observed = observe(lab, pointers_to(cases), levels, trial);
   batch.amounts[{kCoreSeconds, "generating and the reference"}] = making;
   batch.amounts[{kCoreSeconds, "compiling"}] = compiling;
+  if (running > 0)
+    batch.amounts[{kCoreSeconds, lab.gpu() != nullptr ? "waiting for the GPU" : "running kernels"}] = running;
   batch.amounts[{kCoreSeconds, "output features"}] = observed.scan_seconds;
 
   std::string trouble;
@@ -53,11 +57,13 @@ std::string test_batch(Lab& lab, Supply& supply, std::span<const KnownBug> known
     if (verdict.incomplete) {
       ++batch.incomplete;
       const std::string& why = std::ranges::find(outcomes, Outcome::State::Inconclusive, &Outcome::state)->detail;
-      if (why.starts_with("unsupported: ")) {
-        ++batch.amounts[{kUnsupportedPrograms, why.substr(13)}];
+      if (why.starts_with(kUnsupported)) {
+        ++batch.amounts[{kUnsupportedPrograms, why.substr(kUnsupported.size())}];
       } else {
         trouble = why;
       }
+    } else {
+      batch.statements += count_statements(*cases[i].program);
     }
     if (!verdict.kind) continue;
     while (texts.size() < cases.size()) texts.push_back(to_text(*cases[texts.size()].program));

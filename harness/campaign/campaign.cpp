@@ -53,8 +53,7 @@ class Campaign {
 
   CampaignResult run(const std::function<void(const Progress&)>& watch) {
     const unsigned cores = lab_.cores().count();
-    // More testers than cores, so that the cores stay busy while some wait for the GPU.
-    testers_ = cores + (lab_.gpu() != nullptr ? (cores + 1) / 2 : 0);
+    testers_ = tester_threads(lab_);
     {
       std::vector<std::jthread> threads;
       for (unsigned i = testers_; i > 0; --i) threads.emplace_back([this] { guarded(&Campaign::test_batches); });
@@ -136,7 +135,8 @@ class Campaign {
 
   void test(SeedRange seeds) {
     Batch batch{seeds};
-    const std::string trouble = test_batch(lab_, supply_, bugs_.known_bugs(), seeds.first / options_.batch, batch);
+    const std::string trouble =
+        test_batch(lab_, supply_, bugs_.known_bugs(), lab_.levels(seeds.first / options_.batch), kCampaignTrial, batch);
     batch.amounts[{kCoreSeconds, "triage"}] = unrecorded_triage();
     store_.finish(batch);
     note_trouble(trouble, !trouble.empty() && batch.incomplete + batch.invalid == seeds.count);

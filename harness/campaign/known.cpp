@@ -2,20 +2,17 @@
 
 #include <fmt/format.h>
 
-#include "harness/report/dossier.hpp"
+#include "harness/triage/replay.hpp"
 
 namespace warpsmith {
 namespace {
 
 bool still_fails(Lab& lab, Finding& finding) {
   if (finding.versions.toolkit == lab.toolkit().version && finding.versions.target == lab.target_name()) return true;
-  const Configuration& level = configuration(finding.failure.level);
-  if (!lab.toolkit().accepts(level) || lab.lacks(finding.subject)) return false;
-  const Verdict verdict =
-      judge(finding.subject.expected, lab.run(finding.subject, {&level, 1}, brisk_trial(finding.failure, nullptr)));
+  const Replay replayed = replay(lab, finding, brisk_trial(finding.failure, nullptr));
   // A crash has another address in another toolkit.
-  finding.failure.detail = verdict.detail;
-  return verdict.kind == finding.failure.kind;
+  finding.failure.detail = replayed.detail;
+  return replayed.result == Replay::Result::Remains;
 }
 
 }  // namespace

@@ -31,6 +31,7 @@ struct Batch {
   SeedRange seeds;
   u64 invalid = 0;
   u64 incomplete = 0;
+  u64 statements = 0;  ///< Of the programs that were tried in full.
   std::vector<RawFailure> failures{};
   OutputFeatures features{};           ///< The new ones.
   std::vector<std::string> entries{};  ///< The names of corpus files that are written already.

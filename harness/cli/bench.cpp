@@ -1,8 +1,9 @@
 // warpsmith bench
 #include <fmt/format.h>
 
-#include "generator/program/walk.hpp"
 #include "generator/rewrite/liveness.hpp"
+#include "harness/bench/night.hpp"
+#include "harness/bench/speed.hpp"
 #include "harness/campaign/campaign.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
@@ -16,49 +17,9 @@ struct Options {
   double seconds = 15;
   unsigned batch = kDefaultBatch;
   u64 liveness_tries = 1000;
+  unsigned store_percent = 0;
   bool json = false;
 };
-
-struct Speed {
-  double kernels = 0;  ///< A second.
-  double statements = 0;
-  double compiler_share = 0;
-};
-
-double own_cpu_seconds() {
-  timespec time{};
-  ::clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
-  return static_cast<double>(time.tv_sec) + (static_cast<double>(time.tv_nsec) / 1e9);
-}
-
-/// Generates, compiles, runs and judges as a campaign does, with no triage. Each thread's rate is taken over the
-/// time that it ran, so the last batches do not count as idle cores.
-Speed measure(Lab& lab, const ProfileMix& profiles, unsigned batch, double seconds) {
-  const double cpu_before = own_cpu_seconds();
-  const double compiler_before = lab.compiler_cpu_seconds();
-  std::atomic<u64> next_seed = 0;
-  Meter kernels = 0;
-  Meter statements = 0;
-  const Stopwatch clock;
-  parallel_for(lab.cores().count(), lab.cores().count(), [&](size_t) {
-    double own_kernels = 0;
-    double own_statements = 0;
-    while (clock.seconds() < seconds) {
-      const u64 first = next_seed.fetch_add(batch);
-      const std::vector<Case> cases = profiles.cases(first, batch, platform_of(lab));
-      const Outcomes outcomes = lab.run(pointers_to(cases), lab.levels(first / batch), kCampaignTrial);
-      for (size_t i = 0; i < cases.size(); ++i) {
-        if (judge(cases[i].expected, outcomes[i]).incomplete) continue;
-        own_kernels += 1;
-        own_statements += static_cast<double>(count_statements(*cases[i].program));
-      }
-    }
-    kernels += own_kernels / clock.seconds();
-    statements += own_statements / clock.seconds();
-  });
-  const double compiler = lab.compiler_cpu_seconds() - compiler_before;
-  return {kernels, statements, compiler / (compiler + own_cpu_seconds() - cpu_before)};
-}
 
 double liveness(Lab& lab, const ProfileMix& profiles, u64 tries) {
   std::array<std::atomic<u64>, 2> by_answer{};
@@ -71,35 +32,84 @@ double liveness(Lab& lab, const ProfileMix& profiles, u64 tries) {
   return static_cast<double>(by_answer[1]) / static_cast<double>(std::max<u64>(by_answer[0] + by_answer[1], 1));
 }
 
+int bench_store(const Options& options) {
+  NightSize size;
+  for (u64* count : {&size.programs, &size.corpus, &size.features, &size.failures, &size.bugs})
+    *count = *count * options.store_percent / 100;
+  say(fmt::format("Making a store of {} programs, {} corpus entries, {} features, {} failures and {} bugs",
+                  size.programs, size.corpus, size.features, size.failures, size.bugs));
+  const MorningSeconds seconds = measure_morning(size);
+  JsonObject json{};
+  std::vector<Row> rows;
+  for (const auto& [name, value] : {std::pair{"status", seconds.status},
+                                    {"report", seconds.report},
+                                    {"merge", seconds.merge},
+                                    {"merge_again", seconds.merge_again}}) {
+    json.add(std::string(name) + "_seconds", value);
+    rows.push_back({name, fmt::format("{:.2f}", value)});
+  }
+  options.json ? json.print() : print_rows("Seconds", rows);
+  return kExitDone;
+}
+
+/// Kernels a second on 1, 4, 16 and so on of the cores, below all of them.
+std::map<unsigned, double> scaling(Sandbox& sandbox, const Options& options, const ProfileMix& profiles,
+                                   unsigned cores) {
+  std::map<unsigned, double> kernels;
+  for (LabOptions fewer = options.lab; (fewer.jobs = 1U << (2 * kernels.size())) < cores;) {
+    Lab lab(sandbox, fewer);
+    kernels[fewer.jobs] = measure_speed(lab, profiles, {options.seconds, options.batch}).kernels;
+  }
+  return kernels;
+}
+
 int run(const Options& options) {
+  if (options.store_percent != 0) return bench_store(options);
   const ProfileMix profiles(options.profile);
   InterruptibleSandbox sandbox;
-  Lab lab(sandbox, options.lab);
-  introduce(lab);
-  const Speed many = measure(lab, profiles, options.batch, options.seconds);
-  const Speed one = measure(lab, profiles, 1, options.seconds);
-  const double alive = liveness(lab, profiles, options.liveness_tries);
-  if (options.json) {
-    JsonObject{{"target", lab.target_name()},
-               {"jobs", u64{lab.cores().count()}},
-               {"batch", u64{options.batch}},
-               {"kernels_per_second", many.kernels},
-               {"statements_per_second", many.statements},
-               {"baseline_kernels_per_second", one.kernels},
-               {"speedup", many.kernels / one.kernels},
-               {"compiler_share", many.compiler_share},
-               {"liveness", alive}}
-        .print();
+  std::optional<Lab> lab(std::in_place, sandbox, options.lab);
+  introduce(*lab);
+  const std::string target = lab->target_name();
+  const unsigned cores = lab->cores().count();
+  const Speed many = measure_speed(*lab, profiles, {options.seconds, options.batch});
+  const Speed one = measure_speed(*lab, profiles, {.seconds = options.seconds, .plain = true});
+  const double alive = liveness(*lab, profiles, options.liveness_tries);
+  // A GPU in exclusive mode has room for one lab.
+  lab.reset();
+  std::map<unsigned, double> by_cores = scaling(sandbox, options, profiles, cores);
+  by_cores[cores] = many.kernels;
+
+  std::vector<Row> rows{{fmt::format("{} kernels a compile", options.batch),
+                         fmt::format("{:.1f} kernels/s, {:.0f} statements/s", many.kernels, many.statements)},
+                        {"one kernel a compile", fmt::format("{:.1f} kernels/s", one.kernels)},
+                        {"speedup", fmt::format("{:.2f}", many.kernels / one.kernels)},
+                        {"CPU time in NVIDIA's compiler", fmt::format("{:.1f}%", 100 * many.compiler_share)},
+                        {"cores busy", fmt::format("{:.1f}%", 100 * many.busy_share)},
+                        {"peak memory, with children", fmt::format("{} MiB", many.peak_bytes >> 20)},
+                        {"changed operations that show", fmt::format("{:.1f}%", 100 * alive)}};
+  std::vector<JsonObject> scaling_json;
+  for (const auto& [jobs, kernels] : by_cores) {
+    rows.push_back({fmt::format("on {} of {} cores", jobs, cores),
+                    fmt::format("{:.1f} kernels/s, {:.1f} times one core", kernels, kernels / by_cores[1])});
+    scaling_json.push_back({{"jobs", u64{jobs}}, {"kernels_per_second", kernels}});
+  }
+  if (!options.json) {
+    print_rows("Levels " + options.lab.levels, rows);
     return kExitDone;
   }
-  print_rows("Levels " + options.lab.levels,
-             std::vector<Row>{{fmt::format("{} kernels a compile", options.batch),
-                               fmt::format("{:.1f} kernels/s, {:.0f} statements/s", many.kernels, many.statements)},
-                              {"one kernel a compile", fmt::format("{:.1f} kernels/s", one.kernels)},
-                              {"speedup", fmt::format("{:.2f}", many.kernels / one.kernels)},
-                              {"CPU time in compile processes",
-                               fmt::format("{:.1f}% (the executor is not counted)", 100 * many.compiler_share)},
-                              {"changed operations that show", fmt::format("{:.1f}%", 100 * alive)}});
+  JsonObject{{"target", target},
+             {"jobs", u64{cores}},
+             {"batch", u64{options.batch}},
+             {"kernels_per_second", many.kernels},
+             {"statements_per_second", many.statements},
+             {"baseline_kernels_per_second", one.kernels},
+             {"speedup", many.kernels / one.kernels},
+             {"compiler_share", many.compiler_share},
+             {"busy_share", many.busy_share},
+             {"peak_memory_bytes", u64{many.peak_bytes}},
+             {"scaling", std::move(scaling_json)},
+             {"liveness", alive}}
+      .print();
   return kExitDone;
 }
 
@@ -107,13 +117,14 @@ int run(const Options& options) {
 
 void add_bench(Arguments& top) {
   const auto o = std::make_shared<Options>();
-  Arguments a = top.command("bench", "Measure kernels checked a second, with many and with one kernel a compile",
-                            "  warpsmith bench --time 30s");
-  a.duration(
-      "--time", [o](double seconds) { o->seconds = seconds; }, "For each of the two measurements (default: 15s)");
+  Arguments a = top.command("bench", "Measure kernels checked a second, the use of the cores, scaling and memory",
+                            "  warpsmith bench --time 30s\n  warpsmith bench --store 100");
+  a.duration("--time", [o](double seconds) { o->seconds = seconds; }, "For each measurement (default: 15s)");
   a.number("--batch", o->batch, "Kernels in one compile (default: 24)", 1, 64);
   a.number("--liveness", o->liveness_tries,
            "Programs in which one operation is changed, to see whether it shows (default: 1000)", 1, 1000000);
+  a.number("--store", o->store_percent, "Instead, time status, report and merge on this percentage of a night's store",
+           1, 1000);
   a.profile(o->profile);
   a.lab(o->lab);
   a.json(o->json);

@@ -20,6 +20,7 @@ void add_interesting(Arguments& top);
 void add_group(Arguments& top);
 void add_blame(Arguments& top);
 void add_export(Arguments& top);
+void add_catalogue(Arguments& top);
 void add_audit(Arguments& top);
 void add_toolkits(Arguments& top);
 void add_doctor(Arguments& top);

@@ -7,6 +7,7 @@
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
 #include "harness/support/duration.hpp"
+#include "harness/support/usage.hpp"
 
 namespace warpsmith::cli {
 namespace {

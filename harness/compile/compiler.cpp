@@ -129,6 +129,15 @@ Build compile(Sandbox& sandbox, const Toolkit& toolkit, const CompileJob& job) {
   return toolkit.kind == Toolkit::Kind::Nvrtc ? with_nvrtc(sandbox, toolkit, job) : with_nvcc(sandbox, toolkit, job);
 }
 
+std::optional<std::string> source_for_ptx(std::string_view ptx) {
+  const size_t header_end = ptx.find('\n', ptx.find("\n.address_size") + 1);
+  if (!contains(ptx, "\n.address_size") || header_end == std::string_view::npos) return std::nullopt;
+  // Inline assembly is passed on unread. It closes the kernel around it, and at its end opens another.
+  return std::string(R"(extern "C" __global__ void before_ptx() { asm(R"ptx(ret; })")
+      .append(ptx.substr(header_end))
+      .append("\n.entry after_ptx() {)ptx\"); }\n");
+}
+
 std::vector<std::string> nvcc_options(std::span<const std::string> options) {
   std::vector<std::string> shared;
   for (const std::string& option : options) {

@@ -24,6 +24,11 @@ struct Build {
 
 Build compile(Sandbox& sandbox, const Toolkit& toolkit, const CompileJob& job);
 
+/// A source of which NVRTC makes this PTX again, at next to no cost, so that only its ptxas has work to do.
+/// Nothing for text that is no PTX. NVRTC takes no PTX as such, and a separate ptxas may be absent or of another
+/// version.
+std::optional<std::string> source_for_ptx(std::string_view ptx);
+
 /// The options as nvcc spells them, without those that only NVRTC has.
 std::vector<std::string> nvcc_options(std::span<const std::string> options);
 

@@ -37,6 +37,12 @@ const Configuration& configuration(std::string_view name) {
   throw UsageError(fmt::format("there is no level {:?}; choose from {}", name, names));
 }
 
+std::vector<std::string> front_end_options(const Configuration& level) {
+  std::vector<std::string> options = level.options;
+  std::erase_if(options, [](const std::string& option) { return option.starts_with("-Xptxas"); });
+  return options;
+}
+
 std::vector<Configuration> parse_levels(std::string_view list) {
   std::vector<Configuration> levels;
   for (const std::string& name : split(list, ',')) {

@@ -18,6 +18,9 @@ std::span<const Configuration> configurations();
 /// Throws UsageError for an unknown name.
 const Configuration& configuration(std::string_view name);
 
+/// Its options without those that only ptxas sees. Levels that agree in these have the same PTX.
+std::vector<std::string> front_end_options(const Configuration& level);
+
 /// From a list such as "O0,O3".
 std::vector<Configuration> parse_levels(std::string_view list);
 

@@ -143,7 +143,7 @@ class Minimizer {
 void check_minimize_folders(const fs::path& from, const fs::path& to) {
   if (!fs::is_directory(from)) throw UsageError(from.string() + " is no folder of programs");
   const fs::path input = fs::canonical(fs::exists(from / "campaign.db") ? from / "corpus" : from);
-  if (!fs::weakly_canonical(fs::absolute(to)).lexically_relative(input).native().starts_with(".."))
+  if (*fs::weakly_canonical(fs::absolute(to)).lexically_relative(input).begin() != "..")
     throw UsageError(
         fmt::format("{} is the input or lies in it; choose a folder outside {}", to.string(), input.string()));
   if (fs::exists(to) && (!fs::is_directory(to) || !corpus_files(to).empty()))

@@ -8,15 +8,6 @@
 namespace warpsmith {
 namespace {
 
-/// Levels that differ only in what they tell ptxas share their PTX, and so its features.
-u64 front_end_of(const Configuration& level) {
-  std::string options;
-  for (const std::string& option : level.options) {
-    if (!option.starts_with("-Xptxas") && !option.starts_with("--maxrregcount")) options += option;
-  }
-  return stable_hash(options);
-}
-
 OutputFeature feature_of(const Fact& fact, u64 configuration) {
   u64 hash = configuration;
   for (const u64 part : {static_cast<u64>(fact.aspect), fact.first, fact.second}) hash = Random(hash ^ part).next();
@@ -44,9 +35,10 @@ std::vector<OutputFeatures> features_of(const Unit& unit, const Configuration& l
     if (!owner) return;
     for (const Fact& fact : function.facts) features[*owner].push_back(feature_of(fact, configuration));
   };
+  const u64 front_end = stable_hash(shell_command(front_end_options(level)));
   std::map<std::string_view, u32> declared;
   for (const FunctionFacts& function : scan_ptx(build.ptx)) {
-    add(function, front_end_of(level));
+    add(function, front_end);
     declared[function.name] = function.local_bytes;
   }
   for (FunctionFacts& function : scan_cubin(build.cubin)) {

@@ -24,10 +24,11 @@ class Markup {
   void table(const Row& header, std::span<const Row> rows);
 
   [[nodiscard]] const std::string& text() const { return out_; }
+  /// For a caller that lays text out by itself.
+  [[nodiscard]] std::string with_code(std::string_view text) const;
 
  private:
   [[nodiscard]] std::string escape(std::string_view text) const;
-  [[nodiscard]] std::string with_code(std::string_view text) const;
 
   Tracker tracker_;
   std::string out_;

@@ -10,12 +10,12 @@
 #include <algorithm>
 #include <csignal>
 #include <cstring>
-#include <fstream>
 #include <thread>
 
 #include "harness/sandbox/confine.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
+#include "harness/support/usage.hpp"
 
 namespace warpsmith {
 namespace {
@@ -50,15 +50,6 @@ std::vector<std::string> child_environment(const Command& command) {
       entries.emplace_back(entry);
   }
   return entries;
-}
-
-size_t resident_bytes(pid_t pid, int depth = 0) {
-  size_t pages = 0;
-  std::ifstream(fmt::format("/proc/{}/statm", pid)) >> pages >> pages;
-  size_t bytes = pages * static_cast<size_t>(::sysconf(_SC_PAGESIZE));
-  std::ifstream children(fmt::format("/proc/{0}/task/{0}/children", pid));
-  for (pid_t child = 0; depth < 4 && children >> child;) bytes += resident_bytes(child, depth + 1);
-  return bytes;
 }
 
 void drain(FileDescriptor& from, std::string& to) {

@@ -2,21 +2,10 @@
 
 #include <sched.h>
 
-#include <fstream>
 #include <thread>
 #include <vector>
 
 namespace warpsmith {
-
-size_t peak_memory() {
-  // getrusage would count the process that started this one too.
-  std::ifstream status("/proc/self/status");
-  size_t kilobytes = 0;
-  for (std::string word; status >> word;) {
-    if (word == "VmHWM:") status >> kilobytes;
-  }
-  return kilobytes << 10;
-}
 
 unsigned available_cores() {
   cpu_set_t allowed;

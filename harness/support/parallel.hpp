@@ -19,9 +19,6 @@ class Stopwatch {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
-/// The most that this process has had resident, in bytes.
-size_t peak_memory();
-
 /// The cores that this process may use.
 unsigned available_cores();
 

@@ -1,0 +1,53 @@
+#include "harness/bench/speed.hpp"
+
+#include <unistd.h>
+
+#include <thread>
+
+#include "harness/campaign/batch.hpp"
+#include "harness/support/usage.hpp"
+
+namespace warpsmith {
+
+Speed measure_speed(Lab& lab, const ProfileMix& profiles, const SpeedOptions& options) {
+  const TemporaryFolder folder;
+  Store store(folder.path());
+  const Guidance guidance{.guided = false};
+  Supply supply(lab, store, profiles, guidance, [](const std::string&) {});
+  const Trial trial = kCampaignTrial;
+
+  Speed speed;
+  const double cpu_before = cpu_seconds_with_children();
+  const double compiler_before = lab.compiler_cpu_seconds();
+  const Stopwatch clock;
+  auto watch = [&] {
+    for (; clock.seconds() < options.seconds && !lab.sandbox().cancelled();
+         std::this_thread::sleep_for(std::chrono::milliseconds(100))) {
+      speed.peak_bytes = std::max(speed.peak_bytes, resident_bytes(::getpid()));
+    }
+    speed.busy_share = (cpu_seconds_with_children() - cpu_before) / (clock.seconds() * lab.cores().count());
+  };
+  std::atomic<u64> tested = 0;
+  std::atomic<u64> tested_statements = 0;
+  auto test = [&] {
+    while (clock.seconds() < options.seconds) {
+      Batch batch{store.claim(0, options.batch)};
+      test_batch(lab, supply, {}, lab.levels(batch.seeds.first / options.batch), trial, batch);
+      store.finish(batch);
+      tested += batch.seeds.count - batch.invalid - batch.incomplete;
+      tested_statements += batch.statements;
+    }
+  };
+  const unsigned threads = tester_threads(lab) + 1;
+  parallel_for(threads, threads, [&](size_t i) { i == 0 ? watch() : test(); });
+
+  // The last batches end one by one, with cores idle. They count for the time that they would take at full load.
+  const double cpu = cpu_seconds_with_children() - cpu_before;
+  const double seconds = speed.busy_share > 0 ? cpu / (speed.busy_share * lab.cores().count()) : clock.seconds();
+  speed.kernels = static_cast<double>(tested) / seconds;
+  speed.statements = static_cast<double>(tested_statements) / seconds;
+  speed.compiler_share = (lab.compiler_cpu_seconds() - compiler_before) / cpu;
+  return speed;
+}
+
+}  // namespace warpsmith

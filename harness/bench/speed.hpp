@@ -1,0 +1,26 @@
+// Measures how fast programs are tested, and what that takes of the machine.
+#pragma once
+
+#include "harness/campaign/profiles.hpp"
+
+namespace warpsmith {
+
+struct Speed {
+  double kernels = 0;  ///< A second.
+  double statements = 0;
+  double compiler_share = 0;  ///< Of all CPU time: that of the processes which hold NVRTC.
+  double busy_share = 0;      ///< Of the lab's cores.
+  size_t peak_bytes = 0;      ///< Of warpsmith and all its children together.
+};
+
+struct SpeedOptions {
+  double seconds = 10;
+  unsigned batch = 1;
+  /// The way of a simple fuzzer: a whole compile by NVRTC for each level.
+  bool plain = false;
+};
+
+/// Runs the batches of an unguided campaign, with their features and records, and without triage.
+Speed measure_speed(Lab& lab, const ProfileMix& profiles, const SpeedOptions& options);
+
+}  // namespace warpsmith

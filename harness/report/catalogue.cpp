@@ -1,0 +1,104 @@
+#include "harness/report/catalogue.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <toml++/toml.h>
+
+#include <algorithm>
+
+#include "harness/report/markup.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/support/text.hpp"
+
+namespace warpsmith {
+namespace {
+
+/// Free text as a cell. A bar ends a cell even inside code.
+std::string cell(std::string_view text) {
+  return replace_all(replace_all(Markup(Tracker::GitHub).with_code(text), "\\|", "|"), "|", "\\|");
+}
+
+std::string link(std::string_view text, std::string_view address) {
+  std::string escaped;
+  for (const char c : address) {
+    const bool plain = std::isalnum(static_cast<unsigned char>(c)) != 0 || contains(":/.-_?=#%", {&c, 1});
+    escaped += plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
+  }
+  return fmt::format("[{}]({})", cell(text), escaped);
+}
+
+/// "13.0" of each toolkit whose result starts so, or "sm_90" of each such architecture.
+std::string names_with(std::span<const Row> rows, std::string_view result) {
+  std::vector<std::string> names;
+  for (const Row& row : rows) {
+    if (row.result.starts_with(result)) names.push_back(row.name.substr(0, row.name.rfind('.')));
+  }
+  return fmt::to_string(fmt::join(names, ", "));
+}
+
+toml::table read_notes(const fs::path& path) {
+  try {
+    return fs::exists(path) ? toml::parse(read_file(path, size_t{1} << 20)) : toml::table{};
+  } catch (const toml::parse_error& error) {
+    throw UsageError(fmt::format("{}, line {}: {}", path.string(), error.source().begin.line, error.description()));
+  }
+}
+
+void check_note(const fs::path& path, std::string_view id, const toml::node& note, bool has_finding) {
+  const auto* table = note.as_table();
+  const bool sound =
+      table != nullptr && std::ranges::all_of(*table, [](const auto& member) {
+        const std::string text = member.second.value_or(std::string());
+        return member.first == "title" ? !text.empty() : member.first == "public" && text.starts_with("https://");
+      });
+  if (!sound || !has_finding) {
+    throw UsageError(fmt::format("{}, line {}: {:?} {}", path.string(), note.source().begin.line, id,
+                                 has_finding ? "may hold only `title`, a text, and `public`, an https address"
+                                             : "is no finding of this folder"));
+  }
+}
+
+}  // namespace
+
+std::string catalogue_page(const fs::path& folder) {
+  std::vector<std::pair<Finding, fs::path>> entries;
+  for (const fs::path& one : finding_folders(folder))
+    entries.emplace_back(load_finding(one), one.lexically_relative(folder));
+  if (entries.empty()) throw UsageError("there is no finding under " + folder.string());
+  const toml::table notes = read_notes(folder / "notes.toml");
+  for (const auto& [id, note] : notes) {
+    check_note(folder / "notes.toml", id.str(), note,
+               std::ranges::any_of(entries, [&](const auto& entry) { return entry.first.id == id.str(); }));
+  }
+
+  std::string page =
+      "# Compiler bugs\n\n"
+      "Each folder is one bug, as `warpsmith export` wrote it: `report.md` describes it, and `repro.sh` shows it. "
+      "`warpsmith catalogue table` makes this page from the folders and `notes.toml`; `warpsmith catalogue replay` "
+      "tries them on a toolkit.\n\n"
+      "A version that is in neither column was not tried, or fails in another way. An empty last column means that no "
+      "public report was matched, not that there is none.\n\n"
+      "| bug | kind | stage | fails with NVRTC | right with | workaround | public report |\n"
+      "|---|---|---|---|---|---|---|\n";
+  std::string sweep;
+  for (const auto& [f, path] : entries) {
+    const std::string_view kind = name_of(f.failure.kind);
+    const std::string title = link(notes[f.id]["title"].value_or(f.title()), (path / "report.md").string());
+    const std::string address = notes[f.id]["public"].value_or(std::string());
+    page += fmt::format("| {} | {} | {} | {} | {} | {} | {} |\n", title, kind, cell(f.blame.stage),
+                        cell(f.blame.toolkits.empty() ? f.versions.toolkit : names_with(f.blame.toolkits, kind)),
+                        cell(names_with(f.blame.toolkits, kOk)),
+                        cell(f.blame.workarounds.empty() ? "none found" : f.blame.workarounds[0]),
+                        address.empty() ? "" : link("matches", address));
+    if (f.blame.architectures.empty()) continue;
+    sweep += fmt::format("| {} | {} | {} | {} |\n", title, cell(f.versions.toolkit),
+                         cell(names_with(f.blame.architectures, kind)), cell(names_with(f.blame.architectures, kOk)));
+  }
+  if (!sweep.empty())
+    page +=
+        "\n## Compile-time failures by architecture\n\n| bug | NVRTC | fails for | builds for |\n|---|---|---|---|\n" +
+        sweep;
+  return page;
+}
+
+}  // namespace warpsmith

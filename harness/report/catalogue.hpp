@@ -1,0 +1,12 @@
+// The table of a catalogue: a folder of exported findings, with notes on them in notes.toml.
+#pragma once
+
+#include "harness/support/files.hpp"
+
+namespace warpsmith {
+
+/// The text of the catalogue's README.md. Throws UsageError for a damaged finding, and for a note that is malformed
+/// or names no finding.
+std::string catalogue_page(const fs::path& folder);
+
+}  // namespace warpsmith
