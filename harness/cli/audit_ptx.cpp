@@ -89,7 +89,7 @@ void PtxAudit::add(std::span<const Case> cases, std::span<const std::string> nam
     } else if (is_unsupported(*not_run)) {
       ++unsupported_[not_run->detail.substr(kUnsupported.size())];
     } else {
-      ++not_run_[result_text(cases[i], *not_run)];
+      not_run_.push_back({names[i] + " at " + not_run->configuration, result_text(cases[i], *not_run)});
     }
   }
 }
@@ -116,11 +116,11 @@ int PtxAudit::report(u64 programs, u64 invalid, bool json) const {
                {"confirmed", confirmed},
                {"unconfirmed", unconfirmed},
                {"unsupported", total(unsupported_)},
-               {"not_run", total(not_run_)},
+               {"not_run", u64{not_run_.size()}},
                {"emulator_cpu_seconds", lab_.emulator_cpu_seconds()},
                {"compiler_cpu_seconds", lab_.compiler_cpu_seconds()},
                {"unsupported_by_name", counts_json(unsupported_)},
-               {"not_run_by_reason", counts_json(not_run_)},
+               {"not_run_programs", rows_json(not_run_)},
                {"differences", std::move(list)}}
         .print();
   } else {
@@ -129,7 +129,7 @@ int PtxAudit::report(u64 programs, u64 invalid, bool json) const {
     fmt::println("CPU time: {:.1f} s emulating, {:.1f} s compiling", lab_.emulator_cpu_seconds(),
                  lab_.compiler_cpu_seconds());
     print_counts("Unsupported", unsupported_);
-    print_counts("Not run", not_run_);
+    print_rows("Not run", not_run_);
     print_rows("Differences", rows);
   }
   return unconfirmed == 0 ? kExitDone : kExitBug;

@@ -39,7 +39,7 @@ class PtxAudit {
   std::mutex mutex_;
   u64 agreed_ = 0;
   std::map<std::string, u64> unsupported_;
-  std::map<std::string, u64> not_run_;
+  std::vector<Row> not_run_;
   std::vector<Difference> differences_;
 };
 

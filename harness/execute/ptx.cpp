@@ -10,8 +10,8 @@ namespace {
 /// The emulator finds a hang by counting steps. This limit is for a launch that is too large to emulate.
 constexpr Limits kEmulatorLimits{.seconds = 120};
 
-/// The reference holds a generated program to 20,000 steps, and none of them is over 5,000 instructions. So a tenth
-/// of the watchdog's second is enough, and makes its hangs that much cheaper.
+/// The reference holds a generated program to 20,000 steps a thread. A tenth of the watchdog's second still leaves
+/// 5,000 instructions for each, and makes its hangs that much cheaper.
 constexpr double kGeneratedShare = 0.1;
 
 }  // namespace
