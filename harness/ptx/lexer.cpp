@@ -134,7 +134,7 @@ void Lexer::skip_past(std::string_view token) {
 
 std::string_view Lexer::block() {
   if (token_ != "{") refuse("`{`");
-  const char* start = rest_.data();
+  const auto start = rest_.begin();
   for (size_t depth = 1; depth != 0;) {
     // Most of a module is bodies and debug sections, so this looks at no more than it must.
     rest_ = {std::ranges::find_if(rest_, [](char c) { return c == '{' || c == '}' || c == '/' || c == '"'; }),
@@ -144,7 +144,7 @@ std::string_view Lexer::block() {
     if (token_ == "}") --depth;
     if (token_ == "{" && ++depth > kMaxNesting) throw Unsupported(fmt::format("braces over {} deep", kMaxNesting));
   }
-  return {start, take().data()};
+  return {start, take().begin()};
 }
 
 void Lexer::refuse(std::string_view wanted) const {

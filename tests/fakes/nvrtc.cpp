@@ -16,6 +16,8 @@
 #include <string>
 #include <vector>
 
+#include "harness/child/library.hpp"
+
 struct _nvrtcProgram {  // NOLINT(bugprone-reserved-identifier): NVRTC's name.
   std::string source;
   std::string log;
@@ -81,21 +83,19 @@ void plant(std::string& ptx, const char* variable) {
     ptx.replace(at, old_text.size(), new_text);
 }
 
-#define REAL(function) reinterpret_cast<decltype(function)*>(dlsym(library, #function))
-
 nvrtcResult borrow_ptx(nvrtcProgram program, const char* path, std::vector<const char*> options) {
-  void* library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+  const warpsmith::Library library(path);
   // The real ptxas would only take time.
   for (const char*& option : options) {
     if (std::string_view(option).starts_with("-arch=")) option = "-arch=compute_90";
   }
   nvrtcProgram real = nullptr;
-  REAL(nvrtcCreateProgram)(&real, program->source.c_str(), "kernel.cu", 0, nullptr, nullptr);
-  const nvrtcResult result = REAL(nvrtcCompileProgram)(real, static_cast<int>(options.size()), options.data());
+  WARPSMITH_FIND(library, nvrtcCreateProgram)(&real, program->source.c_str(), "kernel.cu", 0, nullptr, nullptr);
+  const nvrtcResult result = WARPSMITH_FIND(library, nvrtcCompileProgram)(real, static_cast<int>(options.size()), options.data());
   size_t size = 1;
-  if (result != NVRTC_SUCCESS || REAL(nvrtcGetPTXSize)(real, &size) != NVRTC_SUCCESS) return result;
+  if (result != NVRTC_SUCCESS || WARPSMITH_FIND(library, nvrtcGetPTXSize)(real, &size) != NVRTC_SUCCESS) return result;
   program->ptx.resize(size - 1);
-  return REAL(nvrtcGetPTX)(real, program->ptx.data());
+  return WARPSMITH_FIND(library, nvrtcGetPTX)(real, program->ptx.data());
 }
 
 nvrtcResult give_size(const std::string& text, size_t* size) {
