@@ -30,7 +30,8 @@ void examine(Lab& lab, const Case& subject, std::span<const Outcome> failing, Ch
   const Failure failure = failure_of(judge(subject.expected, failing), failing);
   // Only a generated program is known to be valid. Another source is, if it builds without optimization.
   if (failure.kind == Kind::CompilerReject && !subject.program && !builds(lab, subject, "debug")) {
-    result.source_fault = "it does not compile: " + printable(line_with(failing[0].log, {"error", "Error", "fatal"}), 400);
+    result.source_fault =
+        "it does not compile: " + printable(line_with(failing[0].log, {"error", "Error", "fatal"}), 400);
     return;
   }
   std::optional<Finding> finding = confirm(lab, subject, failure);
