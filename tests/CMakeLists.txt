@@ -25,5 +25,5 @@ target_link_libraries(warpsmith-tests PRIVATE harness GTest::gtest_main GTest::g
 target_compile_definitions(warpsmith-tests PRIVATE WARPSMITH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(warpsmith-tests PRIVATE -O0 -Wno-missing-designated-field-initializers)
 target_precompile_headers(warpsmith-tests PRIVATE ${WARPSMITH_COMMON_HEADERS} <gmock/gmock.h> <nlohmann/json.hpp>)
-add_dependencies(warpsmith-tests warpsmith fake_nvrtc fake_cuda misbehave)
+add_dependencies(warpsmith-tests warpsmith warpsmith-libfuzzer fake_nvrtc fake_cuda misbehave)
 gtest_discover_tests(warpsmith-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)

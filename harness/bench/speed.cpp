@@ -14,7 +14,8 @@ Speed measure_speed(Lab& lab, const ProfileMix& profiles, const SpeedOptions& op
   Store store(folder.path());
   const Guidance guidance{.guided = false};
   Supply supply(lab, store, profiles, guidance, [](const std::string&) {});
-  const Trial trial = kCampaignTrial;
+  Trial trial = kCampaignTrial;
+  trial.share_front_end = !options.plain;
 
   Speed speed;
   const double cpu_before = cpu_seconds_with_children();

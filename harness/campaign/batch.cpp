@@ -40,6 +40,7 @@ std::string test_batch(Lab& lab, Supply& supply, std::span<const KnownBug> known
   Meter compiling = 0;
   Meter running = 0;
   trial.meter = &compiling;
+  trial.run_meter = &running;
   const Observation observed = observe(lab, pointers_to(cases), levels, trial);
   batch.amounts[{kCoreSeconds, "generating and the reference"}] = making;
   batch.amounts[{kCoreSeconds, "compiling"}] = compiling;

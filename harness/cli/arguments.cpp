@@ -61,7 +61,8 @@ void Arguments::duration(const std::string& name, const std::function<void(doubl
   auto parse = [=](const std::string& given) {
     const auto seconds = parse_duration(given);
     if (!seconds)
-      throw UsageError(fmt::format("{} takes a length of time such as 90s, 5m, 8h or 1h30m, not {:?}", name, given));
+      throw UsageError(fmt::format("{} takes a length of time such as 90s, 5m, 8h or 1h30m, under ten years, not {:?}",
+                                   name, given));
     set(*seconds);
   };
   app_.add_option_function<std::string>(name, parse, help)->type_name("TIME");

@@ -39,7 +39,7 @@ Outcome refusal(const std::string& log, bool internal) {
       line_with(said, {"nternal compiler error", "nternal Compiler Error", "nternal error", "Assertion",
                        "assertion failed", "LLVM ERROR", "due to signal", "Segmentation fault"});
   if (!crash.empty()) return failed(Kind::CompilerCrash, normalize_message(crash), log);
-  const std::string error = line_with(log, {"error", "fatal"});
+  const std::string error = line_with(log, {"error", "Error", "fatal"});
   return failed(internal ? Kind::CompilerCrash : Kind::CompilerReject,
                 normalize_message(error.empty() ? "no message" : error), log);
 }

@@ -105,7 +105,10 @@ std::string host_source(const Unit& unit) {
   const std::string dynamic = fmt::format("__shared__ $1[{}]", bytes);
   std::string source;
   for (const std::string& line : split(unit.source, '\n')) {
-    source += (contains(line, "extern") ? std::regex_replace(line, dynamic_shared, dynamic) : line) + "\n";
+    // std::regex takes stack for each character that it matches.
+    source +=
+        (line.size() < 500 && contains(line, "extern") ? std::regex_replace(line, dynamic_shared, dynamic) : line) +
+        "\n";
   }
   std::string stubs;
   std::set<std::string> collectives;

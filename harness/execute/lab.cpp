@@ -21,6 +21,12 @@ constexpr unsigned kDefaultArch = 90;
 constexpr double kSecondsPerExtraKernel = 0.3;
 constexpr std::array<std::string_view, 5> kTargets{"auto", "gpu", kPtxTarget, "host", "compile"};
 
+/// The PTX that one call has made, by the cases of the unit and the front end's options.
+struct FrontEndResults {
+  std::mutex mutex;
+  std::map<std::pair<std::vector<size_t>, std::vector<std::string>>, std::string> ptx;
+};
+
 }  // namespace
 
 /// The work of one configuration.
@@ -31,6 +37,7 @@ struct Lab::Column {
   bool execute;
   std::vector<Outcome>& outcomes;
   EmulatedUnits& emulated;
+  FrontEndResults& front_end;
 };
 
 unsigned parse_arch(std::string_view text) {
@@ -168,7 +175,8 @@ double Lab::emulator_cpu_seconds() const { return emulator_->cpu_seconds(); }
 
 std::vector<Outcome> Lab::execute(const Column& column, const std::vector<size_t>& part, const Unit& unit,
                                   const Build& made) {
-  const Trial& trial = column.trial;
+  Trial trial = column.trial;
+  if (trial.run_meter != nullptr) trial.meter = trial.run_meter;
   auto run_on = [&](Target& target, const std::string& code) {
     // The other targets compute on a core. The GPU only makes its caller wait.
     std::optional<Work> work;
@@ -188,6 +196,25 @@ std::vector<Outcome> Lab::execute(const Column& column, const std::vector<size_t
   return column.emulated.outcomes(part, made.ptx, [&] { return run_on(*emulator_, made.ptx); });
 }
 
+Build Lab::build_part(const Column& column, const std::vector<size_t>& part, const Unit& unit) {
+  if (!column.trial.share_front_end) return build(unit, column.level, column.trial);
+  std::unique_lock lock(column.front_end.mutex);
+  std::string& known = column.front_end.ptx[{part, front_end_options(column.level)}];
+  std::string ptx = known;
+  lock.unlock();
+  if (auto source = source_for_ptx(ptx)) {
+    Unit from_ptx = unit;
+    from_ptx.source = std::move(*source);
+    Build made = build(from_ptx, column.level, column.trial);
+    made.ptx = std::move(ptx);
+    if (made.ok()) return made;
+  }
+  Build made = build(unit, column.level, column.trial);
+  lock.lock();
+  if (made.ok()) known = made.ptx;
+  return made;
+}
+
 /// Returns whether every kernel of the part was built.
 bool Lab::run_part(const Column& column, const std::vector<size_t>& part) {
   std::vector<const Case*> cases;
@@ -195,7 +222,7 @@ bool Lab::run_part(const Column& column, const std::vector<size_t>& part) {
   for (size_t i : part) cases.push_back(column.cases[i]);
   const Unit unit = make_unit(std::move(cases));
   const Trial& trial = column.trial;
-  const Build made = build(unit, column.level, trial);
+  const Build made = build_part(column, part, unit);
 
   if (!made.ok() && part.size() > 1) {
     // Halving would wait for a hang again at each step. And many kernels take longer than few, so a time limit
@@ -229,10 +256,13 @@ Outcomes Lab::run(std::span<const Case* const> cases, std::span<const Configurat
   std::iota(all.begin(), all.end(), 0);
   std::vector<std::vector<Outcome>> columns(levels.size(), std::vector(cases.size(), inconclusive("not tried")));
   EmulatedUnits emulated;
+  FrontEndResults front_end;
   // The campaign has a thread for each core already. Other callers wait for the answer, and get it sooner so.
-  parallel_for(cases.empty() ? 0 : levels.size(), trial.lane == Lane::Campaign ? 1 : 4, [&](size_t i) {
+  parallel_for(cases.empty() ? 0 : levels.size(), trial.lane == Lane::Campaign ? 1 : 4, [&](size_t turn) {
+    // The higher levels fail more often, and a failure from shared PTX is built a second time.
+    const size_t i = trial.share_front_end ? levels.size() - 1 - turn : turn;
     const bool runs = trial.emulate || runs_each_level() || (target_ && i == 0);
-    run_part({cases, levels[i], trial, runs && !trial.compile_only, columns[i], emulated}, all);
+    run_part({cases, levels[i], trial, runs && !trial.compile_only, columns[i], emulated, front_end}, all);
   });
   Outcomes outcomes(cases.size());
   for (size_t level = 0; level < levels.size(); ++level) {

@@ -35,10 +35,14 @@ struct Trial {
   bool ptx_only = false;  ///< Build for the virtual architecture, which stops before ptxas.
   bool emulate = false;   ///< Run the PTX in the emulator, whatever the target is.
   bool minimal = false;   ///< Use -minimal where it exists. Only generated sources allow it.
+  /// Levels that differ only in ptxas's options take the PTX of the first that is built, which saves over half of
+  /// their time. That is not how users compile, so a failure must be confirmed without it.
+  bool share_front_end = false;
   bool stop_at_fault = false;
   double watchdog_share = 1;  ///< Of the full limit. A hang under a shorter one must be confirmed.
   double compile_share = 1;
   Meter* meter = nullptr;
+  Meter* run_meter = nullptr;  ///< If it is set, running kernels is charged to this one.
   /// Told of each unit that was built, before it runs. Called from the thread that built it.
   const std::function<void(const Unit&, const Configuration&, const Build&)>* on_built = nullptr;
 };
@@ -113,6 +117,7 @@ class Lab {
   void choose_arch();
   std::vector<Outcome> execute(const Column& column, const std::vector<size_t>& part, const Unit& unit,
                                const Build& made);
+  Build build_part(const Column& column, const std::vector<size_t>& part, const Unit& unit);
   bool run_part(const Column& column, const std::vector<size_t>& part);
 
   Sandbox& sandbox_;

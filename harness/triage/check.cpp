@@ -28,8 +28,9 @@ bool builds(Lab& lab, const Case& subject, const char* level) {
 /// Turns the levels that fail in one way into a finding, or into a fault of the source.
 void examine(Lab& lab, const Case& subject, std::span<const Outcome> failing, CheckResult& result) {
   const Failure failure = failure_of(judge(subject.expected, failing), failing);
-  // Only a generated program is known to be valid. Another source is, if it builds without optimization.
-  if (failure.kind == Kind::CompilerReject && !subject.program && !builds(lab, subject, "debug")) {
+  // Only a generated program is known to be valid. Another source is, if it builds with or without NVVM's optimizer.
+  if (failure.kind == Kind::CompilerReject && !subject.program && !builds(lab, subject, "debug") &&
+      !builds(lab, subject, "O0")) {
     result.source_fault =
         "it does not compile: " + printable(line_with(failing[0].log, {"error", "Error", "fatal"}), 400);
     return;

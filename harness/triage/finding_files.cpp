@@ -31,6 +31,30 @@ namespace {
 
 std::string dump(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
 
+/// The library would convert -1 or 1e30 to a count without a word.
+void check_numbers(const Json& json, const std::string& key) {
+  if (json.is_number() && !json.is_number_unsigned() && key != "error" && !key.ends_with("seconds"))
+    throw UsageError(fmt::format("{:?} is no whole number from 0 on", key.substr(0, 40)));
+  if (!json.is_structured()) return;
+  for (auto part = json.begin(); part != json.end(); ++part) check_numbers(*part, json.is_object() ? part.key() : key);
+}
+
+Json read_json(const fs::path& path) {
+  constexpr int kMaxDepth = 16;
+  const std::string text = read_file(path);
+  int depth = 0;
+  bool quoted = false;
+  for (size_t at = 0; at < text.size(); at += text[at] == '\\' ? 2 : 1) {
+    const char c = text[at];
+    quoted = quoted != (c == '"');
+    if (!quoted) depth += (c == '[' || c == '{' ? 1 : 0) - (c == ']' || c == '}' ? 1 : 0);
+    if (depth > kMaxDepth) throw UsageError(fmt::format("its JSON is nested more than {} deep", kMaxDepth));
+  }
+  Json json = Json::parse(text);
+  check_numbers(json, "");
+  return json;
+}
+
 Json buffer_json(const std::string& bytes) { return {{"bytes", bytes.size()}, {"words", format_words(bytes)}}; }
 
 std::string buffer_from(const Json& json) {
@@ -154,16 +178,15 @@ void read_summary(const Json& json, Finding& f) {
 }
 
 void read_runs(const fs::path& folder, Finding& f) {
-  for (const Json& json : Json::parse(read_file(folder / "inputs.json")))
-    f.subject.launches.push_back(launch_from(json));
-  for (Json& json : Json::parse(read_file(folder / "expected.json"))) {
+  for (const Json& json : read_json(folder / "inputs.json")) f.subject.launches.push_back(launch_from(json));
+  for (Json& json : read_json(folder / "expected.json")) {
     // JSON has no infinity: a bound that is lost is written as null.
     for (Json& t : json.at("tolerances")) {
       if (t.at("error").is_null()) t["error"] = std::numeric_limits<double>::infinity();
     }
     f.subject.expected.push_back({buffers_from(json.at("buffers")), json.at("tolerances")});
   }
-  for (const Json& json : Json::parse(read_file(folder / "actual.json")))
+  for (const Json& json : read_json(folder / "actual.json"))
     f.actual.push_back({buffers_from(json.at("buffers")), json.at("guards_intact")});
   const Case& c = f.subject;
   bool fits = c.expected.empty() ? is_compile_time(f.failure.kind) : c.expected.size() == c.launches.size();
@@ -209,7 +232,7 @@ Finding load_finding(const fs::path& folder) {
   }
   Finding f;
   try {
-    read_summary(Json::parse(read_file(folder / "finding.json")), f);
+    read_summary(read_json(folder / "finding.json"), f);
     read_runs(folder, f);
   } catch (const std::exception& error) {
     throw UsageError(fmt::format("the finding in {} is damaged: {}", folder.string(), printable(error.what())));

@@ -16,8 +16,9 @@ namespace {
 
 /// Words a thread, where nothing gives a buffer's size.
 constexpr size_t kSpareWords = 64;
-constexpr size_t kMaxWords = size_t{16} << 20;
 constexpr size_t kMaxSourceBytes = size_t{8} << 20;
+constexpr size_t kMaxIncludeDepth = 50;
+constexpr size_t kMaxIncludes = 1000;
 
 class Inliner {
  public:
@@ -26,6 +27,11 @@ class Inliner {
   void add(const fs::path& path) {
     static const std::regex include(R"re(^\s*#\s*include\s*([<"])([^>"]+)[>"].*)re");
     static const std::regex once(R"(^\s*#\s*pragma\s+once\s*)");
+    if (open_.size() > kMaxIncludeDepth)
+      throw UsageError(fmt::format("{}: headers are nested more than {} deep", path.string(), kMaxIncludeDepth));
+    if (includes_++ > kMaxIncludes)
+      throw UsageError(
+          fmt::format("{}: there are more than {} includes of your own headers", path.string(), kMaxIncludes));
     std::string text = replace_all(read_file(path, kMaxSourceBytes), "\r\n", "\n");
     if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
     if (contains(text, std::string_view("\0", 1)))
@@ -58,15 +64,17 @@ class Inliner {
 
  private:
   [[nodiscard]] std::optional<fs::path> find(const std::string& name, bool quoted, const fs::path& includer) const {
-    if (quoted && fs::is_regular_file(includer.parent_path() / name)) return includer.parent_path() / name;
+    std::error_code absent;
+    if (quoted && fs::is_regular_file(includer.parent_path() / name, absent)) return includer.parent_path() / name;
     for (const std::string& folder : folders_) {
-      if (fs::is_regular_file(fs::path(folder) / name)) return fs::path(folder) / name;
+      if (fs::is_regular_file(fs::path(folder) / name, absent)) return fs::path(folder) / name;
     }
     return std::nullopt;
   }
 
   std::span<const std::string> folders_;
   std::vector<fs::path> open_;
+  size_t includes_ = 0;
 };
 
 std::string read_words(const std::string& path) {
@@ -114,8 +122,8 @@ Argument parse_argument(const std::string& spec, size_t position) {
     throw UsageError(fmt::format(
         "--arg {:?} is none of in, out, buffer:FILE, zeros:WORDS, struct:FILE or a value like i32:5 or f32:0.5", spec));
   const auto words = parse_value<size_t>(text, spec);
-  if (words == 0 || words > kMaxWords)
-    throw UsageError(fmt::format("--arg {:?}: a buffer has 1 to {} words", spec, kMaxWords));
+  if (words == 0 || words > kMaxBufferWords)
+    throw UsageError(fmt::format("--arg {:?}: a buffer has 1 to {} words", spec, kMaxBufferWords));
   return {name, std::string(4 * words, '\0')};
 }
 
@@ -140,7 +148,7 @@ Case read_source(const SourceFile& file) {
   if (contains(subject.source, "float") || contains(subject.source, "double"))
     subject.options.emplace_back("--fmad=false");
 
-  const size_t spare = std::min(kSpareWords * file.shape.threads(), kMaxWords);
+  const size_t spare = std::min(kSpareWords * file.shape.threads(), kMaxBufferWords);
   const std::string wanted = file.expect_file.empty() ? "" : read_words(file.expect_file);
   const size_t words = file.output_words != 0 ? file.output_words : (wanted.empty() ? spare : wanted.size() / 4);
   if (4 * words < wanted.size())

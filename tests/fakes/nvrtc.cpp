@@ -3,6 +3,8 @@
 // Its version is the name of its folder, if that is one; only version 13 has the bugs.
 // With FAKE_NVRTC_REAL=library, its PTX is that library's. FAKE_NVRTC_PLANT="old=new" then changes the PTX of all
 // levels but -G, and FAKE_NVRTC_PLANT_ALWAYS that of all.
+// With FAKE_NVRTC_FEATURES, each kernel's PTX has an instruction for each call in its source. Each feeds the next,
+// unless that variable is "no pairs".
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <nvrtc.h>
@@ -64,6 +66,7 @@ nvrtcResult misbehave(nvrtcProgram program) {
   if (has(source, "FAKE_KILLED")) std::raise(SIGKILL);
   for (volatile bool spin = has(source, "FAKE_SPIN"); spin;) {
   }
+  while (has(source, "FAKE_WAIT") && access(std::getenv("FAKE_NVRTC_WAIT_FOR"), F_OK) != 0) usleep(10000);
   if (has(source, "FAKE_ICE")) return refuse("ptxas fatal   : (C7907) Internal compiler error.");
   if (has(source, "FAKE_REJECT"))
     return refuse("ptxas application ptx input, line " + std::to_string(source.size()) +
@@ -72,6 +75,21 @@ nvrtcResult misbehave(nvrtcProgram program) {
   if (has(source, "FAKE_NO_MEMORY")) return refuse("", NVRTC_ERROR_OUT_OF_MEMORY);
   if (has(source, "FAKE_ESCAPE")) return refuse(try_to_escape());
   return NVRTC_SUCCESS;
+}
+
+std::string ptx_with_features(const std::string& source, bool pairs) {
+  const std::string renamed = "#define k ";
+  std::string ptx = source.starts_with(renamed) ? "" : ".entry k()\n{\n";
+  std::string word;
+  for (size_t at = 0; at < source.size(); ++at) {
+    if (source.compare(at, renamed.size(), renamed) == 0) {
+      const size_t name = at + renamed.size();
+      ptx += "}\n.entry " + source.substr(name, source.find('\n', name) - name) + "()\n{\n";
+    }
+    if (source[at] == '(' && !word.empty()) ptx += "\top" + word + (pairs ? " %r, %r;\n" : ";\n");
+    word = std::isalnum(source[at]) != 0 || source[at] == '_' ? word + source[at] : "";
+  }
+  return ptx + "}\n";
 }
 
 void plant(std::string& ptx, const char* variable) {
@@ -91,7 +109,8 @@ nvrtcResult borrow_ptx(nvrtcProgram program, const char* path, std::vector<const
   }
   nvrtcProgram real = nullptr;
   WARPSMITH_FIND(library, nvrtcCreateProgram)(&real, program->source.c_str(), "kernel.cu", 0, nullptr, nullptr);
-  const nvrtcResult result = WARPSMITH_FIND(library, nvrtcCompileProgram)(real, static_cast<int>(options.size()), options.data());
+  const nvrtcResult result =
+      WARPSMITH_FIND(library, nvrtcCompileProgram)(real, static_cast<int>(options.size()), options.data());
   size_t size = 1;
   if (result != NVRTC_SUCCESS || WARPSMITH_FIND(library, nvrtcGetPTXSize)(real, &size) != NVRTC_SUCCESS) return result;
   program->ptx.resize(size - 1);
@@ -146,6 +165,8 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int count, const char* con
   program->cubin = (optimizes ? "optimized\n" : "plain\n") + program->source;
   program->ptx =
       "// Cuda compilation tools, release 0.0, V" + version() + "\n.visible .entry k(.param .u64 a, .param .u64 b)\n";
+  if (const char* features = std::getenv("FAKE_NVRTC_FEATURES"))
+    program->ptx += ptx_with_features(program->source, std::string(features) != "no pairs");
   if (const char* real = std::getenv("FAKE_NVRTC_REAL")) {
     if (const nvrtcResult result = borrow_ptx(program, real, {options, options + count}); result != NVRTC_SUCCESS)
       return result;

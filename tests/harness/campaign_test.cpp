@@ -1,26 +1,13 @@
 // Whole campaigns, through the real program.
 #include <csignal>
 
-#include "harness/campaign/store.hpp"
-#include "tests/support/helpers.hpp"
+#include "harness/triage/finding.hpp"
+#include "tests/support/campaigns.hpp"
 
 namespace warpsmith::test {
 namespace {
 
-/// On the fake NVRTC, which here crashes on every kernel that holds __brev.
-class Campaign : public testing::Test {
- protected:
-  std::vector<std::string> command(std::vector<std::string> more, const std::string& name = "c") {
-    more.insert(more.begin(),
-                {"run", "--dir", folder_.path() / name, "--target", "compile", "--toolkit", fake("libnvrtc.so"),
-                 "--levels", "O0,O3", "--profile", "integer", "--seed", "1", "--json"});
-    return warpsmith_command(more);
-  }
-
-  TemporaryFolder folder_;
-  ScopedVariable plan_{"FAKE_NVRTC_PLAN", "FAKE_ASSERT=__brev("};
-  ScopedVariable toolkits_{"WARPSMITH_TOOLKITS", fake("")};
-};
+using Campaign = FakeCampaign;
 
 TEST_F(Campaign, ManyFailuresBecomeOneReducedBug) {
   const Ran ran = run(command({"--count", "150", "--fail-on-new"}));
@@ -108,17 +95,6 @@ TEST_F(Campaign, AnotherToolkitInTheSameFolderIsRefused) {
       {"run", "--dir", folder_.path() / "c", "--target", "compile", "--toolkit", real_toolkit(), "--count", "1"});
   EXPECT_EQ(ran.status, 2);
   EXPECT_THAT(ran.err, HasSubstr("has toolkit 13.0.1"));
-}
-
-TEST_F(Campaign, ADiskThatTakesNoMoreStopsItAndBlamesNobody) {
-  std::vector<std::string> limited = command({"--count", "400"});
-  limited.insert(limited.begin(), {"bash", "-c", "trap '' XFSZ; ulimit -f 200; exec \"$@\"", "bash"});
-  const Ran ran = run(limited);
-  EXPECT_EQ(ran.status, 3) << ran.err;
-  EXPECT_THAT(ran.err, HasSubstr("free"));
-  const Json result = run(command({"--count", "400"})).json();
-  EXPECT_EQ(result["programs"], 400);
-  EXPECT_EQ(result["findings"].size(), 1);
 }
 
 TEST_F(Campaign, ReduceWorksOnAFindingsFolder) {

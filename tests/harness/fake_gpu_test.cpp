@@ -4,6 +4,7 @@
 
 #include "harness/campaign/profiles.hpp"
 #include "harness/campaign/self_test.hpp"
+#include "harness/execute/gpu.hpp"
 #include "harness/report/reproducer.hpp"
 #include "harness/triage/blame.hpp"
 #include "harness/triage/reduction.hpp"
@@ -103,6 +104,37 @@ TEST_F(FakeGpu, ALostGpuIsAnErrorOfTheMachine) {
   EXPECT_FALSE(among_others("").kind);
   write_file(folder_.path() / "gone", "");
   EXPECT_THAT([&] { among_others(""); }, ThrowsMessage<MachineError>(HasSubstr("the GPU is gone")));
+}
+
+class SeveralGpus : public FakeGpu {
+ protected:
+  /// Those on which six kernels in a row have run.
+  std::set<u32> used() {
+    std::set<u32> gpus;
+    for (int i = 0; i < 6; ++i)
+      gpus.insert(words_of(lab().run(marked_case("RUN_WHERE"), parse_levels("O3"))[0].outputs.at(0).buffers[1])[0]);
+    return gpus;
+  }
+};
+
+TEST_F(SeveralGpus, AllThatWorkAndAreAlikeAreUsed) {
+  const ScopedVariable gpus("FAKE_DRIVER_GPUS", "09989");
+  EXPECT_THAT(used(), ElementsAre(1, 2, 4));
+  EXPECT_THAT(lab().gpu()->take_notes(),
+              ElementsAre(HasSubstr("GPU 0 is left out"), HasSubstr("GPU 3 is left out: it is sm_80")));
+  EXPECT_EQ(among_others("RUN_FAULT").kind, Kind::DeviceFault);
+}
+
+TEST_F(SeveralGpus, TheOthersGoOnWhenOneIsLost) {
+  const ScopedVariable gpus("FAKE_DRIVER_GPUS", "999");
+  EXPECT_THAT(used(), ElementsAre(0, 1, 2));
+  write_file(folder_.path() / "gone1", "");
+  for (int i = 0; i < 6; ++i) {
+    const Case sound = marked_case("");
+    EXPECT_FALSE(judge(sound.expected, lab().run(sound, parse_levels("O3"))).kind);
+  }
+  EXPECT_THAT(used(), ElementsAre(0, 2));
+  EXPECT_THAT(lab().gpu()->take_notes(), ElementsAre(HasSubstr("GPU 1 is left out: the GPU is gone")));
 }
 
 TEST_F(FakeGpu, ACrashThatNeedsTheUnitIsKeptAsSuch) {

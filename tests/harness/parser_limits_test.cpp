@@ -1,6 +1,9 @@
 #include "harness/campaign/profile_file.hpp"
+#include "harness/execute/host_source.hpp"
 #include "harness/execute/protocol.hpp"
 #include "harness/support/words.hpp"
+#include "harness/triage/finding.hpp"
+#include "harness/triage/source_file.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace warpsmith::test {
@@ -29,6 +32,37 @@ TEST(ParserLimits, OfWords) {
   EXPECT_THAT([] { parse_words(repeated("0\r\n", kMaxBufferWords + 1), "f"); },
               ThrowsMessage<UsageError>(HasSubstr("f is over the limit of 16777216 words")));
   EXPECT_THAT([] { parse_words("1\r2\r\n# x\r-010", "f"); }, ThrowsMessage<UsageError>(HasSubstr("f, line 4")));
+}
+
+TEST(ParserLimits, OfAFinding) {
+  const TemporaryFolder folder;
+  fs::copy(fixture("formats/finding-1"), folder.path());
+  const std::string inputs = read_file(folder.path() / "inputs.json");
+  auto expect_refused = [&](const std::string& text, const std::string& why) {
+    write_scratch_file(folder.path() / "inputs.json", text);
+    EXPECT_THAT([&] { load_finding(folder.path()); }, ThrowsMessage<UsageError>(HasSubstr(why)));
+  };
+  expect_refused(repeated("[", 100000), "more than 16 deep");
+  for (const char* grid : {R"("grid": 1e30)", R"("grid": -1)"})
+    expect_refused(replace_all(inputs, R"("grid": 1)", grid), R"("grid" is no whole number)");
+}
+
+TEST(ParserLimits, OfASource) {
+  const TemporaryFolder folder;
+  const fs::path path = folder.path() / "k.cu";
+  auto read = [&](const std::string& text) {
+    write_scratch_file(path, text);
+    return read_source({.path = path});
+  };
+  for (int i = 0; i < 60; ++i)
+    write_scratch_file(folder.path() / std::to_string(i), "#include \"" + std::to_string(i + 1) + "\"");
+  EXPECT_THAT([&] { read("#include \"0\""); }, ThrowsMessage<UsageError>(HasSubstr("more than 50 deep")));
+  EXPECT_THAT([&] { read(repeated("#include \"59\"\n", 1001)); },
+              ThrowsMessage<UsageError>(HasSubstr("1000 includes")));
+  const std::string long_name = "#include \"" + repeated("a", 300) + "\"\n";
+  EXPECT_EQ(read(long_name).source, long_name);
+  const Case long_line = read("extern __shared__ " + repeated("a ", 100000));
+  EXPECT_TRUE(contains(host_source(make_unit({&long_line})), long_line.source));
 }
 
 TEST(ParserLimits, OfAMessage) {
