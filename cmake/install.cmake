@@ -6,7 +6,7 @@ find_program(PATCHELF patchelf)
 configure_file(cmake/relocate.cmake.in relocate.cmake @ONLY)
 install(SCRIPT ${PROJECT_BINARY_DIR}/relocate.cmake ALL_COMPONENTS)
 
-add_custom_target(programs)
+add_custom_target(programs ALL)
 
 function(install_binary target component)
   add_dependencies(programs ${target})
@@ -23,6 +23,17 @@ install_command(warpsmith program)
 install_binary(warpsmith-child program)
 install_binary(warpsmith-host program)
 install_command(warpsmith-libfuzzer libfuzzer)
+
+function(install_completion shell folder name)
+  add_custom_command(OUTPUT completion.${shell} COMMAND warpsmith completion ${shell} > completion.${shell}
+                     DEPENDS warpsmith)
+  target_sources(programs PRIVATE ${PROJECT_BINARY_DIR}/completion.${shell})
+  install(FILES ${PROJECT_BINARY_DIR}/completion.${shell} DESTINATION share/${folder} RENAME ${name})
+endfunction()
+
+install_completion(bash bash-completion/completions warpsmith)
+install_completion(zsh zsh/site-functions _warpsmith)
+install_completion(fish fish/vendor_completions.d warpsmith.fish)
 
 install(DIRECTORY corpus crashes DESTINATION share/warpsmith USE_SOURCE_PERMISSIONS OPTIONAL)
 install(PROGRAMS scripts/slurm-campaign DESTINATION share/warpsmith)

@@ -43,6 +43,9 @@ class Arguments {
   /// What to do if this command is the one given. It returns the exit status.
   void on_run(std::function<int()> action);
 
+  /// For what reads the declarations back.
+  CLI::App& app() { return app_; }
+
  private:
   CLI::App& app_;
   std::function<int()>& action_;

@@ -13,7 +13,7 @@ int main(int argc, char** argv) {
     return parse_and_run(argc, argv, [](Arguments& top) {
       for (auto add : {add_run, add_status, add_report, add_merge, add_corpus, add_generate, add_check, add_reduce,
                        add_interesting, add_group, add_blame, add_export, add_catalogue, add_audit, add_toolkits,
-                       add_doctor, add_bench}) {
+                       add_doctor, add_bench, add_completion}) {
         add(top);
       }
     });

@@ -48,7 +48,8 @@ TEST_F(Archive, RunsACampaignWithNothingOfTheBuild) {
                 testing::AllOf(HasSubstr("libc.so"), Not(HasSubstr(build_prefix())), Not(HasSubstr(program_folder())),
                                Not(HasSubstr("not found")), Not(HasSubstr("libicu"))));
   }
-  for (const char* file : {"warpsmith/slurm-campaign", "doc/warpsmith/LICENSE", "doc/warpsmith/docs/install.md"})
+  for (const char* file : {"warpsmith/slurm-campaign", "doc/warpsmith/LICENSE", "doc/warpsmith/docs/install.md",
+                           "bash-completion/completions/warpsmith"})
     EXPECT_TRUE(fs::exists(prefix_ / "share" / file)) << file;
   for (const char* data : {"corpus", "crashes"})
     EXPECT_EQ(fs::exists(prefix_ / "share/warpsmith" / data), fs::exists(fs::path(WARPSMITH_SOURCE_DIR) / data))
