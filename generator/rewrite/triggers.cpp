@@ -203,6 +203,12 @@ bool is_intrinsic(const std::string& trait) {
          });
 }
 
+bool is_construct(const std::string& trigger) {
+  return !is_flow(trigger) && trigger != "select" && trigger != "narrow" &&
+         std::ranges::none_of(operations(),
+                              [&](const Operation& op) { return trigger == op.family || trigger == op.family + "64"; });
+}
+
 Traits traits_of(const Program& program) {
   Traits traits;
   each_expr(program, [&](const Expr& e) {

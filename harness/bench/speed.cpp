@@ -30,11 +30,17 @@ Speed measure_speed(Lab& lab, const ProfileMix& profiles, const SpeedOptions& op
   };
   std::atomic<u64> tested = 0;
   std::atomic<u64> tested_statements = 0;
+  Meter hung = 0;
   auto test = [&] {
     while (clock.seconds() < options.seconds) {
       Batch batch{store.claim(0, options.batch)};
       test_batch(lab, supply, {}, lab.levels(batch.seeds.first / options.batch), trial, batch);
       store.finish(batch);
+      if (std::ranges::any_of(batch.failures,
+                              [](const RawFailure& raw) { return raw.failure.kind == Kind::CompilerHang; })) {
+        hung += batch.amounts[{kCoreSeconds, kCompiling}];
+        continue;
+      }
       tested += batch.seeds.count - batch.invalid - batch.incomplete;
       tested_statements += batch.statements;
     }
@@ -44,7 +50,8 @@ Speed measure_speed(Lab& lab, const ProfileMix& profiles, const SpeedOptions& op
 
   // The last batches end one by one, with cores idle. They count for the time that they would take at full load.
   const double cpu = cpu_seconds_with_children() - cpu_before;
-  const double seconds = speed.busy_share > 0 ? cpu / (speed.busy_share * lab.cores().count()) : clock.seconds();
+  const double seconds =
+      speed.busy_share > 0 ? std::max(cpu - hung, 1e-3) / (speed.busy_share * lab.cores().count()) : clock.seconds();
   speed.kernels = static_cast<double>(tested) / seconds;
   speed.statements = static_cast<double>(tested_statements) / seconds;
   speed.compiler_share = (lab.compiler_cpu_seconds() - compiler_before) / cpu;

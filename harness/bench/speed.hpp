@@ -20,7 +20,8 @@ struct SpeedOptions {
   bool plain = false;
 };
 
-/// Runs the batches of an unguided campaign, with their features and records, and without triage.
+/// Runs the batches of an unguided campaign, with their features and records, and without triage. A batch on
+/// which the compiler hangs is left out with its time: one such would decide a short measurement.
 Speed measure_speed(Lab& lab, const ProfileMix& profiles, const SpeedOptions& options);
 
 }  // namespace warpsmith

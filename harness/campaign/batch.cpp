@@ -43,7 +43,7 @@ std::string test_batch(Lab& lab, Supply& supply, std::span<const KnownBug> known
   trial.run_meter = &running;
   const Observation observed = observe(lab, pointers_to(cases), levels, trial);
   batch.amounts[{kCoreSeconds, "generating and the reference"}] = making;
-  batch.amounts[{kCoreSeconds, "compiling"}] = compiling;
+  batch.amounts[{kCoreSeconds, kCompiling}] = compiling;
   if (running > 0)
     batch.amounts[{kCoreSeconds, lab.gpu() != nullptr ? "waiting for the GPU" : "running kernels"}] = running;
   batch.amounts[{kCoreSeconds, "output features"}] = observed.scan_seconds;

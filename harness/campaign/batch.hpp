@@ -8,6 +8,8 @@ namespace warpsmith {
 /// The trial in which batches are tested. A usual kernel compiles in a fiftieth of its limit.
 inline constexpr Trial kCampaignTrial{.minimal = true, .share_front_end = true, .compile_share = 0.1};
 
+inline constexpr const char* kCompiling = "compiling";
+
 /// More than there are cores, so that those stay busy while some wait for the GPU or the disk.
 inline unsigned tester_threads(Lab& lab) { return lab.cores().count() + ((lab.cores().count() + 1) / 2); }
 

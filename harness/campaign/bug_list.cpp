@@ -37,7 +37,8 @@ void add_sample(Finding& bug, const std::string& stem, const std::string& text) 
 
 /// Whether a new reduction of a bug would make a clearly better report than the one that stands for it.
 bool tells_more(const Finding& fresh, const Finding& standing) {
-  if (!fresh.subject.program || !standing.subject.program || fresh.flaky()) return false;
+  if (!fresh.subject.program || fresh.flaky()) return false;
+  if (!standing.subject.program) return standing.needs_unit;
   const bool usual = fresh.failure.level == "O3";
   if (usual != (standing.failure.level == "O3")) return usual;
   return 3 * complexity(*fresh.subject.program).code < 2 * complexity(*standing.subject.program).code;
@@ -139,16 +140,24 @@ void BugList::count_repeat(Entry& entry, const RawFailure& raw, double seconds) 
   entry.stale = true;
 }
 
-std::optional<Finding> BugList::isolate(const RawFailure& raw, const Case& subject, bool fails_alone, Meter& meter) {
-  const Failure& failure = raw.failure;
-  if (!fails_alone) {
-    const auto unit = raw.unit.size() > 1 && failure.kind != Kind::CompilerHang
-                          ? smallest_unit(lab_, parse_cases(raw.unit), raw.focus, failure, &meter)
-                          : std::nullopt;
-    std::optional<Finding> finding = unit ? confirm(lab_, *unit, failure, &meter) : std::nullopt;
-    if (finding) finding->needs_unit = true;
-    return finding;
+std::optional<Finding> BugList::isolate_in_unit(const RawFailure& raw, Meter& meter) {
+  if (raw.unit.size() == 1 || raw.failure.kind == Kind::CompilerHang) return std::nullopt;
+  const auto company = smallest_company(lab_, {parse_cases(raw.unit), raw.focus}, raw.failure, {.meter = &meter});
+  if (!company) return std::nullopt;
+  // Once it is small, it may no longer need the others.
+  const Case& focus = company->cases[company->focus];
+  if (which_fail(lab_, {&focus, 1}, raw.failure, brisk_trial(raw.failure, &meter))[0]) {
+    if (auto alone = isolate(raw, focus, meter)) return alone;
   }
+  std::optional<Finding> finding = confirm(lab_, company->whole(), raw.failure, &meter);
+  if (!finding) return finding;
+  finding->needs_unit = true;
+  finding->signature = signature_of(lab_, *finding, &meter, &*company);
+  return finding;
+}
+
+std::optional<Finding> BugList::isolate(const RawFailure& raw, const Case& subject, Meter& meter) {
+  const Failure& failure = raw.failure;
   // A compile that is only slow is not worth reducing.
   if (failure.kind == Kind::CompilerHang && !confirm(lab_, subject, failure, &meter)) return std::nullopt;
   std::optional<Finding> finding = reduce_failure(lab_, subject, failure, {.meter = &meter});
@@ -160,6 +169,7 @@ std::optional<Finding> BugList::isolate(const RawFailure& raw, const Case& subje
       finding = std::move(again);
     }
   }
+  if (finding) finding->signature = signature_of(lab_, *finding, &meter);
   return finding;
 }
 
@@ -175,7 +185,6 @@ void BugList::represent(Entry& entry, Finding& finding) {
 }
 
 bool BugList::file(Finding finding, const RawFailure& raw, Meter& meter) {
-  finding.signature = signature_of(lab_, finding, &meter);
   name_finding(finding);
   const std::scoped_lock lock(mutex_);
   for (Entry& entry : entries_) {
@@ -225,7 +234,8 @@ bool BugList::triage(const RawFailure& raw, Meter& spent) {
     }
     fails_alone = answer == Answer::Fails;
   }
-  if (auto finding = isolate(raw, subject[0], fails_alone, meter)) return file(std::move(*finding), raw, meter);
+  if (auto finding = fails_alone ? isolate(raw, subject[0], meter) : isolate_in_unit(raw, meter))
+    return file(std::move(*finding), raw, meter);
   store_.settle(raw.id, "", 0);
   return false;
 }

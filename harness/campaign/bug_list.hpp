@@ -41,7 +41,9 @@ class BugList {
   };
 
   void adopt_known(Finding finding);
-  std::optional<Finding> isolate(const RawFailure& raw, const Case& subject, bool fails_alone, Meter& meter);
+  /// Both give a reduced finding with its signature; nothing if the failure is gone.
+  std::optional<Finding> isolate(const RawFailure& raw, const Case& subject, Meter& meter);
+  std::optional<Finding> isolate_in_unit(const RawFailure& raw, Meter& meter);
   bool file(Finding finding, const RawFailure& raw, Meter& meter);
   static void represent(Entry& entry, Finding& finding);
   void count_repeat(Entry& entry, const RawFailure& raw, double seconds);

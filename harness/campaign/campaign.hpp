@@ -5,7 +5,7 @@
 
 namespace warpsmith {
 
-inline constexpr unsigned kDefaultBatch = 24;
+inline constexpr unsigned kDefaultBatch = 32;
 
 struct CampaignOptions {
   fs::path folder = "campaign";

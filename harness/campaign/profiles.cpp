@@ -12,6 +12,8 @@ ProfileMix::ProfileMix(const std::string& choice) {
     profiles_ = named_profiles();
     // The swarm, in which all features meet, gets about a third of the seeds.
     profiles_.insert(profiles_.end(), profiles_.size() / 3, Profile{});
+    // Inline PTX gets past NVVM, and so finds the most in ptxas. docs/performance.md has the figures.
+    profiles_.push_back(*find_profile("ptx"));
   } else if (const Profile* named = find_profile(choice)) {
     profiles_ = {*named};
   } else if (fs::exists(choice) || choice.ends_with(".toml")) {

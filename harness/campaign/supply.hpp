@@ -9,7 +9,7 @@
 namespace warpsmith {
 
 /// docs/performance.md has the comparison behind it.
-inline constexpr unsigned kDefaultMutatePercent = 25;
+inline constexpr unsigned kDefaultMutatePercent = 10;
 /// With this many programs the corpus takes no more. One has about 16 KB.
 inline constexpr size_t kMaxCorpus = 100000;
 

@@ -120,7 +120,7 @@ void add_bench(Arguments& top) {
   Arguments a = top.command("bench", "Measure kernels checked a second, the use of the cores, scaling and memory",
                             "  warpsmith bench --time 30s\n  warpsmith bench --store 100");
   a.duration("--time", [o](double seconds) { o->seconds = seconds; }, "For each measurement (default: 15s)");
-  a.number("--batch", o->batch, "Kernels in one compile (default: 24)", 1, 64);
+  a.number("--batch", o->batch, fmt::format("Kernels in one compile (default: {})", kDefaultBatch), 1, 64);
   a.number("--liveness", o->liveness_tries,
            "Programs in which one operation is changed, to see whether it shows (default: 1000)", 1, 1000000);
   a.number("--store", o->store_percent, "Instead, time status, report and merge on this percentage of a night's store",

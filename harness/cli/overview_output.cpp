@@ -79,7 +79,7 @@ void print_bug(const Finding& f, const fs::path& folder) {
   if (f.blame.stage.empty()) return;
   std::vector<std::string> failing;
   for (const Row& row : f.blame.toolkits) {
-    if (row.result.starts_with(name_of(f.failure.kind))) failing.push_back(row.name);
+    if (f.shows_in(row)) failing.push_back(row.name);
   }
   fmt::println("  {}", printable(fmt::format("stage: {}; fails in: {}", f.blame.stage, fmt::join(failing, ", "))));
   if (!f.blame.workarounds.empty()) fmt::println("  workaround: {}", printable(f.blame.workarounds[0]));

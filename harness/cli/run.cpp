@@ -149,7 +149,7 @@ void add_run(Arguments& top) {
       0, 100);
   a.flag("--unguided", o->unguided, "Test only fresh programs, from each profile in turn");
   a.flag("--fail-on-new", o->fail_on_new, "Exit with 1 if the campaign has a bug that is not known");
-  a.number("--batch", o->campaign.batch, "Kernels in one compile (default: 24)", 1, 64);
+  a.number("--batch", o->campaign.batch, fmt::format("Kernels in one compile (default: {})", kDefaultBatch), 1, 64);
   a.number(
       "--triage-share", [o](u64 n) { o->campaign.triage_share = static_cast<double>(n) / 100; },
       "The most that triage takes of the cores, in percent (default: 50)", 1, 100);

@@ -258,11 +258,17 @@ Outcomes Lab::run(std::span<const Case* const> cases, std::span<const Configurat
   EmulatedUnits emulated;
   FrontEndResults front_end;
   // The campaign has a thread for each core already. Other callers wait for the answer, and get it sooner so.
-  parallel_for(cases.empty() ? 0 : levels.size(), trial.lane == Lane::Campaign ? 1 : 4, [&](size_t turn) {
+  parallel_for(levels.size(), trial.lane == Lane::Campaign ? 1 : 4, [&](size_t turn) {
+    if (all.empty()) return;
     // The higher levels fail more often, and a failure from shared PTX is built a second time.
     const size_t i = trial.share_front_end ? levels.size() - 1 - turn : turn;
     const bool runs = trial.emulate || runs_each_level() || (target_ && i == 0);
     run_part({cases, levels[i], trial, runs && !trial.compile_only, columns[i], emulated, front_end}, all);
+    // A compiler that hangs at one level mostly does so at the next, and each wait costs as much as many batches.
+    if (!trial.share_front_end || trial.lane != Lane::Campaign) return;
+    std::erase_if(all, [&](size_t one) {
+      return columns[i][one].state == Outcome::State::Failed && columns[i][one].failure == Kind::CompilerHang;
+    });
   });
   Outcomes outcomes(cases.size());
   for (size_t level = 0; level < levels.size(); ++level) {

@@ -36,7 +36,8 @@ struct Trial {
   bool emulate = false;   ///< Run the PTX in the emulator, whatever the target is.
   bool minimal = false;   ///< Use -minimal where it exists. Only generated sources allow it.
   /// Levels that differ only in ptxas's options take the PTX of the first that is built, which saves over half of
-  /// their time. That is not how users compile, so a failure must be confirmed without it.
+  /// their time. That is not how users compile, so a failure must be confirmed without it. And a kernel on
+  /// which the compiler hangs is left out of the remaining levels.
   bool share_front_end = false;
   bool stop_at_fault = false;
   double watchdog_share = 1;  ///< Of the full limit. A hang under a shorter one must be confirmed.

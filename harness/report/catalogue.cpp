@@ -27,11 +27,12 @@ std::string link(std::string_view text, std::string_view address) {
   return fmt::format("[{}]({})", cell(text), escaped);
 }
 
-/// "13.0" of each toolkit whose result starts so, or "sm_90" of each such architecture.
-std::string names_with(std::span<const Row> rows, std::string_view result) {
+/// "13.0" or "sm_90" of each row that shows the bug; with no bug, of each that is right.
+std::string names_with(std::span<const Row> rows, const Finding* bug) {
   std::vector<std::string> names;
   for (const Row& row : rows) {
-    if (row.result.starts_with(result)) names.push_back(row.name.substr(0, row.name.rfind('.')));
+    if (bug != nullptr ? bug->shows_in(row) : row.result == kOk)
+      names.push_back(row.name.substr(0, row.name.rfind('.')));
   }
   return fmt::to_string(fmt::join(names, ", "));
 }
@@ -86,13 +87,13 @@ std::string catalogue_page(const fs::path& folder) {
     const std::string title = link(notes[f.id]["title"].value_or(f.title()), (path / "report.md").string());
     const std::string address = notes[f.id]["public"].value_or(std::string());
     page += fmt::format("| {} | {} | {} | {} | {} | {} | {} |\n", title, kind, cell(f.blame.stage),
-                        cell(f.blame.toolkits.empty() ? f.versions.toolkit : names_with(f.blame.toolkits, kind)),
-                        cell(names_with(f.blame.toolkits, kOk)),
+                        cell(f.blame.toolkits.empty() ? f.versions.toolkit : names_with(f.blame.toolkits, &f)),
+                        cell(names_with(f.blame.toolkits, nullptr)),
                         cell(f.blame.workarounds.empty() ? "none found" : f.blame.workarounds[0]),
                         address.empty() ? "" : link("matches", address));
     if (f.blame.architectures.empty()) continue;
     sweep += fmt::format("| {} | {} | {} | {} |\n", title, cell(f.versions.toolkit),
-                         cell(names_with(f.blame.architectures, kind)), cell(names_with(f.blame.architectures, kOk)));
+                         cell(names_with(f.blame.architectures, &f)), cell(names_with(f.blame.architectures, nullptr)));
   }
   if (!sweep.empty())
     page +=

@@ -150,7 +150,7 @@ std::string script(const Finding& finding) {
 
 bool nvcc_shows(const Finding& finding) {
   return std::ranges::any_of(finding.blame.nvcc, [&](const Row& row) {
-    return row.name == finding.versions.toolkit && row.result.starts_with(name_of(finding.failure.kind));
+    return row.name == finding.versions.toolkit && finding.shows_in(row);
   });
 }
 

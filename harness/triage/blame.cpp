@@ -148,8 +148,7 @@ class Inquiry {
   }
 
   void summarize(Blame& b) const {
-    // A toolkit that fails in another way has another bug.
-    auto is_bad = [&](const Row& row) { return row.result.starts_with(name_of(finding_.failure.kind)); };
+    auto is_bad = [&](const Row& row) { return finding_.shows_in(row); };
     b.stage = stage(b);
     const auto lowest = std::ranges::find_if(b.levels, is_bad);
     b.lowest_level = lowest != b.levels.end() ? lowest->name : level_.name;

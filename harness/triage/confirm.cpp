@@ -149,33 +149,6 @@ std::optional<Finding> confirm(Lab& lab, const Case& subject, const Failure& fai
   return finding;
 }
 
-std::optional<Case> smallest_unit(Lab& lab, std::span<const Case> cases, size_t focus, const Failure& failure,
-                                  Meter* meter) {
-  const Configuration& level = configuration(failure.level);
-  Trial trial = brisk_trial(failure, meter);
-  trial.compile_share = 1;
-  auto attempt = [&](const std::vector<const Case*>& members, bool minimal) -> std::optional<Case> {
-    Case whole = case_in_unit(make_unit(members),
-                              static_cast<size_t>(std::ranges::find(members, &cases[focus]) - members.begin()));
-    if (minimal && lab.toolkit().accepts("-minimal")) whole.options.emplace_back("-minimal");
-    return shows(failure, whole, lab.run(whole, {&level, 1}, trial)[0]) ? std::optional(std::move(whole))
-                                                                        : std::nullopt;
-  };
-  std::vector<const Case*> members = pointers_to(cases);
-  std::optional<Case> best = attempt(members, true);
-  for (size_t i = members.size(); best && i-- > 0;) {
-    if (i == focus) continue;
-    std::vector<const Case*> fewer = members;
-    std::erase(fewer, &cases[i]);
-    if (auto smaller = attempt(fewer, true)) {
-      best = std::move(smaller);
-      members = std::move(fewer);
-    }
-  }
-  if (auto plain = best ? attempt(members, false) : std::nullopt) best = std::move(plain);
-  return best;
-}
-
 void name_finding(Finding& finding) {
   const Failure& failure = finding.failure;
   const std::string& anchor = finding.signature.anchor;

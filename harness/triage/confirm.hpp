@@ -42,10 +42,6 @@ std::vector<bool> which_fail(Lab& lab, std::span<const Case> cases, const Failur
 /// Nothing if it never does.
 std::optional<Finding> confirm(Lab& lab, const Case& subject, const Failure& failure, Meter* meter = nullptr);
 
-/// For a failure that needs other kernels around it: drops those that it does not need. Nothing if it is gone.
-std::optional<Case> smallest_unit(Lab& lab, std::span<const Case> cases, size_t focus, const Failure& failure,
-                                  Meter* meter);
-
 /// Gives the finding the name of its folder.
 void name_finding(Finding& finding);
 

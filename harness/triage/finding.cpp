@@ -7,6 +7,7 @@
 #include "generator/program/text.hpp"
 #include "generator/reference/reference.hpp"
 #include "harness/support/errors.hpp"
+#include "harness/support/privacy.hpp"
 #include "harness/support/text.hpp"
 
 namespace warpsmith {
@@ -27,6 +28,12 @@ std::string Finding::title() const {
   }
   if (goes_by_message(failure.kind) || failure.kind == Kind::DeviceFault) text += ": " + failure.detail;
   return printable(text, 140);
+}
+
+bool Finding::shows_in(const Row& row) const {
+  // A crash has another address in each version, but a refusal keeps its words.
+  return row.result.starts_with(name_of(failure.kind)) &&
+         (failure.kind != Kind::CompilerReject || row.result.ends_with(scrub(failure.detail)));
 }
 
 std::vector<fs::path> finding_folders(const fs::path& root) {

@@ -96,6 +96,8 @@ struct Finding {
   /// "deterministic", or as in "flaky (3 of 10)".
   [[nodiscard]] std::string reliability() const;
   [[nodiscard]] std::string title() const;
+  /// Whether a row of its blame shows this bug. A toolkit that fails in another way has another one.
+  [[nodiscard]] bool shows_in(const Row& row) const;
 };
 
 inline constexpr const char* kOriginalFile = "original.wsp";

@@ -41,12 +41,25 @@ bool is_scaffolding(const std::string& trait) {
                             trait) != 0;
 }
 
-/// How little a cure says about the cause. Hiding a pair keeps the program's meaning, so a rare pair says most. A jump
-/// into a loop ranks above it: any change inside such a loop may cure it by chance.
+/// Constructs that change how threads part and meet. Any change near one may cure its bug by chance.
+bool bends_control(const std::string& trait) { return trait == "goto-into-loop" || trait == "recursion"; }
+
+/// Where hiding a loop's counter is a cure, the bug lies in a loop pass. Such a pass weighs all of the code, so
+/// the operations that cure it are chance too. That leaves the constructs: these, or none for any other bug.
+Traits loop_constructs(const Signature& signature) {
+  Traits constructs;
+  if (!signature.cures.contains("add>compare") || !signature.traits.contains("loop")) return constructs;
+  std::ranges::copy_if(signature.cures, std::inserter(constructs, constructs.end()), [](const std::string& cure) {
+    return is_construct(cure) && !is_scaffolding(cure) && cure != "loop";
+  });
+  return constructs;
+}
+
+/// How little a cure says about the cause. Hiding a pair keeps the program's meaning, so a rare pair says much.
 int weakness(const std::string& cure) {
   const bool common = percent_with(cure) >= kCommonPercent;
   if (is_flow(cure)) return common ? 3 : 1;
-  if (cure == "goto-into-loop") return 0;
+  if (bends_control(cure)) return 0;
   if (is_scaffolding(cure)) return 3;
   return common ? 4 : 2;
 }
@@ -54,7 +67,8 @@ int weakness(const std::string& cure) {
 /// The trigger is the most telling cure, and the anchor its rarest trait.
 void choose_trigger(Signature& signature) {
   std::optional<std::tuple<int, u32, u32>> best;
-  for (const std::string& cure : signature.cures) {
+  const Traits constructs = loop_constructs(signature);
+  for (const std::string& cure : constructs.empty() ? signature.cures : constructs) {
     for (const std::string& trait : split(cure, '>')) {
       const std::tuple rank(weakness(cure), percent_with(trait), percent_with(cure));
       if (best && *best <= rank) continue;
@@ -97,10 +111,11 @@ std::vector<bool> cured(Lab& lab, std::span<const Case> cases, const Failure& fa
 
 }  // namespace
 
-Signature signature_of(Lab& lab, const Finding& finding, Meter* meter) {
+Signature signature_of(Lab& lab, const Finding& finding, Meter* meter, const Company* company) {
   Signature signature;
-  if (!finding.subject.program) return signature;
-  const Program& core = *finding.subject.program;
+  const Case& focus = company != nullptr ? company->cases[company->focus] : finding.subject;
+  if (!focus.program) return signature;
+  const Program& core = *focus.program;
   signature.traits = traits_of(core);
   const Failure unoptimized{finding.failure.kind, "O0", finding.failure.detail};
   signature.fails_unoptimized = which_fail(lab, {&finding.subject, 1}, unoptimized, brisk_trial(unoptimized, meter),
@@ -115,7 +130,7 @@ Signature signature_of(Lab& lab, const Finding& finding, Meter* meter) {
     if (cases.size() == kMaxTriggersTried || !hide(changed, trigger)) continue;
     if (auto variant = try_case(std::move(changed))) {
       tried.push_back(trigger);
-      cases.push_back(std::move(*variant));
+      cases.push_back(company != nullptr ? company->with(company->focus, std::move(*variant)) : std::move(*variant));
     } else if (percent_with(trigger) < kCommonPercent && !is_flow(trigger)) {
       // The program is not valid without it. But reduction has tried other ways around it, and kept it.
       signature.cures.insert(trigger);
@@ -139,14 +154,18 @@ bool same_bug(const Finding& a, const Finding& b) {
   }
   const Signature& x = a.signature;
   const Signature& y = b.signature;
-  return x.fails_unoptimized == y.fails_unoptimized && (explains(x, y) || explains(y, x) || same_source(x, y));
+  const bool same_loop_pass = !loop_constructs(x).empty() && loop_constructs(x) == loop_constructs(y);
+  return x.fails_unoptimized == y.fails_unoptimized &&
+         (explains(x, y) || explains(y, x) || same_source(x, y) || same_loop_pass);
 }
 
 void widen(Signature& signature, const Signature& other) {
   if (signature.triggers.empty() || other.triggers.empty()) return;
   if (!explains(signature, other)) {
     if (!explains(other, signature)) {
-      signature.triggers.insert(signature.triggers.end(), other.triggers.begin(), other.triggers.end());
+      for (const std::string& trigger : other.triggers) {
+        if (std::ranges::count(signature.triggers, trigger) == 0) signature.triggers.push_back(trigger);
+      }
       return;
     }
     // Only the newcomer's trigger cures both, so the old one was incidental.

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "generator/grammar/random.hpp"
-#include "harness/triage/confirm.hpp"
+#include "harness/triage/company.hpp"
 
 namespace warpsmith {
 
-/// Finds out what makes a reduced finding go away.
-Signature signature_of(Lab& lab, const Finding& finding, Meter* meter = nullptr);
+/// Finds out what makes a reduced finding go away. One that needs a unit comes with its company.
+Signature signature_of(Lab& lab, const Finding& finding, Meter* meter = nullptr, const Company* company = nullptr);
 
 /// Whether two findings, each with its signature, have one root cause.
 bool same_bug(const Finding& a, const Finding& b);

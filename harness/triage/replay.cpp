@@ -27,7 +27,8 @@ Replay replay(Lab& lab, const Finding& finding, const Trial& trial) {
   for (unsigned tries = tries_for(finding); tries > 0; --tries) {
     const std::vector<Outcome> outcomes = lab.run(finding.subject, {&level, 1}, trial);
     const Verdict verdict = judge(finding.subject.expected, outcomes);
-    if (verdict.kind == kind) return {Remains, verdict.detail};
+    const bool same_words = kind != Kind::CompilerReject || verdict.detail == finding.failure.detail;
+    if (verdict.kind == kind && same_words) return {Remains, verdict.detail};
     if (verdict.kind) return {FailsOtherwise, fmt::format("{} {}", name_of(*verdict.kind), verdict.detail)};
     if (verdict.incomplete) return {NotTried, outcomes[0].detail};
   }

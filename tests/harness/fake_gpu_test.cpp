@@ -2,12 +2,13 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include "generator/program/walk.hpp"
 #include "harness/campaign/profiles.hpp"
 #include "harness/campaign/self_test.hpp"
 #include "harness/execute/gpu.hpp"
 #include "harness/report/reproducer.hpp"
 #include "harness/triage/blame.hpp"
-#include "harness/triage/reduction.hpp"
+#include "harness/triage/grouping.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace warpsmith::test {
@@ -143,20 +144,35 @@ TEST_F(FakeGpu, ACrashThatNeedsTheUnitIsKeptAsSuch) {
   const Outcome outcome = lab().run(pointers_to(cases), parse_levels("O3"))[0][0];
   EXPECT_THAT(outcome.needs_unit, ElementsAre(0, 1, 2, 3));
   const Failure failure{Kind::CompilerCrash, "O3", outcome.detail};
-  const auto unit = smallest_unit(lab(), cases, 0, failure, nullptr);
-  ASSERT_TRUE(unit);
-  EXPECT_THAT(unit->source, Not(HasSubstr("bystander")));
-  EXPECT_TRUE(confirm(lab(), *unit, failure));
+  const Case unit = smallest_company(lab(), {cases, 0}, failure, {}).value().whole();
+  EXPECT_THAT(unit.source, Not(HasSubstr("bystander")));
+  EXPECT_TRUE(confirm(lab(), unit, failure));
 }
 
 TEST_F(FakeGpu, WrongOutputThatNeedsTheUnitIsKeptAsSuch) {
   const std::vector cases{marked_case("RUN_RIVAL"), marked_case("bystander"), marked_case("RUN_JEALOUS")};
   const Failure failure{Kind::WrongOutput, "O3"};
   EXPECT_FALSE(confirm(lab(), cases[2], failure));
-  const auto unit = smallest_unit(lab(), cases, 2, failure, nullptr);
-  ASSERT_TRUE(unit);
-  EXPECT_THAT(unit->source, Not(HasSubstr("bystander")));
-  EXPECT_TRUE(confirm(lab(), *unit, failure));
+  const Case unit = smallest_company(lab(), {cases, 2}, failure, {}).value().whole();
+  EXPECT_THAT(unit.source, Not(HasSubstr("bystander")));
+  EXPECT_TRUE(confirm(lab(), unit, failure));
+}
+
+TEST_F(FakeGpu, AFailureThatNeedsTheUnitIsReducedAndGetsItsTrigger) {
+  const ScopedVariable plan("FAKE_NVRTC_PLAN", "FAKE_LEFT=__brev(");
+  const std::vector cases{marked_case("FAKE_RIGHT"), generated_with_brev()};
+  const Failure failure{Kind::CompilerCrash, "O3", lab().run(pointers_to(cases), parse_levels("O3"))[0][0].detail};
+  const Company company = smallest_company(lab(), {cases, 1}, failure, {}).value();
+  EXPECT_LE(count_statements(*company.cases.at(1).program), 2);
+  const Finding finding = confirm(lab(), company.whole(), failure).value();
+  EXPECT_THAT(signature_of(lab(), finding, nullptr, &company).triggers, ElementsAre("brev"));
+}
+
+TEST_F(FakeGpu, ACampaignWaitsForAHangAtOneLevelOnly) {
+  const std::vector cases{marked_case(""), marked_case("FAKE_SPIN")};
+  const Outcomes outcomes = lab().run(pointers_to(cases), parse_levels("O2,O3"), {.share_front_end = true});
+  EXPECT_THAT(judge(cases[0].expected, outcomes[0]).passing, ElementsAre("O2", "O3"));
+  EXPECT_THAT(judge(cases[1].expected, outcomes[1]).failing, ElementsAre("O3"));
 }
 
 TEST_F(FakeGpu, AFlakyFailureIsLabelled) {

@@ -108,6 +108,18 @@ TEST(Grouping, ACureThatMostProgramsHaveJoinsOnlyCoresOfTheSameMake) {
   EXPECT_FALSE(same_bug(one, other));
 }
 
+TEST(Grouping, BugsOfALoopPassGoByTheirConstructs) {
+  auto in_loop = [](const std::string& trigger, const Traits& more) {
+    Finding finding = with_trigger(trigger, more);
+    finding.signature.cures.insert("add>compare");
+    finding.signature.traits = {"loop", trigger};
+    return finding;
+  };
+  EXPECT_TRUE(same_bug(in_loop("mul24", {"local-array"}), in_loop("add64", {"local-array", "branch", "loop"})));
+  EXPECT_FALSE(same_bug(in_loop("mul24", {"local-array"}), in_loop("add64", {"local-array", "union"})));
+  EXPECT_FALSE(same_bug(in_loop("mul24", {"loop"}), in_loop("bfe", {"loop"})));
+}
+
 TEST(Grouping, KeepsApartOtherUsesOfTheSameOperation) {
   EXPECT_FALSE(same_bug(with_trigger("neg>narrow"), with_trigger("neg>min_max")));
   EXPECT_FALSE(same_bug(with_trigger("mul_hi>add64"), with_trigger("neg>mul_hi")));
