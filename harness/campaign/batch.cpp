@@ -57,11 +57,11 @@ std::string test_batch(Lab& lab, Supply& supply, std::span<const KnownBug> known
     supply.learn(cases[i], origins[i], verdict.kind ? OutputFeatures{} : observed.features[i], batch);
     if (verdict.incomplete) {
       ++batch.incomplete;
-      const std::string& why = std::ranges::find(outcomes, Outcome::State::Inconclusive, &Outcome::state)->detail;
-      if (why.starts_with(kUnsupported)) {
-        ++batch.amounts[{kUnsupportedPrograms, why.substr(kUnsupported.size())}];
+      const Outcome& spoiled = *std::ranges::find(outcomes, Outcome::State::Inconclusive, &Outcome::state);
+      if (is_unsupported(spoiled)) {
+        ++batch.amounts[{kUnsupportedPrograms, spoiled.detail.substr(kUnsupported.size())}];
       } else {
-        trouble = why;
+        trouble = spoiled.detail;
       }
     } else {
       batch.statements += count_statements(*cases[i].program);

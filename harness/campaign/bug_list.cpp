@@ -67,6 +67,10 @@ BugList::BugList(Lab& lab, Store& store, std::span<const fs::path> known, Announ
       announce_(fmt::format("skipped: {}", error.what()));
     }
   }
+  for (const std::string& id : store.bugs()) {
+    if (!fs::exists(store.crashes() / id))
+      announce_(fmt::format("crashes/{} is gone, so that bug is no longer listed", id));
+  }
   for (Finding& finding : load_known(lab, known, announce_)) adopt_known(std::move(finding));
 }
 
@@ -99,16 +103,14 @@ std::vector<Finding> BugList::findings() {
   for (const Entry& entry : entries_) {
     if (entry.finding.count != 0) met.push_back(entry.finding);
   }
-  std::ranges::stable_sort(met, {},
-                           [](const Finding& f) { return std::tuple(f.suspect_reference, f.known, ~f.count); });
+  std::ranges::stable_sort(met, {}, &Finding::rank);
   return met;
 }
 
 size_t BugList::new_bugs() {
   const std::scoped_lock lock(mutex_);
-  return static_cast<size_t>(std::ranges::count_if(entries_, [](const Entry& e) {
-    return e.finding.count != 0 && !e.finding.known && !e.finding.suspect_reference;
-  }));
+  return static_cast<size_t>(
+      std::ranges::count_if(entries_, [](const Entry& e) { return e.finding.count != 0 && e.finding.is_new(); }));
 }
 
 size_t BugList::uninvestigated() {

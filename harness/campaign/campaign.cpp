@@ -102,7 +102,7 @@ class Campaign {
       if (std::exchange(testing, testers_ != 0)) testing_seconds_ = clock_.seconds();
       const Progress now = progress();
       const unsigned cores = lab_.cores().count();
-      triage_cores_ = !testing || now.waiting > kLongestQueue
+      triage_cores_ = !testing || now.waiting > kLongestQueue + bugs_.postponed()
                           ? cores
                           : std::max(static_cast<unsigned>(options_.triage_share * cores), 1U);
       lab_.cores().limit_urgent(triage_cores_);
@@ -118,7 +118,8 @@ class Campaign {
     auto out_of_time = [&] {
       return lab_.sandbox().cancelled() || (options_.seconds && clock_.seconds() >= *options_.seconds);
     };
-    while (!out_of_time() && store_.totals().waiting > kLongestQueue) std::this_thread::sleep_for(100ms);
+    while (!out_of_time() && store_.totals().waiting > kLongestQueue + bugs_.postponed())
+      std::this_thread::sleep_for(100ms);
     const std::scoped_lock lock(mutex_);
     const u64 left = options_.count ? *options_.count - std::min(*options_.count, claimed_) : options_.batch;
     if (left == 0 || out_of_time()) return std::nullopt;
@@ -139,15 +140,23 @@ class Campaign {
         test_batch(lab_, supply_, bugs_.known_bugs(), lab_.levels(seeds.first / options_.batch), kCampaignTrial, batch);
     batch.amounts[{kCoreSeconds, "triage"}] = unrecorded_triage();
     store_.finish(batch);
+    for (const auto& [key, count] : batch.amounts) {
+      if (key.first == kUnsupportedPrograms)
+        say_once("the emulator does not know " + key.second + ", so programs with it are only compiled");
+    }
     note_trouble(trouble, !trouble.empty() && batch.incomplete + batch.invalid == seeds.count);
   }
 
+  void say_once(const std::string& line) {
+    const std::scoped_lock lock(mutex_);
+    if (said_.size() < 20 && said_.insert(line).second) announce_(line);
+  }
+
   void note_trouble(const std::string& trouble, bool whole_batch) {
+    if (!trouble.empty()) say_once("not the compiler's fault: " + trouble);
     const std::scoped_lock lock(mutex_);
     fruitless_ = whole_batch ? fruitless_ + 1 : 0;
     if (fruitless_ >= kFruitlessBatches) throw MachineError("no program can be tested: " + trouble);
-    if (!trouble.empty() && troubles_.size() < 10 && troubles_.insert(trouble).second)
-      announce_("not the compiler's fault: " + trouble);
   }
 
   void test_batches() {
@@ -199,7 +208,7 @@ class Campaign {
   u64 claimed_;
   double recorded_triage_ = 0;
   unsigned fruitless_ = 0;
-  std::set<std::string> troubles_;
+  std::set<std::string> said_;
   std::exception_ptr error_;
 };
 

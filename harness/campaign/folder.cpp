@@ -56,7 +56,10 @@ FileDescriptor lock_campaign(const fs::path& folder) {
   if (!lock)
     throw MachineError(fmt::format("cannot write to {}: {}; choose another --dir", folder.string(), error_text(errno)));
   const struct flock range = whole_file();
-  for (unsigned tries = 1; ::fcntl(lock.get(), F_OFD_SETLK, &range) != 0 && errno == EAGAIN; ++tries) {
+  for (unsigned tries = 1; ::fcntl(lock.get(), F_OFD_SETLK, &range) != 0; ++tries) {
+    if (errno != EAGAIN && errno != EACCES)
+      throw MachineError(fmt::format("cannot lock {}: {}; choose a --dir on a file system that has locks",
+                                     folder.string(), error_text(errno)));
     if (tries == kLockTries)
       throw UsageError("another warpsmith is running in " + folder.string() + "; stop it, or choose another --dir");
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
@@ -92,13 +95,24 @@ Database open_for_writing(const fs::path& folder) {
 }
 
 Database open_for_reading(const fs::path& folder) {
-  std::error_code absent;
-  if (!fs::is_regular_file(folder / "campaign.db", absent))
+  std::error_code error;
+  const bool found = fs::is_regular_file(folder / "campaign.db", error);
+  if (error == std::errc::permission_denied)
+    throw UsageError("cannot read " + folder.string() + ": " + error.message());
+  if (!found)
     throw UsageError(folder.string() + " is no campaign: it has no campaign.db; give the --dir of a `warpsmith run`");
   Database db(folder / "campaign.db", Database::Access::Read);
   if (!check_format(db, folder))
     throw UsageError("the campaign in " + folder.string() + " has not begun; run it first");
   return db;
+}
+
+Finding load_steadily(const fs::path& folder) {
+  try {
+    return load_finding(folder);
+  } catch (const std::exception&) {
+    return load_finding(folder);
+  }
 }
 
 std::string read_setting(Database& db, const std::string& name) {

@@ -26,6 +26,9 @@ Database open_for_writing(const fs::path& folder);
 /// Throws UsageError if there is no campaign that this version can read.
 Database open_for_reading(const fs::path& folder);
 
+/// load_finding for a campaign that may be running, and so may replace the folder between two of its files.
+Finding load_steadily(const fs::path& folder);
+
 /// Empty if it is not set.
 std::string read_setting(Database& db, const std::string& name);
 /// Stores the value if the setting is new, and returns what is stored.

@@ -10,9 +10,15 @@ namespace {
 bool still_fails(Lab& lab, Finding& finding) {
   if (finding.versions.toolkit == lab.toolkit().version && finding.versions.target == lab.target_name()) return true;
   const Replay replayed = replay(lab, finding, brisk_trial(finding.failure, nullptr));
-  // A crash has another address in another toolkit.
-  finding.failure.detail = replayed.detail;
-  return replayed.result == Replay::Result::Remains;
+  if (replayed.result != Replay::Result::Remains) return false;
+  if (!goes_by_message(finding.failure.kind) || replayed.detail == finding.failure.detail) return true;
+  // It crashes at another address here. That is what repeats are known by, and it is this toolkit's.
+  std::optional<Finding> here =
+      confirm(lab, finding.subject, {finding.failure.kind, finding.failure.level, replayed.detail});
+  if (here)
+    std::tie(finding.failure, finding.versions, finding.options, finding.log) =
+        std::tie(here->failure, here->versions, here->options, here->log);
+  return here.has_value();
 }
 
 }  // namespace

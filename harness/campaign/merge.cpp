@@ -13,19 +13,21 @@
 namespace warpsmith {
 namespace {
 
-void check_same_setup(std::span<const fs::path> folders) {
-  std::map<std::string, std::pair<std::string, fs::path>> first;
-  for (const fs::path& folder : folders) {
-    Database db = open_for_reading(folder);
-    for (const char* name : kSetupNames) {
-      const std::string value = read_setting(db, name);
-      if (value.empty()) continue;
-      const auto& [expected, origin] = first.try_emplace(name, value, folder).first->second;
-      if (value != expected) {
-        throw UsageError(fmt::format(
-            "{} has {} {}, and {} has {}; merge each set-up by itself, and compare their bugs with `warpsmith group`",
-            origin.string(), name, expected, folder.string(), value));
-      }
+/// By name: the value, and the first folder that has it.
+using Setup = std::map<std::string, std::pair<std::string, fs::path>>;
+
+void check_sound_and_alike(const fs::path& folder, Setup& setup) {
+  Database db = open_for_reading(folder);
+  if (db.query("PRAGMA quick_check(1)")[0].text(0) != "ok")
+    throw UsageError((folder / "campaign.db").string() + " is damaged; leave it out");
+  for (const char* name : kSetupNames) {
+    const std::string value = read_setting(db, name);
+    if (value.empty()) continue;
+    const auto& [expected, origin] = setup.try_emplace(name, value, folder).first->second;
+    if (value != expected) {
+      throw UsageError(fmt::format(
+          "{} has {} {}, and {} has {}; merge each set-up by itself, and compare their bugs with `warpsmith group`",
+          origin.string(), name, expected, folder.string(), value));
     }
   }
 }
@@ -42,6 +44,7 @@ class Merger {
   void take(const fs::path& source) {
     db_.transaction_with(source / "campaign.db", [&] {
       db_.query("INSERT OR IGNORE INTO settings SELECT * FROM other.settings");
+      note_shared_seeds(source);
       take_bugs(source);
       take_failures();
       take_runs();
@@ -64,7 +67,7 @@ class Merger {
  private:
   std::optional<Finding> load(const fs::path& folder) {
     try {
-      return load_finding(folder);
+      return load_steadily(folder);
     } catch (const UsageError& error) {
       notes_.emplace_back(error.what());
       return std::nullopt;
@@ -72,6 +75,15 @@ class Merger {
   }
 
   void save(const Finding& bug) { save_finding(into_ / "crashes" / bug.id, bug); }
+
+  /// Campaigns that share a run share its seeds rightly.
+  void note_shared_seeds(const fs::path& source) {
+    if (db_.query("SELECT 1 FROM other.runs JOIN main.runs USING (id) LIMIT 1").empty() &&
+        !db_.query("SELECT 1 FROM other.seeds o, main.seeds m WHERE o.first < m.end AND m.first < o.end LIMIT 1")
+             .empty()) {
+      notes_.push_back(source.string() + " has seeds that were run in another campaign too; both runs are counted");
+    }
+  }
 
   /// A name keeps the bug that it was first taken for.
   void take_bugs(const fs::path& source) {
@@ -81,8 +93,9 @@ class Merger {
       if (!theirs) continue;
       const bool met = !row.text(1).empty();
       auto ours = std::ranges::find(bugs_, met ? row.text(1) : theirs->id, &Finding::id);
-      if (ours == bugs_.end() && met) continue;
-      if (ours == bugs_.end())
+      // Where the folder of a bug that was met has gone, this one takes its place.
+      if (ours == bugs_.end() && met) theirs->id = row.text(1);
+      if (ours == bugs_.end() && !met)
         ours = std::ranges::find_if(bugs_, [&](const Finding& f) { return same_bug(f, *theirs); });
       db_.query("INSERT OR IGNORE INTO main.aliases VALUES (?, ?)",
                 {row.text(0), ours == bugs_.end() ? theirs->id : ours->id});
@@ -92,6 +105,9 @@ class Merger {
         absorb(*ours, std::move(*theirs), met);
       }
     }
+    // Failures keep their own name while their finding cannot be read.
+    db_.query(
+        "UPDATE main.failures SET bug = a.bug FROM main.aliases a WHERE a.name = failures.bug AND a.name != a.bug");
   }
 
   void absorb(Finding& ours, Finding theirs, bool met) {
@@ -133,11 +149,10 @@ class Merger {
 
   void take_corpus(const fs::path& source) {
     add_files(into_ / "corpus", [&](const FileSink& write) {
-      for (const auto& row :
-           db_.query("SELECT name FROM other.corpus WHERE name NOT IN (SELECT name FROM main.corpus) ORDER BY rowid")) {
+      for (const auto& row : db_.query("SELECT name FROM other.corpus ORDER BY rowid")) {
         const std::string name = fs::path(row.text(0)).filename();
         try {
-          write(name, read_file(source / "corpus" / name));
+          if (!fs::exists(into_ / "corpus" / name)) write(name, read_file(source / "corpus" / name));
           db_.query("INSERT OR IGNORE INTO main.corpus VALUES (?)", {name});
         } catch (const UsageError& error) {
           notes_.emplace_back(error.what());
@@ -161,11 +176,10 @@ std::vector<std::string> merge_campaigns(std::span<const fs::path> sources, cons
   // A pattern such as night/* takes in the merged folder itself the second time.
   std::ranges::copy_if(sources, std::back_inserter(others),
                        [&](const fs::path& source) { return !fs::equivalent(source, into, absent); });
-  check_same_setup(others);
+  Setup setup;
+  for (const fs::path& source : others) check_sound_and_alike(source, setup);
   Merger merger(into);
-  std::vector<fs::path> all{into};
-  all.insert(all.end(), others.begin(), others.end());
-  check_same_setup(all);
+  check_sound_and_alike(into, setup);
   for (const fs::path& source : others) merger.take(source);
   return merger.finish();
 }

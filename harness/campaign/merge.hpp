@@ -9,7 +9,7 @@
 namespace warpsmith {
 
 /// Adds to `into` what it lacks of each source, so merging again changes nothing, and merging a campaign that has
-/// grown adds the rest. The sources are only read. Returns a line for each file that had to be left out.
+/// grown adds the rest. The sources are only read. Returns notes for the user, such as on files that were left out.
 /// Throws UsageError, before anything is written, for a source that is no campaign or has another set-up.
 std::vector<std::string> merge_campaigns(std::span<const fs::path> sources, const fs::path& into);
 

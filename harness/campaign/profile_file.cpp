@@ -2,11 +2,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-// A profile nests nothing but its two tables.
-#define TOML_MAX_NESTED_VALUES 8
-// The library asserts on some mistyped keys, just before the code that would report them.
-#define TOML_ASSERT(condition) static_cast<void>(0)
-#include <toml++/toml.h>
 
 #include <algorithm>
 #include <cmath>
@@ -14,15 +9,13 @@
 #include "generator/program/validate.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
+#include "harness/support/toml.hpp"
 
 namespace warpsmith {
 namespace {
 
 constexpr double kMaxWeight = 100;
 constexpr u32 kMaxStatements = 200;
-constexpr size_t kMaxProfileBytes = size_t{64} << 10;
-/// Each dot of a key nests a table, and the TOML library recurses through them with no limit of its own.
-constexpr std::ptrdiff_t kMaxDots = 200;
 
 class ProfileReader {
  public:
@@ -92,22 +85,7 @@ std::string profile_names() {
 }
 
 Profile parse_profile(std::string_view toml, const std::string& origin) {
-  if (toml.size() > kMaxProfileBytes)
-    throw UsageError(fmt::format("{} is over the limit of {} KiB", origin, kMaxProfileBytes >> 10));
-  size_t number = 0;
-  for (const std::string& line : split(toml, '\n')) {
-    ++number;
-    if (std::ranges::count(line, '.') > kMaxDots)
-      throw UsageError(fmt::format("{}, line {}: it is over the limit of {} dots a line", origin, number, kMaxDots));
-  }
-  // Only comments have a use for more than ASCII, and some letters elsewhere are undefined behaviour in the library.
-  std::string ascii(toml.substr(toml.starts_with("\xef\xbb\xbf") ? 3 : 0));
-  std::ranges::replace_if(ascii, [](char c) { return static_cast<unsigned char>(c) > 0x7f; }, '?');
-  try {
-    return ProfileReader(origin).read(toml::parse(ascii));
-  } catch (const toml::parse_error& error) {
-    throw UsageError(fmt::format("{}, line {}: {}", origin, error.source().begin.line, error.description()));
-  }
+  return ProfileReader(origin).read(parse_toml(toml, origin));
 }
 
 }  // namespace warpsmith

@@ -143,6 +143,14 @@ Tally Store::settle(i64 failure, const std::string& bug, double repeat_seconds) 
   return read_tally(db_, bug);
 }
 
+std::vector<std::string> Store::bugs() {
+  const std::scoped_lock lock(mutex_);
+  std::vector<std::string> ids;
+  db_.each("SELECT DISTINCT bug FROM failures WHERE bug > ''", {},
+           [&](const auto& bug) { ids.push_back(bug.text(0)); });
+  return ids;
+}
+
 Tally Store::tally(const std::string& bug) {
   const std::scoped_lock lock(mutex_);
   return read_tally(db_, bug);

@@ -65,6 +65,8 @@ class Store {
   /// Ends a failure's triage. An empty `bug` dismisses it.
   Tally settle(i64 failure, const std::string& bug, double repeat_seconds);
   Tally tally(const std::string& bug);
+  /// The ids that have a tally.
+  std::vector<std::string> bugs();
 
  private:
   void revise_run(const Amounts& amounts);

@@ -124,6 +124,7 @@ void Supply::learn(const Case& tested, const Origin& origin, std::span<const Out
     write_file(folder_ / name, text);
   }
   batch.entries.push_back(name);
+  if (features.empty()) return;
   lock.lock();
   entries_.push_back(std::move(name));
 }

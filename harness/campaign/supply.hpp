@@ -33,7 +33,8 @@ class Supply {
 
   /// The seed's program, steered around the known bugs. Nothing if the reference refuses it.
   std::optional<Case> make(u64 seed, std::span<const KnownBug> known, Origin& origin);
-  /// Puts a program with new features into the corpus, and both into the batch.
+  /// Puts a program with new features into the corpus, and both into the batch. One with no features, as
+  /// the caller gives for a failing one, is not mutated in this run.
   void learn(const Case& tested, const Origin& origin, std::span<const OutputFeature> features, Batch& batch);
   void credit_bug(const std::string& source) { schedule_.credit(source, 0, 0, 1); }
 

@@ -99,15 +99,6 @@ std::vector<SourceTally> read_sources(Database& db) {
   return sources;
 }
 
-/// A running campaign replaces a folder as a whole, which can happen between the reading of two of its files.
-Finding load_steadily(const fs::path& folder) {
-  try {
-    return load_finding(folder);
-  } catch (const std::exception&) {
-    return load_finding(folder);
-  }
-}
-
 void read_bugs(Database& db, const fs::path& folder, const TestingClock& clock, Overview& overview) {
   for (const auto& r :
        db.query("SELECT bug, count(*), total(repeat_seconds), min(time) FROM failures WHERE bug > '' GROUP BY bug")) {
@@ -121,9 +112,7 @@ void read_bugs(Database& db, const fs::path& folder, const TestingClock& clock, 
           fmt::format("crashes/{} is missing or damaged; its bug showed {} times", r.text(0), r.number(1)));
     }
   }
-  std::ranges::stable_sort(overview.bugs, {}, [](const MetBug& bug) {
-    return std::tuple(bug.finding.suspect_reference, bug.finding.known, ~bug.finding.count);
-  });
+  std::ranges::stable_sort(overview.bugs, {}, [](const MetBug& bug) { return bug.finding.rank(); });
 }
 
 }  // namespace

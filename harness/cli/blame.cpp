@@ -35,7 +35,8 @@ int run(const Options& options) {
   InterruptibleSandbox sandbox;
   Lab lab(sandbox, options_for(finding, options.lab));
   introduce(lab);
-  if (!can_replay(lab, finding) || !confirm(lab, finding.subject, finding.failure)) throw does_not_show(finding);
+  const bool same_target = is_compile_time(finding.failure.kind) || lab.target_name() == finding.versions.target;
+  if (!same_target || !confirm(lab, finding.subject, finding.failure)) throw does_not_show(finding);
   investigate(lab, finding, Compilers::find(lab));
   save_finding(options.folder, finding);
   const Blame& b = finding.blame;

@@ -62,7 +62,11 @@ int replay_all(const Options& options) {
   } else {
     fmt::println("{}", summary);
   }
-  return options.fail_on_remaining && counts["remains"] + counts["fails-otherwise"] != 0 ? kExitBug : kExitDone;
+  if (!options.fail_on_remaining) return kExitDone;
+  if (counts["remains"] + counts["fails-otherwise"] != 0) return kExitBug;
+  if (counts["not-tried"] != 0)
+    throw MachineError("some bugs could not be tried, so they may remain; replay them on a GPU");
+  return kExitDone;
 }
 
 }  // namespace
@@ -74,7 +78,8 @@ void add_catalogue(Arguments& top) {
   Arguments a = catalogue.command("replay", "Say which of the bugs a toolkit has fixed, and which remain",
                                   "  warpsmith toolkits add 13.4 && warpsmith catalogue replay crashes --toolkit 13.4");
   a.text("DIR", o->folder, "A folder with findings under it");
-  a.flag("--fail-on-remaining", o->fail_on_remaining, "Exit with 1 if any of them still fails");
+  a.flag("--fail-on-remaining", o->fail_on_remaining,
+         "Exit with 1 if any of them still fails, or else 3 if any was not tried");
   a.lab(o->lab);
   a.json(o->json);
   a.on_run([o] { return replay_all(*o); });

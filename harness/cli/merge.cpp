@@ -18,7 +18,7 @@ struct Options {
 int run(const Options& options) {
   if (options.sources.empty()) throw UsageError("merge needs at least one campaign's folder");
   const std::vector<fs::path> sources(options.sources.begin(), options.sources.end());
-  for (const std::string& note : merge_campaigns(sources, options.folder)) say("skipped: " + printable(note, 1000));
+  for (const std::string& note : merge_campaigns(sources, options.folder)) say("note: " + printable(note, 1000));
   print_overview(survey(options.folder), options.folder, options.json);
   return kExitDone;
 }

@@ -78,7 +78,7 @@ JsonObject campaign_json(const std::string& target, const std::string& toolkit, 
   for (const Finding& finding : findings) {
     list.push_back(finding_json(finding, crashes / finding.id));
     if (!finding.known && finding.standalone.empty()) ++untriaged;
-    if (!finding.known && !finding.suspect_reference) ++new_bugs;
+    if (finding.is_new()) ++new_bugs;
   }
   return result_json(target, totals.programs, totals.invalid, per_second, std::move(list))
       .add("incomplete_programs", totals.incomplete)

@@ -93,9 +93,8 @@ void print_text(const Overview& o, const fs::path& folder) {
   fmt::println("{} programs in {}, {:.1f} a second ({} invalid, {} not fully tried)", t.programs,
                format_duration(o.seconds), per_second(o), t.invalid, t.incomplete);
   fmt::println("{} output features, {} programs in the corpus", t.features, t.corpus);
-  fmt::println(
-      "{} failures ({} wait for triage, {} did not show again), {} new bugs", t.failures, t.waiting, t.dismissed,
-      std::ranges::count_if(o.bugs, [](const MetBug& b) { return !b.finding.known && !b.finding.suspect_reference; }));
+  fmt::println("{} failures ({} wait for triage, {} did not show again), {} new bugs", t.failures, t.waiting,
+               t.dismissed, std::ranges::count_if(o.bugs, [](const MetBug& b) { return b.finding.is_new(); }));
   for (const MetBug& bug : o.bugs) print_bug(bug.finding, folder);
   print_plots(o);
   double all = 1e-9;

@@ -70,8 +70,11 @@ Outcome death(const Exit& exit) {
 fs::path header_folder(const Toolkit& toolkit) {
   fs::path own = toolkit.path.parent_path().parent_path() / "include";
   if (fs::exists(own / "cuda_fp16.h")) return own;
-  const fs::path built_with = build_prefix() / "targets/x86_64-linux/include";
-  return fs::exists(built_with) ? built_with : "/usr/local/cuda/include";
+  for (fs::path other :
+       {build_prefix() / "targets/x86_64-linux/include", fs::path(environment("CUDA_HOME")) / "include"}) {
+    if (other.is_absolute() && fs::exists(other / "cuda_fp16.h")) return other;
+  }
+  return "/usr/local/cuda/include";
 }
 
 Build with_nvrtc(Sandbox& sandbox, const Toolkit& toolkit, const CompileJob& job) {

@@ -197,7 +197,10 @@ Toolkit install_toolkit(Sandbox& sandbox, const std::string& version) {
   return toolkit_at(sandbox, destination, "added");
 }
 
-fs::path build_prefix() { return WARPSMITH_BUILD_PREFIX; }
+fs::path build_prefix() {
+  // An installed program must not depend on what its builder happens to have, or others may not read.
+  return fs::exists(program_folder() / "CMakeCache.txt") ? fs::path(WARPSMITH_BUILD_PREFIX) : program_folder();
+}
 
 std::optional<fs::path> find_cuda_tool(const std::string& name) {
   if (auto found = find_program(name)) return found;

@@ -39,7 +39,7 @@ Toolkit install_toolkit(Sandbox& sandbox, const std::string& version);
 std::optional<fs::path> find_cuda_tool(const std::string& name);
 std::optional<Toolkit> find_nvcc(Sandbox& sandbox);
 
-/// The environment that warpsmith was built in. On another machine the folder does not exist.
+/// The environment that warpsmith was built in. For an installed program, a folder that has no such tools.
 fs::path build_prefix();
 
 }  // namespace warpsmith

@@ -23,7 +23,7 @@ std::vector<fs::path> corpus_files(const fs::path& folder) {
     const std::string name = entry->path().filename();
     if (name.starts_with('.') || name.starts_with("README")) {
       entry.disable_recursion_pending();
-    } else if (entry->is_regular_file()) {
+    } else if (std::error_code broken; entry->is_regular_file(broken) || broken) {
       files.push_back(entry->path());
     }
   }

@@ -31,6 +31,9 @@ class Minimizer {
     result_.before = size_of(items_);
     result_.before.programs -= result_.skipped.size();
 
+    if (result_.before.programs == 0)
+      throw UsageError("there is no program to minimize" + (result_.skipped.empty() ? "" : "; " + result_.skipped[0]));
+
     std::vector<CoverItem> kept;
     std::vector<std::string> texts;
     for (const size_t i : smallest_cover(items_)) {
@@ -146,7 +149,7 @@ void check_minimize_folders(const fs::path& from, const fs::path& to) {
   if (*fs::weakly_canonical(fs::absolute(to)).lexically_relative(input).begin() != "..")
     throw UsageError(
         fmt::format("{} is the input or lies in it; choose a folder outside {}", to.string(), input.string()));
-  if (fs::exists(to) && (!fs::is_directory(to) || !corpus_files(to).empty()))
+  if (fs::exists(to) && (!fs::is_directory(to) || fs::exists(to / "campaign.db") || !corpus_files(to).empty()))
     throw UsageError(to.string() + " is there already, and not an empty folder; choose a new one");
 }
 

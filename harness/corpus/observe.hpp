@@ -6,7 +6,8 @@
 
 namespace warpsmith {
 
-/// For each case of the unit. A kernel has the same features alone as among others.
+/// For each case of the unit. A kernel has the same features alone as among others, as far as NVRTC is
+/// deterministic.
 std::vector<OutputFeatures> features_of(const Unit& unit, const Configuration& level, const Build& build);
 
 struct Observation {
@@ -31,7 +32,6 @@ class FeatureSet {
   void insert(std::span<const OutputFeature> features) {
     for (const OutputFeature feature : features) insert(feature);
   }
-  [[nodiscard]] bool contains(OutputFeature feature) const { return bits_[feature]; }
   [[nodiscard]] size_t size() const { return size_; }
 
  private:

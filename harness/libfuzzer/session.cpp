@@ -76,6 +76,10 @@ Session::Result Session::test(std::string_view input) {
 
   Observation observed = observe(lab_, std::array{&subject}, lab_.all_levels(), kCampaignTrial);
   const Verdict verdict = judge(subject.expected, observed.outcomes[0]);
+  const auto spoiled = std::ranges::find(observed.outcomes[0], Outcome::State::Inconclusive, &Outcome::state);
+  spoiled_in_a_row_ = verdict.incomplete && !is_unsupported(*spoiled) ? spoiled_in_a_row_ + 1 : 0;
+  if (spoiled_in_a_row_ > kTries) throw MachineError("no program can be tested: " + spoiled->detail);
+  if (verdict.incomplete) return {.unfit = "it could not be tested: " + spoiled->detail};
   if (!verdict.kind) return {.features = std::move(observed.features[0])};
   const Failure failure = failure_of(verdict, observed.outcomes[0]);
   if (recognize(lab_, subject, failure, known_, nullptr)) return {.unfit = "it shows a known bug"};
@@ -100,7 +104,7 @@ std::string Session::next(std::string_view input, std::string_view other, size_t
     } else {
       child = profiles_.generate(random.next(), platform);
     }
-    if (!child) continue;
+    if (!child || to_text(*child).size() > limit) continue;
     steer(*child, known_, random);
     if (!guard_and_run(*child)) continue;
     if (std::string text = to_text(*child); text.size() <= limit) return text;

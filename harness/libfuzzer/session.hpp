@@ -44,6 +44,7 @@ class Session {
   Lab lab_;
   ProfileMix profiles_;
   std::vector<KnownBug> known_;
+  unsigned spoiled_in_a_row_ = 0;
 };
 
 }  // namespace warpsmith::libfuzzer

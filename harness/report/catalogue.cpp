@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
 
 #include "harness/report/markup.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
+#include "harness/support/toml.hpp"
 
 namespace warpsmith {
 namespace {
@@ -37,14 +37,6 @@ std::string names_with(std::span<const Row> rows, const Finding* bug) {
   return fmt::to_string(fmt::join(names, ", "));
 }
 
-toml::table read_notes(const fs::path& path) {
-  try {
-    return fs::exists(path) ? toml::parse(read_file(path, size_t{1} << 20)) : toml::table{};
-  } catch (const toml::parse_error& error) {
-    throw UsageError(fmt::format("{}, line {}: {}", path.string(), error.source().begin.line, error.description()));
-  }
-}
-
 void check_note(const fs::path& path, std::string_view id, const toml::node& note, bool has_finding) {
   const auto* table = note.as_table();
   const bool sound =
@@ -66,15 +58,16 @@ std::string catalogue_page(const fs::path& folder) {
   for (const fs::path& one : finding_folders(folder))
     entries.emplace_back(load_finding(one), one.lexically_relative(folder));
   if (entries.empty()) throw UsageError("there is no finding under " + folder.string());
-  const toml::table notes = read_notes(folder / "notes.toml");
+  const fs::path notes_path = folder / "notes.toml";
+  const toml::table notes = fs::exists(notes_path) ? parse_toml(read_file(notes_path), notes_path) : toml::table{};
   for (const auto& [id, note] : notes) {
-    check_note(folder / "notes.toml", id.str(), note,
+    check_note(notes_path, id.str(), note,
                std::ranges::any_of(entries, [&](const auto& entry) { return entry.first.id == id.str(); }));
   }
 
   std::string page =
       "# Compiler bugs\n\n"
-      "Each folder is one bug, as `warpsmith export` wrote it: `report.md` describes it, and `repro.sh` shows it. "
+      "Each folder is one bug, as warpsmith wrote it: `report.md` describes it, and `repro.sh` shows it. "
       "`warpsmith catalogue table` makes this page from the folders and `notes.toml`; `warpsmith catalogue replay` "
       "tries them on a toolkit.\n\n"
       "A version that is in neither column was not tried, or fails in another way. An empty last column means that no "

@@ -11,10 +11,6 @@ bool is_listing(const fs::path& name) { return name == "kernel.ptx" || name.exte
 
 }  // namespace
 
-bool can_replay(Lab& lab, const Finding& finding) {
-  return is_compile_time(finding.failure.kind) || lab.target_name() == finding.versions.target;
-}
-
 void investigate(Lab& lab, Finding& finding, const Compilers& compilers, Meter* meter) {
   finding.blame = blame(lab, finding, compilers, meter);
   gather_evidence(lab, finding, meter);

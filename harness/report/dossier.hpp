@@ -6,9 +6,6 @@
 
 namespace warpsmith {
 
-/// Whether the lab's target can show this finding at all.
-bool can_replay(Lab& lab, const Finding& finding);
-
 /// Adds blame, evidence and listings, and runs the reproducer standalone.
 void investigate(Lab& lab, Finding& finding, const Compilers& compilers, Meter* meter = nullptr);
 

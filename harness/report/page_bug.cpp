@@ -19,8 +19,6 @@ constexpr size_t kWordsShown = 4;
 
 bool investigated(const Finding& f) { return !f.blame.stage.empty() && !f.standalone.empty(); }
 bool verified(const Finding& f) { return f.standalone.starts_with(kVerified); }
-/// A failure to compile is the same on every target.
-bool emulated(const Finding& f) { return f.versions.target == "ptx" && !is_compile_time(f.failure.kind); }
 
 Html tag(std::string_view tone, std::string_view text) {
   return html(R"(<span class="tag {}">{}</span> )", tone, text);
@@ -34,7 +32,7 @@ Html standing(const Finding& f) {
 Html cautions(const Finding& f) {
   Html out;
   if (f.flaky()) out += tag("warn", "flaky");
-  if (emulated(f)) out += tag("warn", "emulated");
+  if (f.emulated()) out += tag("warn", "emulated");
   if (!investigated(f)) out += tag("warn", "unfinished");
   return out;
 }
@@ -43,7 +41,7 @@ Html notices(const Finding& f) {
   Html out;
   auto notice = [&](std::string_view text) { out += html(R"(<p class="notice">{}</p>)", text); };
   if (f.suspect_reference) notice("Nothing independent confirms the expected output. Do not file this as it is.");
-  if (emulated(f)) notice("Found by emulating the PTX on the CPU. Confirm it on a GPU before you file it.");
+  if (f.emulated()) notice("Found by emulating the PTX on the CPU. Confirm it on a GPU before you file it.");
   if (!investigated(f)) notice("The investigation is not finished. It goes on when the campaign does.");
   return out;
 }

@@ -174,7 +174,7 @@ std::string run_standalone(Sandbox& sandbox, const Finding& finding, const Toolk
   for (const auto& [name, contents] : reproducer_files(finding)) write_scratch_file(scratch.path() / name, contents);
   std::vector<std::string> variables{"NVRTC_LIBRARY=" + toolkit->path.string()};
   variables.push_back("CUDA_HOME=" + cuda_home(nvcc_shows(finding)).string());
-  if (!find_program("c++") && environment("CXX").empty())
+  if (!find_program("c++") && environment("CXX").empty() && fs::exists(build_prefix() / "bin/g++"))
     variables.push_back("CXX=" + (build_prefix() / "bin/g++").string());
   const Exit exit = sandbox.run({.arguments = tool({"./repro.sh"}, Reach::Gpu),
                                  .limits = {.seconds = 180, .memory = size_t{8} << 30},

@@ -90,6 +90,9 @@ struct Finding {
   double repeat_seconds = 0;  ///< The core-seconds that its repeats have cost.
   FileSet attachments;        ///< The program before reduction, samples and listings.
 
+  [[nodiscard]] bool is_new() const { return !known && !suspect_reference; }
+  /// Sorts new bugs first, then known and then suspect ones, each by falling count.
+  [[nodiscard]] auto rank() const { return std::tuple(suspect_reference, known, ~count); }
   [[nodiscard]] bool flaky() const { return reproduced < tries; }
   /// The failure was seen in the emulator, and on no GPU.
   [[nodiscard]] bool emulated() const { return versions.target == kPtxTarget && !is_compile_time(failure.kind); }

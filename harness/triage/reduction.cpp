@@ -31,9 +31,11 @@ Reduced reduce_with(Lab& lab, Program program, const Failure& failure, const Red
 
 /// Steps back to the last program that also fails alone in a new process. Returns whether it had to.
 /// A step can make a failure lean on the kernels around it, or on what earlier ones left in registers.
-bool step_back(Lab& lab, Reduced& reduced, const Failure& failure, const ReductionBudget& budget) {
+bool step_back(Lab& lab, Reduced& reduced, const Failure& failure, const ReductionBudget& budget,
+               bool full_limit = false) {
   Trial trial = brisk_trial(failure, budget.meter);
   trial.lane = Lane::Fresh;
+  if (full_limit) trial.compile_share = 1;
   auto stands = [&](const Program& program) {
     return static_cast<bool>(
         which_fail(lab, std::array{case_of(program)}, failure, trial, {.tries = budget.tries, .first_only = true})[0]);
@@ -75,6 +77,9 @@ std::optional<Finding> reduce_failure(Lab& lab, const Case& original, const Fail
       !which_fail(lab, {&smallest, 1}, plainest, brisk_trial(failure, budget.meter), {.tries = budget.tries})[0])
     plainest = failure;
   std::optional<Finding> finding = confirm(lab, smallest, plainest, budget.meter);
+  // Where the compiler's time grows with the program, the last steps leave one that is only slow.
+  if (!finding && failure.kind == Kind::CompilerHang && step_back(lab, reduced, failure, budget, true))
+    finding = confirm(lab, case_of(reduced.program), failure, budget.meter);
   if (!finding) return confirm(lab, original, failure, budget.meter);
   finding->reduction = {count_statements(*original.program), count_statements(reduced.program), reduced.candidates,
                         seconds};

@@ -15,6 +15,9 @@ bool can_show(Lab& lab, const Finding& finding) {
          (finding.blame.stage == "NVVM" || finding.blame.stage.starts_with("front end"));
 }
 
+/// A crash is at another place in each version.
+std::string_view without_address(std::string_view detail) { return detail.substr(0, detail.find("+0x")); }
+
 }  // namespace
 
 Replay replay(Lab& lab, const Finding& finding, const Trial& trial) {
@@ -27,7 +30,8 @@ Replay replay(Lab& lab, const Finding& finding, const Trial& trial) {
   for (unsigned tries = tries_for(finding); tries > 0; --tries) {
     const std::vector<Outcome> outcomes = lab.run(finding.subject, {&level, 1}, trial);
     const Verdict verdict = judge(finding.subject.expected, outcomes);
-    const bool same_words = kind != Kind::CompilerReject || verdict.detail == finding.failure.detail;
+    const bool same_words =
+        !goes_by_message(kind) || without_address(verdict.detail) == without_address(finding.failure.detail);
     if (verdict.kind == kind && same_words) return {Remains, verdict.detail};
     if (verdict.kind) return {FailsOtherwise, fmt::format("{} {}", name_of(*verdict.kind), verdict.detail)};
     if (verdict.incomplete) return {NotTried, outcomes[0].detail};

@@ -6,7 +6,7 @@ file(GLOB sanitized_sources CONFIGURE_DEPENDS
      ../../generator/program/*.cpp ../../generator/reference/*.cpp ../../generator/emit/*.cpp
      ../../generator/mutation/*.cpp ../../harness/ptx/*.cpp ../../harness/feedback/*.cpp)
 foreach(source generator/rewrite/mutate generator/rewrite/tidy harness/support/duration harness/support/privacy
-        harness/support/text harness/support/words harness/campaign/profile_file harness/compile/compiler
+        harness/support/text harness/support/toml harness/support/words harness/campaign/profile_file harness/compile/compiler
         harness/compile/configuration harness/execute/host_source harness/execute/lab harness/triage/finding_files
         harness/triage/source_file)
   list(APPEND sanitized_sources ${PROJECT_SOURCE_DIR}/${source}.cpp)

@@ -131,6 +131,8 @@ TEST_F(Corpus, LibFuzzerFindsABugSavesItAndReplaysIt) {
           .status,
       1);
   EXPECT_EQ(libfuzzer({"--known=known", "bug"}).status, 0);
+  const ScopedVariable killed("FAKE_NVRTC_PLAN", "FAKE_KILLED=__brev(");
+  EXPECT_THAT(libfuzzer({"bug"}).err, HasSubstr("could not be tested"));
   const ScopedVariable fixed("FAKE_NVRTC_PLAN", "");
   EXPECT_EQ(libfuzzer({"bug"}).status, 0);
 }

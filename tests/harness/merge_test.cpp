@@ -47,6 +47,10 @@ TEST_F(Merge, AddsUpGroupsBugsAndCanBeRepeated) {
   const FileSet merged = files_under(at("all/crashes"));
   EXPECT_EQ(merge({"b", "a", "a", "all"}), all);
   EXPECT_EQ(files_under(at("all/crashes")), merged);
+  fs::remove_all(at("all/crashes"));
+  fs::remove_all(at("all/corpus"));
+  EXPECT_EQ(merge({"b", "a"})["findings"][0]["count"], all["findings"][0]["count"]);
+  EXPECT_EQ(files_under(at("all/corpus")).size(), all["corpus_programs"]);
   EXPECT_EQ(merge({"b", "all", "a"}, "again")["findings"][0]["count"], all["findings"][0]["count"]);
 }
 
@@ -74,6 +78,14 @@ TEST_F(Merge, AFailureThatWaitsIsTriagedLaterAndCountedOnce) {
     EXPECT_EQ(result["untriaged"], 0);
     EXPECT_EQ(result["findings"][0]["count"], failures + 1);
   }
+}
+
+TEST_F(Merge, SaysWhenTwoCampaignsRanTheSameSeeds) {
+  campaign("a", "1", "4");
+  campaign("b", "3", "4");
+  const std::vector<std::string> arguments{"merge", at("a"), at("b"), "--dir", at("all")};
+  EXPECT_THAT(warpsmith(arguments).err, HasSubstr("in another campaign too"));
+  EXPECT_THAT(warpsmith(arguments).err, IsEmpty());
 }
 
 TEST_F(Merge, RefusesAnotherSetUpAndWhatIsNoCampaign) {

@@ -1,0 +1,8 @@
+// valid code is refused at O3 with dot: ptxas fatal : Unresolved extern function '_'
+//   nvcc -arch=sm_90 -Xptxas=-O3 -cubin repro.cu
+// Expected: it compiles. Actual, with NVRTC: ptxas fatal : Unresolved extern function '_'.
+
+extern "C" __global__ void k() {
+  if (__dp4a(0, 0, 0)) {
+  }
+}
