@@ -183,7 +183,7 @@ void serve_executor(bool sealed) {
   confine(true);
   wire::Channel channel;
   Executor executor;
-  const Greeting greeting = executor.open(std::atoi(environment(kDeviceVariable).c_str()));
+  const Greeting greeting = executor.open(std::stoi("0" + environment(kDeviceVariable)));
   channel.send(greeting);
   if (!greeting.trouble.empty()) return;
   if (sealed) seal();

@@ -1,4 +1,5 @@
 // The facts of PTX: opcodes, which opcode's result feeds which, and the shapes of loops.
+#include <charconv>
 #include <unordered_map>
 
 #include "harness/feedback/features.hpp"
@@ -34,8 +35,11 @@ class FunctionScan {
 
   void statement(std::string_view text) {
     text.remove_prefix(std::min(text.find_first_not_of("{} \t"), text.size()));
-    if (text.starts_with(".local") && contains(text, "["))
-      function_.local_bytes += static_cast<u32>(std::atol(std::string(text.substr(text.find('[') + 1, 9)).c_str()));
+    if (text.starts_with(".local") && contains(text, "[")) {
+      u32 bytes = 0;
+      std::from_chars(text.data() + text.find('[') + 1, text.data() + text.size(), bytes);
+      function_.local_bytes += bytes;
+    }
     if (const std::string_view label = name_at(text); !label.empty() && text.substr(label.size()).starts_with(':')) {
       labels_[label] = position_;
       return;

@@ -84,10 +84,14 @@ std::string ptx_with_features(const std::string& source, bool pairs) {
   for (size_t at = 0; at < source.size(); ++at) {
     if (source.compare(at, renamed.size(), renamed) == 0) {
       const size_t name = at + renamed.size();
-      ptx += "}\n.entry " + source.substr(name, source.find('\n', name) - name) + "()\n{\n";
+      ptx.append("}\n.entry ").append(source, name, source.find('\n', name) - name).append("()\n{\n");
     }
-    if (source[at] == '(' && !word.empty()) ptx += "\top" + word + (pairs ? " %r, %r;\n" : ";\n");
-    word = std::isalnum(source[at]) != 0 || source[at] == '_' ? word + source[at] : "";
+    if (source[at] == '(' && !word.empty()) ptx.append("\top").append(word).append(pairs ? " %r, %r;\n" : ";\n");
+    if (std::isalnum(source[at]) != 0 || source[at] == '_') {
+      word += source[at];
+    } else {
+      word.clear();
+    }
   }
   return ptx + "}\n";
 }
