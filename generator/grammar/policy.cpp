@@ -104,7 +104,7 @@ void Policy::draw_operations(const Profile& profile, const Platform& platform, R
   std::array<std::map<std::string_view, Family>, kFeatureCount> families;
   std::vector<const Operation*> usable;
   for (const Operation& op : operations()) {
-    if (!has(op.feature) || op.arch > platform.arch || op.toolkit > platform.toolkit || !has(op.result) ||
+    if (!has(op.feature) || !platform.has(op) || !has(op.result) ||
         !std::ranges::all_of(op.params, [&](Scalar s) { return has(s); })) {
       continue;
     }

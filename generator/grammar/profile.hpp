@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "generator/program/feature.hpp"
-#include "generator/program/scalar.hpp"
+#include "generator/program/operation.hpp"
 
 namespace warpsmith {
 
@@ -33,6 +33,8 @@ const Profile* find_profile(std::string_view name);
 struct Platform {
   u32 arch = 90;
   u32 toolkit = 1300;
+
+  [[nodiscard]] bool has(const Operation& op) const { return op.arch <= arch && op.toolkit <= toolkit; }
 };
 
 }  // namespace warpsmith

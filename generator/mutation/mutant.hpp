@@ -53,10 +53,6 @@ class Mutant {
   }
 };
 
-inline bool has(const Platform& platform, const Operation& op) {
-  return op.arch <= platform.arch && op.toolkit <= platform.toolkit;
-}
-
 // Each mutation returns false if it found nothing to change. It may leave the program malformed.
 
 // values.cpp

@@ -130,7 +130,7 @@ bool swap_operation(Mutant& m) {
   // A near relative, which the same pass is likely to handle: of the same feature, or of the other signedness.
   Menu relatives;
   for (const Operation& op : operations()) {
-    if (&op == &old || op.effect != Effect::Pure || op.feature != old.feature || !has(m.platform, op) ||
+    if (&op == &old || op.effect != Effect::Pure || op.feature != old.feature || !m.platform.has(op) ||
         as_unsigned(op.result) != as_unsigned(old.result) ||
         !std::ranges::equal(op.params, old.params, {}, as_unsigned, as_unsigned)) {
       continue;

@@ -174,7 +174,7 @@ std::optional<Program> splice(const Program& into, const Program& from, const Pl
 }
 
 bool fits(const Program& program, const Platform& platform) {
-  return !any_expr(program, [&](const Expr& e) { return e.kind == ExprKind::Apply && !has(platform, *e.op); });
+  return !any_expr(program, [&](const Expr& e) { return e.kind == ExprKind::Apply && !platform.has(*e.op); });
 }
 
 }  // namespace warpsmith

@@ -84,6 +84,9 @@ class Campaign {
     }
   }
 
+  /// Postponed failures do not count, since this run will not take them off the queue.
+  [[nodiscard]] bool too_many(u64 waiting) const { return waiting > kLongestQueue + bugs_.postponed(); }
+
   Progress progress() {
     const Totals totals = store_.totals();
     return {.totals = totals,
@@ -102,7 +105,7 @@ class Campaign {
       if (std::exchange(testing, testers_ != 0)) testing_seconds_ = clock_.seconds();
       const Progress now = progress();
       const unsigned cores = lab_.cores().count();
-      triage_cores_ = !testing || now.waiting > kLongestQueue + bugs_.postponed()
+      triage_cores_ = !testing || too_many(now.waiting)
                           ? cores
                           : std::max(static_cast<unsigned>(options_.triage_share * cores), 1U);
       lab_.cores().limit_urgent(triage_cores_);
@@ -118,8 +121,7 @@ class Campaign {
     auto out_of_time = [&] {
       return lab_.sandbox().cancelled() || (options_.seconds && clock_.seconds() >= *options_.seconds);
     };
-    while (!out_of_time() && store_.totals().waiting > kLongestQueue + bugs_.postponed())
-      std::this_thread::sleep_for(100ms);
+    while (!out_of_time() && too_many(store_.totals().waiting)) std::this_thread::sleep_for(100ms);
     const std::scoped_lock lock(mutex_);
     const u64 left = options_.count ? *options_.count - std::min(*options_.count, claimed_) : options_.batch;
     if (left == 0 || out_of_time()) return std::nullopt;

@@ -105,9 +105,6 @@ class Merger {
         absorb(*ours, std::move(*theirs), met);
       }
     }
-    // Failures keep their own name while their finding cannot be read.
-    db_.query(
-        "UPDATE main.failures SET bug = a.bug FROM main.aliases a WHERE a.name = failures.bug AND a.name != a.bug");
   }
 
   void absorb(Finding& ours, Finding theirs, bool met) {
@@ -127,10 +124,13 @@ class Merger {
   void take_failures() {
     db_.query(
         "INSERT INTO main.failures (run, number, time, source, bug, repeat_seconds, kind, level, detail, focus, unit) "
-        "SELECT run, number, time, source, coalesce(a.bug, f.bug), repeat_seconds, kind, level, detail, focus, unit "
-        "FROM other.failures f LEFT JOIN main.aliases a ON a.name = f.bug WHERE true ORDER BY f.id "
+        "SELECT run, number, time, source, bug, repeat_seconds, kind, level, detail, focus, unit "
+        "FROM other.failures WHERE true ORDER BY id "
         "ON CONFLICT (run, number) DO UPDATE SET bug = excluded.bug, repeat_seconds = excluded.repeat_seconds, "
         "unit = NULL WHERE bug IS NULL AND excluded.bug IS NOT NULL");
+    // Those of an earlier merge too: they keep their own name while their finding cannot be read.
+    db_.query(
+        "UPDATE main.failures SET bug = a.bug FROM main.aliases a WHERE a.name = failures.bug AND a.name != a.bug");
   }
 
   /// Only the process of a run ever counts for it, so the later revision holds all of the earlier one.

@@ -40,7 +40,7 @@ void Supply::copy_in(const fs::path& folder) {
         const std::string text = read_file(file);
         if (fs::exists(folder_ / corpus_name(text))) continue;
         // Programs for a newer GPU or toolkit are no damage, and go without a word.
-        if (fits(*load_program(file).program, platform_of(lab_))) write(corpus_name(text), text);
+        if (!lab_.lacks(load_program(file))) write(corpus_name(text), text);
       } catch (const UsageError& error) {
         announce_("skipped: " + printable(error.what(), 1000));
       }

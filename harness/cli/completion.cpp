@@ -89,9 +89,7 @@ Offer values_of(const CLI::Option& option, const std::string& typed) {
     offer.words.push_back({kMixedProfile, ""});
     for (const Profile& profile : named_profiles()) offer.words.push_back({profile.name, ""});
   } else if (option.check_lname("target")) {
-    // Its help lists them, as in "Where kernels run: gpu, host, or auto for the first that can".
-    for (const std::string& item : split(replace_all(split(option.get_description(), ':').back(), " or ", " "), ','))
-      offer.words.push_back({split(trim(item), ' ').at(0), ""});
+    for (const std::string_view target : kTargets) offer.words.push_back({std::string(target), ""});
   } else if (option.check_lname("levels")) {
     const std::string earlier = typed.substr(0, typed.rfind(',') + 1);
     for (const Configuration& level : configurations())

@@ -19,7 +19,6 @@ namespace {
 
 constexpr unsigned kDefaultArch = 90;
 constexpr double kSecondsPerExtraKernel = 0.3;
-constexpr std::array<std::string_view, 5> kTargets{"auto", "gpu", kPtxTarget, "host", "compile"};
 
 /// The PTX that one call has made, by the cases of the unit and the front end's options.
 struct FrontEndResults {

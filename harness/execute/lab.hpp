@@ -11,6 +11,8 @@ namespace warpsmith {
 class GpuTarget;
 class PtxTarget;
 
+inline constexpr std::array<std::string_view, 5> kTargets{"auto", "gpu", kPtxTarget, "host", "compile"};
+
 /// The options that every command that compiles takes.
 struct LabOptions {
   std::string target = "auto";

@@ -41,7 +41,7 @@ Html caveats(const Overview& o) {
   auto notice = [&](std::string_view text) { out += html(R"(<p class="notice">{}</p>)", text); };
   if (o.target == "compile") notice("No kernel was run. Only the compiler's crashes, hangs and refusals can show.");
   if (o.target == "host") notice("Kernels ran only as host code. Wrong code from NVRTC cannot show.");
-  if (o.target == "ptx") notice("The PTX was emulated on the CPU. Wrong code from ptxas cannot show.");
+  if (o.target == kPtxTarget) notice("The PTX was emulated on the CPU. Wrong code from ptxas cannot show.");
   if (o.totals.waiting != 0)
     notice(fmt::format("Triage is not finished for {}, so more bugs may come.", counted(o.totals.waiting, "failure")));
   return out;

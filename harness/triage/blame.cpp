@@ -135,8 +135,7 @@ class Inquiry {
     if (lab_.emulates()) return settled && settled != "ptxas" ? *settled : std::string(kFrontEnd);
     if (settled) return *settled;
     // If the same PTX comes out right when ptxas does not optimize, ptxas is at fault.
-    Configuration unoptimized = level_;
-    std::erase_if(unoptimized.options, [](const std::string& option) { return option.starts_with("-Xptxas"); });
+    Configuration unoptimized{level_.name, front_end_options(level_)};
     unoptimized.options.emplace_back("-Xptxas=-O0");
     if (level_.name != "O0" && result_of(finding_.subject, unoptimized, trial_) == kOk) return "ptxas";
     // The fast-compile modes set ptxas's level by themselves, so that test says nothing of them.
