@@ -20,7 +20,7 @@ RunReply run(std::optional<ptx::Module>& module, const RunRequest& request, cons
                      .steps = static_cast<u64>(std::min(request.watchdog_seconds, 1e6) * kStepsPerSecond)};
   for (const Argument& argument : job.launch.arguments) launch.arguments.push_back({argument.bytes, argument.by_value});
   try {
-    ptx::Output output = ptx::emulate(module ? *module : module.emplace(request.cubin), launch);
+    ptx::Output output = ptx::emulate(module ? *module : module.emplace(request.code), launch);
     return {.output = {std::move(output.buffers), output.guards_intact}};
   } catch (const ptx::Unsupported& error) {
     return {.result = Result::Unsupported, .message = error.what()};

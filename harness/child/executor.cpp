@@ -90,7 +90,7 @@ class Executor {
     for (KernelLaunch& job : request.launches) {
       RunReply reply;
       try {
-        if (module == nullptr) WARPSMITH_CALL(cuModuleLoadData, &module, request.cubin.data());
+        if (module == nullptr) WARPSMITH_CALL(cuModuleLoadData, &module, request.code.data());
         reply = run(module, job, request.watchdog_seconds);
       } catch (const DriverError& error) {
         reply = {.result = module == nullptr ? Result::MachineFault : blame(error.code), .message = error.what()};

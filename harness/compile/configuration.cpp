@@ -11,21 +11,32 @@ namespace warpsmith {
 
 std::span<const Configuration> configurations() {
   // NVRTC has no -O0. The levels are those of ptxas, and only -G turns the NVVM optimizer off.
+  // Those with one turn nearly always give the machine code of O3. O1 never does, and needs no front end of its own.
   static const std::vector<Configuration> all{
-      {"O0", {"-Xptxas=-O0"}},
-      {"O1", {"-Xptxas=-O1"}},
-      {"O2", {"-Xptxas=-O2"}},
-      {"O3", {"-Xptxas=-O3"}},
-      {"debug", {"-G"}},
-      {"dopt", {"-G", "--dopt=on"}},
-      {"fc-min", {"-Ofc=min"}},
-      {"fc-mid", {"-Ofc=mid"}},
-      {"fc-max", {"-Ofc=max"}},
-      {"low-registers", {"--maxrregcount=24"}},
-      {"vectorize", {"--extra-device-vectorization"}},
-      {"jump-tables", {"--jump-table-density=0"}},
+      {"O0", {"-Xptxas=-O0"}, 0},
+      {"O1", {"-Xptxas=-O1"}, 10},
+      {"O2", {"-Xptxas=-O2"}, 1},
+      {"O3", {"-Xptxas=-O3"}, 0},
+      {"debug", {"-G"}, 3},
+      {"dopt", {"-G", "--dopt=on"}, 1},
+      {"fc-min", {"-Ofc=min"}, 4},
+      {"fc-mid", {"-Ofc=mid"}, 4},
+      {"fc-max", {"-Ofc=max"}, 3},
+      {"low-registers", {"--maxrregcount=24"}, 4},
+      {"vectorize", {"--extra-device-vectorization"}, 1},
+      {"jump-tables", {"--jump-table-density=0"}, 1},
   };
   return all;
+}
+
+std::vector<Configuration> rotation(std::span<const Configuration> levels) {
+  std::vector<Configuration> cycle;
+  // All have their first turn before any has its second, so a short run meets each.
+  for (unsigned turn = 0; true; ++turn) {
+    const size_t before = cycle.size();
+    std::ranges::copy_if(levels, std::back_inserter(cycle), [&](const Configuration& c) { return c.turns > turn; });
+    if (cycle.size() == before) return cycle;
+  }
 }
 
 const Configuration& configuration(std::string_view name) {

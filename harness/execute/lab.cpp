@@ -141,8 +141,7 @@ std::vector<Configuration> Lab::all_levels() const {
 
 std::vector<Configuration> Lab::levels(u64 round) const {
   if (!chosen_levels_.empty()) return chosen_levels_;
-  std::vector<Configuration> others = all_levels();
-  std::erase_if(others, [](const Configuration& c) { return c.name == "O0" || c.name == "O3"; });
+  const std::vector<Configuration> others = rotation(all_levels());
   return {configuration("O0"), configuration("O3"), others[round % others.size()]};
 }
 
@@ -183,7 +182,7 @@ std::vector<Outcome> Lab::execute(const Column& column, const std::vector<size_t
     const Stopwatch clock;
     std::vector<Outcome> outcomes =
         target.execute({.unit = unit,
-                        .cubin = code,
+                        .code = code,
                         .configuration = column.level,
                         .lane = trial.lane,
                         .watchdog_seconds = settings_.watchdog_seconds * trial.watchdog_share,

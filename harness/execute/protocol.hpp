@@ -31,10 +31,10 @@ struct KernelLaunch {
 };
 
 struct RunRequest {
-  std::string cubin;  ///< For the emulator, the PTX.
+  std::string code;  ///< A cubin, or for the emulator the PTX.
   double watchdog_seconds = 1;
   std::vector<KernelLaunch> launches;
-  static auto wire(auto& m) { return std::tie(m.cubin, m.watchdog_seconds, m.launches); }
+  static auto wire(auto& m) { return std::tie(m.code, m.watchdog_seconds, m.launches); }
 };
 
 /// What a launch left in memory.

@@ -49,7 +49,7 @@ std::vector<Outcome> run_launches(const Execution& execution, const std::functio
   std::vector<Outcome> outcomes(unit.cases.size(), inconclusive("not tried"));
   // Each pass settles at least one case, so it starts at most one process for each.
   for (size_t next = 0; next < unit.cases.size();) {
-    RunRequest request{.cubin = execution.cubin, .watchdog_seconds = execution.watchdog_seconds, .launches = {}};
+    RunRequest request{.code = execution.code, .watchdog_seconds = execution.watchdog_seconds, .launches = {}};
     for (size_t i = next; i < unit.cases.size(); ++i) {
       for (const Launch& launch : unit.cases[i]->launches) request.launches.push_back({unit.kernels[i], launch});
     }

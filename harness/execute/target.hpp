@@ -18,7 +18,7 @@ enum class Lane : u8 {
 
 struct Execution {
   const Unit& unit;
-  const std::string& cubin;  ///< For the emulator, the PTX.
+  const std::string& code;  ///< A cubin, or for the emulator the PTX.
   const Configuration& configuration;
   Lane lane = Lane::Campaign;
   double watchdog_seconds = 1;

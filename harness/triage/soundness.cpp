@@ -40,7 +40,7 @@ std::vector<std::vector<Opinion>> ask_host(Lab& lab, std::span<const Case* const
     try {
       const Work work(lab.cores(), {.lane = Lane::Triage, .meter = meter});
       outcomes =
-          HostTarget(lab.sandbox(), mode).execute({.unit = unit, .cubin = "", .configuration = configuration("O0")});
+          HostTarget(lab.sandbox(), mode).execute({.unit = unit, .code = "", .configuration = configuration("O0")});
     } catch (const MachineError& error) {
       outcomes.assign(cases.size(), inconclusive(error.what()));
     }
@@ -76,7 +76,7 @@ std::vector<Opinion> ask_compute_sanitizer(Lab& lab, std::span<const Case* const
     try {
       const Work work(lab.cores(), {.lane = Lane::Triage, .meter = meter});
       const std::string report = lab.gpu()->sanitize(
-          {.unit = unit, .cubin = build.cubin, .configuration = level, .watchdog_seconds = 10}, *sanitizer, checks[i]);
+          {.unit = unit, .code = build.cubin, .configuration = level, .watchdog_seconds = 10}, *sanitizer, checks[i]);
       opinion.says = report.empty() ? Says::Clean : Says::Faulty;
       opinion.detail =
           (report.empty() ? "" : meanings[i]) +

@@ -229,6 +229,12 @@ TEST_F(FakeGpu, LevelsThatAToolkitLacksAreLeftOut) {
   EXPECT_THAT(rotated, ElementsAre("O1", "O2", "debug", "dopt", "jump-tables", "low-registers", "vectorize"));
 }
 
+TEST(Rotation, MeetsEachLevelOnceAndThenFavoursThoseWithCodeOfTheirOwn) {
+  std::vector<std::string> names;
+  for (const Configuration& level : rotation(parse_levels("O0,O2,O3,debug,vectorize"))) names.push_back(level.name);
+  EXPECT_THAT(names, ElementsAre("O2", "debug", "vectorize", "debug", "debug"));
+}
+
 TEST_F(FakeGpu, BlameFindsStageVersionsAndArchitectures) {
   Compilers compilers;
   for (const char* version : {"12.0.1", "13.0.1", "13.1.1", "14.0.1"}) {
