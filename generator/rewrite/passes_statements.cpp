@@ -61,11 +61,11 @@ void unwrap_switch(size_t site, const Stmt& s, Edits& edits) {
   }
 }
 
-/// Stores a branch's condition or an atomic's operand to an output instead: the statement may only be what makes a
-/// wrong value visible.
+/// Stores a condition or an atomic's operand to an output instead: the statement may only be what makes a wrong value
+/// visible.
 void write_operand_out(Program& program, const StmtSite& at) {
   const Expr& operand = at.stmt().exprs[0];
-  const Expr value = at.stmt().kind == StmtKind::If ? cast(Scalar::U32, operand) : operand.args[1];
+  const Expr value = at.stmt().kind == StmtKind::Eval ? operand.args[1] : cast(Scalar::U32, operand);
   const Expr output =
       add_global(program, {.type = value.type.array(program.shape.threads()), .storage = Storage::Output});
   at.replace({assign(index(output, builtin(Builtin::GlobalThread)), value)});
@@ -167,6 +167,7 @@ Edits unwrap_control_flow(const Program& program) {
     if (s.is_loop()) {
       edits.push_back(replace_with(site, [](const Stmt& t) { return trips(t, 1); }));
       edits.push_back(replace_with(site, [](const Stmt& t) { return trips(t, 2); }));
+      if (s.kind != StmtKind::For) edits.push_back(edit_stmt(site, write_operand_out));
       for (u32 trip = 1; s.kind == StmtKind::For && trip <= 4; ++trip) {
         edits.push_back(edit_stmt(site, [trip](Program&, const StmtSite& at) {
           Block once = trips(at.stmt(), 1);
