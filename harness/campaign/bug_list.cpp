@@ -37,7 +37,8 @@ void add_sample(Finding& bug, const std::string& stem, const std::string& text) 
 
 /// Whether a new reduction of a bug would make a clearly better report than the one that stands for it.
 bool tells_more(const Finding& fresh, const Finding& standing) {
-  if (!fresh.subject.program || fresh.flaky()) return false;
+  // The bug's name has its kind.
+  if (!fresh.subject.program || fresh.flaky() || fresh.failure.kind != standing.failure.kind) return false;
   if (!standing.subject.program) return standing.needs_unit;
   const bool usual = fresh.failure.level == "O3";
   if (usual != (standing.failure.level == "O3")) return usual;

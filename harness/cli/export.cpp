@@ -56,10 +56,11 @@ int run(const Options& options) {
     say("note: this finding has no blame yet; `warpsmith blame` adds versions and workarounds to its report");
   InterruptibleSandbox sandbox;
   const std::optional<Toolkit> toolkit = toolkit_for(sandbox, finding, options.toolkit);
-  const std::string earlier = finding.standalone;
+  const size_t shown = finding.standalone.find(kVerified);
+  const std::string earlier = shown == std::string::npos ? "" : finding.standalone.substr(shown);
   finding.standalone = run_standalone(sandbox, finding, toolkit ? &*toolkit : nullptr);
   const bool verified = finding.standalone.starts_with(kVerified);
-  if (!verified && earlier.starts_with(kVerified)) finding.standalone += "; where it was found, " + earlier;
+  if (!verified && !earlier.empty()) finding.standalone += "; on another run, " + earlier;
 
   const Tracker tracker = find_named<Tracker>(kTrackerNames, options.format).value_or(Tracker::GitHub);
   std::erase_if(finding.attachments, [](const auto& file) {

@@ -67,7 +67,7 @@ std::string catalogue_page(const fs::path& folder) {
 
   std::string page =
       "# Compiler bugs\n\n"
-      "Each folder is one bug, as warpsmith wrote it: `report.md` describes it, and `repro.sh` shows it. "
+      "Each folder is one bug, as warpsmith exported it: `report.md` describes it, and `repro.sh` shows it. "
       "`warpsmith catalogue table` makes this page from the folders and `notes.toml`; `warpsmith catalogue replay` "
       "tries them on a toolkit.\n\n"
       "A version that is in neither column was not tried, or fails in another way. An empty last column means that no "
@@ -90,7 +90,8 @@ std::string catalogue_page(const fs::path& folder) {
   }
   if (!sweep.empty())
     page +=
-        "\n## Compile-time failures by architecture\n\n| bug | NVRTC | fails for | builds for |\n|---|---|---|---|\n" +
+        "\n## By architecture\n\nBugs that were found without running a kernel on a GPU are tried for every "
+        "architecture that their NVRTC has.\n\n| bug | NVRTC | fails for | right for |\n|---|---|---|---|\n" +
         sweep;
   return page;
 }

@@ -16,6 +16,10 @@ void investigate(Lab& lab, Finding& finding, const Compilers& compilers, Meter* 
   gather_evidence(lab, finding, meter);
   std::erase_if(finding.attachments, [](const auto& file) { return is_listing(file.first); });
   finding.attachments.merge(listings(lab, finding, meter));
+  if (finding.emulated()) {
+    finding.standalone = "not verified: the bug was found in emulated PTX; `warpsmith export` tries it on a GPU";
+    return;
+  }
   const Work work(lab.cores(), {.lane = Lane::Triage, .meter = meter});
   finding.standalone = run_standalone(lab.sandbox(), finding, &lab.toolkit());
 }

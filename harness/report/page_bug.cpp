@@ -18,7 +18,6 @@ constexpr size_t kLongestLog = 2000;
 constexpr size_t kWordsShown = 4;
 
 bool investigated(const Finding& f) { return !f.blame.stage.empty() && !f.standalone.empty(); }
-bool verified(const Finding& f) { return f.standalone.starts_with(kVerified); }
 
 Html tag(std::string_view tone, std::string_view text) {
   return html(R"(<span class="tag {}">{}</span> )", tone, text);
@@ -41,7 +40,8 @@ Html notices(const Finding& f) {
   Html out;
   auto notice = [&](std::string_view text) { out += html(R"(<p class="notice">{}</p>)", text); };
   if (f.suspect_reference) notice("Nothing independent confirms the expected output. Do not file this as it is.");
-  if (f.emulated()) notice("Found by emulating the PTX on the CPU. Confirm it on a GPU before you file it.");
+  if (f.emulated() && !shown_standalone(f))
+    notice("Found by emulating the PTX on the CPU. Confirm it on a GPU before you file it.");
   if (!investigated(f)) notice("The investigation is not finished. It goes on when the campaign does.");
   return out;
 }
@@ -150,7 +150,7 @@ Html reproducer(const Finding& f) {
   const std::string text = f.standalone.empty() ? "not run yet" : scrub(f.standalone);
   const size_t colon = std::min(text.find(':'), text.size());
   return html(R"(<h4>Reproducer</h4><p><span class="{}">{}</span>{}</p><p><code>crashes/{}</code></p>)",
-              verified(f) ? "good" : "warn", text.substr(0, colon), text.substr(colon), scrub(f.id));
+              shown_standalone(f) ? "good" : "warn", text.substr(0, colon), text.substr(colon), scrub(f.id));
 }
 
 Html report(const Finding& f) {
@@ -177,7 +177,8 @@ Html index_row(const Finding& f, size_t number) {
               R"(<td class="number">{8}</td></tr>
 )",
               number, scrub(f.title()), standing(f), cautions(f), name_of(f.failure.kind), scrub(f.blame.stage),
-              verified(f) ? "good" : "faint", verified(f) ? "verified" : "not verified", grouped(f.count));
+              shown_standalone(f) ? "good" : "faint", shown_standalone(f) ? "verified" : "not verified",
+              grouped(f.count));
 }
 
 Html bug_card(const MetBug& bug, size_t number) {

@@ -110,8 +110,10 @@ std::string nvrtc_form(const Finding& finding) {
   std::string delimiter = "cuda";
   for (int n = 0; contains(finding.subject.source, ")" + delimiter + "\""); ++n) delimiter = fmt::format("cuda{}", n);
   const std::string main =
-      runs ? fill(kNvrtcRunMain,
-                  {{"data", data(finding)}, {"kernel_name", finding.subject.kernel}, {"run", run(finding, true)}})
+      runs ? fill(kNvrtcRunMain, {{"data", data(finding)},
+                                  {"load", std::string(finding.emulated() ? kLoadCubinOrPtx : kLoadCubin)},
+                                  {"kernel_name", finding.subject.kernel},
+                                  {"run", run(finding, true)}})
            : fill(kNvrtcCompileMain, {{"seconds", kHangSeconds}});
   return fill(kNvrtcForm,
               {{"title", comment(finding.title())},
@@ -163,10 +165,11 @@ FileSet reproducer_files(const Finding& finding) {
   return {{"repro.cu", nvcc_form(finding)}, {"repro_nvrtc.cpp", nvrtc_form(finding)}, {"repro.sh", script(finding)}};
 }
 
+bool shown_standalone(const Finding& finding) { return contains(finding.standalone, kVerified); }
+
 std::string run_standalone(Sandbox& sandbox, const Finding& finding, const Toolkit* toolkit) {
   if (toolkit == nullptr) return "not verified: NVRTC " + finding.versions.toolkit + " is not installed here";
-  if (finding.emulated()) return "not verified: the reproducer is for a GPU, and the bug was found in emulated PTX";
-  if (!is_compile_time(finding.failure.kind) && finding.versions.target != "gpu") {
+  if (!is_compile_time(finding.failure.kind) && finding.versions.target != "gpu" && !finding.emulated()) {
     return "not verified: the reproducer is for a GPU, and the bug was found on the " + finding.versions.target +
            " target";
   }
@@ -182,7 +185,7 @@ std::string run_standalone(Sandbox& sandbox, const Finding& finding, const Toolk
                                  .environment = variables});
   const std::string form = nvcc_shows(finding) ? "nvcc" : "NVRTC";
   if (exit.ending == Ending::Exited && exit.code == 1)
-    return fmt::format("{}: repro.sh showed the bug in an empty folder, with {} {}", kVerified, form, toolkit->version);
+    return fmt::format("{} in an empty folder, with {} {}", kVerified, form, toolkit->version);
   if (exit.ok()) return fmt::format("not verified: repro.sh did not show the bug with {} {}", form, toolkit->version);
   const std::string why = line_with(exit.output + exit.errors, {"cannot tell", "error while loading"});
   return "not verified: " + printable(why.empty() ? "repro.sh " + exit.describe() : why);

@@ -16,6 +16,8 @@ std::string nvcc_line(const Finding& finding);
 
 /// Runs repro.sh in an empty folder, and says what came of it. The text starts with kVerified if the bug showed.
 std::string run_standalone(Sandbox& sandbox, const Finding& finding, const Toolkit* toolkit);
-inline constexpr std::string_view kVerified = "verified";
+inline constexpr std::string_view kVerified = "verified: repro.sh showed the bug";
+/// Whether its reproducer has shown the bug, in its last run or an earlier one.
+bool shown_standalone(const Finding& finding);
 
 }  // namespace warpsmith

@@ -132,12 +132,13 @@ static const char* source = R"@delimiter@(
 @kernel@)@delimiter@";
 static std::vector<const char*> options = {@options@};
 
+static nvrtcProgram program;
+
 static std::vector<char> compile() {
   int major = 0, minor = 0;
   nvrtcVersion(&major, &minor);
   printf("compiling with NVRTC %d.%d; expected: it succeeds\n", major, minor);
   fflush(stdout);
-  nvrtcProgram program;
   nvrtcCreateProgram(&program, source, "kernel.cu", 0, nullptr, nullptr);
   if (getenv("NVRTC_INCLUDE")) options.push_back(getenv("NVRTC_INCLUDE"));  // As in -I/usr/local/cuda/include.
   const nvrtcResult result = nvrtcCompileProgram(program, options.size(), options.data());
@@ -190,9 +191,22 @@ int main() {
   need(cuDeviceGet(&device, 0));
   need(cuDevicePrimaryCtxRetain(&context, device));
   need(cuCtxSetCurrent(context));
-  need(cuModuleLoadData(&module, cubin.data()));
-  need(cuModuleGetFunction(&kernel, module, "@kernel_name@"));
+@load@  need(cuModuleGetFunction(&kernel, module, "@kernel_name@"));
 @run@}
+)";
+
+inline constexpr std::string_view kLoadCubin = "  need(cuModuleLoadData(&module, cubin.data()));\n";
+
+inline constexpr std::string_view kLoadCubinOrPtx = R"(  CUresult loaded = cuModuleLoadData(&module, cubin.data());
+  if (loaded == CUDA_ERROR_NO_BINARY_FOR_GPU) {
+    // The fault is in the PTX, so a later GPU shows it too.
+    size_t size = 0;
+    nvrtcGetPTXSize(program, &size);
+    std::vector<char> ptx(size + 1);
+    nvrtcGetPTX(program, ptx.data());
+    loaded = cuModuleLoadData(&module, ptx.data());
+  }
+  need(loaded);
 )";
 
 inline constexpr std::string_view kScript = R"sh(#!/bin/sh

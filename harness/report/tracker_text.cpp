@@ -120,9 +120,9 @@ std::string report_text(const Finding& f, Tracker tracker) {
   if (f.suspect_reference)
     out.paragraph("suspect-reference: nothing independent confirms the expected output. Do not file this as it is.");
   if (f.emulated()) {
-    out.paragraph(
-        "This was found by emulating NVRTC's PTX on a CPU, and has not been seen on a GPU. The reproducer runs it on "
-        "one.");
+    out.paragraph(std::string("This was found by emulating NVRTC's PTX on a CPU") +
+                  (shown_standalone(f) ? ". The reproducer has shown it on a GPU."
+                                       : ", and has not been seen on a GPU. The reproducer runs it on one."));
   }
   steps(out, f);
   outcome(out, f);

@@ -100,6 +100,19 @@ bool same_source(const Signature& a, const Signature& b) {
   return !source_intrinsic(a).empty() && source_intrinsic(a) == source_intrinsic(b);
 }
 
+/// NVVM narrows what it can, so a pair that was written in 64 bits may reach the same bug as one in 32.
+bool same_pair_in_another_width(const Signature& a, const Signature& b) {
+  const std::string& one = a.triggers[0];
+  const std::string& other = b.triggers[0];
+  return is_flow(one) && one != other && replace_all(one, "64", "") == replace_all(other, "64", "") &&
+         std::max(percent_with(one), percent_with(other)) < kCommonPercent;
+}
+
+/// Threads that part and meet wrongly may hang, fault or go on with wrong values, as their data has it.
+bool shows_as(Kind kind, Kind known, const std::string& trigger) {
+  return kind == known || (bends_control(trigger) && !is_compile_time(kind) && !is_compile_time(known));
+}
+
 /// Which of the cases now pass. One that could not be tried, or fails in another way, is not cured.
 std::vector<bool> cured(Lab& lab, std::span<const Case> cases, const Failure& failure, unsigned tries, Meter* meter) {
   // Alone, as the failure was confirmed: other kernels in the unit could hide it too.
@@ -145,7 +158,13 @@ Signature signature_of(Lab& lab, const Finding& finding, Meter* meter, const Com
 }
 
 bool same_bug(const Finding& a, const Finding& b) {
-  if (a.failure.kind != b.failure.kind) return false;
+  if (a.failure.kind != b.failure.kind) {
+    return a.signature.fails_unoptimized == b.signature.fails_unoptimized &&
+           std::ranges::any_of(a.signature.triggers, [&](const std::string& trigger) {
+             return shows_as(a.failure.kind, b.failure.kind, trigger) &&
+                    std::ranges::count(b.signature.triggers, trigger) != 0;
+           });
+  }
   if (goes_by_message(a.failure.kind)) return a.failure.detail == b.failure.detail;
   if (a.signature.triggers.empty() || b.signature.triggers.empty()) {
     return a.needs_unit == b.needs_unit && a.failure.level == b.failure.level &&
@@ -156,7 +175,7 @@ bool same_bug(const Finding& a, const Finding& b) {
   const Signature& y = b.signature;
   const bool same_loop_pass = !loop_constructs(x).empty() && loop_constructs(x) == loop_constructs(y);
   return x.fails_unoptimized == y.fails_unoptimized &&
-         (explains(x, y) || explains(y, x) || same_source(x, y) || same_loop_pass);
+         (explains(x, y) || explains(y, x) || same_source(x, y) || same_pair_in_another_width(x, y) || same_loop_pass);
 }
 
 void widen(Signature& signature, const Signature& other) {
@@ -184,10 +203,11 @@ std::optional<size_t> recognize(Lab& lab, const Case& subject, const Failure& fa
   std::vector<Case> cases;
   for (size_t i = 0; i < bugs.size(); ++i) {
     const KnownBug& bug = bugs[i];
-    if (bug.failure.kind != failure.kind) continue;
-    if (goes_by_message(failure.kind) && bug.failure.detail == failure.detail) return i;
+    if (goes_by_message(failure.kind) && bug.failure.kind == failure.kind && bug.failure.detail == failure.detail)
+      return i;
     if (goes_by_message(failure.kind) || !subject.program) continue;
     for (const std::string& trigger : bug.signature.triggers) {
+      if (!shows_as(failure.kind, bug.failure.kind, trigger)) continue;
       if (auto variant = percent_with(trigger) < kCommonPercent ? hidden(*subject.program, trigger) : std::nullopt) {
         suspects.emplace_back(percent_with(trigger), i);
         cases.push_back(std::move(*variant));

@@ -96,6 +96,9 @@ CUresult cuGetErrorName(CUresult error, const char** name) {
 
 CUresult cuModuleLoadData(CUmodule* module, const void* image) {
   if (gone(std::to_string(own_device))) return CUDA_ERROR_UNKNOWN;
+  // FAKE_DRIVER_LATER makes a GPU that is too new for the cubins. PTX starts with a comment.
+  if (std::getenv("FAKE_DRIVER_LATER") != nullptr && *static_cast<const char*>(image) != '/')
+    return CUDA_ERROR_NO_BINARY_FOR_GPU;
   *module = new CUmod_st{static_cast<const char*>(image)};
   return sticky;
 }

@@ -39,7 +39,7 @@ TEST(Grammar, IsValidAtTheLimitsOfAProfile) {
 TEST(Grammar, ASeedGivesTheSameProgramEverywhere) {
   std::string all;
   for (const Case& c : ProfileMix().cases(0, 200, {})) all += to_text(*c.program);
-  EXPECT_EQ(stable_hash(all), 1064542719181297265U);
+  EXPECT_EQ(stable_hash(all), 14726681448519644335U);
 }
 
 TEST(Grammar, ReachesEveryConstruct) {

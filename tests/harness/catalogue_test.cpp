@@ -65,7 +65,7 @@ TEST(CommittedCatalogue, HasItsTableAndOnlyVerifiedBugs) {
   EXPECT_EQ(read_file(committed() / "README.md"), catalogue_page(committed()));
   for (const fs::path& folder : finding_folders(committed())) {
     const Finding bug = load_finding(folder);
-    EXPECT_THAT(bug.standalone, HasSubstr(std::string(kVerified) + ": repro.sh showed")) << folder;
+    EXPECT_TRUE(shown_standalone(bug)) << folder;
     EXPECT_FALSE(bug.suspect_reference) << folder;
   }
 }
@@ -78,9 +78,11 @@ TEST(CommittedCatalogue, ShowsWithoutAGpuWhatLiesBeforePtxas) {
   EXPECT_GE(result["not_tried"], 5);
   for (const Json& entry : result["findings"]) {
     if (entry["result"] == "not-tried") continue;
-    const std::vector<Row> toolkits = load_finding(entry["path"]).blame.toolkits;
-    const auto own = std::ranges::find(toolkits, result["toolkit"].get<std::string>(), &Row::name);
-    ASSERT_NE(own, toolkits.end());
+    const Finding bug = load_finding(entry["path"]);
+    const bool same_arch = bug.versions.arch == 90;
+    const std::vector<Row>& rows = same_arch ? bug.blame.toolkits : bug.blame.architectures;
+    const auto own = std::ranges::find(rows, same_arch ? result["toolkit"].get<std::string>() : "sm_90", &Row::name);
+    ASSERT_NE(own, rows.end());
     EXPECT_EQ(entry["result"] == "remains", own->result.starts_with(entry["kind"].get<std::string>())) << entry;
   }
 }

@@ -7,6 +7,7 @@
 #include "harness/campaign/self_test.hpp"
 #include "harness/execute/gpu.hpp"
 #include "harness/report/reproducer.hpp"
+#include "harness/report/tracker_text.hpp"
 #include "harness/triage/blame.hpp"
 #include "harness/triage/grouping.hpp"
 #include "tests/support/helpers.hpp"
@@ -280,6 +281,21 @@ TEST_F(FakeGpu, TheReproducerTellsBugFromNoBugFromNoAnswer) {
     const ScopedVariable no_gpu("FAKE_DRIVER_GONE", script);
     EXPECT_EQ(with(fake("libnvrtc.so")).status, 2);
   }
+}
+
+TEST_F(FakeGpu, TheReproducerOfAnEmulatedBugRunsOnItsOwnGpuOrALaterOne) {
+  const ScopedVariable driver("LD_LIBRARY_PATH", fake(""));
+  const ScopedVariable cuda("CUDA_HOME", build_prefix());
+  const Finding on_gpu = confirm(lab(), marked_case("RUN_WRONG"), {Kind::WrongOutput, "O3"}).value();
+  Finding emulated = on_gpu;
+  emulated.versions.target = kPtxTarget;
+  emulated.standalone = run_standalone(sandbox_, emulated, &lab().toolkit());
+  EXPECT_THAT(report_text(emulated, Tracker::GitHub), HasSubstr("The reproducer has shown it on a GPU"));
+
+  // The fake's PTX is right. For a bug that may lie in ptxas, that would prove nothing.
+  const ScopedVariable later("FAKE_DRIVER_LATER", "1");
+  EXPECT_THAT(run_standalone(sandbox_, emulated, &lab().toolkit()), HasSubstr("did not show the bug"));
+  EXPECT_THAT(run_standalone(sandbox_, on_gpu, &lab().toolkit()), HasSubstr("cannot tell: FAKE_ERROR_209"));
 }
 
 }  // namespace

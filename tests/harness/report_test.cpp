@@ -87,6 +87,24 @@ TEST(Grouping, JoinsWhatOneCureExplains) {
   EXPECT_TRUE(same_bug(with_trigger("permute>narrow"), with_trigger("permute>mul24")));
 }
 
+TEST(Grouping, APairIsOneBugInEitherWidth) {
+  EXPECT_TRUE(same_bug(with_trigger("neg>narrow"), with_trigger("neg64>narrow")));
+  EXPECT_FALSE(same_bug(with_trigger("neg>narrow"), with_trigger("neg64>saturate")));
+  EXPECT_FALSE(same_bug(with_trigger("add>compare"), with_trigger("add64>compare64")));
+}
+
+TEST(Grouping, OnlyBentControlFlowJoinsKindsOfFailure) {
+  auto joined = [](Kind kind, const std::string& trigger) {
+    Finding other = with_trigger(trigger);
+    other.failure.kind = kind;
+    return same_bug(with_trigger(trigger), other);
+  };
+  EXPECT_TRUE(joined(Kind::KernelHang, "goto-into-loop"));
+  EXPECT_TRUE(joined(Kind::DeviceFault, "recursion"));
+  EXPECT_FALSE(joined(Kind::CompilerHang, "goto-into-loop"));
+  EXPECT_FALSE(joined(Kind::KernelHang, "neg>narrow"));
+}
+
 TEST(Grouping, AProgramWithTwoCuresDoesNotJoinTwoBugs) {
   const Finding negation = with_trigger("neg>narrow");
   const Finding recursion = with_trigger("recursion");

@@ -68,7 +68,7 @@ void add_integer(Rows& rows) {
   if constexpr (bits <= 64 && is_signed) {
     rows.push_back(
       {.name = "abs", .cuda = "abs({0})", .guarded = "{0} < 0 ? " + wrapped("-" + u + "{0}") + " : {0}",
-       .feature = Feature::MinMax, .family = "min_max",
+       .feature = Feature::MinMax,
        .eval = [](T a) { return a < 0 ? T(-U(a)) : a; },
        .defined = [](T a) { return a != std::numeric_limits<T>::min(); }});
   }
