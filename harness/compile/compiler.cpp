@@ -151,7 +151,7 @@ std::vector<std::string> nvcc_options(std::span<const std::string> options) {
 
 std::string normalize_message(std::string_view line) {
   static const std::array<std::pair<std::regex, const char*>, 7> rules{{
-      {std::regex(R"(\S*kernel\.cu\(\d+\): *)"), ""},
+      {std::regex(R"(\S*kernel\.cu\(\d+\):? *)"), ""},
       {std::regex(R"( (application ptx input|\S+\.ptx), line \d+;)"), ""},
       {std::regex(R"((/[\w.+-]+)+/)"), ""},
       // Quoted names of the program, but not a quoted sentence.

@@ -40,6 +40,7 @@ struct Modifiers {
   bool flush = false;
   bool saturate = false;
   bool ordered = false;  ///< Volatile or stronger: a thread may be waiting for another through it.
+  bool noncoherent = false;
 };
 
 struct Instruction {

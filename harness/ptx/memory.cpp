@@ -68,6 +68,12 @@ Memory::Object* Memory::find(u64 object) {
   return &objects_[object];
 }
 
+const char* Memory::as_launched(u64 address) const {
+  const auto number = static_cast<u32>((address - kGlobalBase) >> kGlobalShift);
+  const Object& object = objects_.at(number);
+  return &(object.launched.empty() ? object.bytes : object.launched).at(address - address_of(number, Space::Global));
+}
+
 Space Memory::space_of(u64 generic_address) const {
   if (!in_window(generic_address)) return Space::Global;
   if (static_cast<u32>(generic_address) >= kLocalBase) return Space::Local;
@@ -91,8 +97,10 @@ char* Memory::reach(Space space, u64 address, u32 size, Access access, std::span
     const u64 from_margin = within & ((u64{1} << shift_of(global)) - 1);
     // A load may be widened past the end of its object, since its alignment keeps it within the page.
     const u64 needed = access == Access::Load ? 1 : size;
-    if (from_margin >= kMargin && from_margin - kMargin + needed <= object->size)
+    if (from_margin >= kMargin && from_margin - kMargin + needed <= object->size) {
+      if (global && access != Access::Load && object->launched.empty()) object->launched = object->bytes;
       return &object->bytes[from_margin - kMargin];
+    }
     if (global && access != Access::Load && from_margin < object->size + (2 * kMargin)) {
       guards_intact_ = false;
       return guard_.data();

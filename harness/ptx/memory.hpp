@@ -55,6 +55,8 @@ class Memory {
 
   /// `size` is a power of two up to 32, and `local` the thread's own memory. Throws Fault.
   char* reach(Space space, u64 address, u32 size, Access access, std::span<char> local);
+  /// What global memory held at the launch, for an address that `reach` has allowed.
+  [[nodiscard]] const char* as_launched(u64 address) const;
   [[nodiscard]] Space space_of(u64 generic_address) const;
   /// False once a store has just missed a buffer, which a GPU would let pass.
   [[nodiscard]] bool guards_intact() const { return guards_intact_; }
@@ -64,6 +66,7 @@ class Memory {
     Space space = Space::Generic;  ///< Generic: it is not there.
     size_t size = 0;
     std::string bytes;
+    std::string launched{};  ///< In global memory, the bytes before the first write; empty until then.
   };
 
   Object* find(u64 object);

@@ -7,12 +7,13 @@
 namespace warpsmith::ptx {
 namespace {
 
+u64 address_in(Thread& t, const Instruction& i, size_t operand) { return t.get<u64>(i.slots[operand]) + i.immediate; }
+
 char* reach(Thread& t, const Instruction& i, size_t operand, size_t bytes, Access access) {
   if (bytes > 32) throw Unsupported("an access of over 32 bytes");
   // This may be a spin that only another thread can end.
   if (i.modifiers.ordered || access == Access::Atomic) t.end_turn();
-  return t.memory->reach(i.modifiers.space, t.get<u64>(i.slots[operand]) + i.immediate, static_cast<u32>(bytes), access,
-                         t.local);
+  return t.memory->reach(i.modifiers.space, address_in(t, i, operand), static_cast<u32>(bytes), access, t.local);
 }
 
 template <class T>
@@ -31,6 +32,9 @@ template <class T>
 void load(Thread& t, const Instruction& i) {
   const size_t count = i.modifiers.elements;
   const char* from = reach(t, i, count, count * sizeof(T), Access::Load);
+  // Such a load need see no store of its own kernel, and ptxas does move it above them.
+  if (i.modifiers.noncoherent && i.modifiers.space == Space::Global)
+    from = t.memory->as_launched(address_in(t, i, count));
   for (size_t n = 0; n < count; ++n) t.set(i.slots[n], read_at<T>(from + (n * sizeof(T))));
 }
 
@@ -48,7 +52,7 @@ void atomic(Thread& t, const Instruction& i) {
   const T old = read_at<T>(cell);
   const T operand = t.get<T>(i.slots[Address + 1]);
   if constexpr (std::is_invocable_v<Meaning, T, T, Space>) {
-    const u64 address = t.get<u64>(i.slots[Address]) + i.immediate;
+    const u64 address = address_in(t, i, Address);
     const Space space = i.modifiers.space;
     write_at(cell, T(Meaning{}(old, operand, space == Space::Generic ? t.memory->space_of(address) : space)));
   } else {

@@ -50,6 +50,7 @@ unsigned read_modifier(std::string_view part, bool compares, Modifiers& m) {
     m.ordered = true;
     return kOrdering;
   }
+  m.noncoherent = m.noncoherent || part == "nc";
   if (index_in(part, {"weak", "cta", "cluster", "gpu", "gl", "sys", "nc", "ca", "cs", "lu", "wb", "wt"}) ||
       part.starts_with("L1::") || (part.starts_with("L2::") && part != "L2::cache_hint"))
     return kOrdering;

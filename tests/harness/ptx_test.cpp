@@ -126,6 +126,14 @@ TEST(PtxEmulator, WhatIsUnsetHoldsAPatternAndIsNoFault) {
   EXPECT_THAT(words_of(second_block.buffers[0]), ElementsAre(0xcdcdcdcd));
 }
 
+TEST(PtxEmulator, ANoncoherentLoadSeesNoStoreOfItsKernel) {
+  expect_results({
+      {"st.global.u32 [mine], 7; ld.global.u32 r, [mine];", 7},
+      {"st.global.u32 [mine], 7; st.global.u32 [mine], 8; ld.global.nc.u32 r, [mine];", 0},
+  });
+  EXPECT_THAT(words("ld.global.nc.u32 r, [v+4];", 1, ".global .u32 v[2] = {3, 5};"), ElementsAre(5));
+}
+
 TEST(PtxEmulator, BadAccessesAreFaults) {
   const std::string arrays = ".shared .b32 first[2]; .shared .b32 second[2]; .const .b32 table;";
   expect_stop<ptx::Fault>("ld.global.u32 r, [base+2];", "a misaligned address in a global load", 4);

@@ -87,6 +87,11 @@ TEST(Grouping, JoinsWhatOneCureExplains) {
   EXPECT_TRUE(same_bug(with_trigger("permute>narrow"), with_trigger("permute>mul24")));
 }
 
+TEST(Grouping, AMessageIsTheSameWithAndWithoutItsPlace) {
+  for (const char* place : {"", "kernel.cu(3) ", "kernel.cu(12): "})
+    EXPECT_EQ(normalize_message(std::string(place) + "Error: unsupported operation"), "Error: unsupported operation");
+}
+
 TEST(Grouping, APairIsOneBugInEitherWidth) {
   EXPECT_TRUE(same_bug(with_trigger("neg>narrow"), with_trigger("neg64>narrow")));
   EXPECT_FALSE(same_bug(with_trigger("neg>narrow"), with_trigger("neg64>saturate")));
