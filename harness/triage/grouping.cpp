@@ -95,9 +95,10 @@ bool explains(const Signature& one, const Signature& other) {
 }
 
 /// A compiler that misjudges an intrinsic's result goes wrong in whatever uses it. A bug in which the intrinsic
-/// is the user, or fails by itself, is another one.
+/// is the user, or fails by itself, or only in a loop, is another one.
 bool same_source(const Signature& a, const Signature& b) {
-  return !source_intrinsic(a).empty() && source_intrinsic(a) == source_intrinsic(b);
+  return !source_intrinsic(a).empty() && source_intrinsic(a) == source_intrinsic(b) &&
+         a.cures.contains("loop") == b.cures.contains("loop");
 }
 
 /// NVVM narrows what it can, so a pair that was written in 64 bits may reach the same bug as one in 32.

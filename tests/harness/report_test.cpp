@@ -147,6 +147,7 @@ TEST(Grouping, KeepsApartOtherUsesOfTheSameOperation) {
   EXPECT_FALSE(same_bug(with_trigger("neg>narrow"), with_trigger("neg>min_max")));
   EXPECT_FALSE(same_bug(with_trigger("mul_hi>add64"), with_trigger("neg>mul_hi")));
   EXPECT_FALSE(same_bug(with_trigger("neg>narrow"), with_trigger("packed_add2>neg", {"neg>narrow"})));
+  EXPECT_FALSE(same_bug(with_trigger("mul_hi>add64"), with_trigger("mul_hi>add", {"loop"})));
   Finding unoptimized = with_trigger("mul_hi>add64");
   unoptimized.signature.fails_unoptimized = true;
   EXPECT_FALSE(same_bug(with_trigger("mul_hi>add64"), unoptimized));
