@@ -1,4 +1,4 @@
-// wrong result at O3 when min_max feeds compare
+// wrong result at O3 when abs feeds compare
 //   nvcc repro_nvrtc.cpp -o repro_nvrtc -lnvrtc -lcuda && ./repro_nvrtc
 // Exit status: 1 or a signal if the bug shows, 0 if it does not, 2 if the test could not run.
 #include <cuda.h>
@@ -28,12 +28,13 @@ extern "C" __global__ void k(const unsigned* in, unsigned* out) {
 )cuda";
 static std::vector<const char*> options = {"-arch=sm_90", "-Xptxas=-O3"};
 
+static nvrtcProgram program;
+
 static std::vector<char> compile() {
   int major = 0, minor = 0;
   nvrtcVersion(&major, &minor);
   printf("compiling with NVRTC %d.%d; expected: it succeeds\n", major, minor);
   fflush(stdout);
-  nvrtcProgram program;
   nvrtcCreateProgram(&program, source, "kernel.cu", 0, nullptr, nullptr);
   if (getenv("NVRTC_INCLUDE")) options.push_back(getenv("NVRTC_INCLUDE"));  // As in -I/usr/local/cuda/include.
   const nvrtcResult result = nvrtcCompileProgram(program, options.size(), options.data());

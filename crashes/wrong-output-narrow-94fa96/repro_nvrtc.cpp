@@ -24,16 +24,18 @@ extern "C" __global__ void k(const unsigned* in, unsigned* out) {
   out[t] = a;
 }
 )cuda";
-static const char* options[] = {"-arch=sm_90", "-Xptxas=-O3"};
+static std::vector<const char*> options = {"-arch=sm_90", "-Xptxas=-O3"};
+
+static nvrtcProgram program;
 
 static std::vector<char> compile() {
   int major = 0, minor = 0;
   nvrtcVersion(&major, &minor);
   printf("compiling with NVRTC %d.%d; expected: it succeeds\n", major, minor);
   fflush(stdout);
-  nvrtcProgram program;
   nvrtcCreateProgram(&program, source, "kernel.cu", 0, nullptr, nullptr);
-  const nvrtcResult result = nvrtcCompileProgram(program, sizeof options / sizeof *options, options);
+  if (getenv("NVRTC_INCLUDE")) options.push_back(getenv("NVRTC_INCLUDE"));  // As in -I/usr/local/cuda/include.
+  const nvrtcResult result = nvrtcCompileProgram(program, options.size(), options.data());
   size_t size = 0;
   if (result != NVRTC_SUCCESS) {
     nvrtcGetProgramLogSize(program, &size);

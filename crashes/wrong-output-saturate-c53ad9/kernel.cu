@@ -6,7 +6,5 @@ static __device__ __forceinline__ short ptx_cvt_sat_i32(int a) {
 
 extern "C" __global__ void k(const unsigned* in, unsigned* out) {
   unsigned t = threadIdx.x;
-  __shared__ unsigned shared[32];
-  (&shared[0])[t] = ptx_cvt_sat_i32((int)-in[t]);
-  out[t] = shared[t];
+  out[t] = ptx_cvt_sat_i32((int)-in[t]);
 }

@@ -1,4 +1,4 @@
-// wrong result at O3 when neg feeds shift
+// wrong result at O3 when neg feeds shr
 //   nvcc -arch=sm_90 -Xptxas=-O3 repro.cu -o repro && ./repro
 // Exit status: 1 if the bug shows, 0 if it does not, 2 if the test could not run.
 

@@ -1,0 +1,110 @@
+// wrong result at O3 when shl64 feeds add64
+//   nvcc -arch=sm_90 -Xptxas=-O3 repro.cu -o repro && ./repro
+// Exit status: 1 if the bug shows, 0 if it does not, 2 if the test could not run.
+
+extern "C" __global__ void k(const unsigned long long* in, unsigned long long* out) {
+  unsigned t = threadIdx.x;
+  out[t] = (in[t] << 63) + (unsigned long long)((long long)in[t] >> 1);
+}
+
+// The rest launches the kernel and checks its output.
+#include <chrono>
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <thread>
+#include <vector>
+
+struct Argument {
+  const char* name;
+  bool by_value;
+  std::vector<unsigned> words;     // Before the launch.
+  std::vector<unsigned> expected;  // After it. Empty: unchanged.
+};
+static std::vector<Argument> arguments = {
+    {"in", false,
+     {0x10001, 0x10001, 0x4aecf78c, 0x4ea21b44, 0xfffbffff, 0xffffffff, 0x1, 0x0,
+      0x7fffff, 0x0, 0xdd2ee876, 0x5ee923ed, 0x0, 0x1, 0x287fa181, 0x9ce3d940,
+      0x7b79b26c, 0x41ba6eab, 0xf9ea8479, 0xb8d948a8, 0x2, 0x0, 0xffffffff, 0xffffffff,
+      0x8cf7f3d5, 0x1da7d1e9, 0xffffffff, 0xffffffff, 0xffffffff, 0xffffffff, 0x154a850b, 0xe83d3002,
+      0x1, 0x80000000, 0x5b19d894, 0x5034a029, 0xfffffffe, 0xffffffff, 0xffffffe0, 0xffffffff,
+      0x1, 0x0, 0xfffffffe, 0xffffffff, 0xfffffffe, 0xffffffff, 0xf, 0x0,
+      0xfa12c70c, 0x7fffc0fe, 0x1, 0x0, 0x618e9638, 0x9a3cbcfc, 0xffffffff, 0x7fffffff,
+      0x1000001, 0x0, 0x0, 0x80, 0x0, 0x1000000, 0x1485d53a, 0x6ba36e5a},
+     {}},
+    {"out", false,
+     std::vector<unsigned>(64, 0xa5a5a5a5),
+     {0x80008000, 0x80008000, 0x25767bc6, 0x27510da2, 0xfffdffff, 0x7fffffff, 0x0, 0x80000000,
+      0x3fffff, 0x80000000, 0xee97743b, 0x2f7491f6, 0x80000000, 0x0, 0x143fd0c0, 0x4e71eca0,
+      0xbdbcd936, 0x20dd3755, 0x7cf5423c, 0x5c6ca454, 0x1, 0x0, 0xffffffff, 0x7fffffff,
+      0xc67bf9ea, 0x8ed3e8f4, 0xffffffff, 0x7fffffff, 0xffffffff, 0x7fffffff, 0xaa54285, 0x741e9801,
+      0x0, 0x40000000, 0xad8cec4a, 0x281a5014, 0xffffffff, 0xffffffff, 0xfffffff0, 0xffffffff,
+      0x0, 0x80000000, 0xffffffff, 0xffffffff, 0xffffffff, 0xffffffff, 0x7, 0x80000000,
+      0x7d096386, 0x3fffe07f, 0x0, 0x80000000, 0x30c74b1c, 0xcd1e5e7e, 0xffffffff, 0xbfffffff,
+      0x800000, 0x80000000, 0x0, 0x40, 0x0, 0x800000, 0xa42ea9d, 0x35d1b72d}},
+};
+
+// Each buffer lies between two guard zones of this many words.
+static const size_t guard = 64;
+
+static std::vector<unsigned> guarded(std::vector<unsigned> words) {
+  words.insert(words.begin(), guard, 0x5c5c5c5c);
+  words.insert(words.end(), guard, 0x5c5c5c5c);
+  return words;
+}
+
+static int count_wrong(const Argument& argument, std::vector<unsigned> actual) {
+  const std::vector<unsigned> expected = guarded(argument.expected.empty() ? argument.words : argument.expected);
+  int wrong = 0;
+  for (size_t i = 0; i < actual.size(); i++) {
+    if (actual[i] != expected[i] && wrong++ < 8) {
+      printf("%s[%ld]: expected 0x%x, actual 0x%x\n", argument.name, (long)i - (long)guard, expected[i], actual[i]);
+    }
+  }
+  return wrong;
+}
+
+static void finish(int status, const char* message, const char* detail = "") {
+  printf("%s%s\n", message, detail);
+  fflush(stdout);
+  _Exit(status);  // A kernel that still runs would block a normal exit.
+}
+
+static const char* name_of(cudaError_t error) { return cudaGetErrorName(error); }
+
+static void need(cudaError_t error) {
+  if (error != cudaSuccess) finish(2, "cannot tell: ", name_of(error));
+}
+
+int main() {
+  std::vector<char*> buffers(arguments.size());
+  std::vector<void*> parameters;
+  for (size_t i = 0; i < arguments.size(); i++) {
+    parameters.push_back(arguments[i].by_value ? (void*)arguments[i].words.data() : &buffers[i]);
+    if (arguments[i].by_value) continue;
+    std::vector<unsigned> words = guarded(arguments[i].words);
+    need(cudaMalloc(&buffers[i], 4 * words.size()));
+    need(cudaMemcpy(buffers[i], words.data(), 4 * words.size(), cudaMemcpyHostToDevice));
+    buffers[i] += 4 * guard;
+  }
+  need(cudaLaunchKernel((const void*)::k, dim3(1), dim3(32, 1, 1), parameters.data(), 0, 0));
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
+  auto state = cudaStreamQuery(0);
+  for (; state == cudaErrorNotReady; state = cudaStreamQuery(0)) {
+    if (std::chrono::steady_clock::now() > deadline) finish(1, "BUG: expected the kernel to end; it still runs after 2 seconds");
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  // 700 to 719 are the faults that a kernel can cause.
+  if (state >= 700 && state <= 719) finish(1, "BUG: expected the kernel to end; it fails with ", name_of(state));
+  need(state);
+  int wrong = 0;
+  for (size_t i = 0; i < arguments.size(); i++) {
+    if (arguments[i].by_value) continue;
+    std::vector<unsigned> words = guarded(arguments[i].words);
+    need(cudaMemcpy(words.data(), buffers[i] - 4 * guard, 4 * words.size(), cudaMemcpyDeviceToHost));
+    wrong += count_wrong(arguments[i], words);
+  }
+  if (wrong != 0) printf("%d words are wrong\n", wrong);
+  finish(wrong != 0, wrong != 0 ? "BUG: the output is wrong" : "OK: the output is right");
+}

@@ -1,0 +1,153 @@
+// wrong result at O3 when shl64 feeds add64
+//   nvcc repro_nvrtc.cpp -o repro_nvrtc -lnvrtc -lcuda && ./repro_nvrtc
+// Exit status: 1 or a signal if the bug shows, 0 if it does not, 2 if the test could not run.
+#include <cuda.h>
+#include <nvrtc.h>
+
+#include <chrono>
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <thread>
+#include <vector>
+
+static const char* source = R"cuda(
+extern "C" __global__ void k(const unsigned long long* in, unsigned long long* out) {
+  unsigned t = threadIdx.x;
+  out[t] = (in[t] << 63) + (unsigned long long)((long long)in[t] >> 1);
+}
+)cuda";
+static std::vector<const char*> options = {"-arch=sm_90", "-Xptxas=-O3"};
+
+static nvrtcProgram program;
+
+static std::vector<char> compile() {
+  int major = 0, minor = 0;
+  nvrtcVersion(&major, &minor);
+  printf("compiling with NVRTC %d.%d; expected: it succeeds\n", major, minor);
+  fflush(stdout);
+  nvrtcCreateProgram(&program, source, "kernel.cu", 0, nullptr, nullptr);
+  if (getenv("NVRTC_INCLUDE")) options.push_back(getenv("NVRTC_INCLUDE"));  // As in -I/usr/local/cuda/include.
+  const nvrtcResult result = nvrtcCompileProgram(program, options.size(), options.data());
+  size_t size = 0;
+  if (result != NVRTC_SUCCESS) {
+    nvrtcGetProgramLogSize(program, &size);
+    std::vector<char> log(size + 1);
+    nvrtcGetProgramLog(program, log.data());
+    printf("%sactual: %s\n", log.data(), nvrtcGetErrorString(result));
+    exit(2);
+  }
+  nvrtcGetCUBINSize(program, &size);
+  std::vector<char> cubin(size);
+  nvrtcGetCUBIN(program, cubin.data());
+  return cubin;
+}
+
+struct Argument {
+  const char* name;
+  bool by_value;
+  std::vector<unsigned> words;     // Before the launch.
+  std::vector<unsigned> expected;  // After it. Empty: unchanged.
+};
+static std::vector<Argument> arguments = {
+    {"in", false,
+     {0x10001, 0x10001, 0x4aecf78c, 0x4ea21b44, 0xfffbffff, 0xffffffff, 0x1, 0x0,
+      0x7fffff, 0x0, 0xdd2ee876, 0x5ee923ed, 0x0, 0x1, 0x287fa181, 0x9ce3d940,
+      0x7b79b26c, 0x41ba6eab, 0xf9ea8479, 0xb8d948a8, 0x2, 0x0, 0xffffffff, 0xffffffff,
+      0x8cf7f3d5, 0x1da7d1e9, 0xffffffff, 0xffffffff, 0xffffffff, 0xffffffff, 0x154a850b, 0xe83d3002,
+      0x1, 0x80000000, 0x5b19d894, 0x5034a029, 0xfffffffe, 0xffffffff, 0xffffffe0, 0xffffffff,
+      0x1, 0x0, 0xfffffffe, 0xffffffff, 0xfffffffe, 0xffffffff, 0xf, 0x0,
+      0xfa12c70c, 0x7fffc0fe, 0x1, 0x0, 0x618e9638, 0x9a3cbcfc, 0xffffffff, 0x7fffffff,
+      0x1000001, 0x0, 0x0, 0x80, 0x0, 0x1000000, 0x1485d53a, 0x6ba36e5a},
+     {}},
+    {"out", false,
+     std::vector<unsigned>(64, 0xa5a5a5a5),
+     {0x80008000, 0x80008000, 0x25767bc6, 0x27510da2, 0xfffdffff, 0x7fffffff, 0x0, 0x80000000,
+      0x3fffff, 0x80000000, 0xee97743b, 0x2f7491f6, 0x80000000, 0x0, 0x143fd0c0, 0x4e71eca0,
+      0xbdbcd936, 0x20dd3755, 0x7cf5423c, 0x5c6ca454, 0x1, 0x0, 0xffffffff, 0x7fffffff,
+      0xc67bf9ea, 0x8ed3e8f4, 0xffffffff, 0x7fffffff, 0xffffffff, 0x7fffffff, 0xaa54285, 0x741e9801,
+      0x0, 0x40000000, 0xad8cec4a, 0x281a5014, 0xffffffff, 0xffffffff, 0xfffffff0, 0xffffffff,
+      0x0, 0x80000000, 0xffffffff, 0xffffffff, 0xffffffff, 0xffffffff, 0x7, 0x80000000,
+      0x7d096386, 0x3fffe07f, 0x0, 0x80000000, 0x30c74b1c, 0xcd1e5e7e, 0xffffffff, 0xbfffffff,
+      0x800000, 0x80000000, 0x0, 0x40, 0x0, 0x800000, 0xa42ea9d, 0x35d1b72d}},
+};
+
+// Each buffer lies between two guard zones of this many words.
+static const size_t guard = 64;
+
+static std::vector<unsigned> guarded(std::vector<unsigned> words) {
+  words.insert(words.begin(), guard, 0x5c5c5c5c);
+  words.insert(words.end(), guard, 0x5c5c5c5c);
+  return words;
+}
+
+static int count_wrong(const Argument& argument, std::vector<unsigned> actual) {
+  const std::vector<unsigned> expected = guarded(argument.expected.empty() ? argument.words : argument.expected);
+  int wrong = 0;
+  for (size_t i = 0; i < actual.size(); i++) {
+    if (actual[i] != expected[i] && wrong++ < 8) {
+      printf("%s[%ld]: expected 0x%x, actual 0x%x\n", argument.name, (long)i - (long)guard, expected[i], actual[i]);
+    }
+  }
+  return wrong;
+}
+
+static void finish(int status, const char* message, const char* detail = "") {
+  printf("%s%s\n", message, detail);
+  fflush(stdout);
+  _Exit(status);  // A kernel that still runs would block a normal exit.
+}
+
+static const char* name_of(CUresult error) {
+  const char* name = "an unknown error";
+  cuGetErrorName(error, &name);
+  return name;
+}
+
+static void need(CUresult error) {
+  if (error != CUDA_SUCCESS) finish(2, "cannot tell: ", name_of(error));
+}
+
+int main() {
+  const std::vector<char> cubin = compile();
+  CUdevice device;
+  CUcontext context;
+  CUmodule module;
+  CUfunction kernel;
+  need(cuInit(0));
+  need(cuDeviceGet(&device, 0));
+  need(cuDevicePrimaryCtxRetain(&context, device));
+  need(cuCtxSetCurrent(context));
+  need(cuModuleLoadData(&module, cubin.data()));
+  need(cuModuleGetFunction(&kernel, module, "k"));
+  std::vector<CUdeviceptr> buffers(arguments.size());
+  std::vector<void*> parameters;
+  for (size_t i = 0; i < arguments.size(); i++) {
+    parameters.push_back(arguments[i].by_value ? (void*)arguments[i].words.data() : &buffers[i]);
+    if (arguments[i].by_value) continue;
+    std::vector<unsigned> words = guarded(arguments[i].words);
+    need(cuMemAlloc(&buffers[i], 4 * words.size()));
+    need(cuMemcpyHtoD(buffers[i], words.data(), 4 * words.size()));
+    buffers[i] += 4 * guard;
+  }
+  need(cuLaunchKernel(kernel, 1, 1, 1, 32, 1, 1, 0, 0, parameters.data(), nullptr));
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
+  auto state = cuStreamQuery(0);
+  for (; state == CUDA_ERROR_NOT_READY; state = cuStreamQuery(0)) {
+    if (std::chrono::steady_clock::now() > deadline) finish(1, "BUG: expected the kernel to end; it still runs after 2 seconds");
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  // 700 to 719 are the faults that a kernel can cause.
+  if (state >= 700 && state <= 719) finish(1, "BUG: expected the kernel to end; it fails with ", name_of(state));
+  need(state);
+  int wrong = 0;
+  for (size_t i = 0; i < arguments.size(); i++) {
+    if (arguments[i].by_value) continue;
+    std::vector<unsigned> words = guarded(arguments[i].words);
+    need(cuMemcpyDtoH(words.data(), buffers[i] - 4 * guard, 4 * words.size()));
+    wrong += count_wrong(arguments[i], words);
+  }
+  if (wrong != 0) printf("%d words are wrong\n", wrong);
+  finish(wrong != 0, wrong != 0 ? "BUG: the output is wrong" : "OK: the output is right");
+}
