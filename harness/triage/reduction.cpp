@@ -32,8 +32,12 @@ class Rounds {
     };
     // A hang costs its time limit, and a fault a new executor.
     const bool dear = failure_.kind >= Kind::CompilerHang && failure_.kind != Kind::WrongOutput;
+    std::vector<Program> earlier = std::move(reduced_.earlier);
     reduced_ = reduce(std::move(reduced_.program), still_fails,
                       {.failures_are_dear = dear, .out_of_time = [&] { return clock_.seconds() > budget_.seconds; }});
+    // A stricter test may have to step back past the start of this round.
+    std::ranges::move(reduced_.earlier, std::back_inserter(earlier));
+    reduced_.earlier = std::move(earlier);
     candidates_ += reduced_.candidates;
     seconds_ = clock_.seconds();
   }
