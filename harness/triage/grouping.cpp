@@ -95,10 +95,9 @@ bool explains(const Signature& one, const Signature& other) {
 }
 
 /// A compiler that misjudges an intrinsic's result goes wrong in whatever uses it. A bug in which the intrinsic
-/// is the user, or fails by itself, or only in a loop, is another one.
+/// is the user, or fails by itself, is another one.
 bool same_source(const Signature& a, const Signature& b) {
-  return !source_intrinsic(a).empty() && source_intrinsic(a) == source_intrinsic(b) &&
-         a.cures.contains("loop") == b.cures.contains("loop");
+  return !source_intrinsic(a).empty() && source_intrinsic(a) == source_intrinsic(b);
 }
 
 /// NVVM narrows what it can, so a pair that was written in 64 bits may reach the same bug as one in 32.
@@ -175,8 +174,10 @@ bool same_bug(const Finding& a, const Finding& b) {
   const Signature& x = a.signature;
   const Signature& y = b.signature;
   const bool same_loop_pass = !loop_constructs(x).empty() && loop_constructs(x) == loop_constructs(y);
-  return x.fails_unoptimized == y.fails_unoptimized &&
-         (explains(x, y) || explains(y, x) || same_source(x, y) || same_pair_in_another_width(x, y) || same_loop_pass);
+  // Like triggers are weaker evidence than a cure. If only one of the bugs needs a loop, they lie in other passes.
+  const bool alike =
+      (same_source(x, y) || same_pair_in_another_width(x, y)) && x.cures.contains("loop") == y.cures.contains("loop");
+  return x.fails_unoptimized == y.fails_unoptimized && (explains(x, y) || explains(y, x) || alike || same_loop_pass);
 }
 
 void widen(Signature& signature, const Signature& other) {
