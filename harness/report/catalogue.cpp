@@ -67,7 +67,8 @@ std::string catalogue_page(const fs::path& folder) {
 
   std::string page =
       "# Compiler bugs\n\n"
-      "Each folder is one bug, as warpsmith exported it but for the archive: `report.md` describes it, and `repro.sh` shows it. "
+      "Each folder is one bug, as warpsmith exported it but for the archive: `report.md` describes it, and `repro.sh` "
+      "shows it. "
       "`warpsmith catalogue table` makes this page from the folders and `notes.toml`; `warpsmith catalogue replay` "
       "tries them on a toolkit.\n\n"
       "A version that is in neither column was not tried, or fails in another way. An empty last column means that no "
