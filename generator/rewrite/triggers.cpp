@@ -193,20 +193,23 @@ void remove_recursion(Function& function, size_t id) {
   });
 }
 
+/// Whether the trait is the operation's family, in either width.
+bool names(const std::string& trait, const Operation& op) { return trait == op.family || trait == op.family + "64"; }
+
+bool is_family(const std::string& trait) {
+  return std::ranges::any_of(operations(), [&](const Operation& op) { return names(trait, op); });
+}
+
 }  // namespace
 
 bool is_intrinsic(const std::string& trait) {
-  return std::ranges::any_of(operations(),
-                             [&](const Operation& op) { return trait == op.family || trait == op.family + "64"; }) &&
-         std::ranges::none_of(operations(), [&](const Operation& op) {
-           return op.feature <= Feature::MinMax && (trait == op.family || trait == op.family + "64");
+  return is_family(trait) && std::ranges::none_of(operations(), [&](const Operation& op) {
+           return op.feature <= Feature::MinMax && names(trait, op);
          });
 }
 
 bool is_construct(const std::string& trigger) {
-  return !is_flow(trigger) && trigger != "select" && trigger != "narrow" &&
-         std::ranges::none_of(operations(),
-                              [&](const Operation& op) { return trigger == op.family || trigger == op.family + "64"; });
+  return !is_flow(trigger) && trigger != "select" && trigger != "narrow" && !is_family(trigger);
 }
 
 Traits traits_of(const Program& program) {

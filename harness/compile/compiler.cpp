@@ -39,7 +39,7 @@ Outcome refusal(const std::string& log, bool internal) {
       line_with(said, {"nternal compiler error", "nternal Compiler Error", "nternal error", "Assertion",
                        "assertion failed", "LLVM ERROR", "due to signal", "Segmentation fault"});
   if (!crash.empty()) return failed(Kind::CompilerCrash, normalize_message(crash), log);
-  const std::string error = line_with(log, {"error", "Error", "fatal"});
+  const std::string error = error_line(log);
   return failed(internal ? Kind::CompilerCrash : Kind::CompilerReject,
                 normalize_message(error.empty() ? "no message" : error), log);
 }
@@ -148,6 +148,8 @@ std::vector<std::string> nvcc_options(std::span<const std::string> options) {
   }
   return shared;
 }
+
+std::string error_line(std::string_view log) { return line_with(log, {"error", "Error", "fatal"}); }
 
 std::string normalize_message(std::string_view line) {
   static const std::array<std::pair<std::regex, const char*>, 7> rules{{

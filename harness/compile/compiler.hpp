@@ -29,6 +29,9 @@ Build compile(Sandbox& sandbox, const Toolkit& toolkit, const CompileJob& job);
 /// version.
 std::optional<std::string> source_for_ptx(std::string_view ptx);
 
+/// The line of a log that says why a compile was refused; empty if none does.
+std::string error_line(std::string_view log);
+
 /// The options as nvcc spells them, without those that only NVRTC has.
 std::vector<std::string> nvcc_options(std::span<const std::string> options);
 

@@ -31,8 +31,7 @@ void examine(Lab& lab, const Case& subject, std::span<const Outcome> failing, Ch
   // Only a generated program is known to be valid. Another source is, if it builds with or without NVVM's optimizer.
   if (failure.kind == Kind::CompilerReject && !subject.program && !builds(lab, subject, "debug") &&
       !builds(lab, subject, "O0")) {
-    result.source_fault =
-        "it does not compile: " + printable(line_with(failing[0].log, {"error", "Error", "fatal"}), 400);
+    result.source_fault = "it does not compile: " + printable(error_line(failing[0].log), 400);
     return;
   }
   std::optional<Finding> finding = confirm(lab, subject, failure);
