@@ -17,7 +17,7 @@ set_target_properties(misbehave PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BI
 
 add_subdirectory(fuzz)
 
-file(GLOB test_sources CONFIGURE_DEPENDS support/*.cpp generator/*.cpp harness/*.cpp scripts/*.cpp)
+file(GLOB test_sources CONFIGURE_DEPENDS support/*.cpp release/*.cpp generator/*.cpp harness/*.cpp scripts/*.cpp)
 add_executable(warpsmith-tests ${test_sources})
 # Beside warpsmith-child, as warpsmith itself is.
 set_target_properties(warpsmith-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

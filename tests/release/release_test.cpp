@@ -1,0 +1,116 @@
+// What users of release 0.1 rely on. Its program wrote all that is in fixtures/release-0.1, which is never changed.
+#include "tests/support/helpers.hpp"
+
+namespace warpsmith::test {
+namespace {
+
+fs::path released(const std::string& name) { return fixture("release-0.1") / name; }
+std::vector<std::string> lines_of(const fs::path& file) { return split(read_file(file), '\n'); }
+
+/// Adds a line such as "run /findings/*/id string" for each member.
+void add_members(const std::string& path, const Json& json, std::set<std::string>& facts) {
+  facts.insert(path + " " + json.type_name());
+  if (!json.is_structured()) return;
+  for (const auto& [key, value] : json.items()) add_members(path + "/" + (json.is_array() ? "*" : key), value, facts);
+}
+
+TEST(Release, AUsersScriptGetsEveryStatusMemberOptionAndFile) {
+  const TemporaryFolder folder;
+  run({"env", "-C", folder.path(), released("script"), program_folder() / "warpsmith", fake("libnvrtc.so"),
+       real_toolkit()});
+  std::set<std::string> facts;
+  for (fs::path file : fs::directory_iterator(folder.path())) {
+    if (file.extension() != ".status") continue;
+    const std::string step = file.stem();
+    facts.insert(step + " status " + lines_of(file).at(0));
+    add_members(step + " ", Json::parse(read_file(file.replace_extension(".out")), nullptr, false), facts);
+  }
+  for (const std::string& line : lines_of(folder.path() / "options.txt")) facts.insert("option " + line);
+  for (const std::string& line : lines_of(folder.path() / "files.txt")) facts.insert("file " + line);
+  for (const std::string& fact : lines_of(released("interface.txt"))) EXPECT_TRUE(facts.contains(fact)) << fact;
+}
+
+/// A real campaign of 15 minutes on a GPU, with 30 bugs. Its corpus and most of its features are left out.
+class ReleasedCampaign : public testing::Test {
+ protected:
+  void SetUp() override { ASSERT_EQ(run({"tar", "-xf", released("campaign.tar.xz"), "-C", folder_.path()}).status, 0); }
+
+  [[nodiscard]] Json here(std::vector<std::string> arguments) const {
+    arguments.insert(arguments.begin(), {"env", "-C", folder_.path(), program_folder() / "warpsmith"});
+    arguments.emplace_back("--json");
+    const Ran ran = run(arguments);
+    EXPECT_EQ(ran.status, 0) << ran.err;
+    return ran.json();
+  }
+
+  /// Each group as the names of its members. The catalogue's later bugs are left out.
+  [[nodiscard]] std::vector<std::string> groups(std::vector<std::string> arguments) const {
+    std::set<std::string> catalogue;
+    for (const std::string& line : lines_of(released("groups.txt"))) {
+      for (const std::string& id : split(line, ' ')) catalogue.insert(fs::path(WARPSMITH_SOURCE_DIR) / "crashes" / id);
+    }
+    arguments.insert(arguments.end(), catalogue.begin(), catalogue.end());
+    const Json result = here(arguments);
+    std::vector<std::string> lines;
+    for (const Json& group : result["findings"]) {
+      std::vector<std::string> names;
+      for (const Json& member : group["members"]) names.push_back(fs::path(member.get<std::string>()).filename());
+      lines.push_back(fmt::to_string(fmt::join(names, " ")));
+    }
+    return lines;
+  }
+
+  /// Later releases may add members, and word a title better.
+  static void expect_kept(const Json& before, const Json& now) {
+    const Json old_values = before.flatten();
+    const Json values = now.flatten();
+    for (const auto& [path, value] : old_values.items()) {
+      if (!path.ends_with("/title")) EXPECT_EQ(values.value(path, Json("absent")), value) << path;
+    }
+  }
+
+  TemporaryFolder folder_;
+  Json status_ = Json::parse(read_file(released("status.json")));
+};
+
+TEST_F(ReleasedCampaign, KeepsItsTotalsAndItsBugsWithTheirIdsAndCounts) {
+  expect_kept(status_, here({"status", "campaign"}));
+  EXPECT_EQ(here({"report", "campaign"})["bugs"], status_["findings"].size());
+}
+
+TEST_F(ReleasedCampaign, LosesNothingWhenItsFindingsAreWrittenAgain) {
+  EXPECT_EQ(here({"merge", "campaign", "--dir", "merged"})["failures"], status_["failures"]);
+  for (const Json& finding : status_["findings"]) {
+    const fs::path stored = folder_.path() / finding["path"].get<std::string>();
+    const fs::path exported = here({"export", stored, "--out", finding["id"], "--toolkit", fake("libnvrtc.so")})["path"];
+    for (const char* name : {"finding.json", "inputs.json", "expected.json", "actual.json"}) {
+      Json before = Json::parse(read_file(stored / name));
+      // Export has run the reproducer again.
+      if (before.is_object()) before.erase("standalone");
+      expect_kept(before, Json::parse(read_file(folder_.path() / exported / name)));
+    }
+  }
+}
+
+TEST_F(ReleasedCampaign, IsGroupedAsItWas) {
+  EXPECT_EQ(groups({"group"}), lines_of(released("groups.txt")));
+  EXPECT_EQ(groups({"group", "campaign"}), lines_of(released("groups-with-campaign.txt")));
+}
+
+TEST_F(ReleasedCampaign, CanBeResumed) {
+  make_folder(folder_.path() / "13.4.92");
+  fs::copy(fake("libnvrtc.so"), folder_.path() / "13.4.92");
+  const ScopedVariable driver("WARPSMITH_DRIVER", fake("libcuda.so"));
+  const ScopedVariable toolkits("WARPSMITH_TOOLKITS", folder_.path() / "13.4.92");
+  const Json resumed = here({"run", "--dir", "campaign", "--count", "0"});
+  for (const char* total : {"programs", "failures"}) EXPECT_EQ(resumed[total], status_[total]);
+  auto counts = [](const Json& result) {
+    std::map<std::string, int> by_id;
+    for (const Json& finding : result["findings"]) by_id[finding["id"]] = finding["count"];
+    return by_id;
+  };
+  EXPECT_EQ(counts(resumed), counts(status_));
+}
+
+}  // namespace
+}  // namespace warpsmith::test
