@@ -7,7 +7,6 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS ON)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_LINKER_TYPE LLD)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -15,16 +14,14 @@ endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 
 # The reference computes IEEE results bit for bit, so nothing may be contracted into a fused multiply-add.
-add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Werror)
+add_compile_options(-fPIC -ffp-contract=off -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Werror)
 add_link_options(LINKER:--as-needed)
-include_directories(${PROJECT_SOURCE_DIR})
+add_compile_definitions(WARPSMITH_VERSION="${PROJECT_VERSION}")
 
 find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
 
-# Parsing these again for each file is most of a build's time.
-set(WARPSMITH_COMMON_HEADERS <algorithm> <chrono> <filesystem> <functional> <map> <memory> <mutex> <optional> <set>
-    <span> <string> <thread> <unordered_map> <unordered_set> <vector> <fmt/format.h> <fmt/ranges.h>)
-
+include(cmake/folders.cmake)
 add_subdirectory(generator)
 add_subdirectory(harness)
 

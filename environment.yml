@@ -8,7 +8,8 @@ dependencies:
   - clang-tools=22.1.0
   - compiler-rt=22.1.0
   - gxx=15.3.0
-  - lld=22.1.6
+  - lld=22.1.0
+  - llvm-tools=22.1.0
   - sysroot_linux-64=2.34
   - cmake=4.4.4
   - ninja=1.13.2
@@ -19,7 +20,14 @@ dependencies:
   - cuda-driver-dev=13.0.96
   - cuda-cudart-dev=13.0.96
   - cuda-nvdisasm=13.0.85
+  - cuda-nvcc-tools=13.0.88
+  - cuda-nvcc-dev_linux-64=13.0.88
+  - cuda-nvvm-tools=13.0.88
+  - cuda-nvvm-impl=13.0.88
+  - libnvjitlink-dev=13.0.88
   - libboost-devel=1.91.0
+  - libarchive=3.8.7=lgpl*
+  - zlib=1.3.2
   - libseccomp=2.6.0
   - sqlite=3.53.4
   - cli11=2.7.2

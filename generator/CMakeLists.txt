@@ -1,11 +1,12 @@
-# The operation table stands alone, since the host target's runtime links it too.
-file(GLOB operation_sources CONFIGURE_DEPENDS program/operation.cpp program/operations/*.cpp)
-add_library(operations STATIC ${operation_sources})
-# Rows are run-once initializers, and optimizing them takes minutes.
-target_compile_options(operations PRIVATE -O1 -frounding-math)
+add_folder(program)
+add_folder(reference USES program)
+add_folder(emit USES program)
+add_folder(edit USES reference emit)
+add_folder(grammar USES edit)
+add_folder(mutate USES grammar)
+add_folder(reduce USES edit)
+add_folder(triggers USES edit)
 
-file(GLOB_RECURSE generator_sources CONFIGURE_DEPENDS *.cpp)
-list(REMOVE_ITEM generator_sources ${operation_sources})
-add_library(generator STATIC ${generator_sources})
-target_link_libraries(generator PUBLIC operations fmt::fmt)
-target_precompile_headers(generator PRIVATE ${WARPSMITH_COMMON_HEADERS})
+# Rows are run-once initializers, and optimizing them takes minutes.
+file(GLOB rows CONFIGURE_DEPENDS program/operations/*.cpp)
+set_source_files_properties(${rows} PROPERTIES COMPILE_OPTIONS "-O1;-frounding-math" SKIP_PRECOMPILE_HEADERS ON)

@@ -1,6 +1,8 @@
 find_package(GTest REQUIRED)
-find_package(nlohmann_json REQUIRED)
 include(GoogleTest)
+
+# Tests may include any header.
+include_directories(${PROJECT_SOURCE_DIR})
 
 # Stand-ins for NVRTC and the driver, for the faults that cannot be had from the real ones.
 foreach(fake nvrtc cuda)
@@ -21,9 +23,9 @@ file(GLOB test_sources CONFIGURE_DEPENDS support/*.cpp release/*.cpp generator/*
 add_executable(warpsmith-tests ${test_sources})
 # Beside warpsmith-child, as warpsmith itself is.
 set_target_properties(warpsmith-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_link_libraries(warpsmith-tests PRIVATE harness GTest::gtest_main GTest::gmock nlohmann_json::nlohmann_json)
+target_link_libraries(warpsmith-tests PRIVATE check audit ptx GTest::gtest_main GTest::gmock nlohmann_json::nlohmann_json)
 target_compile_definitions(warpsmith-tests PRIVATE WARPSMITH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(warpsmith-tests PRIVATE -O0 -Wno-missing-designated-field-initializers)
-target_precompile_headers(warpsmith-tests PRIVATE ${WARPSMITH_COMMON_HEADERS} <gmock/gmock.h> <nlohmann/json.hpp>)
+target_precompile_headers(warpsmith-tests PRIVATE ${common_headers} <gmock/gmock.h> <nlohmann/json.hpp>)
 add_dependencies(warpsmith-tests warpsmith warpsmith-libfuzzer fake_nvrtc fake_cuda misbehave)
 gtest_discover_tests(warpsmith-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)

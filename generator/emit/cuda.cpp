@@ -122,8 +122,8 @@ class FunctionPrinter {
                             : "threadIdx.y * blockDim.x + threadIdx.x";
       size = std::to_string(program_.shape.block_threads());
     }
-    const bool last_block = !function_.body.empty() && function_.body.back().kind == StmtKind::LastBlock;
-    if (uses(Builtin::Thread) || uses(Builtin::GlobalThread) || uses(Builtin::Lane) || last_block)
+    const bool implied = any_stmt(function_.body, [](const Stmt& s) { return s.info().needs_thread_index; });
+    if (uses(Builtin::Thread) || uses(Builtin::GlobalThread) || uses(Builtin::Lane) || implied)
       line("unsigned t = " + thread + ";");
     if (uses(Builtin::GlobalThread) && program_.shape.grid > 1) line("unsigned gid = blockIdx.x * " + size + " + t;");
     if (uses(Builtin::Lane)) line("unsigned lane = t % 32;");
@@ -229,7 +229,7 @@ std::string to_cuda(const Program& program) {
   return head.empty() ? functions : head + "\n" + functions;
 }
 
-std::vector<std::string> required_options(const Program& program) {
+SourceNeeds needs_of(const Program& program) {
   bool real = false;
   bool huge = false;
   auto note = [&](const Type& type) { huge = huge || width(type.scalar) == 128; };
@@ -245,10 +245,7 @@ std::vector<std::string> required_options(const Program& program) {
     note(function.result);
     for (const Variable& variable : function.locals) note(variable.type);
   }
-  std::vector<std::string> options;
-  if (huge) options.emplace_back("--device-int128");
-  if (real) options.emplace_back("--fmad=false");
-  return options;
+  return {.int128 = huge, .no_contraction = real};
 }
 
 }  // namespace warpsmith

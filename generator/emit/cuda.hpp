@@ -12,10 +12,24 @@ inline constexpr std::string_view kKernelName = "k";
 /// A translation unit with no includes. Its kernel is `extern "C"`, so the text may stand inside a namespace.
 std::string to_cuda(const Program& program);
 
-/// The NVRTC options without which the source is refused or means something else.
-std::vector<std::string> required_options(const Program& program);
+/// What a compiler must be told, or the source is refused or means something else.
+struct SourceNeeds {
+  bool int128 = false;
+  bool no_contraction = false;  ///< A product and a sum are each rounded by themselves.
 
-/// The `asm` statement of an inline-PTX row as it is printed: the result is `r`, the operands `a` to `d`.
+  bool operator==(const SourceNeeds&) const = default;
+  SourceNeeds operator|(const SourceNeeds& other) const {
+    return {int128 || other.int128, no_contraction || other.no_contraction};
+  }
+};
+
+SourceNeeds needs_of(const Program& program);
+
+/// The `asm` statement of an inline-PTX row as it is printed: the result is `r`, the operands `a`, `b` and so on.
 std::string asm_statement(const Operation& op);
+
+/// An operand as the parameter of a helper function: "a", and "const unsigned* a".
+std::string operand_name(size_t operand);
+std::string operand_declaration(const Operation& op, size_t operand);
 
 }  // namespace warpsmith

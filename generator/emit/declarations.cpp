@@ -9,7 +9,7 @@ namespace warpsmith {
 namespace {
 
 /// Numbers the statements in the order of the text, so that a scope is a range of numbers.
-class Survey {
+class UseScan {
  public:
   struct Use {
     const Stmt* first = nullptr;  ///< Where the local is first named.
@@ -19,7 +19,7 @@ class Survey {
     bool escapes = false;  ///< Its address is taken.
   };
 
-  explicit Survey(const Function& function) : uses(function.locals.size()) { block(function.body); }
+  explicit UseScan(const Function& function) : uses(function.locals.size()) { block(function.body); }
 
   /// Whether a goto from before `from` lands in the range. C++ forbids a jump past an initializer.
   [[nodiscard]] bool entered(size_t from, size_t end) const {
@@ -63,12 +63,12 @@ class Survey {
 }  // namespace
 
 Declarations place_declarations(const Function& function) {
-  const Survey survey(function);
+  const UseScan scan(function);
   Declarations result;
   for (u32 id = function.params; id < function.locals.size(); ++id) {
-    const Survey::Use& use = survey.uses[id];
+    const UseScan::Use& use = scan.uses[id];
     if (use.first == nullptr) continue;
-    if (use.last < use.scope_end && !use.escapes && !survey.entered(use.from, use.scope_end) &&
+    if (use.last < use.scope_end && !use.escapes && !scan.entered(use.from, use.scope_end) &&
         !any_expr(use.first->exprs[1], [&](const Expr& e) { return is_local(e, id); })) {
       result.declaring.insert(use.first);
     } else {

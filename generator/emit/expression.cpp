@@ -4,6 +4,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cstdlib>
+#include <ranges>
 
 #include "generator/emit/cuda.hpp"
 #include "generator/program/layout.hpp"
@@ -11,8 +13,6 @@
 
 namespace warpsmith {
 namespace {
-
-constexpr std::string_view kHelperParams = "abcd";
 
 std::string numbered(std::string_view stem, size_t n) {
   return n == 0 ? std::string(stem) : fmt::format("{}{}", stem, n + 1);
@@ -48,8 +48,11 @@ std::string real_literal(std::string digits, std::string_view suffix) {
 }
 
 bool repeats_operand(std::string_view spelling) {
-  return std::ranges::any_of(std::array{"{0}", "{1}", "{2}", "{3}"},
-                             [&](const char* slot) { return spelling.find(slot) != spelling.rfind(slot); });
+  return std::ranges::any_of(std::views::iota(size_t{0}, static_cast<size_t>(std::ranges::count(spelling, '{'))),
+                             [&](size_t i) {
+                               const std::string slot = fmt::format("{{{}}}", i);
+                               return spelling.find(slot) != spelling.rfind(slot);
+                             });
 }
 
 /// The `+` of "{0} + {1}"; empty if the operation is not a bare binary operator.
@@ -70,11 +73,32 @@ std::string asm_statement(const Operation& op) {
     if (is_float(s)) return s == Scalar::F32 ? 'f' : 'd';
     return "hrl"[width(s) / 32];
   };
+  std::vector<std::string> outputs{fmt::format("\"={}\"(r)", constraint(op.result))};
   std::vector<std::string> inputs;
-  inputs.reserve(op.params.size());
-  for (size_t i = 0; i < op.params.size(); ++i)
-    inputs.push_back(fmt::format("\"{}\"({})", constraint(op.params[i]), kHelperParams[i]));
-  return fmt::format(R"(asm("{}" : "={}"(r) : {});)", op.ptx, constraint(op.result), fmt::join(inputs, ", "));
+  bool memory = false;
+  for (size_t i = 0; i < op.params.size(); ++i) {
+    const Passing passing = passing_of(op, i);
+    const bool written = passing.mode == Passing::Mode::Write;
+    memory = memory || passing.by_address;
+    if (!passing.is_array() || passing.by_address) {
+      inputs.push_back(fmt::format("\"{}\"({})", passing.by_address ? 'l' : constraint(op.params[i]), operand_name(i)));
+      continue;
+    }
+    for (u32 element = 0; element < passing.slots; ++element) {
+      (written ? outputs : inputs)
+          .push_back(
+              fmt::format("\"{}{}\"({}[{}])", written ? "=" : "", constraint(op.params[i]), operand_name(i), element));
+    }
+  }
+  return fmt::format(R"(asm{}("{}" : {} : {}{});)", memory ? " volatile" : "", op.ptx, fmt::join(outputs, ", "),
+                     fmt::join(inputs, ", "), memory ? R"( : "memory")" : "");
+}
+
+std::string operand_name(size_t operand) { return {static_cast<char>('a' + operand)}; }
+
+std::string operand_declaration(const Operation& op, size_t operand) {
+  return fmt::format("{}{}{} {}", passing_of(op, operand).mode == Passing::Mode::Read ? "const " : "",
+                     info(op.params[operand]).cuda, takes_pointer(op, operand) ? "*" : "", operand_name(operand));
 }
 
 std::string type_name(const Program& program, const Type& type) {
@@ -143,14 +167,15 @@ ExpressionPrinter::Text ExpressionPrinter::fill(std::string_view spelling, std::
       result.text += spelling[at];
       continue;
     }
-    const Text& operand = operands[static_cast<size_t>(spelling[at + 1] - '0')];
+    const size_t close = spelling.find('}', at);
+    const Text& operand = operands[std::strtoul(&spelling[at + 1], nullptr, 10)];
     const std::string_view before = spelling.substr(0, at);
-    const std::string_view after = spelling.substr(at + 3);
+    const std::string_view after = spelling.substr(close + 1);
     const bool argument =
         (before.ends_with('(') || before.ends_with(", ")) && (after.starts_with(')') || after.starts_with(','));
     const bool double_minus = before.ends_with('-') && operand.text.starts_with('-');
     result.text += argument ? operand.text : operand.at_most(double_minus ? Binding::Primary : Binding::Unary);
-    at += 2;
+    at = close;
   }
   return result;
 }
@@ -163,10 +188,9 @@ std::string ExpressionPrinter::spelling(const Operation& op, bool guarded) {
   std::vector<std::string> slots;
   std::vector<Text> names;
   for (size_t i = 0; i < op.params.size(); ++i) {
-    params.push_back(
-        fmt::format("{}{} {}", info(op.params[i]).cuda, takes_pointer(op, i) ? "*" : "", kHelperParams[i]));
+    params.push_back(operand_declaration(op, i));
     slots.push_back(fmt::format("{{{}}}", i));
-    names.push_back({std::string(1, kHelperParams[i])});
+    names.push_back({operand_name(i)});
   }
   std::string body = op.body;
   if (!op.ptx.empty()) body = fmt::format("{} r;\n{}\nreturn r;", info(op.result).cuda, asm_statement(op));

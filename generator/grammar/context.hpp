@@ -199,6 +199,7 @@ Block union_excursion(Context& g);
 Block byte_access(Context& g);
 Block retarget_pointer(Context& g);
 Block approximate_loop(Context& g);
+Block array_operation(Context& g);
 
 void declare_functions(Context& g, u32 budget);
 /// Gives the kernel the arrays and records that the functions take.

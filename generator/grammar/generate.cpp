@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "generator/grammar/context.hpp"
+#include "generator/grammar/variants.hpp"
 #include "generator/program/typing.hpp"
-#include "generator/rewrite/variants.hpp"
 
 namespace warpsmith {
 namespace {

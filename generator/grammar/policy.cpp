@@ -104,6 +104,12 @@ void Policy::draw_operations(const Profile& profile, const Platform& platform, R
   std::array<std::map<std::string_view, Family>, kFeatureCount> families;
   std::vector<const Operation*> usable;
   for (const Operation& op : operations()) {
+    if (!op.passing.empty()) {
+      const auto named = profile.operations.find(op.name);
+      if (named != profile.operations.end() && named->second != 0 && platform.has(op))
+        on_arrays_.add(op, named->second);
+      continue;
+    }
     if (!has(op.feature) || !platform.has(op) || !has(op.result) ||
         !std::ranges::all_of(op.params, [&](Scalar s) { return has(s); })) {
       continue;

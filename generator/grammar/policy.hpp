@@ -42,6 +42,8 @@ class Policy {
   /// The pure operations that give this type or its twin of the other signedness.
   [[nodiscard]] const Menu& giving(Scalar type) const { return pure_[static_cast<size_t>(as_unsigned(type))]; }
   [[nodiscard]] const Menu& effects() const { return effects_; }
+  /// The operations with an array among their operands. Only those that the profile names are drawn.
+  [[nodiscard]] const Menu& on_arrays() const { return on_arrays_; }
 
   /// A type for a variable or an intermediate value. Never bool or approximate.
   Scalar any_type(Random& random) const;
@@ -54,6 +56,7 @@ class Policy {
   std::array<u32, kScalars.size()> types_{};
   std::array<Menu, kScalars.size()> pure_;
   Menu effects_;
+  Menu on_arrays_;
 };
 
 }  // namespace warpsmith

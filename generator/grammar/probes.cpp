@@ -47,11 +47,17 @@ Program probe(const Operation& op, bool guarded) {
   std::vector<Expr> args;
   for (size_t i = 0; i < op.params.size(); ++i) {
     const bool approximate = op.params[i] == Approx;
-    Variable buffer{.type = Type(approximate ? I32 : op.params[i]).array(kShape.threads()),
+    const u32 slots = passing_of(op, i).slots;
+    Variable buffer{.type = Type(approximate ? I32 : op.params[i]).array(slots * kShape.threads()),
                     .storage = takes_pointer(op, i) ? Storage::Global : Storage::Input,
                     .data = {{}}};
-    for (const Operands& set : sets) buffer.data[0].push_back(approximate ? low_bits(set[i] >> 36, 32) : set[i]);
-    const Expr element = own(std::move(buffer));
+    // The elements of an array are the operands of the next few threads.
+    for (size_t n = 0; n < slots * sets.size(); ++n) {
+      const Bits value = sets[((n / slots) + (n % slots)) % sets.size()][i];
+      buffer.data[0].push_back(approximate ? low_bits(value >> 36, 32) : value);
+    }
+    Expr element = own(std::move(buffer));
+    if (slots > 1) element.args[1] = operate("mul", {element.args[1], number(slots)});
     args.push_back(takes_pointer(op, i) ? address(program, element) : convert(op.params[i], element));
   }
   Expr result = operate(op, std::move(args));

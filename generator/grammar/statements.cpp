@@ -57,18 +57,20 @@ constexpr std::array kProductions = std::to_array<Production>({
 // clang-format on
 
 Block production(Context& g) {
-  std::array<u32, kProductions.size() + 2> weights{};
+  std::array<u32, kProductions.size() + 3> weights{};
   for (size_t i = 0; i < kProductions.size(); ++i) {
     const Production& p = kProductions[i];
     if (!p.nests || (g.scope.depth < kMaxDepth && g.budget > 1)) weights[i] = p.weight * g.policy[p.feature];
   }
   weights[kProductions.size()] = 7 * static_cast<u32>(std::min<size_t>(g.scope.objects.size(), 3));
-  weights.back() = 45;
+  weights[kProductions.size() + 1] = 45;
+  weights.back() = g.policy.on_arrays().empty() ? 0 : 15;
   // An assignment always fits, so this ends.
   while (true) {
     const size_t choice = g.random.weighted(weights);
-    if (choice > kProductions.size()) return assignment(g);
-    Block made = choice == kProductions.size() ? object_store(g) : kProductions[choice].make(g);
+    Block made = choice < kProductions.size()
+                     ? kProductions[choice].make(g)
+                     : std::array{object_store, assignment, array_operation}[choice - kProductions.size()](g);
     if (!made.empty()) return made;
     weights[choice] = 0;
   }

@@ -1,8 +1,10 @@
 // The tags by which operations and productions are switched on, weighted and reported.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <string_view>
 
@@ -152,6 +154,26 @@ inline constexpr size_t kFeatureCount = kFeatureNames.size();
 static_assert(kFeatureCount == static_cast<size_t>(Feature::Variant) + 1);
 
 constexpr std::string_view name_of(Feature feature) { return kFeatureNames[static_cast<size_t>(feature)]; }
+
+constexpr bool is_one_of(Feature feature, std::initializer_list<Feature> group) {
+  return std::ranges::find(group, feature) != group.end();
+}
+
+/// Sums, products and quotients of integers.
+constexpr bool is_integer_arithmetic(Feature f) { return is_one_of(f, {Feature::Arithmetic, Feature::Division}); }
+/// What C++ writes as an operator on integers.
+constexpr bool is_integer_operator(Feature f) {
+  return is_integer_arithmetic(f) || is_one_of(f, {Feature::Logic, Feature::Shift, Feature::Compare});
+}
+/// The operators with min, max and abs: what every kernel has, and nobody thinks of as an intrinsic.
+constexpr bool is_basic(Feature f) { return is_integer_operator(f) || f == Feature::MinMax; }
+/// What a GPU builds from 32-bit parts where the operands are wider.
+constexpr bool is_split_when_wide(Feature f) { return is_basic(f) || f == Feature::WideMultiply; }
+/// Operators, intrinsics and inline PTX on integers.
+constexpr bool is_on_integers(Feature f) {
+  using enum Feature;
+  return is_split_when_wide(f) || is_one_of(f, {BitCount, Permute, Average, Packed, ThreeInput, DotProduct, InlinePtx});
+}
 
 /// The enumerator whose name in `names` is `name`.
 template <class Enum, size_t N>

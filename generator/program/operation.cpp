@@ -10,7 +10,7 @@ namespace {
 Rows build_table() {
   Rows rows;
   for (auto add : {add_operator_rows, add_intrinsic_rows, add_packed_rows, add_ptx_rows, add_float_rows, add_half_rows,
-                   add_atomic_rows, add_collective_rows}) {
+                   add_atomic_rows, add_collective_rows, add_array_rows}) {
     add(rows);
   }
   for (Operation& row : rows) {
@@ -18,6 +18,7 @@ Rows build_table() {
     if (row.params.empty() && row.eval) {
       row.result = row.eval.result;
       row.params = row.eval.params;
+      row.passing = row.eval.passing;
     }
   }
   return rows;

@@ -9,45 +9,12 @@
 #include <vector>
 
 #include "generator/program/feature.hpp"
+#include "generator/program/meaning.hpp"
 #include "generator/program/scalar.hpp"
 
 namespace warpsmith {
 
 inline constexpr u32 kWarpSize = 32;
-inline constexpr size_t kMaxOperands = 4;
-using Operands = std::array<Bits, kMaxOperands>;
-
-/// A function on bits, made from a lambda on C++ values. The lambda's signature gives the types.
-class Meaning {
- public:
-  Meaning() = default;
-
-  template <class Lambda>
-  Meaning(Lambda /*stateless*/) {  // NOLINT(google-explicit-constructor): rows assign lambdas.
-    adopt<Lambda>(&Lambda::operator());
-  }
-
-  Bits operator()(const Operands& operands) const { return call_(operands); }
-  explicit operator bool() const { return call_ != nullptr; }
-
-  Scalar result = Scalar::Void;
-  std::vector<Scalar> params;
-
- private:
-  template <class Lambda, class R, class... A>
-  void adopt(R (Lambda::* /*signature*/)(A...) const) {
-    static_assert(sizeof...(A) <= kMaxOperands);
-    result = scalar_of<R>();
-    params = {scalar_of<A>()...};
-    call_ = [](const Operands& operands) {
-      return [&]<size_t... I>(std::index_sequence<I...>) {
-        return to_bits<R>(Lambda{}(from_bits<A>(operands[I])...));
-      }(std::index_sequence_for<A...>{});
-    };
-  }
-
-  Bits (*call_)(const Operands&) = nullptr;
-};
 
 enum class Effect : u8 {
   Pure,
@@ -55,6 +22,7 @@ enum class Effect : u8 {
   Warp,    ///< Waits for the lanes that operand 0 names.
   Block,   ///< Waits for the whole block, and orders its memory accesses.
   Fence,
+  Memory,  ///< Reads or writes the arrays among its operands, and nothing else.
 };
 
 /// Why unordered atomics of one class leave the same memory in any order.
@@ -66,9 +34,10 @@ enum class Commutes : u8 {
 };
 
 /// The threads that meet in a collective operation.
-struct Meeting {
-  std::span<const Operands> threads;  ///< By lane for a warp, by thread for a block.
-  u32 mask;                           ///< The lanes that take part in a warp operation.
+struct Participants {
+  std::span<const Bits* const> threads;  ///< By lane for a warp, by thread for a block.
+  u32 mask;                              ///< The lanes that take part in a warp operation.
+  Operands* results = nullptr;  ///< In a warp: takes the arrays that the operation writes for the thread at hand.
 };
 
 struct Operation {
@@ -76,9 +45,9 @@ struct Operation {
   std::string name;
   /// The CUDA expression, with `{0}` for the first operand. Give this, `ptx` or `body`.
   std::string cuda{};
-  /// One `asm` statement, with `%0` for the result and `%1` for the first operand.
+  /// One `asm` statement. `%0` is the result. Then come the registers that it writes, and then those that it reads.
   std::string ptx{};
-  /// The statements of a helper function whose parameters are `a`, `b` and `c`.
+  /// The statements of a helper function whose parameters are `a`, `b` and so on.
   std::string body{};
   /// A spelling that is defined for all operands, and equals `cuda` wherever that is defined.
   std::string guarded{};
@@ -97,7 +66,8 @@ struct Operation {
   Effect effect = Effect::Pure;
   /// Derived from `eval` where it is given.
   Scalar result = Scalar::Void;
-  std::vector<Scalar> params{};
+  std::vector<Scalar> params{};    ///< For an array, the type of its elements.
+  std::vector<Passing> passing{};  ///< Empty if there is no array among them.
 
   Commutes commutes = Commutes::Never;
   std::string algebra{};
@@ -107,7 +77,7 @@ struct Operation {
   bool ledger = false;
 
   /// A collective's result for the thread `self`, or nothing where it is undefined.
-  std::optional<Bits> (*gather)(const Meeting& meeting, u32 self) = nullptr;
+  std::optional<Bits> (*gather)(const Participants& group, u32 self) = nullptr;
 };
 
 /// All rows. Their addresses are stable.
@@ -115,9 +85,25 @@ std::span<const Operation> operations();
 
 const Operation* find_operation(std::string_view name, std::span<const Scalar> params);
 
-/// Whether this operand of an atomic is a pointer to its type rather than a value.
+inline Passing passing_of(const Operation& op, size_t operand) {
+  return op.passing.empty() ? Passing{} : op.passing[operand];
+}
+
+/// Whether this operand is a pointer to its type rather than a value: an array, or an atomic's cell or ledger.
 inline bool takes_pointer(const Operation& op, size_t operand) {
-  return op.effect == Effect::Atomic && (operand == 0 || (op.ledger && operand + 1 == op.params.size()));
+  return passing_of(op, operand).is_array() ||
+         (op.effect == Effect::Atomic && (operand == 0 || (op.ledger && operand + 1 == op.params.size())));
+}
+
+/// Calls `visit(operand, element, slot)` for each slot of the operands that are passed in this way.
+template <class Visit>
+void each_slot(const Operation& op, Passing::Mode mode, const Visit& visit) {
+  for (size_t operand = 0, slot = 0; operand < op.params.size(); ++operand) {
+    const Passing passing = passing_of(op, operand);
+    for (u32 element = 0; element < passing.slots; ++element, ++slot) {
+      if (passing.mode == mode) visit(operand, element, slot);
+    }
+  }
 }
 
 /// What an atomic's caller gets, given the old value of the cell.

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "generator/program/operation.hpp"
+#include "generator/program/statement_kind.hpp"
 
 namespace warpsmith {
 
@@ -136,26 +137,6 @@ struct Expr {
   bool operator==(const Expr&) const = default;
 };
 
-enum class StmtKind : u8 {
-  Assign,   ///< exprs: place, value.
-  Eval,     ///< exprs: an effect whose result is dropped.
-  If,       ///< exprs: condition. blocks: then, else.
-  For,      ///< exprs: counter, start, condition, next value. blocks: body.
-  While,    ///< exprs: condition. blocks: body.
-  DoWhile,  ///< exprs: condition. blocks: body.
-  Switch,   ///< exprs: selector. blocks: one for each of `cases`, then the default. They fall through.
-  Break,
-  Continue,
-  Return,  ///< exprs: the result, if the function has one.
-  Goto,    ///< Forward, to the label `number`.
-  Label,
-  Copy,       ///< memcpy of `number` bytes. exprs: to, from.
-  LastBlock,  ///< Ends the kernel. The block that arrives last runs blocks[0]. exprs: the counter of arrivals.
-};
-inline constexpr std::array<std::string_view, 14> kStmtNames{"set",      "do",     "if",    "for",       "while",
-                                                             "do-while", "switch", "break", "continue",  "return",
-                                                             "goto",     "label",  "copy",  "last-block"};
-
 /// As a loop's `number`: `#pragma unroll` with no factor. Zero is no pragma.
 inline constexpr u32 kUnrollFully = 1000;
 
@@ -170,9 +151,8 @@ struct Stmt {
   std::vector<u32> cases{};
   bool operator==(const Stmt&) const = default;
 
-  [[nodiscard]] bool is_loop() const {
-    return kind == StmtKind::For || kind == StmtKind::While || kind == StmtKind::DoWhile;
-  }
+  [[nodiscard]] const StmtKindInfo& info() const { return kStmtKinds[static_cast<size_t>(kind)]; }
+  [[nodiscard]] bool is_loop() const { return info().loop; }
 };
 
 enum class Inlining : u8 { Default, Never, Always };

@@ -204,7 +204,7 @@ class BodyParser {
     using enum StmtKind;
     if (!list.is_list()) expected(list, "a statement in parentheses");
     Stmt s{.kind = parse_named<StmtKind>(list, kStmtNames, "a statement")};
-    const bool numbered = s.kind == Goto || s.kind == Label || s.kind == Copy;
+    const bool numbered = s.info().numbered;
     if (numbered) s.number = parse_u32(item(list, 1));
     for (const Sexpr& part : items_from(list, numbered ? 2 : 1)) {
       std::string_view next_block = "body";

@@ -97,9 +97,8 @@ class Printer {
   }
 
   void print(size_t depth, const Stmt& s) {
-    line(depth, fmt::format("({}", kStmtNames[static_cast<size_t>(s.kind)]));
-    if (s.kind == StmtKind::Goto || s.kind == StmtKind::Label || s.kind == StmtKind::Copy)
-      out_ += fmt::format(" {}", s.number);
+    line(depth, fmt::format("({}", s.info().name));
+    if (s.info().numbered) out_ += fmt::format(" {}", s.number);
     if (s.is_loop() && s.number != 0)
       out_ += s.number == kUnrollFully ? " (unroll)" : fmt::format(" (unroll {})", s.number);
     for (const Expr& e : s.exprs) out_ += " " + text(e);

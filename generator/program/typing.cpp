@@ -23,7 +23,9 @@ Type derive_apply(const Expr& e) {
   require(e.op != nullptr && e.args.size() == e.op->params.size(), "an operation has the wrong number of operands");
   for (size_t i = 0; i < e.args.size(); ++i) {
     const Type param = e.op->params[i];
-    require(e.args[i].type == (takes_pointer(*e.op, i) ? param.pointer_to() : param), "an operand has the wrong type");
+    const bool only_read = passing_of(*e.op, i).mode == Passing::Mode::Read;
+    require(assignable(takes_pointer(*e.op, i) ? param.pointer_to(only_read) : param, e.args[i].type),
+            "an operand has the wrong type");
   }
   require(!e.guarded || e.op->defined, "an operation that is always defined has a guard");
   return e.op->result;

@@ -75,6 +75,11 @@ void validate_data(const Program& program, const Variable& v, const Layout& layo
   }
 }
 
+/// Whether all fields are the same, as in a vector.
+bool is_uniform(const Record& record) {
+  return std::ranges::count(record.fields, record.fields[0]) == std::ssize(record.fields);
+}
+
 void validate_globals(const Program& program, const std::vector<u64>& sizes) {
   std::array<u64, kStorageNames.size()> bytes{};
   auto total = [&](Storage storage) -> u64& { return bytes[static_cast<size_t>(storage)]; };
@@ -90,8 +95,8 @@ void validate_globals(const Program& program, const std::vector<u64>& sizes) {
             "dynamic shared memory is not one array of one dimension");
     if (v.storage == Storage::Output || v.storage == Storage::Global) {
       // These are compared bit for bit, so they must hold no padding and no NaN.
-      const bool vector = v.type.record >= 0 && program.record(v.type).kind == RecordKind::Vector;
-      const Scalar s = vector ? program.record(v.type).fields[0].type.scalar : v.type.scalar;
+      const bool uniform = v.type.record >= 0 && is_uniform(program.record(v.type));
+      const Scalar s = uniform ? program.record(v.type).fields[0].type.scalar : v.type.scalar;
       require(is_integer(s) || s == Scalar::Approx,
               "a written buffer holds something other than integers or approximations");
     }

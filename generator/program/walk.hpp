@@ -89,7 +89,9 @@ inline bool has_effect(const Expr& e) {
 }
 
 /// Whether the statement's first expression is a place that it writes.
-inline bool assigns(const Stmt& s) { return s.kind == StmtKind::Assign || s.kind == StmtKind::For; }
+inline bool assigns(const Stmt& s) { return s.info().assigns; }
+
+inline bool ends_kernel(const Stmt& s) { return s.info().ends_kernel; }
 
 /// The variable that a place lies in, or the indexing of a pointer through which it is reached.
 inline const Expr& root_of(const Expr& place) {

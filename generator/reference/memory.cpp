@@ -140,7 +140,8 @@ Bits Memory::atomic(const Operation& op, Operands operands, bool used, const Act
   AtomicClass kind;
   if (op.commutes == Commutes::OwnBits || (op.commutes != Commutes::Never && !used)) {
     kind = {op.algebra, {ledger}};
-    if (op.commutes == Commutes::SameOperands) kind.parameters = {ledger, operands[1], operands[2]};
+    if (op.commutes == Commutes::SameOperands)
+      kind.parameters = {ledger, operands[1], op.params.size() > 2 ? operands[2] : 0};
   }
   Contention& state = enter_atomic(cell, kind, actor);
   if (op.commutes == Commutes::OwnBits) {

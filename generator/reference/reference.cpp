@@ -15,10 +15,10 @@ bool waits_in(const Thread& thread, Effect effect) {
   return at != nullptr && (at->step == Step::LastBlock ? Effect::Block : at->value->op->effect) == effect;
 }
 
-std::vector<Operands> operands_of(std::span<const Thread> threads) {
-  std::vector<Operands> operands;
+std::vector<const Bits*> operands_of(std::span<const Thread> threads) {
+  std::vector<const Bits*> operands;
   operands.reserve(threads.size());
-  for (const Thread& thread : threads) operands.push_back(thread.operands());
+  for (const Thread& thread : threads) operands.push_back(thread.operands().data());
   return operands;
 }
 
@@ -34,13 +34,14 @@ bool meet_warp(std::span<Thread> warp, u32 lane) {
     if ((mask >> other & 1) != 0 && !(warp[other].meets(leader) && warp[other].operands()[0] == mask)) return false;
   }
   const Operation& op = *leader.waiting()->value->op;
-  const std::vector<Operands> operands = operands_of(warp);
+  const std::vector<const Bits*> operands = operands_of(warp);
+  Operands arrays{};
   for (u32 other = 0; other < warp.size(); ++other) {
     if ((mask >> other & 1) == 0) continue;
-    const std::optional<Bits> result = op.gather({operands, mask}, other);
+    const std::optional<Bits> result = op.gather({operands, mask, &arrays}, other);
     if (!result) refuse(Violation::WarpMask, op.name + " reads a lane outside its mask, or has a bad width");
     if (op.feature == Feature::SyncWarp && mask == present) ++warp[other].actor().warp_epoch;
-    warp[other].resume(*result);
+    warp[other].resume(*result, arrays);
   }
   return true;
 }
@@ -80,7 +81,7 @@ void meet_block(Machine& machine, std::span<Thread> threads) {
   const Bits result = threads[0].waiting()->value->op->gather({operands_of(threads), 0}, 0).value_or(0);
   for (Thread& thread : threads) {
     ++thread.actor().block_epoch;
-    thread.resume(result);
+    thread.resume(result, thread.operands());
   }
 }
 

@@ -123,7 +123,7 @@ void Thread::copy_bytes(const Instruction& at) {
 void Thread::effect(const Instruction& at) {
   const Expr& e = *at.value;
   if (e.kind == ExprKind::Call) return call(e);
-  operands_ = operands_of(e);
+  read_operands(e, operands_);
   if (e.op->effect == Effect::Atomic) {
     check_defined(e, operands_);
     for (size_t i = 0; i < e.args.size(); ++i) {
@@ -132,6 +132,12 @@ void Thread::effect(const Instruction& at) {
       operands_[i] = p.first + p.position;
     }
     store_result(at, memory_.atomic(*e.op, operands_, at.place != nullptr, actor_));
+  } else if (e.op->effect == Effect::Memory) {
+    check_defined(e, operands_);
+    Operands arrays{};
+    const Bits result = e.op->eval(operands_, arrays);
+    write_results(*e.op, arrays);
+    store_result(at, result);
   } else if (e.op->effect != Effect::Fence) {
     wait(at);
   }
@@ -190,7 +196,10 @@ void Thread::wait(const Instruction& at) {
   }
 }
 
-void Thread::resume(Bits result) { store_result(*std::exchange(waiting_, nullptr), result); }
+void Thread::resume(Bits result, const Operands& arrays) {
+  write_results(*waiting_->value->op, arrays);
+  store_result(*std::exchange(waiting_, nullptr), result);
+}
 
 void Thread::finish() {
   waiting_ = nullptr;

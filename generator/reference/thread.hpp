@@ -27,8 +27,8 @@ class Thread {
 
   /// Runs until the thread is done or waits.
   void run();
-  /// Hands over the result of the collective that the thread waits in.
-  void resume(Bits result);
+  /// Hands over the result of the collective that the thread waits in, and the arrays that it writes.
+  void resume(Bits result, const Operands& arrays);
   /// Ends the thread, which waits at a last-block statement.
   void finish();
   /// Lets the thread into the body of a last-block statement, with all its locals unset.
@@ -56,7 +56,9 @@ class Thread {
 
   Bits value(const Expr& e);
   Bits compute(const Expr& e);
-  Operands operands_of(const Expr& e);
+  void read_operands(const Expr& e, Operands& operands);
+  void write_results(const Operation& op, const Operands& results);
+  u32 element_cell(const Expr& pointer, u32 element);
   void check_defined(const Expr& e, const Operands& operands);
   [[nodiscard]] Bits builtin_value(Builtin which) const;
   Bits cast_pointer(const Expr& e);

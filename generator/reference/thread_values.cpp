@@ -20,10 +20,31 @@ void Thread::observe(const Expr& e, Bits result) {
   observed.last[self] = result;
 }
 
-Operands Thread::operands_of(const Expr& e) {
-  Operands operands{};
-  for (size_t i = 0; i < e.args.size(); ++i) operands[i] = value(e.args[i]);
-  return operands;
+void Thread::read_operands(const Expr& e, Operands& operands) {
+  if (e.op->passing.empty()) [[likely]] {
+    for (size_t i = 0; i < e.args.size(); ++i) operands[i] = value(e.args[i]);
+    return;
+  }
+  using enum Passing::Mode;
+  each_slot(*e.op, Value, [&](size_t i, u32, size_t slot) { operands[slot] = value(e.args[i]); });
+  each_slot(*e.op, Read, [&](size_t i, u32 element, size_t slot) {
+    operands[slot] = memory_.load(element_cell(e.args[i], element), actor_);
+  });
+  // A result's slot holds its cell until the result is there.
+  each_slot(*e.op, Write,
+            [&](size_t i, u32 element, size_t slot) { operands[slot] = element_cell(e.args[i], element); });
+}
+
+void Thread::write_results(const Operation& op, const Operands& results) {
+  each_slot(op, Passing::Mode::Write,
+            [&](size_t, u32, size_t slot) { memory_.store(static_cast<u32>(operands_[slot]), results[slot], actor_); });
+}
+
+u32 Thread::element_cell(const Expr& pointer, u32 element) {
+  const auto p = from_bits<Pointer>(value(pointer));
+  if (p.viewed != Scalar::Void || p.position + element >= p.count)
+    refuse(Violation::OutOfRange, "an operation's array is out of range, or is the bytes of another type");
+  return p.first + p.position + element;
 }
 
 void Thread::check_defined(const Expr& e, const Operands& operands) {
@@ -37,7 +58,8 @@ Bits Thread::compute(const Expr& e) {
     case ExprKind::Constant: return e.value;
     case ExprKind::Builtin: return builtin_value(static_cast<Builtin>(e.id));
     case ExprKind::Apply: {
-      const Operands operands = operands_of(e);
+      Operands operands;  // Not zeroed: a meaning reads only its own slots, and this is the hottest path.
+      read_operands(e, operands);
       check_defined(e, operands);
       return e.op->eval(operands);
     }

@@ -3,13 +3,15 @@
 #include <fmt/format.h>
 
 #include "generator/program/text.hpp"
+#include "harness/bugs/bug_files.hpp"
 #include "harness/campaign/merge.hpp"
 #include "harness/campaign/profiles.hpp"
+#include "harness/campaign/read_overview.hpp"
 #include "harness/campaign/store.hpp"
-#include "harness/campaign/survey.hpp"
+#include "harness/compilers/registry.hpp"
 #include "harness/corpus/corpus_files.hpp"
-#include "harness/report/dossier.hpp"
 #include "harness/report/page.hpp"
+#include "harness/report/report_files.hpp"
 
 namespace warpsmith {
 namespace {
@@ -19,14 +21,15 @@ constexpr u64 kSteps = 1000;
 /// The findings are unreduced programs, and so larger than real ones.
 void fill(const fs::path& folder, const NightSize& size) {
   Store store(folder);
+  const std::string& level = find_compiler(kDefaultCompiler).main_level().name;
   const std::vector<Case> cases = ProfileMix().cases(0, size.bugs, {});
   std::vector<std::string> texts;
   for (const Case& one : cases) {
-    Finding bug;
+    Bug bug;
     bug.id = fmt::format("bug-{}", texts.size());
-    bug.failure = {Kind::CompilerCrash, "O3", bug.id};
-    bug.subject = one;
-    save_finding(store.crashes() / bug.id, bug);
+    bug.report.failure = {Kind::CompilerCrash, level, bug.id};
+    bug.report.subject = one;
+    save_bug(store.crashes() / bug.id, bug, report_files(bug));
     texts.push_back(to_text(*one.program));
   }
   u64 failures = 0;
@@ -38,7 +41,7 @@ void fill(const fs::path& folder, const NightSize& size) {
     each_of(size.features, [&](u64 i) { batch.features.push_back(static_cast<u32>(i * 40503 % kOutputFeatureSpace)); });
     each_of(size.failures, [&](u64 i) {
       batch.failures.push_back(
-          {.failure = {Kind::CompilerCrash, "O3"}, .unit = {texts[i % texts.size()]}, .source = "swarm"});
+          {.failure = {Kind::CompilerCrash, level}, .unit = {texts[i % texts.size()]}, .source = "swarm"});
     });
     each_of(size.corpus, [&](u64 i) {
       const std::string text = fmt::format("; {}\n{}", i, texts[i % texts.size()]);
@@ -63,10 +66,10 @@ MorningSeconds measure_morning(const NightSize& size) {
   fill(night, size);
   auto merge = [&] {
     merge_campaigns({&night, 1}, folder.path() / "merged");
-    survey(folder.path() / "merged");
+    read_overview(folder.path() / "merged");
   };
-  return {seconds_for([&] { survey(night); }),
-          seconds_for([&] { write_file(folder.path() / "report.html", report_page(survey(night))); }),
+  return {seconds_for([&] { read_overview(night); }),
+          seconds_for([&] { write_file(folder.path() / "report.html", report_page(read_overview(night))); }),
           seconds_for(merge), seconds_for(merge)};
 }
 

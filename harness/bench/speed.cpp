@@ -4,18 +4,19 @@
 
 #include <thread>
 
+#include "generator/mutate/liveness.hpp"
 #include "harness/campaign/batch.hpp"
 #include "harness/support/usage.hpp"
 
 namespace warpsmith {
 
-Speed measure_speed(Lab& lab, const ProfileMix& profiles, const SpeedOptions& options) {
+Speed measure_speed(const Lab& lab, const ProfileMix& profiles, const SpeedOptions& options) {
   const TemporaryFolder folder;
   Store store(folder.path());
   const Guidance guidance{.guided = false};
   Supply supply(lab, store, profiles, guidance, [](const std::string&) {});
   Trial trial = kCampaignTrial;
-  trial.share_front_end = !options.plain;
+  trial.build.share_front_end = !options.plain;
 
   Speed speed;
   const double cpu_before = cpu_seconds_with_children();
@@ -56,6 +57,17 @@ Speed measure_speed(Lab& lab, const ProfileMix& profiles, const SpeedOptions& op
   speed.statements = static_cast<double>(tested_statements) / seconds;
   speed.compiler_share = (lab.compiler_cpu_seconds() - compiler_before) / cpu;
   return speed;
+}
+
+double measure_liveness(const Lab& lab, const ProfileMix& profiles, u64 tries) {
+  std::array<std::atomic<u64>, 2> by_answer{};
+  parallel_for(tries, lab.cores().count(), [&](size_t seed) {
+    Random random(seed);
+    for (const Case& one : profiles.cases(seed, 1, lab.platform())) {
+      if (const auto shows = change_shows(*one.program, random)) ++by_answer[*shows ? 1 : 0];
+    }
+  });
+  return static_cast<double>(by_answer[1]) / static_cast<double>(std::max<u64>(by_answer[0] + by_answer[1], 1));
 }
 
 }  // namespace warpsmith

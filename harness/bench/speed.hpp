@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/campaign/profiles.hpp"
+#include "harness/lab/lab.hpp"
 
 namespace warpsmith {
 
@@ -22,6 +23,9 @@ struct SpeedOptions {
 
 /// Runs the batches of an unguided campaign, with their features and records, and without triage. A batch on
 /// which the compiler hangs is left out with its time: one such would decide a short measurement.
-Speed measure_speed(Lab& lab, const ProfileMix& profiles, const SpeedOptions& options);
+Speed measure_speed(const Lab& lab, const ProfileMix& profiles, const SpeedOptions& options);
+
+/// The share of `tries` programs in which a changed operation shows in the output.
+double measure_liveness(const Lab& lab, const ProfileMix& profiles, u64 tries);
 
 }  // namespace warpsmith

@@ -2,15 +2,16 @@
 
 #include "generator/program/text.hpp"
 #include "generator/program/walk.hpp"
+#include "harness/triage/confirm.hpp"
 
 namespace warpsmith {
 namespace {
 
 /// `texts` has all programs of the batch, since the failure may need those around it.
-RawFailure raw_failure(const Verdict& verdict, std::span<const Outcome> outcomes, std::span<const std::string> texts,
-                       size_t failing) {
-  RawFailure raw{.failure = failure_of(verdict, outcomes), .unit = {}};
-  const std::vector<size_t>& part = std::ranges::find(outcomes, raw.failure.level, &Outcome::configuration)->needs_unit;
+RawFailure raw_failure(const Compiler& compiler, const Verdict& verdict, std::span<const Outcome> outcomes,
+                       std::span<const std::string> texts, size_t failing) {
+  RawFailure raw{.failure = failure_of(compiler, verdict, outcomes), .unit = {}};
+  const std::vector<size_t>& part = std::ranges::find(outcomes, raw.failure.level, &Outcome::level)->needs_unit;
   for (size_t i = 0; i < texts.size(); ++i) {
     if (i == failing) raw.focus = raw.unit.size();
     if (part.empty() || std::ranges::count(part, i) != 0) raw.unit.push_back(texts[i]);
@@ -20,12 +21,13 @@ RawFailure raw_failure(const Verdict& verdict, std::span<const Outcome> outcomes
 
 }  // namespace
 
-std::string test_batch(Lab& lab, Supply& supply, std::span<const KnownBug> known, std::span<const Configuration> levels,
+std::string test_batch(const Lab& lab, Supply& supply, std::span<const KnownBug> known, std::span<const Level> levels,
                        Trial trial, Batch& batch) {
   std::vector<Case> cases;
   std::vector<Origin> origins;
   Meter making = 0;
-  for (const Work work(lab.cores(), {.meter = &making}); cases.size() + batch.invalid < batch.seeds.count;) {
+  for (const MeteredCore core(lab.cores(), Queue::Campaign, &making);
+       cases.size() + batch.invalid < batch.seeds.count;) {
     Origin origin;
     std::optional<Case> made = supply.make(batch.seeds.first + cases.size() + batch.invalid, known, origin);
     ++batch.amounts[{kSourcePrograms, origin.source}];
@@ -40,12 +42,12 @@ std::string test_batch(Lab& lab, Supply& supply, std::span<const KnownBug> known
   Meter compiling = 0;
   Meter running = 0;
   trial.meter = &compiling;
-  trial.run_meter = &running;
+  trial.run.meter = &running;
   const Observation observed = observe(lab, pointers_to(cases), levels, trial);
   batch.amounts[{kCoreSeconds, "generating and the reference"}] = making;
   batch.amounts[{kCoreSeconds, kCompiling}] = compiling;
   if (running > 0)
-    batch.amounts[{kCoreSeconds, lab.gpu() != nullptr ? "waiting for the GPU" : "running kernels"}] = running;
+    batch.amounts[{kCoreSeconds, lab.target().devices().empty() ? "running kernels" : "waiting for the GPU"}] = running;
   batch.amounts[{kCoreSeconds, "output features"}] = observed.scan_seconds;
 
   std::string trouble;
@@ -59,16 +61,16 @@ std::string test_batch(Lab& lab, Supply& supply, std::span<const KnownBug> known
       ++batch.incomplete;
       const Outcome& spoiled = *std::ranges::find(outcomes, Outcome::State::Inconclusive, &Outcome::state);
       if (is_unsupported(spoiled)) {
-        ++batch.amounts[{kUnsupportedPrograms, spoiled.detail.substr(kUnsupported.size())}];
+        ++batch.amounts[{kUnsupportedPrograms, spoiled.detail}];
       } else {
-        trouble = spoiled.detail;
+        trouble = spoiled.reason();
       }
     } else {
       batch.statements += count_statements(*cases[i].program);
     }
     if (!verdict.kind) continue;
     while (texts.size() < cases.size()) texts.push_back(to_text(*cases[texts.size()].program));
-    batch.failures.push_back(raw_failure(verdict, outcomes, texts, i));
+    batch.failures.push_back(raw_failure(lab.compiler(), verdict, outcomes, texts, i));
     batch.failures.back().source = origins[i].source;
   }
   return trouble;

@@ -7,8 +7,8 @@
 #include <thread>
 
 #include "generator/program/text.hpp"
-#include "harness/campaign/self_test.hpp"
-#include "harness/execute/gpu.hpp"
+#include "harness/campaign/campaign_bugs.hpp"
+#include "harness/lab/self_test.hpp"
 #include "harness/support/errors.hpp"
 
 namespace warpsmith {
@@ -21,8 +21,8 @@ constexpr u64 kLongestQueue = 200;
 constexpr unsigned kFruitlessBatches = 20;
 
 /// Findings of two toolkits or targets in one folder would be counted together.
-void check_same_setup(Store& store, Lab& lab, const fs::path& folder) {
-  const std::array values{lab.toolkit().version, lab.target_name(), fmt::format("sm_{}", lab.arch())};
+void check_same_setup(Store& store, const Lab& lab, const fs::path& folder) {
+  const std::array values{lab.toolkit().version, lab.target().name(), lab.arch().name()};
   for (size_t i = 0; i < values.size(); ++i) {
     const std::string& value = values[i];
     const char* name = kSetupNames[i];
@@ -32,12 +32,13 @@ void check_same_setup(Store& store, Lab& lab, const fs::path& folder) {
                       folder.string(), name, stored, value));
     }
   }
-  if (lab.gpu() != nullptr) store.remember("device", lab.gpu()->device().name);
+  if (const std::string gpu = lab.setup().gpu; !gpu.empty()) store.remember("device", gpu);
 }
 
 class Campaign {
  public:
-  Campaign(Lab& lab, Store& store, const ProfileMix& profiles, const CampaignOptions& options, const Announce& announce)
+  Campaign(const Lab& lab, Store& store, const ProfileMix& profiles, const CampaignOptions& options,
+           const Announce& announce)
       : lab_(lab),
         store_(store),
         options_(options),
@@ -67,7 +68,7 @@ class Campaign {
       store_.add({{{kCoreSeconds, "triage"}, unrecorded_triage()}});
       bugs_.save_counts();
     });
-    return {progress(), bugs_.findings(), triage_spent_, first_seed_, interrupted_, error_};
+    return {progress(), bugs_.met(), triage_spent_, first_seed_, interrupted_, error_};
   }
 
  private:
@@ -109,7 +110,7 @@ class Campaign {
                           ? cores
                           : std::max(static_cast<unsigned>(options_.triage_share * cores), 1U);
       lab_.cores().limit_urgent(triage_cores_);
-      if (lab_.gpu() != nullptr) std::ranges::for_each(lab_.gpu()->take_notes(), announce_);
+      std::ranges::for_each(lab_.target().take_notes(), announce_);
       watch(now);
       if ((!testing && now.waiting == bugs_.postponed()) ||
           (options_.seconds && now.seconds > *options_.seconds + grace))
@@ -191,11 +192,11 @@ class Campaign {
     }
   }
 
-  Lab& lab_;
+  const Lab& lab_;
   Store& store_;
   const CampaignOptions& options_;
   const Announce& announce_;
-  BugList bugs_;
+  CampaignBugs bugs_;
   Supply supply_;
   Totals before_;
   u64 first_seed_ = 0;
@@ -216,7 +217,7 @@ class Campaign {
 
 }  // namespace
 
-CampaignResult run_campaign(Lab& lab, const ProfileMix& profiles, const CampaignOptions& options,
+CampaignResult run_campaign(const Lab& lab, const ProfileMix& profiles, const CampaignOptions& options,
                             const Announce& announce, const std::function<void(const Progress&)>& watch) {
   self_test(lab);
   Store store(options.folder);

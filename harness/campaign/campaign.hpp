@@ -29,7 +29,7 @@ struct Progress {
 
 struct CampaignResult {
   Progress progress;
-  std::vector<Finding> findings;
+  std::vector<Bug> bugs;
   double triage_seconds = 0;  ///< Core-seconds of this run.
   u64 first_seed = 0;
   bool interrupted = false;
@@ -37,7 +37,7 @@ struct CampaignResult {
 };
 
 /// Runs until the time or the count is reached, or the sandbox is cancelled. `watch` is called a few times a second.
-CampaignResult run_campaign(Lab& lab, const ProfileMix& profiles, const CampaignOptions& options,
+CampaignResult run_campaign(const Lab& lab, const ProfileMix& profiles, const CampaignOptions& options,
                             const Announce& announce, const std::function<void(const Progress&)>& watch);
 
 }  // namespace warpsmith

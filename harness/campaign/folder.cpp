@@ -5,6 +5,7 @@
 
 #include <thread>
 
+#include "harness/bugs/bug_files.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 
@@ -107,11 +108,11 @@ Database open_for_reading(const fs::path& folder) {
   return db;
 }
 
-Finding load_steadily(const fs::path& folder) {
+Bug load_steadily(const fs::path& folder) {
   try {
-    return load_finding(folder);
+    return load_bug(folder);
   } catch (const std::exception&) {
-    return load_finding(folder);
+    return load_bug(folder);
   }
 }
 

@@ -26,8 +26,8 @@ Database open_for_writing(const fs::path& folder);
 /// Throws UsageError if there is no campaign that this version can read.
 Database open_for_reading(const fs::path& folder);
 
-/// load_finding for a campaign that may be running, and so may replace the folder between two of its files.
-Finding load_steadily(const fs::path& folder);
+/// load_bug for a campaign that may be running, and so may replace the folder between two of its files.
+Bug load_steadily(const fs::path& folder);
 
 /// Empty if it is not set.
 std::string read_setting(Database& db, const std::string& name);
@@ -37,10 +37,6 @@ Totals read_totals(Database& db);
 /// Records the seeds as done, joined with the ranges that they touch.
 void add_seeds(Database& db, u64 first, u64 end);
 
-struct Tally {
-  u64 count = 0;
-  double repeat_seconds = 0;
-};
 Tally read_tally(Database& db, const std::string& bug);
 
 }  // namespace warpsmith

@@ -4,26 +4,27 @@
 
 #include <algorithm>
 
+#include "harness/bugs/bug_files.hpp"
+#include "harness/bugs/bug_set.hpp"
 #include "harness/campaign/folder.hpp"
 #include "harness/corpus/corpus_files.hpp"
-#include "harness/report/dossier.hpp"
+#include "harness/report/report_files.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/triage/grouping.hpp"
 
 namespace warpsmith {
 namespace {
 
 /// By name: the value, and the first folder that has it.
-using Setup = std::map<std::string, std::pair<std::string, fs::path>>;
+using Settings = std::map<std::string, std::pair<std::string, fs::path>>;
 
-void check_sound_and_alike(const fs::path& folder, Setup& setup) {
+void check_sound_and_alike(const fs::path& folder, Settings& settings) {
   Database db = open_for_reading(folder);
   if (db.query("PRAGMA quick_check(1)")[0].text(0) != "ok")
     throw UsageError((folder / "campaign.db").string() + " is damaged; leave it out");
   for (const char* name : kSetupNames) {
     const std::string value = read_setting(db, name);
     if (value.empty()) continue;
-    const auto& [expected, origin] = setup.try_emplace(name, value, folder).first->second;
+    const auto& [expected, origin] = settings.try_emplace(name, value, folder).first->second;
     if (value != expected) {
       throw UsageError(fmt::format(
           "{} has {} {}, and {} has {}; merge each set-up by itself, and compare their bugs with `warpsmith group`",
@@ -36,7 +37,7 @@ class Merger {
  public:
   explicit Merger(const fs::path& into) : into_(into), lock_(lock_campaign(into)), db_(open_for_writing(into)) {
     for (const fs::path& folder : finding_folders(into / "crashes")) {
-      if (auto finding = load(folder)) bugs_.push_back(std::move(*finding));
+      if (auto bug = load(folder)) bugs_.add(std::move(*bug));
     }
   }
 
@@ -55,17 +56,17 @@ class Merger {
   }
 
   std::vector<std::string> finish() {
-    for (Finding& bug : bugs_) {
+    for (Bug& bug : bugs_) {
       const Tally tally = read_tally(db_, bug.id);
-      if (tally.count == bug.count) continue;
-      std::tie(bug.count, bug.repeat_seconds) = std::tie(tally.count, tally.repeat_seconds);
+      if (tally.count == bug.tally.count) continue;
+      bug.tally = tally;
       save(bug);
     }
     return notes_;
   }
 
  private:
-  std::optional<Finding> load(const fs::path& folder) {
+  std::optional<Bug> load(const fs::path& folder) {
     try {
       return load_steadily(folder);
     } catch (const UsageError& error) {
@@ -74,7 +75,7 @@ class Merger {
     }
   }
 
-  void save(const Finding& bug) { save_finding(into_ / "crashes" / bug.id, bug); }
+  void save(const Bug& bug) { save_bug(into_ / "crashes" / bug.id, bug, report_files(bug)); }
 
   /// Campaigns that share a run share its seeds rightly.
   void note_shared_seeds(const fs::path& source) {
@@ -85,39 +86,33 @@ class Merger {
     }
   }
 
-  /// A name keeps the bug that it was first taken for.
+  /// Once a merged id is mapped to a bug, later merges keep that mapping.
   void take_bugs(const fs::path& source) {
     for (const auto& row : db_.query("SELECT DISTINCT f.bug, a.bug FROM other.failures f "
                                      "LEFT JOIN main.aliases a ON a.name = f.bug WHERE f.bug > '' ORDER BY 1")) {
-      std::optional<Finding> theirs = load(source / "crashes" / row.text(0));
+      std::optional<Bug> theirs = load(source / "crashes" / row.text(0));
       if (!theirs) continue;
-      const bool met = !row.text(1).empty();
-      auto ours = std::ranges::find(bugs_, met ? row.text(1) : theirs->id, &Finding::id);
-      // Where the folder of a bug that was met has gone, this one takes its place.
-      if (ours == bugs_.end() && met) theirs->id = row.text(1);
-      if (ours == bugs_.end() && !met)
-        ours = std::ranges::find_if(bugs_, [&](const Finding& f) { return same_bug(f, *theirs); });
+      const bool mapped = !row.text(1).empty();
+      // If the folder of the bug that it is mapped to has gone, this one takes its place.
+      if (mapped) theirs->id = row.text(1);
+      Bug* ours = mapped ? bugs_.with_id(theirs->id) : bugs_.match(*theirs);
       db_.query("INSERT OR IGNORE INTO main.aliases VALUES (?, ?)",
-                {row.text(0), ours == bugs_.end() ? theirs->id : ours->id});
-      if (ours == bugs_.end()) {
-        save(bugs_.emplace_back(std::move(*theirs)));
-      } else {
-        absorb(*ours, std::move(*theirs), met);
+                {row.text(0), ours == nullptr ? theirs->id : ours->id});
+      if (ours == nullptr) {
+        save(bugs_.add(std::move(*theirs)));
+      } else if (absorb(*ours, std::move(*theirs)) || !mapped) {
+        save(*ours);
       }
     }
   }
 
-  void absorb(Finding& ours, Finding theirs, bool met) {
-    const bool investigated_since = ours.standalone.empty() && !theirs.standalone.empty();
-    if (met && !investigated_since && (ours.known || !theirs.known)) return;
-    if (!met) widen(ours.signature, theirs.signature);
-    ours.known = ours.known || theirs.known;
-    if (investigated_since) {
-      std::tie(theirs.id, theirs.signature, theirs.known, theirs.count) =
-          std::tie(ours.id, ours.signature, ours.known, ours.count);
-      ours = std::move(theirs);
-    }
-    save(ours);
+  /// Returns whether it has added anything.
+  static bool absorb(Bug& ours, Bug theirs) {
+    const bool now_known = theirs.known && !std::exchange(ours.known, true);
+    if (ours.report.investigated() || !theirs.report.investigated()) return now_known;
+    ours.report = std::move(theirs.report);
+    ours.samples.merge(theirs.samples);
+    return true;
   }
 
   /// A failure that both have counts once, and the first verdict on it stands.
@@ -164,7 +159,7 @@ class Merger {
   fs::path into_;
   FileDescriptor lock_;
   Database db_;
-  std::vector<Finding> bugs_;
+  BugSet bugs_;
   std::vector<std::string> notes_;
 };
 
@@ -176,10 +171,10 @@ std::vector<std::string> merge_campaigns(std::span<const fs::path> sources, cons
   // A pattern such as night/* takes in the merged folder itself the second time.
   std::ranges::copy_if(sources, std::back_inserter(others),
                        [&](const fs::path& source) { return !fs::equivalent(source, into, absent); });
-  Setup setup;
-  for (const fs::path& source : others) check_sound_and_alike(source, setup);
+  Settings settings;
+  for (const fs::path& source : others) check_sound_and_alike(source, settings);
   Merger merger(into);
-  check_sound_and_alike(into, setup);
+  check_sound_and_alike(into, settings);
   for (const fs::path& source : others) merger.take(source);
   return merger.finish();
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/campaign/profile_file.hpp"
-#include "harness/execute/lab.hpp"
+#include "harness/model/unit.hpp"
 
 namespace warpsmith {
 
@@ -29,7 +29,5 @@ class ProfileMix {
  private:
   std::vector<Profile> profiles_;
 };
-
-inline Platform platform_of(const Lab& lab) { return {lab.arch(), lab.toolkit().number()}; }
 
 }  // namespace warpsmith

@@ -15,15 +15,6 @@ struct SeedRange {
   u64 count = 0;
 };
 
-/// A failure that waits for triage.
-struct RawFailure {
-  i64 id = 0;
-  Failure failure;
-  std::vector<std::string> unit;  ///< The text of each program that was in the compile.
-  size_t focus = 0;               ///< The one that failed.
-  std::string source{};           ///< Where that one came from.
-};
-
 /// By kind, such as kCoreSeconds, and name.
 using Amounts = std::map<std::pair<std::string, std::string>, double>;
 

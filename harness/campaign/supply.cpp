@@ -1,7 +1,7 @@
 #include "harness/campaign/supply.hpp"
 
+#include "generator/mutate/mutate.hpp"
 #include "generator/program/text.hpp"
-#include "generator/rewrite/mutate.hpp"
 #include "harness/corpus/corpus_files.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
@@ -14,7 +14,7 @@ constexpr unsigned kMutationTries = 4;
 
 }  // namespace
 
-Supply::Supply(Lab& lab, Store& store, const ProfileMix& profiles, const Guidance& guidance, Announce announce)
+Supply::Supply(const Lab& lab, Store& store, const ProfileMix& profiles, const Guidance& guidance, Announce announce)
     : lab_(lab),
       folder_(store.corpus()),
       profiles_(profiles),
@@ -85,7 +85,7 @@ std::optional<Program> Supply::offspring(Random& random, Origin& origin) {
   if (!parent) return std::nullopt;
   const std::optional<Program> other = random.percent(kSplicePercent) ? pick_parent(random) : std::nullopt;
   origin = {other ? "splice" : "mutation"};
-  return other ? splice(*parent, *other, platform_of(lab_), random) : mutate(*parent, platform_of(lab_), random);
+  return other ? splice(*parent, *other, lab_.platform(), random) : mutate(*parent, lab_.platform(), random);
 }
 
 std::optional<Case> Supply::make(u64 seed, std::span<const KnownBug> known, Origin& origin) {
@@ -99,11 +99,11 @@ std::optional<Case> Supply::make(u64 seed, std::span<const KnownBug> known, Orig
   }
   const size_t profile = guidance_.guided ? schedule_.pick(random) : profiles_.turn_of(seed);
   origin = {profiles_.name(profile)};
-  Program program = profiles_.generate(seed, platform_of(lab_), profile);
+  Program program = profiles_.generate(seed, lab_.platform(), profile);
   steer(program, known, random);
   std::optional<Case> made = try_case(std::move(program));
   // Taking a trigger out can break a program that was valid.
-  return made || known.empty() ? made : try_case(profiles_.generate(seed, platform_of(lab_), profile));
+  return made || known.empty() ? made : try_case(profiles_.generate(seed, lab_.platform(), profile));
 }
 
 void Supply::learn(const Case& tested, const Origin& origin, std::span<const OutputFeature> features, Batch& batch) {

@@ -1,10 +1,13 @@
 // Where a campaign's programs come from, and what it learns from them: the corpus and the features seen so far.
 #pragma once
 
-#include "harness/campaign/bug_list.hpp"
+#include <deque>
+
 #include "harness/campaign/profiles.hpp"
 #include "harness/campaign/schedule.hpp"
+#include "harness/campaign/store.hpp"
 #include "harness/corpus/observe.hpp"
+#include "harness/triage/steer.hpp"
 
 namespace warpsmith {
 
@@ -29,7 +32,7 @@ struct Origin {
 class Supply {
  public:
   /// Copies the starting corpus in. Those files, and any others that the store does not know, are tested first.
-  Supply(Lab& lab, Store& store, const ProfileMix& profiles, const Guidance& guidance, Announce announce);
+  Supply(const Lab& lab, Store& store, const ProfileMix& profiles, const Guidance& guidance, Announce announce);
 
   /// The seed's program, steered around the known bugs. Nothing if the reference refuses it.
   std::optional<Case> make(u64 seed, std::span<const KnownBug> known, Origin& origin);
@@ -44,7 +47,7 @@ class Supply {
   std::optional<Program> pick_parent(Random& random);
   std::optional<Program> offspring(Random& random, Origin& origin);
 
-  Lab& lab_;
+  const Lab& lab_;
   fs::path folder_;
   const ProfileMix& profiles_;
   const Guidance& guidance_;

@@ -1,8 +1,8 @@
 // Runs PTX in the emulator, and answers as an executor does.
 #include "harness/child/roles.hpp"
-#include "harness/execute/protocol.hpp"
 #include "harness/ptx/machine.hpp"
 #include "harness/sandbox/confine.hpp"
+#include "harness/sandbox/run_protocol.hpp"
 
 namespace warpsmith {
 namespace {

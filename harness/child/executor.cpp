@@ -6,8 +6,8 @@
 
 #include "harness/child/library.hpp"
 #include "harness/child/roles.hpp"
-#include "harness/execute/greeting.hpp"
 #include "harness/sandbox/confine.hpp"
+#include "harness/sandbox/handshake.hpp"
 #include "harness/support/files.hpp"
 #include "harness/support/parallel.hpp"
 
@@ -26,7 +26,7 @@ struct DriverError : MachineError {
 };
 
 /// What an error says about a kernel that was launched. All others are the machine's.
-Result blame(CUresult error) {
+Result result_of(CUresult error) {
   switch (error) {
     case CUDA_ERROR_ILLEGAL_INSTRUCTION: return Result::IllegalInstruction;
     case CUDA_ERROR_LAUNCH_TIMEOUT: return Result::Hang;
@@ -50,20 +50,20 @@ class Executor {
  public:
   Executor() { WARPSMITH_CALL(cuInit, 0); }
 
-  Greeting open(int ordinal) {
+  Handshake open(int ordinal) {
     int count = 0;
     WARPSMITH_CALL(cuDeviceGetCount, &count);
-    Greeting greeting{.devices = static_cast<u32>(count)};
+    Handshake handshake{.devices = static_cast<u32>(count)};
     try {
       CUcontext context = nullptr;
       WARPSMITH_CALL(cuDeviceGet, &device_, ordinal);
       WARPSMITH_CALL(cuDevicePrimaryCtxRetain, &context, device_);
       WARPSMITH_CALL(cuCtxSetCurrent, context);
-      greeting.device = describe();
+      handshake.device = describe();
     } catch (const DriverError& error) {
-      greeting.trouble = error.what();
+      handshake.trouble = error.what();
     }
-    return greeting;
+    return handshake;
   }
 
   [[nodiscard]] Device describe() const {
@@ -93,7 +93,7 @@ class Executor {
         if (module == nullptr) WARPSMITH_CALL(cuModuleLoadData, &module, request.code.data());
         reply = run(module, job, request.watchdog_seconds);
       } catch (const DriverError& error) {
-        reply = {.result = module == nullptr ? Result::MachineFault : blame(error.code), .message = error.what()};
+        reply = {.result = module == nullptr ? Result::MachineFault : result_of(error.code), .message = error.what()};
       }
       channel.send(reply);
       if (reply.result > Result::Skipped) return false;
@@ -183,9 +183,9 @@ void serve_executor(bool sealed) {
   confine(true);
   wire::Channel channel;
   Executor executor;
-  const Greeting greeting = executor.open(std::stoi("0" + environment(kDeviceVariable)));
-  channel.send(greeting);
-  if (!greeting.trouble.empty()) return;
+  const Handshake handshake = executor.open(std::stoi("0" + environment(kDeviceVariable)));
+  channel.send(handshake);
+  if (!handshake.trouble.empty()) return;
   if (sealed) seal();
   while (auto request = channel.receive<RunRequest>()) {
     if (!executor.serve(*request, channel)) break;

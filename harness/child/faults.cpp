@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "harness/child/roles.hpp"
-#include "harness/compile/protocol.hpp"
+#include "harness/sandbox/compile_protocol.hpp"
 
 namespace warpsmith {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "harness/child/library.hpp"
 #include "harness/child/roles.hpp"
-#include "harness/compile/protocol.hpp"
+#include "harness/sandbox/compile_protocol.hpp"
 #include "harness/sandbox/confine.hpp"
 #include "harness/support/files.hpp"
 #include "harness/support/text.hpp"

@@ -73,7 +73,7 @@ void Arguments::lab(LabOptions& options) {
        "NAME");
   text("--toolkit", options.toolkit, "The NVRTC to test", "VERSION|PATH");
   text("--arch", options.arch, "The architecture to build for (default: the GPU's, or sm_90)", "sm_NN");
-  text("--levels", options.levels, "The configurations to build, as in O0,O3", "LIST");
+  text("--levels", options.levels, "The levels to build, as in O0,O3", "LIST");
   number("--jobs", options.jobs, "Compiles at a time (default: all cores)", 1, 1024);
   duration(
       "--watchdog", [&](double seconds) { options.watchdog_seconds = seconds; },

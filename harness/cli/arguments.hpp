@@ -1,7 +1,7 @@
 // How a command declares its arguments. CLI11 does the parsing, and stays in one file since it is slow to compile.
 #pragma once
 
-#include "harness/execute/lab.hpp"
+#include "harness/lab/lab.hpp"
 
 namespace CLI {
 class App;

@@ -1,7 +1,6 @@
 // warpsmith bench
 #include <fmt/format.h>
 
-#include "generator/rewrite/liveness.hpp"
 #include "harness/bench/night.hpp"
 #include "harness/bench/speed.hpp"
 #include "harness/campaign/campaign.hpp"
@@ -21,17 +20,6 @@ struct Options {
   bool json = false;
 };
 
-double liveness(Lab& lab, const ProfileMix& profiles, u64 tries) {
-  std::array<std::atomic<u64>, 2> by_answer{};
-  parallel_for(tries, lab.cores().count(), [&](size_t seed) {
-    Random random(seed);
-    for (const Case& one : profiles.cases(seed, 1, platform_of(lab))) {
-      if (const auto shows = change_shows(*one.program, random)) ++by_answer[*shows ? 1 : 0];
-    }
-  });
-  return static_cast<double>(by_answer[1]) / static_cast<double>(std::max<u64>(by_answer[0] + by_answer[1], 1));
-}
-
 int bench_store(const Options& options) {
   NightSize size;
   for (u64* count : {&size.programs, &size.corpus, &size.features, &size.failures, &size.bugs})
@@ -39,16 +27,16 @@ int bench_store(const Options& options) {
   say(fmt::format("Making a store of {} programs, {} corpus entries, {} features, {} failures and {} bugs",
                   size.programs, size.corpus, size.features, size.failures, size.bugs));
   const MorningSeconds seconds = measure_morning(size);
-  JsonObject json{};
-  std::vector<Row> rows;
+  Json json;
+  std::vector<TextRow> rows;
   for (const auto& [name, value] : {std::pair{"status", seconds.status},
                                     {"report", seconds.report},
                                     {"merge", seconds.merge},
                                     {"merge_again", seconds.merge_again}}) {
-    json.add(std::string(name) + "_seconds", value);
+    json[std::string(name) + "_seconds"] = value;
     rows.push_back({name, fmt::format("{:.2f}", value)});
   }
-  options.json ? json.print() : print_rows("Seconds", rows);
+  options.json ? print_json(json) : print_rows("Seconds", rows);
   return kExitDone;
 }
 
@@ -69,47 +57,46 @@ int run(const Options& options) {
   InterruptibleSandbox sandbox;
   std::optional<Lab> lab(std::in_place, sandbox, options.lab);
   introduce(*lab);
-  const std::string target = lab->target_name();
+  const std::string target = lab->target().name();
   const unsigned cores = lab->cores().count();
   const Speed many = measure_speed(*lab, profiles, {options.seconds, options.batch});
   const Speed one = measure_speed(*lab, profiles, {.seconds = options.seconds, .plain = true});
-  const double alive = liveness(*lab, profiles, options.liveness_tries);
+  const double alive = measure_liveness(*lab, profiles, options.liveness_tries);
   // A GPU in exclusive mode has room for one lab.
   lab.reset();
   std::map<unsigned, double> by_cores = scaling(sandbox, options, profiles, cores);
   by_cores[cores] = many.kernels;
 
-  std::vector<Row> rows{{fmt::format("{} kernels a compile", options.batch),
-                         fmt::format("{:.1f} kernels/s, {:.0f} statements/s", many.kernels, many.statements)},
-                        {"one kernel a compile", fmt::format("{:.1f} kernels/s", one.kernels)},
-                        {"speedup", fmt::format("{:.2f}", many.kernels / one.kernels)},
-                        {"CPU time in NVIDIA's compiler", fmt::format("{:.1f}%", 100 * many.compiler_share)},
-                        {"cores busy", fmt::format("{:.1f}%", 100 * many.busy_share)},
-                        {"peak memory, with children", fmt::format("{} MiB", many.peak_bytes >> 20)},
-                        {"changed operations that show", fmt::format("{:.1f}%", 100 * alive)}};
-  std::vector<JsonObject> scaling_json;
+  std::vector<TextRow> rows{{fmt::format("{} kernels a compile", options.batch),
+                             fmt::format("{:.1f} kernels/s, {:.0f} statements/s", many.kernels, many.statements)},
+                            {"one kernel a compile", fmt::format("{:.1f} kernels/s", one.kernels)},
+                            {"speedup", fmt::format("{:.2f}", many.kernels / one.kernels)},
+                            {"CPU time in NVIDIA's compiler", fmt::format("{:.1f}%", 100 * many.compiler_share)},
+                            {"cores busy", fmt::format("{:.1f}%", 100 * many.busy_share)},
+                            {"peak memory, with children", fmt::format("{} MiB", many.peak_bytes >> 20)},
+                            {"changed operations that show", fmt::format("{:.1f}%", 100 * alive)}};
+  Json scaling_json = Json::array();
   for (const auto& [jobs, kernels] : by_cores) {
     rows.push_back({fmt::format("on {} of {} cores", jobs, cores),
                     fmt::format("{:.1f} kernels/s, {:.1f} times one core", kernels, kernels / by_cores[1])});
-    scaling_json.push_back({{"jobs", u64{jobs}}, {"kernels_per_second", kernels}});
+    scaling_json.push_back({{"jobs", jobs}, {"kernels_per_second", kernels}});
   }
   if (!options.json) {
     print_rows("Levels " + options.lab.levels, rows);
     return kExitDone;
   }
-  JsonObject{{"target", target},
-             {"jobs", u64{cores}},
-             {"batch", u64{options.batch}},
-             {"kernels_per_second", many.kernels},
-             {"statements_per_second", many.statements},
-             {"baseline_kernels_per_second", one.kernels},
-             {"speedup", many.kernels / one.kernels},
-             {"compiler_share", many.compiler_share},
-             {"busy_share", many.busy_share},
-             {"peak_memory_bytes", u64{many.peak_bytes}},
-             {"scaling", std::move(scaling_json)},
-             {"liveness", alive}}
-      .print();
+  print_json({{"target", target},
+              {"jobs", cores},
+              {"batch", options.batch},
+              {"kernels_per_second", many.kernels},
+              {"statements_per_second", many.statements},
+              {"baseline_kernels_per_second", one.kernels},
+              {"speedup", many.kernels / one.kernels},
+              {"compiler_share", many.compiler_share},
+              {"busy_share", many.busy_share},
+              {"peak_memory_bytes", many.peak_bytes},
+              {"scaling", std::move(scaling_json)},
+              {"liveness", alive}});
   return kExitDone;
 }
 

@@ -1,10 +1,14 @@
 // warpsmith blame
 #include <fmt/format.h>
 
+#include "harness/bugs/bug_files.hpp"
+#include "harness/bugs/spelling.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
-#include "harness/report/dossier.hpp"
+#include "harness/compilers/registry.hpp"
+#include "harness/report/report_files.hpp"
 #include "harness/support/text.hpp"
+#include "harness/triage/investigate.hpp"
 
 namespace warpsmith::cli {
 namespace {
@@ -15,47 +19,53 @@ struct Options {
   bool json = false;
 };
 
-void print(const Finding& finding) {
-  const Blame& b = finding.blame;
-  fmt::println("{}\nStage: {}\nLowest failing level: {}", finding.title(), b.stage, b.lowest_level);
+std::vector<TextRow> evidence_of(const Sample& sample) {
+  std::vector<TextRow> rows;
+  std::ranges::transform(sample.evidence, std::back_inserter(rows), &Opinion::row);
+  return rows;
+}
+
+void print(const Bug& bug) {
+  const Sample& sample = bug.report;
+  const Blame& b = sample.blame;
+  fmt::println("{}\nStage: {}\nLowest failing level: {}", title_of(bug), stage_of(sample), b.lowest_level);
   if (!b.ptx.empty()) fmt::println("{}", printable(b.ptx, 400));
   print_rows("Levels", b.levels);
-  print_rows("NVRTC", b.toolkits);
+  print_rows(compiler_of(sample).info().title, b.toolkits);
   if (!b.first_bad.empty())
     fmt::println("First bad: {}; first fixed: {}", b.first_bad, b.first_fixed.empty() ? "none" : b.first_fixed);
   print_rows("nvcc", b.nvcc);
   print_rows("Architectures", b.architectures);
   fmt::println("Workarounds:{}", b.workarounds.empty() ? " none found" : "");
   for (const std::string& advice : b.workarounds) fmt::println("  {}", advice);
-  print_rows("Is the source well defined", finding.evidence);
+  print_rows("Is the source well defined", evidence_of(sample));
 }
 
 int run(const Options& options) {
-  Finding finding = load_finding(options.folder);
+  Bug bug = load_bug(options.folder);
+  Sample& sample = bug.report;
   InterruptibleSandbox sandbox;
-  Lab lab(sandbox, options_for(finding, options.lab));
+  Lab lab(sandbox, options_for(sample, options.lab));
   introduce(lab);
-  const bool same_target = is_compile_time(finding.failure.kind) || lab.target_name() == finding.versions.target;
-  if (!same_target || !confirm(lab, finding.subject, finding.failure)) throw does_not_show(finding);
-  investigate(lab, finding, Compilers::find(lab));
-  save_finding(options.folder, finding);
-  const Blame& b = finding.blame;
+  const bool same_target = is_compile_time(sample.failure.kind) || lab.target().name() == sample.setup.target;
+  if (!same_target || !confirm(lab, sample.subject, sample.failure)) throw does_not_show(sample);
+  investigate(lab, sample, OtherToolkits::find(lab));
+  save_bug(options.folder, bug, report_files(bug));
+  const Blame& b = sample.blame;
   if (options.json) {
-    finding_json(finding, options.folder)
-        .add("stage", b.stage)
-        .add("ptx", b.ptx)
-        .add("lowest_level", b.lowest_level)
-        .add("levels", rows_json(b.levels))
-        .add("toolkits", rows_json(b.toolkits))
-        .add("first_bad", b.first_bad)
-        .add("first_fixed", b.first_fixed)
-        .add("nvcc", rows_json(b.nvcc))
-        .add("architectures", rows_json(b.architectures))
-        .add("workarounds", b.workarounds)
-        .add("evidence", rows_json(finding.evidence))
-        .print();
+    print_json(with(bug_json(bug, options.folder), {{"stage", stage_of(sample)},
+                                                    {"ptx", b.ptx},
+                                                    {"lowest_level", b.lowest_level},
+                                                    {"levels", rows_json(b.levels)},
+                                                    {"toolkits", rows_json(b.toolkits)},
+                                                    {"first_bad", b.first_bad},
+                                                    {"first_fixed", b.first_fixed},
+                                                    {"nvcc", rows_json(b.nvcc)},
+                                                    {"architectures", rows_json(b.architectures)},
+                                                    {"workarounds", b.workarounds},
+                                                    {"evidence", rows_json(evidence_of(sample))}}));
   } else {
-    print(finding);
+    print(bug);
   }
   return kExitDone;
 }

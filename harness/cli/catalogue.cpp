@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "harness/bugs/bug_files.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
 #include "harness/support/text.hpp"
@@ -18,53 +19,48 @@ struct Options {
   bool json = false;
 };
 
-/// A bug is fixed only in a toolkit that is newer than one which had it.
-std::string verdict_on(const Finding& finding, const Replay& replayed, const Lab& lab) {
-  const std::string& first_bad = finding.blame.first_bad.empty() ? finding.versions.toolkit : finding.blame.first_bad;
-  const bool fixed = replayed.result == Replay::Result::Absent && lab.arch() == finding.versions.arch &&
-                     version_parts(lab.toolkit().version) > version_parts(first_bad);
-  return fixed ? "fixed" : std::string(kReplayNames[static_cast<size_t>(replayed.result)]);
-}
-
 int replay_all(const Options& options) {
   const std::vector<fs::path> folders = finding_folders(options.folder);
   if (folders.empty()) throw UsageError("there is no finding under " + options.folder);
-  std::vector<Finding> findings;
-  std::ranges::transform(folders, std::back_inserter(findings), load_finding);
+  std::vector<Bug> bugs;
+  std::ranges::transform(folders, std::back_inserter(bugs), load_bug);
   InterruptibleSandbox sandbox;
-  Lab lab(sandbox, options.lab);
+  const Lab lab(sandbox, options.lab);
   introduce(lab);
-  std::vector<Replay> replays(findings.size());
-  parallel_for(findings.size(), lab.cores().count(), [&](size_t i) {
+  std::vector<Replay> replays(bugs.size());
+  parallel_for(bugs.size(), lab.cores().count(), [&](size_t i) {
+    const Sample& sample = bugs[i].report;
     replays[i] =
-        replay(lab, findings[i], {.lane = Lane::Triage, .compile_only = is_compile_time(findings[i].failure.kind)});
+        replay(lab, sample, {.queue = Queue::Triage, .run = {.enabled = !is_compile_time(sample.failure.kind)}});
   });
 
-  std::map<std::string, u64> counts{
-      {"remains", 0}, {"fixed", 0}, {"absent", 0}, {"fails-otherwise", 0}, {"not-tried", 0}};
-  std::vector<JsonObject> list;
-  for (size_t i = 0; i < findings.size(); ++i) {
-    const std::string verdict = verdict_on(findings[i], replays[i], lab);
-    const std::string& detail = replays[i].detail;
-    ++counts[verdict];
-    list.push_back(finding_json(findings[i], folders[i]).add("result", verdict).add("detail", detail));
-    const bool explain = replays[i].result > Replay::Result::Absent;
-    if (!options.json)
-      fmt::println("{:15}  {}{}", verdict, findings[i].id, explain ? " (" + printable(detail) + ")" : "");
+  using enum Replay::Result;
+  auto count = [&](Replay::Result result) { return std::ranges::count(replays, result, &Replay::result); };
+  Json list = Json::array();
+  for (size_t i = 0; i < bugs.size(); ++i) {
+    const auto& [result, detail] = replays[i];
+    const std::string_view word = kReplayNames.at(static_cast<size_t>(result));
+    list.push_back(with(bug_json(bugs[i], folders[i]), {{"result", word}, {"detail", detail}}));
+    const bool explain = result == FailsOtherwise || result == NotTried;
+    if (!options.json) fmt::println("{:15}  {}{}", word, bugs[i].id, explain ? " (" + printable(detail) + ")" : "");
   }
-  const std::string summary = fmt::format(
-      "NVRTC {} for sm_{}: {} remain, {} fixed, {} absent, {} fail otherwise, {} not tried", lab.toolkit().version,
-      lab.arch(), counts["remains"], counts["fixed"], counts["absent"], counts["fails-otherwise"], counts["not-tried"]);
   if (options.json) {
-    JsonObject json{{"toolkit", lab.toolkit().version}, {"target", lab.target_name()}, {"findings", std::move(list)}};
-    for (const auto& [name, count] : counts) json.add(replace_all(name, "-", "_"), count);
-    json.print();
+    print_json({{"toolkit", lab.toolkit().version},
+                {"target", lab.target().name()},
+                {"findings", list},
+                {"absent", count(Absent)},
+                {"fails_otherwise", count(FailsOtherwise)},
+                {"fixed", count(Fixed)},
+                {"not_tried", count(NotTried)},
+                {"remains", count(Remains)}});
   } else {
-    fmt::println("{}", summary);
+    fmt::println("{} for {}: {} remain, {} fixed, {} absent, {} fail otherwise, {} not tried", lab.toolkit().label(),
+                 lab.arch().name(), count(Remains), count(Fixed), count(Absent), count(FailsOtherwise),
+                 count(NotTried));
   }
   if (!options.fail_on_remaining) return kExitDone;
-  if (counts["remains"] + counts["fails-otherwise"] != 0) return kExitBug;
-  if (counts["not-tried"] != 0)
+  if (count(Remains) + count(FailsOtherwise) != 0) return kExitBug;
+  if (count(NotTried) != 0)
     throw MachineError("some bugs could not be tried, so they may remain; replay them on a GPU");
   return kExitDone;
 }

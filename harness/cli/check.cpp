@@ -1,14 +1,15 @@
 // warpsmith check
-#include "harness/triage/check.hpp"
-
 #include <fmt/format.h>
 
 #include "generator/program/text.hpp"
+#include "harness/bugs/bug_files.hpp"
+#include "harness/check/source_file.hpp"
+#include "harness/check/toolkits.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
-#include "harness/report/dossier.hpp"
+#include "harness/report/report_files.hpp"
 #include "harness/support/text.hpp"
-#include "harness/triage/source_file.hpp"
+#include "harness/triage/investigate.hpp"
 
 namespace warpsmith::cli {
 namespace {
@@ -34,74 +35,7 @@ std::optional<Case> read_stored(const Options& options) {
     throw UsageError(options.file +
                      " brings its own launch and inputs; the options that describe them are for CUDA files");
   }
-  return finding ? load_finding(path).subject : load_program(path);
-}
-
-/// Gathers the results of all toolkits.
-class Session {
- public:
-  Session(const Options& options, const Case& subject, const Screening& screening)
-      : source_fault(screening.fault), options_(options), subject_(subject), screening_(screening) {}
-
-  void check_with(Lab& lab) {
-    const bool first = toolkits.empty();
-    CheckResult result = check(lab, subject_, screening_, first);
-    for (const std::string& note : result.notes) say("note: " + note);
-    // What the first toolkit takes and an older one refuses may just be too new for it.
-    if (first) {
-      source_fault = result.source_fault;
-      levels = result.levels;
-    } else if (!result.source_fault.empty()) {
-      say(fmt::format("note: with NVRTC {}, {}", lab.toolkit().version, result.source_fault));
-    }
-    if (!options_.json) print_rows("NVRTC " + lab.toolkit().version, result.levels);
-    toolkits.push_back({{"version", lab.toolkit().version}, {"levels", rows_json(result.levels)}});
-    // Several toolkits that fail in one kind of way have one bug, and its blame lists them all.
-    const std::set<Kind> earlier = kinds_;
-    for (Finding& finding : result.findings) {
-      kinds_.insert(finding.failure.kind);
-      if (!earlier.contains(finding.failure.kind)) keep(lab, finding);
-    }
-  }
-
-  std::string source_fault;
-  std::vector<Row> levels;
-  std::vector<JsonObject> toolkits;
-  std::vector<JsonObject> findings;
-
- private:
-  void keep(Lab& lab, Finding& finding) {
-    const fs::path folder = options_.folder.empty() ? "" : fs::path(options_.folder) / "crashes" / finding.id;
-    if (!folder.empty()) {
-      investigate(lab, finding, Compilers::find(lab));
-      save_finding(folder, finding);
-    }
-    findings.push_back(finding_json(finding, folder));
-    if (!options_.json) print_finding(finding, folder);
-  }
-
-  const Options& options_;
-  const Case& subject_;
-  const Screening& screening_;
-  std::set<Kind> kinds_;
-};
-
-void check_other_toolkits(Sandbox& sandbox, LabOptions options, const std::string& done, Session& session) {
-  for (const Toolkit& toolkit : installed_toolkits(sandbox)) {
-    if (toolkit.version == done) continue;
-    options.toolkit = toolkit.path;
-    auto skip = [&](const std::exception& error) {
-      say(fmt::format("note: NVRTC {} is left out: {}", toolkit.version, error.what()));
-    };
-    try {
-      Lab lab(sandbox, options);
-      session.check_with(lab);
-    } catch (const UsageError& error) {
-      skip(error);
-    } catch (const MachineError& error) {
-      skip(error);
-    }
-  }
+  return finding ? load_bug(path).report.subject : load_program(path);
 }
 
 int run(Options& options) {
@@ -110,36 +44,42 @@ int run(Options& options) {
   Case subject = stored ? *stored : read_source(options.source);
   if (!options.folder.empty()) make_folder(options.folder);
   InterruptibleSandbox sandbox;
-  std::optional<Lab> lab(std::in_place, sandbox, options.lab);
-  introduce(*lab);
+  const Lab lab(sandbox, options.lab);
+  introduce(lab);
   const Stopwatch clock;
+  auto note = [](const std::string& text) { say("note: " + text); };
   std::vector<std::string> notes;
-  if (!stored) bind_kernel(*lab, subject, !options.source.kernel.empty(), notes);
-  const Screening screening = screen(*lab, subject);
-  if (!screening.not_on_host.empty())
-    notes.push_back("the source is not checked on the host: " + screening.not_on_host);
-  for (const std::string& note : notes) say("note: " + note);
+  if (!stored) bind_kernel(lab, subject, !options.source.kernel.empty(), notes);
+  std::ranges::for_each(notes, note);
 
-  Session session(options, subject, screening);
-  if (screening.fault.empty()) session.check_with(*lab);
-  const std::string target = options.lab.target = lab->target_name();
-  const std::string version = lab->toolkit().version;
-  lab.reset();
-  const bool at_fault = !session.source_fault.empty();
-  if (!at_fault && options.lab.toolkit.empty()) check_other_toolkits(sandbox, options.lab, version, session);
+  Json toolkits = Json::array();
+  Json findings = Json::array();
+  auto show_levels = [&](const Toolkit& toolkit, std::span<const Row> levels) {
+    if (!options.json) print_rows(toolkit.label(), levels);
+    toolkits.push_back({{"version", toolkit.version}, {"levels", rows_json(levels)}});
+  };
+  auto keep = [&](const Lab& where, Sample sample) {
+    Bug bug = make_bug(std::move(sample));
+    const fs::path folder = options.folder.empty() ? "" : fs::path(options.folder) / "crashes" / bug.id;
+    if (!folder.empty()) {
+      investigate(where, bug.report, OtherToolkits::find(where));
+      save_bug(folder, bug, report_files(bug));
+    }
+    findings.push_back(bug_json(bug, folder));
+    if (!options.json) print_bug(bug, folder);
+  };
+  const std::string fault = check_toolkits(lab, subject, options.lab.toolkit.empty(), {note, show_levels, keep});
 
   if (options.json) {
-    result_json(target, 1, at_fault ? 1 : 0, 1 / clock.seconds(), session.findings)
-        .add("levels", rows_json(session.levels))
-        .add("toolkits", session.toolkits)
-        .add("source_fault", at_fault ? JsonObject::Value(session.source_fault) : nullptr)
-        .print();
+    print_json(with(result_json(lab.target().name(), 1, fault.empty() ? 0 : 1, 1 / clock.seconds(), findings),
+                    {{"levels", toolkits.empty() ? Json::array() : toolkits[0]["levels"]},
+                     {"toolkits", toolkits},
+                     {"source_fault", fault.empty() ? Json() : Json(fault)}}));
   }
   std::fflush(stdout);
-  if (at_fault)
-    throw UsageError("the source or its expected output is at fault, not the compiler: " + session.source_fault);
-  if (session.findings.empty() && !options.json) fmt::println("No bug shows on the {} target.", target);
-  return session.findings.empty() ? kExitDone : kExitBug;
+  if (!fault.empty()) throw UsageError("the source or its expected output is at fault, not the compiler: " + fault);
+  if (findings.empty() && !options.json) fmt::println("No bug shows on the {} target.", lab.target().name());
+  return findings.empty() ? kExitDone : kExitBug;
 }
 
 }  // namespace

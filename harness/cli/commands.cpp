@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-#include "harness/execute/gpu.hpp"
+#include "harness/compilers/registry.hpp"
 
 namespace warpsmith::cli {
 namespace {
@@ -28,31 +28,21 @@ InterruptibleSandbox::~InterruptibleSandbox() { interruptible = nullptr; }
 
 void say(std::string_view line) { std::fputs(fmt::format("{}\n", line).c_str(), stderr); }
 
-void introduce(Lab& lab) {
-  const std::string device = lab.gpu() != nullptr ? fmt::format(" ({} x {}, driver {})", lab.gpu()->count(),
-                                                                lab.gpu()->device().name, lab.gpu()->device().driver)
-                                                  : "";
-  say(fmt::format("NVRTC {} for sm_{}, target {}{}, {} jobs", lab.toolkit().version, lab.arch(), lab.target_name(),
+void introduce(const Lab& lab) {
+  const std::vector<Device> gpus = lab.target().devices();
+  const std::string device =
+      gpus.empty() ? "" : fmt::format(" ({} x {}, driver {})", gpus.size(), gpus[0].name, gpus[0].driver);
+  say(fmt::format("{} for {}, target {}{}, {} jobs", lab.toolkit().label(), lab.arch().name(), lab.target().name(),
                   device, lab.cores().count()));
   for (const std::string& note : lab.notes()) say("note: " + note);
-  if (lab.gpu() != nullptr) {
-    for (const std::string& note : lab.gpu()->take_notes()) say("note: " + note);
-  }
+  for (const std::string& note : lab.target().take_notes()) say("note: " + note);
   for (const std::string& gap : lab.sandbox().gaps()) say("note: " + gap);
 }
 
-MachineError does_not_show(const Finding& finding) {
+MachineError does_not_show(const Sample& sample) {
   return MachineError{
-      fmt::format("the bug does not show here, so nothing was changed; it was found with NVRTC {} on the {} target",
-                  finding.versions.toolkit, finding.versions.target)};
-}
-
-LabOptions options_for(const Finding& finding, LabOptions given) {
-  if (given.toolkit.empty()) given.toolkit = finding.versions.toolkit;
-  if (given.arch.empty()) given.arch = fmt::format("sm_{}", finding.versions.arch);
-  if (given.target == "auto")
-    given.target = is_compile_time(finding.failure.kind) ? "compile" : finding.versions.target;
-  return given;
+      fmt::format("the bug does not show here, so nothing was changed; it was found with {} {} on the {} target",
+                  compiler_of(sample).info().title, sample.setup.toolkit, sample.setup.target)};
 }
 
 }  // namespace warpsmith::cli

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "harness/cli/arguments.hpp"
+#include "harness/model/bug.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/triage/finding.hpp"
 
 namespace warpsmith::cli {
 
@@ -38,12 +38,9 @@ class InterruptibleSandbox : public Sandbox {
 /// A line on standard error.
 void say(std::string_view line);
 /// Says which toolkit and target were chosen, and what goes unchecked or unprotected.
-void introduce(Lab& lab);
+void introduce(const Lab& lab);
 
 /// For a command that would change a finding which it cannot reproduce.
-MachineError does_not_show(const Finding& finding);
-
-/// Fills in what the user left open with the toolkit, architecture and target that the finding came from.
-LabOptions options_for(const Finding& finding, LabOptions given);
+MachineError does_not_show(const Sample& sample);
 
 }  // namespace warpsmith::cli

@@ -6,6 +6,7 @@
 
 #include "harness/campaign/profiles.hpp"
 #include "harness/cli/commands.hpp"
+#include "harness/compilers/registry.hpp"
 #include "harness/support/text.hpp"
 
 namespace warpsmith::cli {
@@ -69,7 +70,7 @@ constexpr std::array<std::string_view, 3> kShells{"bash", "zsh", "fish"};
 
 struct Offer {
   const char* paths = "words";
-  std::vector<Row> words{};  ///< Each with its meaning.
+  std::vector<TextRow> words{};  ///< Each with its meaning.
 };
 
 /// From the label that --help shows: "{a,b}", "DIR", "NAME|FILE". A positional argument's name is its label.
@@ -89,11 +90,12 @@ Offer values_of(const CLI::Option& option, const std::string& typed) {
     offer.words.push_back({kMixedProfile, ""});
     for (const Profile& profile : named_profiles()) offer.words.push_back({profile.name, ""});
   } else if (option.check_lname("target")) {
-    for (const std::string_view target : kTargets) offer.words.push_back({std::string(target), ""});
+    offer.words.push_back({kAutoTarget, ""});
+    for (const TargetKind& target : kTargetKinds) offer.words.push_back({std::string(target.name), ""});
   } else if (option.check_lname("levels")) {
     const std::string earlier = typed.substr(0, typed.rfind(',') + 1);
-    for (const Configuration& level : configurations())
-      offer.words.push_back({earlier + level.name, shell_command(level.options)});
+    for (const Level& level : find_compiler(kDefaultCompiler).levels())
+      offer.words.push_back({earlier + level.name, shell_command(level.flags())});
   }
   return offer;
 }
@@ -137,10 +139,10 @@ int complete(const CLI::App& top) {
   for (std::string word; std::getline(std::cin, word);) words.push_back(word);
   if (words.empty()) words.emplace_back();
   const Offer offer = offer_after(top, std::span(words).first(words.size() - 1), words.back());
-  const auto fits = [&](const Row& row) { return row.name.starts_with(words.back()); };
+  const auto fits = [&](const TextRow& row) { return row.name.starts_with(words.back()); };
   fmt::println("{}", offer.paths);
-  for (const Row& row : offer.words) {
-    if (fits(row)) fmt::println("{}\t{}", row.name, printable(row.result));
+  for (const TextRow& row : offer.words) {
+    if (fits(row)) fmt::println("{}\t{}", row.name, printable(row.text));
   }
   return kExitDone;
 }

@@ -21,22 +21,21 @@ int minimize(Options& options) {
   check_minimize_folders(options.from, options.to);
   InterruptibleSandbox sandbox;
   // Nothing runs. With no --arch, a GPU still says what to build for.
-  if (options.lab.target == "auto" && !options.lab.arch.empty()) options.lab.target = "compile";
+  if (options.lab.target == kAutoTarget && !options.lab.arch.empty()) options.lab.target = kCompileTarget.name;
   Lab lab(sandbox, options.lab);
-  say(fmt::format("NVRTC {} for sm_{}, {} levels, {} jobs", lab.toolkit().version, lab.arch(), lab.all_levels().size(),
+  say(fmt::format("{} for {}, {} levels, {} jobs", lab.toolkit().label(), lab.arch().name(), lab.all_levels().size(),
                   lab.cores().count()));
   const Minimized result = minimize_corpus(
       lab, options.from, options.to, {options.shrink ? std::optional(options.shrink_seconds) : std::nullopt}, say);
   for (const std::string& line : result.skipped) say("skipped: " + line);
   if (options.json) {
-    JsonObject{{"programs_before", result.before.programs},
-               {"programs_after", result.after.programs},
-               {"features_before", result.before.features},
-               {"features_after", result.after.features},
-               {"bytes_before", result.before.bytes},
-               {"bytes_after", result.after.bytes},
-               {"skipped", result.skipped}}
-        .print();
+    print_json({{"programs_before", result.before.programs},
+                {"programs_after", result.after.programs},
+                {"features_before", result.before.features},
+                {"features_after", result.after.features},
+                {"bytes_before", result.before.bytes},
+                {"bytes_after", result.after.bytes},
+                {"skipped", result.skipped}});
     return kExitDone;
   }
   for (const auto& [folder, size] : {std::pair{options.from, result.before}, {options.to, result.after}})

@@ -2,11 +2,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "harness/campaign/operation_check.hpp"
-#include "harness/campaign/self_test.hpp"
+#include "harness/audit/operations.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
-#include "harness/execute/gpu.hpp"
+#include "harness/lab/self_test.hpp"
 
 namespace warpsmith::cli {
 namespace {
@@ -17,15 +16,15 @@ struct Options {
   bool json = false;
 };
 
-std::vector<Row> survey(Lab& lab) {
+std::vector<TextRow> describe_machine(const Lab& lab) {
   std::vector<std::string> levels;
-  for (const Configuration& level : lab.all_levels()) levels.push_back(level.name);
-  std::vector<Row> rows{
-      {"NVRTC", lab.toolkit().version + " at " + lab.toolkit().path.string()},
+  for (const Level& level : lab.all_levels()) levels.push_back(level.name);
+  std::vector<TextRow> rows{
+      {lab.compiler().info().title, lab.toolkit().version + " at " + lab.toolkit().path.string()},
       {"levels", fmt::to_string(fmt::join(levels, ","))},
-      {"target", fmt::format("{}, for sm_{}, with {} jobs", lab.target_name(), lab.arch(), lab.cores().count())}};
-  if (lab.gpu() != nullptr)
-    rows.push_back({"GPU", lab.gpu()->device().name + ", driver " + lab.gpu()->device().driver});
+      {"target", fmt::format("{}, for {}, with {} jobs", lab.target().name(), lab.arch().name(), lab.cores().count())}};
+  if (const Setup setup = lab.setup(); !setup.gpu.empty())
+    rows.push_back({"GPU", setup.gpu + ", driver " + setup.driver});
   for (const std::string& note : lab.notes()) rows.push_back({"note", note});
   const std::vector<std::string> gaps = lab.sandbox().gaps();
   rows.push_back({"sandbox", gaps.empty() ? "complete" : fmt::to_string(fmt::join(gaps, "; "))});
@@ -41,7 +40,7 @@ std::vector<Row> survey(Lab& lab) {
 int run(const Options& options) {
   InterruptibleSandbox sandbox;
   Lab lab(sandbox, options.lab);
-  std::vector<Row> rows = survey(lab);
+  std::vector<TextRow> rows = describe_machine(lab);
   bool healthy = true;
   try {
     self_test(lab);
@@ -52,18 +51,17 @@ int run(const Options& options) {
   }
   OperationCheck table;
   if (options.operations && healthy) {
-    table = check_operations(lab, parse_levels(options.lab.levels.empty() ? "O0" : options.lab.levels));
+    table = check_operations(lab, options.lab.levels.empty() ? Levels{lab.compiler().witness()} : lab.all_levels());
     rows.push_back({"operations", fmt::format("{} rows tried on the {} target, {} differences", table.rows,
-                                              lab.target_name(), table.differences.size())});
+                                              lab.target().name(), table.differences.size())});
   }
   if (options.json) {
-    JsonObject{{"target", lab.target_name()},
-               {"toolkit", lab.toolkit().version},
-               {"healthy", healthy},
-               {"checks", rows_json(rows)},
-               {"operation_rows", u64{table.rows}},
-               {"differences", rows_json(table.differences)}}
-        .print();
+    print_json({{"target", lab.target().name()},
+                {"toolkit", lab.toolkit().version},
+                {"healthy", healthy},
+                {"checks", rows_json(rows)},
+                {"operation_rows", table.rows},
+                {"differences", rows_json(table.differences)}});
   } else {
     print_rows("This machine", rows);
     print_rows("Differences", table.differences);

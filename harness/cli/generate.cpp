@@ -8,6 +8,7 @@
 #include "harness/campaign/profiles.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
+#include "harness/compilers/nvidia_flags.hpp"
 
 namespace warpsmith::cli {
 namespace {
@@ -35,7 +36,7 @@ int list_names() {
 }
 
 std::string cuda_file(const Program& program, u64 seed) {
-  const std::vector<std::string> options = required_options(program);
+  const std::vector<std::string> options = flags_for(needs_of(program));
   return fmt::format("// seed {}: {} x ({}) threads{}{}\n{}", seed, program.shape.grid,
                      fmt::join(program.shape.block, ", "), options.empty() ? "" : "; NVRTC options ",
                      fmt::join(options, " "), to_cuda(program));
@@ -46,9 +47,9 @@ int run(const Options& options) {
   if (!options.seed) throw UsageError("generate needs --seed N");
   const ProfileMix profiles(options.profile);
   Platform platform;
-  if (!options.arch.empty()) platform.arch = parse_arch(options.arch);
+  if (!options.arch.empty()) platform.arch = parse_arch(options.arch).number;
   if (!options.out.empty()) make_folder(options.out);
-  std::vector<JsonObject> made;
+  Json made = Json::array();
   u64 invalid = 0;
   for (u64 seed = *options.seed; seed < *options.seed + options.count; ++seed) {
     Program program = profiles.generate(seed, platform);
@@ -67,7 +68,7 @@ int run(const Options& options) {
     if (!options.json && options.out.empty()) fmt::print("{}", text);
   }
   if (options.json)
-    JsonObject{{"programs", options.count}, {"invalid_programs", invalid}, {"generated", std::move(made)}}.print();
+    print_json({{"programs", options.count}, {"invalid_programs", invalid}, {"generated", std::move(made)}});
   return kExitDone;
 }
 

@@ -1,6 +1,7 @@
 // warpsmith interesting
+#include "harness/bugs/bug_files.hpp"
+#include "harness/check/check.hpp"
 #include "harness/cli/commands.hpp"
-#include "harness/triage/check.hpp"
 
 namespace warpsmith::cli {
 namespace {
@@ -12,11 +13,11 @@ struct Options {
 };
 
 int run(const Options& options) {
-  const Finding finding = load_finding(options.folder);
+  const Sample sample = load_bug(options.folder).report;
   InterruptibleSandbox sandbox;
-  Lab lab(sandbox, options_for(finding, options.lab));
+  Lab lab(sandbox, options_for(sample, options.lab));
   // As C-Vise and C-Reduce want it: zero means yes.
-  return still_interesting(lab, finding, read_file(options.file)) ? 0 : 1;
+  return still_interesting(lab, sample, read_file(options.file)) ? 0 : 1;
 }
 
 }  // namespace

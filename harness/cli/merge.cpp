@@ -1,7 +1,7 @@
 // warpsmith merge
 #include "harness/campaign/merge.hpp"
 
-#include "harness/campaign/survey.hpp"
+#include "harness/campaign/read_overview.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/overview_output.hpp"
 #include "harness/support/text.hpp"
@@ -19,7 +19,7 @@ int run(const Options& options) {
   if (options.sources.empty()) throw UsageError("merge needs at least one campaign's folder");
   const std::vector<fs::path> sources(options.sources.begin(), options.sources.end());
   for (const std::string& note : merge_campaigns(sources, options.folder)) say("note: " + printable(note, 1000));
-  print_overview(survey(options.folder), options.folder, options.json);
+  print_overview(read_overview(options.folder), options.folder, options.json);
   return kExitDone;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "harness/bugs/spelling.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
 #include "harness/support/duration.hpp"
@@ -15,18 +16,17 @@ constexpr size_t kPlotWidth = 48;
 
 double per_second(const Overview& o) { return o.seconds > 0 ? static_cast<double>(o.totals.programs) / o.seconds : 0; }
 
-std::vector<JsonObject> amounts_json(std::span<const Amount> amounts, const char* unit) {
-  std::vector<JsonObject> list;
+Json amounts_json(std::span<const Amount> amounts, const char* unit) {
+  Json list = Json::array();
   for (const Amount& amount : amounts) list.push_back({{"name", amount.name}, {unit, amount.value}});
   return list;
 }
 
-void print_json(const Overview& o, const fs::path& folder) {
-  std::vector<Finding> findings;
-  findings.reserve(o.bugs.size());
-  for (const MetBug& bug : o.bugs) findings.push_back(bug.finding);
-  std::vector<JsonObject> sources;
-  sources.reserve(o.sources.size());
+void print_as_json(const Overview& o, const fs::path& folder) {
+  std::vector<Bug> bugs;
+  bugs.reserve(o.bugs.size());
+  for (const MetBug& met : o.bugs) bugs.push_back(met.bug);
+  Json sources = Json::array();
   for (const SourceTally& s : o.sources) {
     sources.push_back({{"name", s.name},
                        {"programs", s.programs},
@@ -34,14 +34,13 @@ void print_json(const Overview& o, const fs::path& folder) {
                        {"failures", s.failures},
                        {"bugs", s.bugs}});
   }
-  campaign_json(o.target, o.toolkit, o.totals, per_second(o), findings, folder / "crashes")
-      .add("seconds", o.seconds)
-      .add("arch", o.arch)
-      .add("running", o.running)
-      .add("sources", std::move(sources))
-      .add("time", amounts_json(o.core_seconds, "core_seconds"))
-      .add("unsupported", amounts_json(o.unsupported, "programs"))
-      .print();
+  print_json(with(campaign_json(o.target, o.toolkit, o.totals, per_second(o), bugs, folder / "crashes"),
+                  {{"seconds", o.seconds},
+                   {"arch", o.arch},
+                   {"running", o.running},
+                   {"sources", std::move(sources)},
+                   {"time", amounts_json(o.core_seconds, "core_seconds")},
+                   {"unsupported", amounts_json(o.unsupported, "programs")}}));
 }
 
 /// One line, in which a denser character stands for a higher value.
@@ -68,21 +67,22 @@ void print_plots(const Overview& o) {
   auto rate = [](const Moment& before, const Moment& now) {
     return static_cast<double>(now.programs - before.programs) / (now.seconds - before.seconds);
   };
-  print_rows("\nOver time", std::vector<Row>{{"bugs", plot(o, bugs)},
-                                             {"output features", plot(o, features)},
-                                             {"programs a second", plot(o, rate)}});
+  print_rows("\nOver time", std::vector<TextRow>{{"bugs", plot(o, bugs)},
+                                                 {"output features", plot(o, features)},
+                                                 {"programs a second", plot(o, rate)}});
 }
 
-void print_bug(const Finding& f, const fs::path& folder) {
+void print_with_blame(const Bug& bug, const fs::path& folder) {
+  const Sample& sample = bug.report;
   fmt::println("");
-  print_finding(f, folder / "crashes" / f.id);
-  if (f.blame.stage.empty()) return;
+  print_bug(bug, folder / "crashes" / bug.id);
+  if (!sample.blame.done()) return;
   std::vector<std::string> failing;
-  for (const Row& row : f.blame.toolkits) {
-    if (f.shows_in(row)) failing.push_back(row.name);
+  for (const Row& row : sample.blame.toolkits) {
+    if (sample.shows_in(row.cell)) failing.push_back(row.name);
   }
-  fmt::println("  {}", printable(fmt::format("stage: {}; fails in: {}", f.blame.stage, fmt::join(failing, ", "))));
-  if (!f.blame.workarounds.empty()) fmt::println("  workaround: {}", printable(f.blame.workarounds[0]));
+  fmt::println("  {}", printable(fmt::format("stage: {}; fails in: {}", stage_of(sample), fmt::join(failing, ", "))));
+  if (!sample.blame.workarounds.empty()) fmt::println("  workaround: {}", printable(sample.blame.workarounds[0]));
 }
 
 void print_text(const Overview& o, const fs::path& folder) {
@@ -94,17 +94,17 @@ void print_text(const Overview& o, const fs::path& folder) {
                format_duration(o.seconds), per_second(o), t.invalid, t.incomplete);
   fmt::println("{} output features, {} programs in the corpus", t.features, t.corpus);
   fmt::println("{} failures ({} wait for triage, {} did not show again), {} new bugs", t.failures, t.waiting,
-               t.dismissed, std::ranges::count_if(o.bugs, [](const MetBug& b) { return b.finding.is_new(); }));
-  for (const MetBug& bug : o.bugs) print_bug(bug.finding, folder);
+               t.dismissed, std::ranges::count_if(o.bugs, [](const MetBug& b) { return b.bug.is_new(); }));
+  for (const MetBug& met : o.bugs) print_with_blame(met.bug, folder);
   print_plots(o);
   double all = 1e-9;
   for (const Amount& part : o.core_seconds) all += part.value;
-  std::vector<Row> time;
+  std::vector<TextRow> time;
   time.reserve(o.core_seconds.size());
   for (const Amount& part : o.core_seconds)
     time.push_back({printable(part.name), fmt::format("{:3.0f}%", 100 * part.value / all)});
   print_rows("\nWhere the time went", time);
-  std::vector<Row> unsupported;
+  std::vector<TextRow> unsupported;
   unsupported.reserve(o.unsupported.size());
   for (const Amount& one : o.unsupported)
     unsupported.push_back({printable(one.name), fmt::format("{} programs", one.value)});
@@ -115,7 +115,7 @@ void print_text(const Overview& o, const fs::path& folder) {
 
 void print_overview(const Overview& overview, const fs::path& folder, bool json) {
   for (const std::string& note : overview.notes) say("note: " + printable(note));
-  json ? print_json(overview, folder) : print_text(overview, folder);
+  json ? print_as_json(overview, folder) : print_text(overview, folder);
 }
 
 }  // namespace warpsmith::cli

@@ -1,14 +1,17 @@
 // warpsmith reduce
 #include <fmt/format.h>
 
+#include "harness/bugs/bug_files.hpp"
+#include "harness/check/check.hpp"
+#include "harness/check/cvise.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
-#include "harness/report/dossier.hpp"
+#include "harness/report/report_files.hpp"
 #include "harness/support/text.hpp"
-#include "harness/triage/check.hpp"
-#include "harness/triage/cvise.hpp"
-#include "harness/triage/grouping.hpp"
+#include "harness/triage/investigate.hpp"
 #include "harness/triage/reduction.hpp"
+#include "harness/triage/same_bug.hpp"
+#include "harness/triage/signature.hpp"
 
 namespace warpsmith::cli {
 namespace {
@@ -21,16 +24,17 @@ struct Options {
 };
 
 int run(const Options& options) {
-  Finding old = load_finding(options.folder);
+  Bug bug = load_bug(options.folder);
+  const Sample& old = bug.report;
   InterruptibleSandbox sandbox;
   Lab lab(sandbox, options_for(old, options.lab));
   introduce(lab);
-  std::optional<Finding> finding;
+  std::optional<Sample> sample;
   if (old.subject.program) {
     const Case subject = load_program(fs::path(options.folder) / kProgramFile);
-    if (which_fail(lab, {&subject, 1}, old.failure, brisk_trial(old.failure, nullptr),
-                   {.tries = tries_for(old), .first_only = true})[0]) {
-      finding = reduce_failure(lab, subject, old.failure, {.seconds = options.seconds, .tries = tries_for(old)});
+    if (which_fail(lab, {&subject, 1}, old.failure, quick_trial(old.failure, nullptr),
+                   {.tries = old.tries_needed(), .first_only = true})[0]) {
+      sample = reduce_failure(lab, subject, old.failure, {.seconds = options.seconds, .tries = old.tries_needed()});
     }
   } else if (still_interesting(lab, old, old.subject.source)) {
     const fs::path work = prepare_cvise(lab, old, options.folder, options.lab);
@@ -41,28 +45,23 @@ int run(const Options& options) {
           "test yourself: cd " +
           shell_quote(work.string()) + " && cvise ./interesting.sh kernel.cu");
     }
-    finding = reduce_with_cvise(lab, old, *cvise, work, options.seconds);
+    sample = reduce_with_cvise(lab, old, *cvise, work, options.seconds);
   }
-  if (!finding) throw does_not_show(old);
+  if (!sample) throw does_not_show(old);
   // The first original is the one to keep.
-  old.attachments.merge(finding->attachments);
-  finding->attachments = std::move(old.attachments);
-  finding->reduction.from_statements = std::max(finding->reduction.from_statements, old.reduction.from_statements);
-  std::tie(finding->id, finding->count, finding->known, finding->repeat_seconds) =
-      std::tie(old.id, old.count, old.known, old.repeat_seconds);
-  finding->signature = signature_of(lab, *finding);
-  investigate(lab, *finding, Compilers::find(lab));
-  save_finding(options.folder, *finding);
-
-  const Reduction& r = finding->reduction;
+  for (const auto& [name, text] : old.original) sample->original[name] = text;
+  sample->reduction.from_statements = std::max(sample->reduction.from_statements, old.reduction.from_statements);
+  renew(bug.signature, signature_of(lab, *sample));
+  investigate(lab, *sample, OtherToolkits::find(lab));
+  bug.report = *sample;
+  save_bug(options.folder, bug, report_files(bug));
+  const Reduction& r = sample->reduction;
   say(fmt::format("{} statements of {} are left, after {:.1f}s", r.to_statements, r.from_statements, r.seconds));
   if (options.json) {
-    finding_json(*finding, options.folder)
-        .add("statements_before", u64{r.from_statements})
-        .add("statements_after", u64{r.to_statements})
-        .print();
+    print_json(with(bug_json(bug, options.folder),
+                    {{"statements_before", r.from_statements}, {"statements_after", r.to_statements}}));
   } else {
-    fmt::print("{}", finding->subject.source);
+    fmt::print("{}", sample->subject.source);
   }
   return kExitDone;
 }

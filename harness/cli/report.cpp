@@ -1,7 +1,7 @@
 // warpsmith report
 #include <fmt/format.h>
 
-#include "harness/campaign/survey.hpp"
+#include "harness/campaign/read_overview.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
 #include "harness/report/page.hpp"
@@ -19,14 +19,14 @@ struct Options {
 int run(const Options& options) {
   const fs::path out = options.out.empty() ? fs::path(options.folder) / "report.html" : fs::path(options.out);
   if (fs::is_directory(out)) throw UsageError("--out " + out.string() + " is a folder; name a file, as in report.html");
-  const Overview overview = survey(options.folder);
+  const Overview overview = read_overview(options.folder);
   if (fs::exists(out) && !out.extension().string().starts_with(".htm"))
     throw UsageError("--out " + out.string() + " is there already, and is no .html file; choose another name");
   for (const std::string& note : overview.notes) say("note: " + printable(note));
   make_folder(fs::absolute(out).parent_path());
   write_file(out, report_page(overview));
   if (options.json) {
-    JsonObject{{"path", out.string()}, {"bugs", u64{overview.bugs.size()}}}.print();
+    print_json({{"path", out.string()}, {"bugs", overview.bugs.size()}});
   } else {
     fmt::println("{}", out.string());
   }

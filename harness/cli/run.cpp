@@ -75,16 +75,16 @@ void summarize(const Options& options, const Lab& lab, const CampaignResult& res
       p.totals.invalid, p.totals.incomplete, p.programs_per_second, p.totals.failures, p.new_bugs);
   if (options.json) {
     say(summary);
-    campaign_json(lab.target_name(), lab.toolkit().version, p.totals, p.programs_per_second, result.findings, crashes)
-        .add("seconds", p.seconds)
-        .add("triage_core_seconds", result.triage_seconds)
-        .add("peak_memory_bytes", u64{peak_memory()})
-        .add("seed", result.first_seed)
-        .add("interrupted", result.interrupted)
-        .print();
+    print_json(with(campaign_json(lab.target().name(), lab.toolkit().version, p.totals, p.programs_per_second,
+                                  result.bugs, crashes),
+                    {{"seconds", p.seconds},
+                     {"triage_core_seconds", result.triage_seconds},
+                     {"peak_memory_bytes", peak_memory()},
+                     {"seed", result.first_seed},
+                     {"interrupted", result.interrupted}}));
   } else {
     fmt::println("{}", summary);
-    for (const Finding& finding : result.findings) print_finding(finding, crashes / finding.id);
+    for (const Bug& bug : result.bugs) print_bug(bug, crashes / bug.id);
   }
   std::fflush(stdout);
   if (p.waiting != 0)

@@ -1,5 +1,5 @@
 // warpsmith status
-#include "harness/campaign/survey.hpp"
+#include "harness/campaign/read_overview.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/overview_output.hpp"
 
@@ -20,7 +20,7 @@ void add_status(Arguments& top) {
   a.text("DIR", o->folder, "The campaign's folder");
   a.json(o->json);
   a.on_run([o] {
-    print_overview(survey(o->folder), o->folder, o->json);
+    print_overview(read_overview(o->folder), o->folder, o->json);
     return kExitDone;
   });
 }

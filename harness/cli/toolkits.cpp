@@ -3,6 +3,8 @@
 
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
+#include "harness/compilers/install.hpp"
+#include "harness/compilers/registry.hpp"
 
 namespace warpsmith::cli {
 namespace {
@@ -13,12 +15,12 @@ struct Options {
 };
 
 int print(const std::vector<Toolkit>& toolkits, bool json) {
-  std::vector<JsonObject> list;
+  Json list = Json::array();
   for (const Toolkit& t : toolkits) {
     list.push_back({{"version", t.version}, {"origin", t.origin}, {"path", t.path.string()}});
     if (!json) fmt::println("{:10} {:7} {}", t.version, t.origin, t.path.string());
   }
-  if (json) JsonObject{{"toolkits", std::move(list)}}.print();
+  if (json) print_json({{"toolkits", std::move(list)}});
   if (toolkits.empty()) say("no NVRTC was found; run `warpsmith toolkits add 13.0`");
   return kExitDone;
 }
@@ -32,7 +34,7 @@ void add_toolkits(Arguments& top) {
   list.json(o->json);
   list.on_run([o] {
     InterruptibleSandbox sandbox;
-    return print(installed_toolkits(sandbox), o->json);
+    return print(find_compiler(kDefaultCompiler).installed(sandbox), o->json);
   });
   Arguments add =
       group.command("add", "Install an NVRTC from conda-forge into the user's cache", "  warpsmith toolkits add 12.6");

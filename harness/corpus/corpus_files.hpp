@@ -1,7 +1,7 @@
 // A corpus is a folder of program files. The campaign, `corpus minimize` and libFuzzer read each other's.
 #pragma once
 
-#include "harness/execute/unit.hpp"
+#include "harness/model/unit.hpp"
 #include "harness/support/files.hpp"
 
 namespace warpsmith {

@@ -10,7 +10,7 @@ struct CoverItem {
   size_t bytes = 0;
 };
 
-/// Indices of items, the one with most features first. None of them can be left out. The best cover is too dear to
+/// Indices of items, the one with most features first. None of them can be left out. The best cover is too costly to
 /// find, but this one is never larger than the greedy one.
 std::vector<size_t> smallest_cover(std::span<const CoverItem> items);
 

@@ -3,13 +3,12 @@
 #include <fmt/format.h>
 
 #include "generator/program/text.hpp"
-#include "generator/rewrite/reduce.hpp"
+#include "generator/reduce/reduce.hpp"
 #include "harness/corpus/corpus_files.hpp"
 #include "harness/corpus/cover.hpp"
 #include "harness/corpus/observe.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
-#include "harness/triage/finding.hpp"
 
 namespace warpsmith {
 namespace {
@@ -18,7 +17,7 @@ constexpr size_t kBatch = 24;
 
 class Minimizer {
  public:
-  Minimizer(Lab& lab, const fs::path& from, const std::function<void(const std::string&)>& progress)
+  Minimizer(const Lab& lab, const fs::path& from, const std::function<void(const std::string&)>& progress)
       : lab_(lab), levels_(lab.all_levels()), files_(corpus_files(from)), items_(files_.size()), progress_(progress) {}
 
   Minimized run(const fs::path& to, const MinimizeOptions& options) {
@@ -69,7 +68,8 @@ class Minimizer {
   }
 
   std::vector<OutputFeatures> features(std::span<const Case> cases) {
-    Observation observed = observe(lab_, pointers_to(cases), levels_, {.compile_only = true, .minimal = true});
+    Observation observed =
+        observe(lab_, pointers_to(cases), levels_, {.build = {.minimal = true}, .run = {.enabled = false}});
     for (const std::vector<Outcome>& outcomes : observed.outcomes) {
       const auto spoiled = std::ranges::find(outcomes, Outcome::State::Inconclusive, &Outcome::state);
       if (spoiled != outcomes.end())
@@ -130,8 +130,8 @@ class Minimizer {
     text = std::move(small_text);
   }
 
-  Lab& lab_;
-  std::vector<Configuration> levels_;
+  const Lab& lab_;
+  std::vector<Level> levels_;
   std::vector<fs::path> files_;
   std::vector<CoverItem> items_;
   const std::function<void(const std::string&)>& progress_;
@@ -153,7 +153,7 @@ void check_minimize_folders(const fs::path& from, const fs::path& to) {
     throw UsageError(to.string() + " is there already, and not an empty folder; choose a new one");
 }
 
-Minimized minimize_corpus(Lab& lab, const fs::path& from, const fs::path& to, const MinimizeOptions& options,
+Minimized minimize_corpus(const Lab& lab, const fs::path& from, const fs::path& to, const MinimizeOptions& options,
                           const std::function<void(const std::string&)>& progress) {
   check_minimize_folders(from, to);
   make_folder(to);

@@ -1,7 +1,7 @@
 // Makes a corpus small without losing an output feature.
 #pragma once
 
-#include "harness/execute/lab.hpp"
+#include "harness/lab/lab.hpp"
 
 namespace warpsmith {
 
@@ -24,7 +24,7 @@ struct Minimized {
 
 /// Builds each program under `from` at all of the lab's levels, and writes those that are needed to `to`, which must
 /// be new or empty. `progress` gets a line for the user now and then.
-Minimized minimize_corpus(Lab& lab, const fs::path& from, const fs::path& to, const MinimizeOptions& options,
+Minimized minimize_corpus(const Lab& lab, const fs::path& from, const fs::path& to, const MinimizeOptions& options,
                           const std::function<void(const std::string&)>& progress);
 
 /// Throws UsageError unless a corpus can be minimized from the one folder into the other.

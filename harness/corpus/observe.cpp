@@ -8,8 +8,8 @@
 namespace warpsmith {
 namespace {
 
-OutputFeature feature_of(const Fact& fact, u64 configuration) {
-  u64 hash = configuration;
+OutputFeature feature_of(const Fact& fact, u64 salt) {
+  u64 hash = salt;
   for (const u64 part : {static_cast<u64>(fact.aspect), fact.first, fact.second}) hash = Random(hash ^ part).next();
   return static_cast<OutputFeature>(hash >> (64 - kOutputFeatureBits));
 }
@@ -28,20 +28,20 @@ std::optional<size_t> owner_of(std::string_view function, const Unit& unit) {
 
 }  // namespace
 
-std::vector<OutputFeatures> features_of(const Unit& unit, const Configuration& level, const Build& build) {
+std::vector<OutputFeatures> features_of(const Unit& unit, const Level& level, const Build& build) {
   std::vector<OutputFeatures> features(unit.cases.size());
-  auto add = [&](const FunctionFacts& function, u64 configuration) {
+  auto add = [&](const FunctionFacts& function, u64 salt) {
     const auto owner = owner_of(function.name, unit);
     if (!owner) return;
-    for (const Fact& fact : function.facts) features[*owner].push_back(feature_of(fact, configuration));
+    for (const Fact& fact : function.facts) features[*owner].push_back(feature_of(fact, salt));
   };
-  const u64 front_end = stable_hash(shell_command(front_end_options(level)));
+  const u64 front_end = stable_hash(shell_command(level.front_end));
   std::map<std::string_view, u32> declared;
-  for (const FunctionFacts& function : scan_ptx(build.ptx)) {
+  for (const FunctionFacts& function : scan_ptx(build.code.ptx)) {
     add(function, front_end);
     declared[function.name] = function.local_bytes;
   }
-  for (FunctionFacts& function : scan_cubin(build.cubin)) {
+  for (FunctionFacts& function : scan_cubin(build.code.cubin)) {
     const u32 spilled = function.local_bytes - std::min(function.local_bytes, declared[function.name]);
     function.facts.push_back({Aspect::Spills, bucket(spilled)});
     add(function, stable_hash(level.name));
@@ -50,23 +50,22 @@ std::vector<OutputFeatures> features_of(const Unit& unit, const Configuration& l
   return features;
 }
 
-Observation observe(Lab& lab, std::span<const Case* const> cases, std::span<const Configuration> levels, Trial trial) {
+Observation observe(const Lab& lab, std::span<const Case* const> cases, std::span<const Level> levels,
+                    const Trial& trial) {
   Observation observed{.outcomes = {}, .features = std::vector<OutputFeatures>(cases.size())};
   std::mutex mutex;
-  const std::function<void(const Unit&, const Configuration&, const Build&)> on_built =
-      [&](const Unit& unit, const Configuration& level, const Build& build) {
-        const Stopwatch clock;
-        const std::vector<OutputFeatures> found = features_of(unit, level, build);
-        const std::scoped_lock lock(mutex);
-        for (size_t i = 0; i < found.size(); ++i) {
-          OutputFeatures& all =
-              observed.features[static_cast<size_t>(std::ranges::find(cases, unit.cases[i]) - cases.begin())];
-          all.insert(all.end(), found[i].begin(), found[i].end());
-        }
-        observed.scan_seconds += clock.seconds();
-      };
-  trial.on_built = &on_built;
-  observed.outcomes = lab.run(cases, levels, trial);
+  const BuildObserver on_built = [&](const Unit& unit, const Level& level, const Build& build) {
+    const Stopwatch clock;
+    const std::vector<OutputFeatures> found = features_of(unit, level, build);
+    const std::scoped_lock lock(mutex);
+    for (size_t i = 0; i < found.size(); ++i) {
+      OutputFeatures& all =
+          observed.features[static_cast<size_t>(std::ranges::find(cases, unit.cases[i]) - cases.begin())];
+      all.insert(all.end(), found[i].begin(), found[i].end());
+    }
+    observed.scan_seconds += clock.seconds();
+  };
+  observed.outcomes = lab.run(cases, levels, trial, on_built);
   std::ranges::for_each(observed.features, sort_unique);
   return observed;
 }

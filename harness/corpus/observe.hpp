@@ -1,14 +1,14 @@
 // Tests cases and gathers the output features of their builds on the way.
 #pragma once
 
-#include "harness/execute/lab.hpp"
 #include "harness/feedback/features.hpp"
+#include "harness/lab/lab.hpp"
 
 namespace warpsmith {
 
 /// For each case of the unit. A kernel has the same features alone as among others, as far as NVRTC is
 /// deterministic.
-std::vector<OutputFeatures> features_of(const Unit& unit, const Configuration& level, const Build& build);
+std::vector<OutputFeatures> features_of(const Unit& unit, const Level& level, const Build& build);
 
 struct Observation {
   Outcomes outcomes;
@@ -17,7 +17,8 @@ struct Observation {
 };
 
 /// Lab::run, with features.
-Observation observe(Lab& lab, std::span<const Case* const> cases, std::span<const Configuration> levels, Trial trial);
+Observation observe(const Lab& lab, std::span<const Case* const> cases, std::span<const Level> levels,
+                    const Trial& trial);
 
 /// A set of features, in constant memory.
 class FeatureSet {

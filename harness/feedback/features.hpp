@@ -29,7 +29,7 @@ inline void sort_unique(OutputFeatures& features) {
 /// What a fact about a function says.
 enum class Aspect : u8 { PtxOpcode, PtxPair, PtxLoop, SassOpcode, SassPair, Registers, Spills };
 
-/// Two numbers whose meaning depends on the aspect. With a configuration's name it makes a feature.
+/// Two numbers whose meaning depends on the aspect. With a level's name it makes a feature.
 struct Fact {
   Aspect aspect;
   u64 first;

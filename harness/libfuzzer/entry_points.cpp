@@ -3,13 +3,13 @@
 
 #include <cstring>
 
-#include "harness/libfuzzer/session.hpp"
+#include "harness/libfuzzer/fuzzer.hpp"
 #include "harness/support/errors.hpp"
 
 namespace {
 
 using namespace warpsmith;
-using libfuzzer::Session;
+using libfuzzer::Fuzzer;
 
 /// libFuzzer reads this section after each input.
 __attribute__((used, section("__libfuzzer_extra_counters"))) std::array<u8, kOutputFeatureSpace> counters;
@@ -33,7 +33,7 @@ auto or_exit(const Work& work) {
 }
 
 /// It is never destroyed, since libFuzzer may exit at any time. Its children die with it.
-Session* session = nullptr;
+Fuzzer* fuzzer = nullptr;
 
 std::string_view text_of(const u8* data, size_t size) { return {reinterpret_cast<const char*>(data), size}; }
 
@@ -55,7 +55,7 @@ extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
     return 0;
   }
   // Made here, also in the parent of jobs and merges: those would take a child's error for an input's crash.
-  session = or_exit([&] { return new Session(libfuzzer::parse_options(arguments)); });
+  fuzzer = or_exit([&] { return new Fuzzer(libfuzzer::parse_options(arguments)); });
   // libFuzzer's usual limit would cut programs short. A later flag wins over this one.
   static std::string length = "-max_len=1048576";
   arguments.insert(arguments.begin() + 1, length.data());
@@ -66,7 +66,7 @@ extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const u8* data, size_t size) {
-  const Session::Result result = or_exit([&] { return session->test(text_of(data, size)); });
+  const Fuzzer::Result result = or_exit([&] { return fuzzer->test(text_of(data, size)); });
   if (!result.bug.empty()) {
     std::fprintf(stderr, "warpsmith: %s\nwarpsmith: `warpsmith check ARTIFACT --dir DIR` makes a finding of it\n",
                  result.bug.c_str());
@@ -79,12 +79,12 @@ extern "C" int LLVMFuzzerTestOneInput(const u8* data, size_t size) {
 }
 
 extern "C" size_t LLVMFuzzerCustomMutator(u8* data, size_t size, size_t limit, unsigned seed) {
-  return give(or_exit([&] { return session->next(text_of(data, size), "", limit, seed); }), data);
+  return give(or_exit([&] { return fuzzer->next(text_of(data, size), "", limit, seed); }), data);
 }
 
 extern "C" size_t LLVMFuzzerCustomCrossOver(const u8* first, size_t first_size, const u8* second, size_t second_size,
                                             u8* out, size_t limit, unsigned seed) {
   return give(
-      or_exit([&] { return session->next(text_of(first, first_size), text_of(second, second_size), limit, seed); }),
+      or_exit([&] { return fuzzer->next(text_of(first, first_size), text_of(second, second_size), limit, seed); }),
       out);
 }

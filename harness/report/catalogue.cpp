@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "harness/bugs/bug_files.hpp"
+#include "harness/bugs/spelling.hpp"
 #include "harness/report/markup.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
@@ -14,7 +16,7 @@ namespace warpsmith {
 namespace {
 
 /// Free text as a cell. A bar ends a cell even inside code.
-std::string cell(std::string_view text) {
+std::string table_text(std::string_view text) {
   return replace_all(replace_all(Markup(Tracker::GitHub).with_code(text), "\\|", "|"), "|", "\\|");
 }
 
@@ -24,14 +26,14 @@ std::string link(std::string_view text, std::string_view address) {
     const bool plain = std::isalnum(static_cast<unsigned char>(c)) != 0 || contains(":/.-_?=#%", {&c, 1});
     escaped += plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
   }
-  return fmt::format("[{}]({})", cell(text), escaped);
+  return fmt::format("[{}]({})", table_text(text), escaped);
 }
 
 /// "13.0" or "sm_90" of each row that shows the bug; with no bug, of each that is right.
-std::string names_with(std::span<const Row> rows, const Finding* bug) {
+std::string names_with(std::span<const Row> rows, const Sample* bug) {
   std::vector<std::string> names;
   for (const Row& row : rows) {
-    if (bug != nullptr ? bug->shows_in(row) : row.result == kOk)
+    if (bug != nullptr ? bug->shows_in(row.cell) : row.cell.ok())
       names.push_back(row.name.substr(0, row.name.rfind('.')));
   }
   return fmt::to_string(fmt::join(names, ", "));
@@ -54,9 +56,9 @@ void check_note(const fs::path& path, std::string_view id, const toml::node& not
 }  // namespace
 
 std::string catalogue_page(const fs::path& folder) {
-  std::vector<std::pair<Finding, fs::path>> entries;
+  std::vector<std::pair<Bug, fs::path>> entries;
   for (const fs::path& one : finding_folders(folder))
-    entries.emplace_back(load_finding(one), one.lexically_relative(folder));
+    entries.emplace_back(load_bug(one), one.lexically_relative(folder));
   if (entries.empty()) throw UsageError("there is no finding under " + folder.string());
   const fs::path notes_path = folder / "notes.toml";
   const toml::table notes = fs::exists(notes_path) ? parse_toml(read_file(notes_path), notes_path) : toml::table{};
@@ -76,18 +78,21 @@ std::string catalogue_page(const fs::path& folder) {
       "| bug | kind | stage | fails with NVRTC | right with | workaround | public report |\n"
       "|---|---|---|---|---|---|---|\n";
   std::string sweep;
-  for (const auto& [f, path] : entries) {
-    const std::string_view kind = name_of(f.failure.kind);
-    const std::string title = link(notes[f.id]["title"].value_or(f.title()), (path / "report.md").string());
-    const std::string address = notes[f.id]["public"].value_or(std::string());
-    page += fmt::format("| {} | {} | {} | {} | {} | {} | {} |\n", title, kind, cell(f.blame.stage),
-                        cell(f.blame.toolkits.empty() ? f.versions.toolkit : names_with(f.blame.toolkits, &f)),
-                        cell(names_with(f.blame.toolkits, nullptr)),
-                        cell(f.blame.workarounds.empty() ? "none found" : f.blame.workarounds[0]),
-                        address.empty() ? "" : link("matches", address));
-    if (f.blame.architectures.empty()) continue;
-    sweep += fmt::format("| {} | {} | {} | {} |\n", title, cell(f.versions.toolkit),
-                         cell(names_with(f.blame.architectures, &f)), cell(names_with(f.blame.architectures, nullptr)));
+  for (const auto& [bug, path] : entries) {
+    const Sample& sample = bug.report;
+    const std::string_view kind = name_of(sample.failure.kind);
+    const std::string title = link(notes[bug.id]["title"].value_or(title_of(bug)), (path / "report.md").string());
+    const std::string address = notes[bug.id]["public"].value_or(std::string());
+    page += fmt::format(
+        "| {} | {} | {} | {} | {} | {} | {} |\n", title, kind, table_text(stage_of(sample)),
+        table_text(sample.blame.toolkits.empty() ? sample.setup.toolkit : names_with(sample.blame.toolkits, &sample)),
+        table_text(names_with(sample.blame.toolkits, nullptr)),
+        table_text(sample.blame.workarounds.empty() ? "none found" : sample.blame.workarounds[0]),
+        address.empty() ? "" : link("matches", address));
+    if (sample.blame.architectures.empty()) continue;
+    sweep += fmt::format("| {} | {} | {} | {} |\n", title, table_text(sample.setup.toolkit),
+                         table_text(names_with(sample.blame.architectures, &sample)),
+                         table_text(names_with(sample.blame.architectures, nullptr)));
   }
   if (!sweep.empty())
     page +=

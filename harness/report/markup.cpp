@@ -70,19 +70,18 @@ void Markup::code(std::string_view text, std::string_view language) {
   }
 }
 
-void Markup::table(const Row& header, std::span<const Row> rows) {
+void Markup::table(const TextRow& header, std::span<const TextRow> rows) {
   if (rows.empty()) return;
   size_t widest = header.name.size();
-  for (const Row& row : rows) widest = std::max(widest, row.name.size());
-  auto line = [&](const Row& row, std::string_view bar) {
-    out_ += tracker_ == Tracker::Nvidia
-                ? fmt::format("    {:{}}  {}\n", escape(row.name), widest, escape(row.result))
-                : fmt::format("{0} {1} {0} {2} {0}\n", bar, escape(row.name), escape(row.result));
+  for (const TextRow& row : rows) widest = std::max(widest, row.name.size());
+  auto line = [&](const TextRow& row, std::string_view bar) {
+    out_ += tracker_ == Tracker::Nvidia ? fmt::format("    {:{}}  {}\n", escape(row.name), widest, escape(row.text))
+                                        : fmt::format("{0} {1} {0} {2} {0}\n", bar, escape(row.name), escape(row.text));
   };
   out_ += "\n";
   line(header, tracker_ == Tracker::Jira ? "||" : "|");
   if (tracker_ == Tracker::GitHub) out_ += "|---|---|\n";
-  for (const Row& row : rows) line(row, "|");
+  for (const TextRow& row : rows) line(row, "|");
 }
 
 }  // namespace warpsmith

@@ -3,7 +3,8 @@
 
 #include <array>
 
-#include "harness/triage/finding.hpp"
+#include "generator/program/scalar.hpp"
+#include "harness/support/text.hpp"
 
 namespace warpsmith {
 
@@ -21,7 +22,7 @@ class Markup {
   void paragraph(std::string_view text);
   void list(std::span<const std::string> items);
   void code(std::string_view text, std::string_view language);
-  void table(const Row& header, std::span<const Row> rows);
+  void table(const TextRow& header, std::span<const TextRow> rows);
 
   [[nodiscard]] const std::string& text() const { return out_; }
   /// For a caller that lays text out by itself.

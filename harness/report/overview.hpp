@@ -1,7 +1,7 @@
 // What a campaign has done so far: all that `status` and `report` show.
 #pragma once
 
-#include "harness/triage/finding.hpp"
+#include "harness/model/bug.hpp"
 
 namespace warpsmith {
 
@@ -38,7 +38,7 @@ struct Amount {
 };
 
 struct MetBug {
-  Finding finding;
+  Bug bug;
   double seconds = 0;  ///< When it first showed.
 };
 

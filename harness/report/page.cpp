@@ -17,8 +17,8 @@ using Groups = std::array<std::vector<const MetBug*>, 3>;
 
 Groups by_standing(const Overview& o) {
   Groups groups;
-  for (const MetBug& bug : o.bugs)
-    groups.at(bug.finding.suspect_reference ? Suspect : (bug.finding.known ? Known : New)).push_back(&bug);
+  for (const MetBug& met : o.bugs)
+    groups.at(met.bug.report.suspect_reference ? Suspect : (met.bug.known ? Known : New)).push_back(&met);
   return groups;
 }
 
@@ -39,9 +39,12 @@ std::string verdict(const Overview& o, const Groups& groups) {
 Html caveats(const Overview& o) {
   Html out;
   auto notice = [&](std::string_view text) { out += html(R"(<p class="notice">{}</p>)", text); };
-  if (o.target == "compile") notice("No kernel was run. Only the compiler's crashes, hangs and refusals can show.");
-  if (o.target == "host") notice("Kernels ran only as host code. Wrong code from NVRTC cannot show.");
-  if (o.target == kPtxTarget) notice("The PTX was emulated on the CPU. Wrong code from ptxas cannot show.");
+  const Abilities can = abilities_of(o.target);
+  if (!o.target.empty() && !can.runs_kernels)
+    notice("No kernel was run. Only the compiler's crashes, hangs and refusals can show.");
+  if (can.runs_kernels && !can.sees_front_end)
+    notice("Kernels ran only as host code. Wrong code from NVRTC cannot show.");
+  if (can.stops_at_ptx()) notice("The PTX was emulated on the CPU. Wrong code from ptxas cannot show.");
   if (o.totals.waiting != 0)
     notice(fmt::format("Triage is not finished for {}, so more bugs may come.", counted(o.totals.waiting, "failure")));
   return out;
@@ -79,7 +82,7 @@ Html bug_index(const Groups& groups) {
   Html rows;
   size_t number = 0;
   for (const auto& group : groups) {
-    for (const MetBug* bug : group) rows += index_row(bug->finding, ++number);
+    for (const MetBug* met : group) rows += index_row(met->bug, ++number);
   }
   if (number == 0) return {};
   return html(R"(<div class="card"><table class="index"><thead>{}</thead><tbody>{}</tbody></table></div>)",
@@ -96,8 +99,8 @@ Html bug_cards(const Groups& groups, Standing standing) {
 
 Plot bugs_plot(const Overview& o) {
   std::vector<double> times;
-  for (const MetBug& bug : o.bugs) {
-    if (!bug.finding.suspect_reference) times.push_back(std::min(bug.seconds, o.seconds));
+  for (const MetBug& met : o.bugs) {
+    if (!met.bug.report.suspect_reference) times.push_back(std::min(met.seconds, o.seconds));
   }
   std::ranges::sort(times);
   Plot plot{"Bugs", grouped(times.size()), {{0, 0}}};
@@ -194,7 +197,7 @@ std::vector<Section> sections(const Overview& o, const Groups& groups) {
       {"new", "New", "New bugs", "", bug_cards(groups, New)},
       {"known", "Known", "Known bugs", "", bug_cards(groups, Known)},
       {"suspect", "Suspect", "Suspect reference",
-       "All configurations agree with each other and against the reference, so the fault may be warpsmith's own.",
+       "All levels agree with each other and against the reference, so the fault may be warpsmith's own.",
        bug_cards(groups, Suspect)},
       {"progress", "Progress", "Over time", "", plots(o)},
       {"time", "Time", "Where the time went", "", shares(o.core_seconds, "Activity", "Core time", format_duration)},

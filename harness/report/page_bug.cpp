@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "harness/report/reproducer.hpp"
+#include "harness/bugs/spelling.hpp"
+#include "harness/compilers/registry.hpp"
 #include "harness/report/tracker_text.hpp"
 #include "harness/support/duration.hpp"
 #include "harness/support/privacy.hpp"
@@ -17,53 +18,51 @@ constexpr size_t kLongestKernel = 12000;
 constexpr size_t kLongestLog = 2000;
 constexpr size_t kWordsShown = 4;
 
-bool investigated(const Finding& f) { return !f.blame.stage.empty() && !f.standalone.empty(); }
-
 Html tag(std::string_view tone, std::string_view text) {
   return html(R"(<span class="tag {}">{}</span> )", tone, text);
 }
 
-Html standing(const Finding& f) {
-  if (f.suspect_reference) return tag("warn", "suspect-reference");
-  return f.known ? tag("plain", "known") : tag("bad", "new");
+Html standing(const Bug& bug) {
+  if (bug.report.suspect_reference) return tag("warn", "suspect-reference");
+  return bug.known ? tag("plain", "known") : tag("bad", "new");
 }
 
-Html cautions(const Finding& f) {
+Html cautions(const Sample& sample) {
   Html out;
-  if (f.flaky()) out += tag("warn", "flaky");
-  if (f.emulated()) out += tag("warn", "emulated");
-  if (!investigated(f)) out += tag("warn", "unfinished");
+  if (sample.flaky()) out += tag("warn", "flaky");
+  if (sample.emulated()) out += tag("warn", "emulated");
+  if (!sample.investigated()) out += tag("warn", "unfinished");
   return out;
 }
 
-Html notices(const Finding& f) {
+Html notices(const Sample& sample) {
   Html out;
   auto notice = [&](std::string_view text) { out += html(R"(<p class="notice">{}</p>)", text); };
-  if (f.suspect_reference) notice("Nothing independent confirms the expected output. Do not file this as it is.");
-  if (f.emulated() && !shown_standalone(f))
+  if (sample.suspect_reference) notice("Nothing independent confirms the expected output. Do not file this as it is.");
+  if (sample.emulated() && !sample.verification.ever_shown())
     notice("Found by emulating the PTX on the CPU. Confirm it on a GPU before you file it.");
-  if (!investigated(f)) notice("The investigation is not finished. It goes on when the campaign does.");
+  if (!sample.investigated()) notice("The investigation is not finished. It goes on when the campaign does.");
   return out;
 }
 
-Html facts(const MetBug& bug) {
-  const Finding& f = bug.finding;
+Html facts(const MetBug& met) {
+  const Sample& sample = met.bug.report;
   Html out;
   auto fact = [&](std::string_view name, const std::string& value) {
     if (!value.empty()) out += html("<div><dt>{}</dt><dd>{}</dd></div>", name, scrub(value));
   };
-  fact("Kind", std::string(name_of(f.failure.kind)));
-  fact("Stage", f.blame.stage);
-  fact("Lowest level", f.blame.lowest_level);
-  fact("Seen", counted(f.count, "time"));
-  fact("First after", format_duration(bug.seconds));
-  fact("Reliability", f.reliability());
+  fact("Kind", std::string(name_of(sample.failure.kind)));
+  fact("Stage", stage_of(sample));
+  fact("Lowest level", sample.blame.lowest_level);
+  fact("Seen", counted(met.bug.tally.count, "time"));
+  fact("First after", format_duration(met.seconds));
+  fact("Reliability", reliability_of(sample));
   return html(R"(<dl class="facts">{}</dl>)", out);
 }
 
-Html kernel(const Finding& f) {
-  const std::string_view source = trim(f.subject.source);
-  const Reduction& r = f.reduction;
+Html kernel(const Sample& sample) {
+  const std::string_view source = trim(sample.subject.source);
+  const Reduction& r = sample.reduction;
   const std::string size = r.from_statements == 0 ? "not reduced"
                                                   : fmt::format("reduced from {} to {}", r.from_statements,
                                                                 counted(r.to_statements, "statement"));
@@ -74,12 +73,12 @@ Html kernel(const Finding& f) {
 }
 
 /// The oracle's first wrong word, and the next ones of its buffer. Approximate values may differ, and are left out.
-std::vector<Mismatch> wrong_words(const Finding& f) {
-  const Mismatch& first = *f.mismatch;
+std::vector<Mismatch> wrong_words(const Sample& sample) {
+  const Mismatch& first = *sample.mismatch;
   std::vector<Mismatch> words{first};
-  if (first.launch >= std::min(f.subject.expected.size(), f.actual.size())) return words;
-  const ExpectedOutput& expected = f.subject.expected[first.launch];
-  const std::vector<std::string>& actual = f.actual[first.launch].buffers;
+  if (first.launch >= std::min(sample.subject.expected.size(), sample.actual.size())) return words;
+  const ExpectedOutput& expected = sample.subject.expected[first.launch];
+  const std::vector<std::string>& actual = sample.actual[first.launch].buffers;
   if (first.argument >= std::min(expected.buffers.size(), actual.size())) return words;
   const std::string& wanted = expected.buffers[first.argument];
   const std::string& got = actual[first.argument];
@@ -94,12 +93,12 @@ std::vector<Mismatch> wrong_words(const Finding& f) {
   return words;
 }
 
-Html word_table(const Finding& f) {
-  const Mismatch& m = *f.mismatch;
-  const auto& launches = f.subject.launches;
+Html word_table(const Sample& sample) {
+  const Mismatch& m = *sample.mismatch;
+  const auto& launches = sample.subject.launches;
   const bool named = m.launch < launches.size() && m.argument < launches[m.launch].arguments.size();
   Html rows;
-  for (const Mismatch& word : wrong_words(f)) {
+  for (const Mismatch& word : wrong_words(sample)) {
     const std::string wanted = fmt::format("{:#010x}", word.expected);
     Html got;
     for (size_t i = 0; const char digit : fmt::format("{:#010x}", word.actual))
@@ -112,52 +111,55 @@ Html word_table(const Finding& f) {
               rows);
 }
 
-Html outcome(const Finding& f) {
-  if (f.mismatch && f.mismatch->wrong_words != 0) return word_table(f);
-  const bool compiling = is_compile_time(f.failure.kind);
-  Html out = html(R"(<h4>Expected and actual</h4><table><tbody><tr><th>Expected</th><td>{}</td></tr>
+Html outcome(const Sample& sample) {
+  if (sample.mismatch && sample.mismatch->wrong_words != 0) return word_table(sample);
+  const bool compiling = is_compile_time(sample.failure.kind);
+  Html out =
+      html(R"(<h4>Expected and actual</h4><table><tbody><tr><th>Expected</th><td>{}</td></tr>
 <tr><th>Actual</th><td class="bad">{}</td></tr></tbody></table>)",
-                  compiling ? "the kernel compiles" : "the kernel ends with no error",
-                  f.failure.detail.empty() ? std::string(name_of(f.failure.kind)) : scrub(f.failure.detail));
-  if (compiling && !trim(f.log).empty())
-    out += html(R"(<pre class="log" tabindex="0">{}</pre>)", scrub(trim(f.log)).substr(0, kLongestLog));
+           compiling ? "the kernel compiles" : "the kernel ends with no error",
+           sample.failure.detail.empty() ? std::string(name_of(sample.failure.kind)) : scrub(sample.failure.detail));
+  if (compiling && !trim(sample.log).empty())
+    out += html(R"(<pre class="log" tabindex="0">{}</pre>)", scrub(trim(sample.log)).substr(0, kLongestLog));
   return out;
 }
 
-Html versions(const Finding& f) {
+Html versions(const Sample& sample) {
   Html rows;
   auto add = [&](std::string_view compiler, const Row& row) {
-    const char* tone = row.result == kOk ? "good" : (row.result.starts_with(kNotTried) ? "faint" : "bad");
-    rows +=
-        html(R"(<tr><th>{} {}</th><td class="{}">{}</td></tr>)", compiler, scrub(row.name), tone, scrub(row.result));
+    const char* tone = row.cell.ok() ? "good" : (row.cell.state == Cell::State::NotTried ? "faint" : "bad");
+    rows += html(R"(<tr><th>{} {}</th><td class="{}">{}</td></tr>)", compiler, scrub(row.name), tone,
+                 scrub(row.cell.text()));
   };
-  if (f.blame.toolkits.empty()) add("NVRTC", {f.versions.toolkit, std::string(name_of(f.failure.kind))});
-  for (const Row& row : f.blame.toolkits) add("NVRTC", row);
-  for (const Row& row : f.blame.nvcc) add("nvcc", row);
-  return html("<h4>Versions <small>sm_{} at {}</small></h4><table><tbody>{}</tbody></table>", f.versions.arch,
-              scrub(f.failure.level), rows);
+  if (sample.blame.toolkits.empty())
+    add(compiler_of(sample).info().title, {sample.setup.toolkit, Cell::failing(sample.failure.kind)});
+  for (const Row& row : sample.blame.toolkits) add(compiler_of(sample).info().title, row);
+  for (const Row& row : sample.blame.nvcc) add("nvcc", row);
+  return html("<h4>Versions <small>{} at {}</small></h4><table><tbody>{}</tbody></table>", sample.setup.arch.name(),
+              scrub(sample.failure.level), rows);
 }
 
-Html workarounds(const Finding& f) {
+Html workarounds(const Sample& sample) {
   Html items;
-  for (const std::string& advice : f.blame.workarounds) items += html("<li>{}</li>", with_code(scrub(advice)));
+  for (const std::string& advice : sample.blame.workarounds) items += html("<li>{}</li>", with_code(scrub(advice)));
   if (!items.markup.empty()) return html("<h4>Workarounds <small>each works by itself</small></h4><ul>{}</ul>", items);
   return html(R"(<h4>Workarounds</h4><p class="faint">{}</p>)",
-              f.blame.stage.empty() ? "None has been tried yet." : "None was found.");
+              !sample.blame.done() ? "None has been tried yet." : "None was found.");
 }
 
-Html reproducer(const Finding& f) {
-  const std::string text = f.standalone.empty() ? "not run yet" : scrub(f.standalone);
-  const size_t colon = std::min(text.find(':'), text.size());
-  return html(R"(<h4>Reproducer</h4><p><span class="{}">{}</span>{}</p><p><code>crashes/{}</code></p>)",
-              shown_standalone(f) ? "good" : "warn", text.substr(0, colon), text.substr(colon), scrub(f.id));
+Html reproducer(const Bug& bug) {
+  const Verification& verification = bug.report.verification;
+  const std::string text =
+      verification.state == Verification::State::NotTried ? "not run yet" : scrub(text_of(verification));
+  return html(R"(<h4>Reproducer</h4><p><span class="{}">{}</span></p><p><code>crashes/{}</code></p>)",
+              verification.ever_shown() ? "good" : "warn", text, scrub(bug.id));
 }
 
-Html report(const Finding& f) {
+Html report(const Bug& bug) {
   try {
     return html(R"(<button type="button" aria-live="polite" hidden>Copy report</button>
 <details><summary>Report text</summary><pre class="log" tabindex="0">{}</pre></details>)",
-                report_text(f, Tracker::GitHub));
+                report_text(bug, Tracker::GitHub));
   } catch (const std::exception& error) {
     // One damaged finding must not cost the whole page.
     return html(R"(<p class="warn">There is no report text: {}</p>)", scrub(error.what()));
@@ -171,26 +173,28 @@ Html index_head() {
               R"(<th class="wide">Stage</th><th class="wide">Reproducer</th><th class="number">Seen</th></tr>)");
 }
 
-Html index_row(const Finding& f, size_t number) {
+Html index_row(const Bug& bug, size_t number) {
+  const Sample& sample = bug.report;
   return html(R"(<tr><td class="number faint">{0}</td><td class="grow"><a href="#bug-{0}">{1}</a> {2}{3}</td>)"
               R"(<td class="wide">{4}</td><td class="wide">{5}</td><td class="wide {6}">{7}</td>)"
               R"(<td class="number">{8}</td></tr>
 )",
-              number, scrub(f.title()), standing(f), cautions(f), name_of(f.failure.kind), scrub(f.blame.stage),
-              shown_standalone(f) ? "good" : "faint", shown_standalone(f) ? "verified" : "not verified",
-              grouped(f.count));
+              number, scrub(title_of(bug)), standing(bug), cautions(sample), name_of(sample.failure.kind),
+              scrub(stage_of(sample)), sample.verification.ever_shown() ? "good" : "faint",
+              sample.verification.ever_shown() ? "verified" : "not verified", grouped(bug.tally.count));
 }
 
-Html bug_card(const MetBug& bug, size_t number) {
-  const Finding& f = bug.finding;
+Html bug_card(const MetBug& met, size_t number) {
+  const Bug& bug = met.bug;
+  const Sample& sample = bug.report;
   return html(R"(<article class="card bug" id="bug-{0}">
 <header><h3><a href="#bug-{0}">{0}</a> {1} {2}{3}</h3>{4}{5}</header>
 <div class="columns"><div>{6}{7}</div>
 <div>{8}{9}{10}</div></div>
 <footer>{11}</footer></article>
 )",
-              number, scrub(f.title()), standing(f), cautions(f), facts(bug), notices(f), kernel(f), outcome(f),
-              versions(f), workarounds(f), reproducer(f), report(f));
+              number, scrub(title_of(bug)), standing(bug), cautions(sample), facts(met), notices(sample),
+              kernel(sample), outcome(sample), versions(sample), workarounds(sample), reproducer(bug), report(bug));
 }
 
 }  // namespace warpsmith

@@ -8,8 +8,8 @@ namespace warpsmith {
 
 /// The head of the table whose rows are below.
 Html index_head();
-Html index_row(const Finding& finding, size_t number);
+Html index_row(const Bug& bug, size_t number);
 
-Html bug_card(const MetBug& bug, size_t number);
+Html bug_card(const MetBug& met, size_t number);
 
 }  // namespace warpsmith

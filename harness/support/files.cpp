@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <glob.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -129,6 +130,24 @@ std::optional<fs::path> find_program(const std::string& name) {
 }
 
 fs::path program_folder() { return fs::read_symlink("/proc/self/exe").parent_path(); }
+
+fs::path build_prefix() {
+  // An installed program must not depend on what its builder happens to have, or others may not read.
+  return fs::exists(program_folder() / "CMakeCache.txt") ? fs::path(WARPSMITH_BUILD_PREFIX) : program_folder();
+}
+
+std::vector<fs::path> matching_paths(const fs::path& folder, const std::string& pattern) {
+  std::string escaped;
+  for (char c : folder.string())
+    escaped += contains("*?[]{}\\", std::string_view(&c, 1)) ? std::string{'\\', c} : std::string{c};
+  glob_t found{};
+  std::vector<fs::path> paths;
+  if (!folder.empty() && ::glob((escaped + "/" + pattern).c_str(), GLOB_BRACE, nullptr, &found) == 0) {
+    paths.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  }
+  ::globfree(&found);
+  return paths;
+}
 
 fs::path cache_folder() {
   if (const std::string own = environment("WARPSMITH_CACHE"); !own.empty()) return fs::absolute(own);

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace warpsmith {
 
@@ -66,5 +67,10 @@ std::optional<fs::path> find_program(const std::string& name);
 /// Where this program and its helpers are.
 fs::path program_folder();
 fs::path cache_folder();
+/// The environment that warpsmith was built in. For an installed program, a folder that has no such tools.
+fs::path build_prefix();
+
+/// The paths under `folder` that match a glob pattern. The folder's own name is taken literally.
+std::vector<fs::path> matching_paths(const fs::path& folder, const std::string& pattern);
 
 }  // namespace warpsmith

@@ -2,11 +2,21 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
 
 namespace warpsmith {
+
+/// A line of a table that is printed.
+struct TextRow {
+  std::string name;
+  std::string text;
+};
+
+/// Takes a line for the user. It may be called from any thread.
+using Announce = std::function<void(const std::string&)>;
 
 /// An empty text has no parts.
 std::vector<std::string> split(std::string_view text, char separator);

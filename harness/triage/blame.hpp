@@ -5,17 +5,17 @@
 
 namespace warpsmith {
 
-/// The compilers that a bug is tried on, besides the lab's own.
-struct Compilers {
-  std::vector<Toolkit> toolkits;
-  std::optional<Toolkit> nvcc;
+/// What a bug is tried on, besides the lab's own toolkit.
+struct OtherToolkits {
+  std::vector<Toolkit> toolkits{};  ///< The versions of the lab's compiler, oldest first.
+  std::optional<Toolkit> sibling{};
 
-  static Compilers find(Lab& lab);
+  static OtherToolkits find(const Lab& lab);
 };
 
-Blame blame(Lab& lab, const Finding& finding, const Compilers& compilers, Meter* meter = nullptr);
+Blame blame(const Lab& lab, const Sample& sample, const OtherToolkits& others, Meter* meter = nullptr);
 
-/// The PTX, and the SASS of the failing and of a good level where there is a disassembler.
-FileSet listings(Lab& lab, const Finding& finding, Meter* meter = nullptr);
+/// Of the levels that differ only in effort, the highest at which the bug does not show. Null if there is none.
+const Level* best_good_level(const Compiler& compiler, const Blame& blame);
 
 }  // namespace warpsmith

@@ -1,26 +1,25 @@
-// Decides whether a failure is there, and turns it into a finding.
+// Decides whether a failure is there, and turns it into a sample.
 #pragma once
 
-#include "harness/execute/lab.hpp"
-#include "harness/triage/finding.hpp"
+#include "harness/lab/lab.hpp"
 
 namespace warpsmith {
 
-/// The failure that a verdict names, at its plainest level: O3 if that fails.
-Failure failure_of(const Verdict& verdict, std::span<const Outcome> outcomes);
+/// The failure that a verdict names, at its plainest level: the main one if that fails.
+Failure failure_of(const Compiler& compiler, const Verdict& verdict, std::span<const Outcome> outcomes);
 
 /// Whether this outcome of the case is that failure.
 bool shows(const Failure& failure, const Case& subject, const Outcome& outcome);
-
-/// For a row of a table, as in "wrong-output: word 3 is 0x1 for 0x2".
-std::string result_text(const Case& subject, const Outcome& outcome);
 
 /// Whether both runs fail in one kind of way and, if that is a wrong output, with the same words.
 bool fail_alike(const Case& subject, const Outcome& one, const Outcome& other);
 
 /// A trial in which hangs cost little. Kernels take microseconds and compiles milliseconds, so these limits are
 /// still wide; what they find is confirmed under the full ones.
-Trial brisk_trial(const Failure& failure, Meter* meter);
+Trial quick_trial(const Failure& failure, Meter* meter);
+
+/// How a case does at one level, as blame's tables show it. It gets up to `tries` chances to fail.
+Cell try_cell(const Lab& lab, const Case& subject, const Level& level, const Trial& trial, unsigned tries);
 
 struct Search {
   unsigned tries = 1;       ///< A flaky failure needs several chances.
@@ -32,17 +31,14 @@ struct Search {
 enum class Answer : u8 { Unknown, Passes, FailsOtherwise, Fails };
 
 /// Tries the cases, many in a compile and on several cores.
-std::vector<Answer> try_cases(Lab& lab, std::span<const Case> cases, const Failure& failure, const Trial& trial,
+std::vector<Answer> try_cases(const Lab& lab, std::span<const Case> cases, const Failure& failure, const Trial& trial,
                               const Search& search = {});
 /// The same, for a caller to whom only the failure itself matters.
-std::vector<bool> which_fail(Lab& lab, std::span<const Case> cases, const Failure& failure, const Trial& trial,
+std::vector<bool> which_fail(const Lab& lab, std::span<const Case> cases, const Failure& failure, const Trial& trial,
                              const Search& search = {});
 
 /// Runs the case alone, in new processes and under the full limits, until it is clear how often it fails.
 /// Nothing if it never does.
-std::optional<Finding> confirm(Lab& lab, const Case& subject, const Failure& failure, Meter* meter = nullptr);
-
-/// Gives the finding the name of its folder.
-void name_finding(Finding& finding);
+std::optional<Sample> confirm(const Lab& lab, const Case& subject, const Failure& failure, Meter* meter = nullptr);
 
 }  // namespace warpsmith

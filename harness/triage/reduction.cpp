@@ -2,8 +2,8 @@
 
 #include "generator/program/text.hpp"
 #include "generator/program/walk.hpp"
+#include "generator/reduce/reduce.hpp"
 #include "generator/reference/reference.hpp"
-#include "generator/rewrite/reduce.hpp"
 
 namespace warpsmith {
 namespace {
@@ -19,22 +19,21 @@ constexpr double kSafelyOverLimit = 1.5;
 /// The rounds of one reduction, which share its time.
 class Rounds {
  public:
-  Rounds(Lab& lab, Program program, const Failure& failure, const ReductionBudget& budget)
+  Rounds(const Lab& lab, Program program, const Failure& failure, const ReductionBudget& budget)
       : lab_(lab), failure_(failure), budget_(budget), reduced_{std::move(program)} {}
 
   void shrink(Trial trial, bool alone) {
-    trial.minimal = !alone;
+    trial.build.minimal = !alone;
     const StillFails still_fails = [&](std::span<const Candidate> candidates, bool first_only) {
       std::vector<Case> cases;
       cases.reserve(candidates.size());
       for (const Candidate& candidate : candidates) cases.push_back(make_case(candidate.program, candidate.expected));
       return which_fail(lab_, cases, failure_, trial, {budget_.tries, first_only, alone});
     };
-    // A hang costs its time limit, and a fault a new executor.
-    const bool dear = failure_.kind >= Kind::CompilerHang && failure_.kind != Kind::WrongOutput;
     std::vector<Program> earlier = std::move(reduced_.earlier);
     reduced_ = reduce(std::move(reduced_.program), still_fails,
-                      {.failures_are_dear = dear, .out_of_time = [&] { return clock_.seconds() > budget_.seconds; }});
+                      {.failures_are_costly = is_costly(failure_.kind),
+                       .out_of_time = [&] { return clock_.seconds() > budget_.seconds; }});
     // A stricter test may have to step back past the start of this round.
     std::ranges::move(reduced_.earlier, std::back_inserter(earlier));
     reduced_.earlier = std::move(earlier);
@@ -45,7 +44,7 @@ class Rounds {
   /// Steps back to the last program that also fails alone in a new process. Returns whether it had to.
   /// A step can make a failure lean on the kernels around it, or on what earlier ones left in registers.
   bool step_back(Trial trial) {
-    trial.lane = Lane::Fresh;
+    trial.queue = Queue::Fresh;
     auto stands = [&](const Program& program) {
       return static_cast<bool>(which_fail(lab_, std::array{case_of(program)}, failure_, trial,
                                           {.tries = budget_.tries, .first_only = true})[0]);
@@ -68,7 +67,7 @@ class Rounds {
   }
 
  private:
-  Lab& lab_;
+  const Lab& lab_;
   const Failure& failure_;
   const ReductionBudget& budget_;
   Reduced reduced_;
@@ -79,13 +78,9 @@ class Rounds {
 
 }  // namespace
 
-unsigned tries_for(const Finding& finding) {
-  return finding.flaky() ? std::min(3 * finding.tries / std::max(finding.reproduced, 1U), 12U) : 1;
-}
-
-std::optional<Finding> reduce_failure(Lab& lab, const Case& original, const Failure& failure,
-                                      const ReductionBudget& budget) {
-  Trial trial = brisk_trial(failure, budget.meter);
+std::optional<Sample> reduce_failure(const Lab& lab, const Case& original, const Failure& failure,
+                                     const ReductionBudget& budget) {
+  Trial trial = quick_trial(failure, budget.meter);
   Rounds rounds(lab, *original.program, failure, budget);
   rounds.shrink(trial, false);
   if (rounds.step_back(trial)) {
@@ -94,24 +89,24 @@ std::optional<Finding> reduce_failure(Lab& lab, const Case& original, const Fail
   }
   const Case smallest = rounds.smallest();
 
-  // A rare configuration is not part of the bug if the usual one now fails too.
+  // A rare level is not part of the bug if the usual one now fails too.
   Failure plainest = failure;
-  plainest.level = "O3";
-  if (failure.level == "O3" || !which_fail(lab, {&smallest, 1}, plainest, trial, {.tries = budget.tries})[0])
+  plainest.level = lab.compiler().main_level().name;
+  if (failure.level == plainest.level || !which_fail(lab, {&smallest, 1}, plainest, trial, {.tries = budget.tries})[0])
     plainest = failure;
-  std::optional<Finding> finding = confirm(lab, smallest, plainest, budget.meter);
+  std::optional<Sample> sample = confirm(lab, smallest, plainest, budget.meter);
   // Where the compiler's time grows with the program, the last steps leave one that is only slow.
-  if (!finding && failure.kind == Kind::CompilerHang) {
-    trial.compile_share = kSafelyOverLimit;
+  if (!sample && failure.kind == Kind::CompilerHang) {
+    trial.build.time_share = kSafelyOverLimit;
     rounds.step_back(trial);
     rounds.shrink(trial, true);
-    finding = confirm(lab, rounds.smallest(), failure, budget.meter);
+    sample = confirm(lab, rounds.smallest(), failure, budget.meter);
   }
-  if (!finding) finding = confirm(lab, original, failure, budget.meter);
-  if (!finding) return finding;
-  finding->reduction = rounds.figures(*original.program, *finding->subject.program);
-  finding->attachments[kOriginalFile] = to_text(*original.program);
-  return finding;
+  if (!sample) sample = confirm(lab, original, failure, budget.meter);
+  if (!sample) return sample;
+  sample->reduction = rounds.figures(*original.program, *sample->subject.program);
+  sample->original[kOriginalFile] = to_text(*original.program);
+  return sample;
 }
 
 }  // namespace warpsmith

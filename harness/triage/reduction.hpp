@@ -11,12 +11,9 @@ struct ReductionBudget {
   Meter* meter = nullptr;
 };
 
-/// The tries that a candidate needs to show a failure as flaky as this one.
-unsigned tries_for(const Finding& finding);
-
 /// The reduced case, confirmed alone. If that fails, the original, confirmed; or nothing if neither fails.
 /// The case must have a program.
-std::optional<Finding> reduce_failure(Lab& lab, const Case& original, const Failure& failure,
-                                      const ReductionBudget& budget);
+std::optional<Sample> reduce_failure(const Lab& lab, const Case& original, const Failure& failure,
+                                     const ReductionBudget& budget);
 
 }  // namespace warpsmith

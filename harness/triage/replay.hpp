@@ -1,4 +1,4 @@
-// Tries a stored finding on another toolkit or machine.
+// Tries a stored sample on another toolkit or machine.
 #pragma once
 
 #include "harness/triage/confirm.hpp"
@@ -6,14 +6,22 @@
 namespace warpsmith {
 
 struct Replay {
-  enum class Result : u8 { Remains, Absent, FailsOtherwise, NotTried };
+  enum class Result : u8 {
+    Remains,
+    Fixed,   ///< It does not show, in a toolkit that is newer than the first that had it.
+    Absent,  ///< It does not show, in an older toolkit or on another architecture.
+    FailsOtherwise,
+    NotTried,
+  };
   Result result = Result::NotTried;
   /// How it fails here, or why it was not tried.
   std::string detail{};
 };
-inline constexpr std::array<std::string_view, 4> kReplayNames{"remains", "absent", "fails-otherwise", "not-tried"};
 
-/// Absent only if this lab can show the bug: the emulator, for one, sees nothing of what ptxas does.
-Replay replay(Lab& lab, const Finding& finding, const Trial& trial);
+inline constexpr std::array<std::string_view, 5> kReplayNames{"remains", "fixed", "absent", "fails-otherwise",
+                                                              "not-tried"};
+
+/// Fixed or absent only if this lab can show the bug: the emulator, for one, sees nothing of what ptxas does.
+Replay replay(const Lab& lab, const Sample& sample, const Trial& trial);
 
 }  // namespace warpsmith

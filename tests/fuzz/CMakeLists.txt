@@ -4,21 +4,20 @@
 # libraries supply only the rest.
 file(GLOB sanitized_sources CONFIGURE_DEPENDS
      ../../generator/program/*.cpp ../../generator/reference/*.cpp ../../generator/emit/*.cpp
-     ../../generator/mutation/*.cpp ../../harness/ptx/*.cpp ../../harness/feedback/*.cpp)
-foreach(source generator/rewrite/mutate generator/rewrite/tidy harness/support/duration harness/support/privacy
-        harness/support/text harness/support/toml harness/support/words harness/campaign/profile_file harness/compile/compiler
-        harness/compile/configuration harness/execute/host_source harness/execute/lab harness/triage/finding_files
-        harness/triage/source_file)
+     ../../generator/mutate/*.cpp ../../harness/ptx/*.cpp ../../harness/feedback/*.cpp)
+foreach(source generator/edit/tidy harness/support/duration harness/support/privacy harness/support/text
+        harness/support/toml harness/support/words harness/model/arch harness/model/message harness/compilers/compiler
+        harness/compilers/toolkit harness/targets/host_source harness/check/source_file harness/bugs/bug_files
+        harness/bugs/launch_files harness/bugs/spelling harness/bugs/stored_json harness/campaign/profile_file)
   list(APPEND sanitized_sources ${PROJECT_SOURCE_DIR}/${source}.cpp)
 endforeach()
 add_library(sanitized STATIC EXCLUDE_FROM_ALL ${sanitized_sources})
-target_link_libraries(sanitized PUBLIC harness nlohmann_json::nlohmann_json)
-target_compile_definitions(sanitized PUBLIC _GLIBCXX_ASSERTIONS WARPSMITH_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-                           $<TARGET_PROPERTY:harness,COMPILE_DEFINITIONS>)
+target_link_libraries(sanitized PUBLIC check campaign nlohmann_json::nlohmann_json)
+target_compile_definitions(sanitized PUBLIC _GLIBCXX_ASSERTIONS WARPSMITH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(sanitized PUBLIC -O1 -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link
                        -fno-sanitize-recover=all)
 target_link_options(sanitized PUBLIC -fsanitize=address,undefined,fuzzer)
-target_precompile_headers(sanitized PRIVATE ${WARPSMITH_COMMON_HEADERS})
+target_precompile_headers(sanitized PRIVATE ${common_headers})
 
 add_custom_target(fuzzers)
 file(GLOB fuzz_sources CONFIGURE_DEPENDS *.cpp)

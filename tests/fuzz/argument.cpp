@@ -1,8 +1,8 @@
 // An --arg is refused, or else it gives the launch one argument with some bytes.
 #include <algorithm>
 
+#include "harness/check/source_file.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/triage/source_file.hpp"
 #include "tests/fuzz/target.hpp"
 
 using namespace warpsmith;

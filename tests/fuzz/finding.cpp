@@ -1,6 +1,5 @@
 // The input stands for each JSON file of a finding in turn. The finding is refused, or else it round-trips.
-#include "harness/triage/finding.hpp"
-
+#include "harness/bugs/bug_files.hpp"
 #include "harness/support/errors.hpp"
 #include "tests/fuzz/target.hpp"
 
@@ -17,7 +16,7 @@ void write_all(const fs::path& folder, const FileSet& files) {
 extern "C" int LLVMFuzzerTestOneInput(const u8* data, size_t size) {
   static const TemporaryFolder folder;
   static const FileSet sound = [] {
-    FileSet files = finding_files(load_finding(WARPSMITH_SOURCE_DIR "/tests/fixtures/formats/finding-1"));
+    FileSet files = bug_files(load_bug(WARPSMITH_SOURCE_DIR "/tests/fixtures/formats/finding-1"));
     files.erase(kProgramFile);
     write_all(folder.path(), files);
     return files;
@@ -27,16 +26,16 @@ extern "C" int LLVMFuzzerTestOneInput(const u8* data, size_t size) {
   for (const char* name : text.starts_with('{') ? std::vector{"finding.json"}
                                                 : std::vector{"inputs.json", "expected.json", "actual.json"}) {
     write_scratch_file(folder.path() / name, text);
-    std::optional<Finding> finding;
+    std::optional<Bug> finding;
     try {
-      finding = load_finding(folder.path());
+      finding = load_bug(folder.path());
     } catch (const UsageError&) {
       write_scratch_file(folder.path() / name, sound.at(name));
       continue;
     }
-    const FileSet files = finding_files(*finding);
+    const FileSet files = bug_files(*finding);
     write_all(folder.path(), files);
-    fuzz::expect(finding_files(load_finding(folder.path())).at("inputs.json") == files.at("inputs.json"),
+    fuzz::expect(bug_files(load_bug(folder.path())).at("inputs.json") == files.at("inputs.json"),
                  "what was stored opens again");
     write_all(folder.path(), sound);
   }

@@ -1,7 +1,8 @@
 // Whatever a compiler prints becomes one short line that is safe on a terminal.
+#include "harness/model/message.hpp"
+
 #include <algorithm>
 
-#include "harness/compile/compiler.hpp"
 #include "harness/support/privacy.hpp"
 #include "harness/support/text.hpp"
 #include "tests/fuzz/target.hpp"

@@ -1,5 +1,5 @@
 // Mutate, validate, print, parse again. The input gives a seed, and then one byte for each generation.
-#include "generator/rewrite/mutate.hpp"
+#include "generator/mutate/mutate.hpp"
 
 #include <fuzzer/FuzzedDataProvider.h>
 

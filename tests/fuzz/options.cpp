@@ -1,5 +1,5 @@
 // The input as --levels, --arch and a version is refused, or else it reads back from its printed form.
-#include "harness/execute/lab.hpp"
+#include "harness/compilers/nvrtc.hpp"
 #include "harness/support/errors.hpp"
 #include "tests/fuzz/target.hpp"
 
@@ -10,15 +10,15 @@ namespace {
 void read_levels(std::string_view text) {
   auto names = [](std::string_view list) {
     std::string all;
-    for (const Configuration& level : parse_levels(list)) all += level.name + ",";
+    for (const Level& level : nvrtc().parse_levels(list)) all += level.name + ",";
     return all;
   };
   fuzz::expect(names(names(text)) == names(text), "levels read back");
 }
 
 void read_arch(std::string_view text) {
-  const unsigned arch = parse_arch(text);
-  fuzz::expect(parse_arch("sm_" + std::to_string(arch)) == arch, "an architecture reads back");
+  const Arch arch = parse_arch(text);
+  fuzz::expect(parse_arch(arch.name()) == arch, "an architecture reads back");
 }
 
 void read_version(std::string_view text) {

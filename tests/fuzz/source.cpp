@@ -1,10 +1,10 @@
 // A user's source, with headers that include each other, is refused or inlined, and then wrapped for the host.
 #include <algorithm>
 
-#include "harness/execute/host_source.hpp"
+#include "harness/check/source_file.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
-#include "harness/triage/source_file.hpp"
+#include "harness/targets/host_source.hpp"
 #include "tests/fuzz/target.hpp"
 
 using namespace warpsmith;

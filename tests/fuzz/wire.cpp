@@ -1,6 +1,6 @@
 // The body of a message of each type is refused, or else it packs to the same bytes.
-#include "harness/compile/protocol.hpp"
-#include "harness/execute/protocol.hpp"
+#include "harness/sandbox/compile_protocol.hpp"
+#include "harness/sandbox/run_protocol.hpp"
 #include "tests/fuzz/target.hpp"
 
 using namespace warpsmith;

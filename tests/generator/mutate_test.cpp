@@ -1,15 +1,15 @@
-#include "generator/rewrite/mutate.hpp"
+#include "generator/mutate/mutate.hpp"
 
 #include "generator/emit/cuda.hpp"
 #include "generator/grammar/generate.hpp"
-#include "generator/mutation/bulk.hpp"
-#include "generator/mutation/mutant.hpp"
+#include "generator/mutate/liveness.hpp"
+#include "generator/mutate/mutant.hpp"
+#include "generator/mutate/size.hpp"
 #include "generator/program/text.hpp"
 #include "generator/program/validate.hpp"
 #include "generator/program/walk.hpp"
 #include "generator/reference/reference.hpp"
-#include "generator/rewrite/liveness.hpp"
-#include "generator/rewrite/triggers.hpp"
+#include "generator/triggers/triggers.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace warpsmith::test {
@@ -92,7 +92,7 @@ TEST(Mutate, AThousandGenerationsKeepTheUsualSizeAndStayAlive) {
   for (int generation = 0; generation < 1000; ++generation) {
     auto child = generation % 5 == 0 ? splice(program, random.pick(donors), {}, random) : mutate(program, {}, random);
     if (child && guard_and_run(*child)) program = std::move(*child);
-    sizes.push_back(mutation::bulk_of(program).nodes);
+    sizes.push_back(mutation::size_of(program).nodes);
     if (const auto shown = generation % 5 == 0 ? change_shows(program, random) : std::nullopt) ++shows[*shown ? 1 : 0];
   }
   std::ranges::sort(sizes);

@@ -1,19 +1,19 @@
 #include "generator/emit/cuda.hpp"
 #include "generator/program/walk.hpp"
+#include "generator/reduce/reduce.hpp"
 #include "generator/reference/reference.hpp"
-#include "generator/rewrite/reduce.hpp"
-#include "generator/rewrite/triggers.hpp"
-#include "generator/rewrite/workarounds.hpp"
+#include "generator/triggers/triggers.hpp"
+#include "generator/triggers/workarounds.hpp"
 #include "harness/campaign/profiles.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace warpsmith::test {
 namespace {
 
-using Bug = std::function<bool(const Program&)>;
+using Miscompiles = std::function<bool(const Program&)>;
 
 /// A predicate that also checks the reducer's promise: every candidate is valid.
-StillFails predicate(const Bug& bug, size_t* failures = nullptr) {
+StillFails predicate(const Miscompiles& bug, size_t* failures = nullptr) {
   return [=](std::span<const Candidate> candidates, bool first_only) {
     std::vector<bool> fails(candidates.size());
     for (size_t i = 0; i < candidates.size(); ++i) {
@@ -27,7 +27,7 @@ StillFails predicate(const Bug& bug, size_t* failures = nullptr) {
 }
 
 /// A compiler that takes every `from` for a `to`.
-Bug confuses(const std::string& from, const std::string& to) {
+Miscompiles confuses(const std::string& from, const std::string& to) {
   return [=](const Program& program) {
     Program wrong = program;
     each_expr(wrong, [&](Expr& e) {
@@ -40,7 +40,7 @@ Bug confuses(const std::string& from, const std::string& to) {
 }
 
 TEST(Reducer, GetsWrongCodeDownToAStatementOrTwoInEveryProfile) {
-  const Bug bug = confuses("max", "min");
+  const Miscompiles bug = confuses("max", "min");
   for (const Profile& profile : named_profiles()) {
     const std::vector<Case> cases = ProfileMix(profile.name).cases(0, 40, {});
     const auto failing = std::ranges::find_if(cases, [&](const Case& c) { return bug(*c.program); });
@@ -58,7 +58,7 @@ TEST(Reducer, KeepsEachConstructThatAFailureNeedsAndLittleElse) {
   for (const char* trait :
        {"goto-into-loop", "switch", "barrier", "shuffle", "atomic_cas", "recursion", "function-pointer", "union",
         "bit-field", "copy", "pointer", "sin", "half_fma", "last-block"}) {
-    const Bug bug = [&](const Program& p) { return traits_of(p).contains(trait); };
+    const Miscompiles bug = [&](const Program& p) { return traits_of(p).contains(trait); };
     const auto failing = std::ranges::find_if(cases, [&](const Case& c) { return bug(*c.program); });
     ASSERT_NE(failing, cases.end()) << trait;
     const Program reduced = reduce(*failing->program, predicate(bug)).program;
@@ -67,16 +67,16 @@ TEST(Reducer, KeepsEachConstructThatAFailureNeedsAndLittleElse) {
   }
 }
 
-TEST(Reducer, RunsFewFailuresWhereTheyAreDear) {
-  const Bug bug = [](const Program& p) { return traits_of(p).contains("goto-into-loop"); };
+TEST(Reducer, RunsFewFailuresWhereTheyAreCostly) {
+  const Miscompiles bug = [](const Program& p) { return traits_of(p).contains("goto-into-loop"); };
   const std::vector<Case> cases = ProfileMix("control").cases(0, 40, {});
   const Program& program = *std::ranges::find_if(cases, [&](const Case& c) { return bug(*c.program); })->program;
   size_t cheap = 0;
-  size_t dear = 0;
+  size_t costly = 0;
   reduce(program, predicate(bug, &cheap));
-  EXPECT_LE(count_statements(reduce(program, predicate(bug, &dear), {.failures_are_dear = true}).program), 3);
-  EXPECT_LE(dear, 20);
-  EXPECT_LT(dear, cheap);
+  EXPECT_LE(count_statements(reduce(program, predicate(bug, &costly), {.failures_are_costly = true}).program), 3);
+  EXPECT_LE(costly, 20);
+  EXPECT_LT(costly, cheap);
 }
 
 TEST(Reducer, StopsWhenTheTimeIsUp) {

@@ -1,7 +1,7 @@
 // Whole campaigns, through the real program.
 #include <csignal>
 
-#include "harness/triage/finding.hpp"
+#include "harness/model/bug.hpp"
 #include "tests/support/campaigns.hpp"
 
 namespace warpsmith::test {
@@ -21,13 +21,13 @@ TEST_F(Campaign, ManyFailuresBecomeOneReducedBug) {
   EXPECT_GT(result["failures"], 5);
   EXPECT_EQ(result["findings"][0]["count"], result["failures"]);
 
-  const Finding bug = load_finding(result["findings"][0]["path"]);
-  EXPECT_EQ(bug.count, result["failures"]);
-  EXPECT_LE(bug.reduction.to_statements, 2);
+  const Bug bug = load_bug(result["findings"][0]["path"]);
+  EXPECT_EQ(bug.tally.count, result["failures"]);
+  EXPECT_LE(bug.report.reduction.to_statements, 2);
   EXPECT_THAT(bug.signature.triggers, ElementsAre("brev"));
-  EXPECT_TRUE(bug.attachments.contains("samples/repeat4.wsp"));
-  EXPECT_FALSE(bug.attachments.contains("samples/repeat5.wsp"));
-  EXPECT_THAT(bug.standalone, testing::StartsWith("verified"));
+  EXPECT_TRUE(bug.samples.contains("repeat4.wsp"));
+  EXPECT_FALSE(bug.samples.contains("repeat5.wsp"));
+  EXPECT_THAT(text_of(bug.report.verification), testing::StartsWith("verified"));
 }
 
 TEST_F(Campaign, SteersAwayFromABugThatKeepsComingBack) {
@@ -116,7 +116,7 @@ TEST_F(Campaign, ACompilerHangIsReduced) {
   const Json result = run(command({"--count", "24", "--batch", "1", "--compile-limit", "1s"})).json();
   ASSERT_EQ(result["findings"].size(), 1);
   EXPECT_EQ(result["findings"][0]["kind"], "compiler-hang");
-  EXPECT_LE(load_finding(result["findings"][0]["path"]).reduction.to_statements, 2);
+  EXPECT_LE(load_bug(result["findings"][0]["path"]).report.reduction.to_statements, 2);
 }
 
 TEST(PlantedMiscompiles, AreEachFoundReducedGroupedApartAndExported) {
@@ -130,17 +130,17 @@ TEST(PlantedMiscompiles, AreEachFoundReducedGroupedApartAndExported) {
   const Json result = ran.json();
   std::vector<std::string> causes;
   for (const Json& entry : result["findings"]) {
-    const Finding bug = load_finding(entry["path"]);
-    EXPECT_LE(bug.reduction.to_statements, 8) << bug.subject.source;
-    EXPECT_FALSE(bug.suspect_reference);
+    const Bug bug = load_bug(entry["path"]);
+    EXPECT_LE(bug.report.reduction.to_statements, 8) << bug.report.subject.source;
+    EXPECT_FALSE(bug.report.suspect_reference);
     for (const char* cause : {"__brev((unsigned)__popc(", "__popc(__brev(", "continue;", "atomicAdd("}) {
-      if (contains(bug.subject.source, cause)) causes.emplace_back(cause);
+      if (contains(bug.report.subject.source, cause)) causes.emplace_back(cause);
     }
     const fs::path out = folder.path() / "out" / bug.id;
     const Json exported = warpsmith({"export", entry["path"], "--out", out, "--json"}).json();
     EXPECT_EQ(exported["verified"], false) << "it cannot be without a GPU";
-    EXPECT_THAT(read_file(out / "report.md"), HasSubstr(bug.subject.source));
-    EXPECT_THAT(read_file(out / "repro.cu"), HasSubstr(bug.subject.source));
+    EXPECT_THAT(read_file(out / "report.md"), HasSubstr(bug.report.subject.source));
+    EXPECT_THAT(read_file(out / "repro.cu"), HasSubstr(bug.report.subject.source));
   }
   EXPECT_THAT(causes,
               testing::UnorderedElementsAre("__brev((unsigned)__popc(", "__popc(__brev(", "continue;", "atomicAdd("));

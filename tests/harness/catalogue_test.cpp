@@ -1,7 +1,6 @@
 // The catalogue's table, and its replay on a toolkit.
 #include "harness/report/catalogue.hpp"
 
-#include "harness/report/reproducer.hpp"
 #include "tests/support/campaigns.hpp"
 
 namespace warpsmith::test {
@@ -64,9 +63,9 @@ TEST_F(Catalogue, TheTableTakesNotesAsText) {
 TEST(CommittedCatalogue, HasItsTableAndOnlyVerifiedBugs) {
   EXPECT_EQ(read_file(committed() / "README.md"), catalogue_page(committed()));
   for (const fs::path& folder : finding_folders(committed())) {
-    const Finding bug = load_finding(folder);
-    EXPECT_TRUE(shown_standalone(bug)) << folder;
-    EXPECT_FALSE(bug.suspect_reference) << folder;
+    const Bug bug = load_bug(folder);
+    EXPECT_TRUE(bug.report.verification.ever_shown()) << folder;
+    EXPECT_FALSE(bug.report.suspect_reference) << folder;
   }
 }
 
@@ -78,12 +77,12 @@ TEST(CommittedCatalogue, ShowsWithoutAGpuWhatLiesBeforePtxas) {
   EXPECT_GE(result["not_tried"], 5);
   for (const Json& entry : result["findings"]) {
     if (entry["result"] == "not-tried") continue;
-    const Finding bug = load_finding(entry["path"]);
-    const bool same_arch = bug.versions.arch == 90;
-    const std::vector<Row>& rows = same_arch ? bug.blame.toolkits : bug.blame.architectures;
+    const Bug bug = load_bug(entry["path"]);
+    const bool same_arch = bug.report.setup.arch.number == 90;
+    const std::vector<Row>& rows = same_arch ? bug.report.blame.toolkits : bug.report.blame.architectures;
     const auto own = std::ranges::find(rows, same_arch ? result["toolkit"].get<std::string>() : "sm_90", &Row::name);
     ASSERT_NE(own, rows.end());
-    EXPECT_EQ(entry["result"] == "remains", own->result.starts_with(entry["kind"].get<std::string>())) << entry;
+    EXPECT_EQ(entry["result"] == "remains", own->cell.text().starts_with(entry["kind"].get<std::string>())) << entry;
   }
 }
 

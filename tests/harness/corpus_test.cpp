@@ -1,6 +1,6 @@
 // The corpus in a campaign, under `corpus minimize` and under libFuzzer.
 #include "harness/corpus/corpus_files.hpp"
-#include "harness/triage/finding.hpp"
+#include "harness/model/bug.hpp"
 #include "tests/support/campaigns.hpp"
 
 namespace warpsmith::test {

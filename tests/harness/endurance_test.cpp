@@ -8,7 +8,7 @@
 #include "generator/grammar/random.hpp"
 #include "generator/program/text.hpp"
 #include "harness/campaign/folder.hpp"
-#include "harness/campaign/survey.hpp"
+#include "harness/campaign/read_overview.hpp"
 #include "harness/corpus/corpus_files.hpp"
 #include "tests/support/campaigns.hpp"
 
@@ -19,16 +19,16 @@ class Endurance : public LearningCampaign {
  protected:
   /// Checks that all is whole, and that nothing has gone since the last look.
   void look(const fs::path& folder) {
-    const Overview now = survey(folder);
+    const Overview now = read_overview(folder);
     EXPECT_THAT(now.notes, IsEmpty());
     EXPECT_GE(now.totals.programs, last_.programs);
     EXPECT_GE(now.totals.features, last_.features);
     u64 counted = now.totals.waiting + now.totals.dismissed;
     std::map<std::string, u64> counts;
-    for (const MetBug& bug : now.bugs) counted += counts[bug.finding.id] = bug.finding.count;
+    for (const MetBug& bug : now.bugs) counted += counts[bug.bug.id] = bug.bug.tally.count;
     EXPECT_EQ(counted, now.totals.failures);
     for (const auto& [id, count] : std::exchange(counts_, counts)) EXPECT_GE(counts[id], count) << id;
-    for (const fs::path& bug : finding_folders(folder / "crashes")) EXPECT_NO_THROW(load_finding(bug));
+    for (const fs::path& bug : finding_folders(folder / "crashes")) EXPECT_NO_THROW(load_bug(bug));
 
     std::vector<fs::path> files = corpus_files(folder);
 
@@ -69,7 +69,8 @@ TEST_F(Endurance, FiftyKillsLoseAndDoubleNothing) {
     Background campaign(command({"--batch", "4", "--mutate", "30"}));
     // Most kills wait for a batch, so that they strike work even on a slow machine. The others strike the start.
     if (kill % 5 != 0)
-      ASSERT_TRUE(eventually([&] { return survey(at("c")).totals.programs > last_.programs; })) << campaign.errors();
+      ASSERT_TRUE(eventually([&] { return read_overview(at("c")).totals.programs > last_.programs; }))
+          << campaign.errors();
     std::this_thread::sleep_for(std::chrono::microseconds(random.below(120000)));
     ::kill(campaign.pid(), SIGKILL);
     ASSERT_EQ(campaign.wait().status, 128 + SIGKILL) << campaign.errors();

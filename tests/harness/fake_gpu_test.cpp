@@ -4,12 +4,11 @@
 
 #include "generator/program/walk.hpp"
 #include "harness/campaign/profiles.hpp"
-#include "harness/campaign/self_test.hpp"
-#include "harness/execute/gpu.hpp"
-#include "harness/report/reproducer.hpp"
+#include "harness/lab/self_test.hpp"
 #include "harness/report/tracker_text.hpp"
 #include "harness/triage/blame.hpp"
-#include "harness/triage/grouping.hpp"
+#include "harness/triage/investigate.hpp"
+#include "harness/triage/signature.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace warpsmith::test {
@@ -17,7 +16,7 @@ namespace {
 
 class FakeGpu : public testing::Test {
  protected:
-  Lab& lab() {
+  const Lab& lab() {
     if (!lab_)
       lab_.emplace(
           sandbox_,
@@ -28,7 +27,7 @@ class FakeGpu : public testing::Test {
   /// The marked kernel between sound ones, in one unit. The others must still be tested.
   Verdict among_others(const std::string& marker) {
     const std::vector cases{marked_case(""), marked_case(""), marked_case(marker), marked_case(""), marked_case("")};
-    const Outcomes outcomes = lab().run(pointers_to(cases), parse_levels("O0,O3"));
+    const Outcomes outcomes = lab().run(pointers_to(cases), nvrtc().parse_levels("O0,O3"));
     for (size_t i : {0, 1, 3, 4})
       EXPECT_THAT(judge(cases[i].expected, outcomes[i]).passing, ElementsAre("O0", "O3")) << marker << i;
     return judge(cases[2].expected, outcomes[2]);
@@ -85,9 +84,9 @@ TEST_P(EachKind, IsFoundInItsUnitAndConfirmedAlone) {
   EXPECT_THAT(verdict.detail, HasSubstr(planted.detail));
   const auto finding = confirm(lab(), marked_case(planted.marker), {planted.kind, "O3", verdict.detail});
   ASSERT_TRUE(finding);
-  EXPECT_EQ(finding->reliability(), "deterministic");
+  EXPECT_EQ(reliability_of(*finding), "deterministic");
   EXPECT_FALSE(finding->suspect_reference);
-  EXPECT_EQ(finding->versions.gpu, "Fake GPU");
+  EXPECT_EQ(finding->setup.gpu, "Fake GPU");
 }
 
 INSTANTIATE_TEST_SUITE_P(Findings, EachKind, testing::Range<size_t>(0, kPlanted.size()),
@@ -114,7 +113,8 @@ class SeveralGpus : public FakeGpu {
   std::set<u32> used() {
     std::set<u32> gpus;
     for (int i = 0; i < 6; ++i)
-      gpus.insert(words_of(lab().run(marked_case("RUN_WHERE"), parse_levels("O3"))[0].outputs.at(0).buffers[1])[0]);
+      gpus.insert(
+          words_of(lab().run(marked_case("RUN_WHERE"), nvrtc().parse_levels("O3"))[0].outputs.at(0).buffers[1])[0]);
     return gpus;
   }
 };
@@ -122,7 +122,7 @@ class SeveralGpus : public FakeGpu {
 TEST_F(SeveralGpus, AllThatWorkAndAreAlikeAreUsed) {
   const ScopedVariable gpus("FAKE_DRIVER_GPUS", "09989");
   EXPECT_THAT(used(), ElementsAre(1, 2, 4));
-  EXPECT_THAT(lab().gpu()->take_notes(),
+  EXPECT_THAT(lab().target().take_notes(),
               ElementsAre(HasSubstr("GPU 0 is left out"), HasSubstr("GPU 3 is left out: it is sm_80")));
   EXPECT_EQ(among_others("RUN_FAULT").kind, Kind::DeviceFault);
 }
@@ -133,19 +133,19 @@ TEST_F(SeveralGpus, TheOthersGoOnWhenOneIsLost) {
   write_file(folder_.path() / "gone1", "");
   for (int i = 0; i < 6; ++i) {
     const Case sound = marked_case("");
-    EXPECT_FALSE(judge(sound.expected, lab().run(sound, parse_levels("O3"))).kind);
+    EXPECT_FALSE(judge(sound.expected, lab().run(sound, nvrtc().parse_levels("O3"))).kind);
   }
   EXPECT_THAT(used(), ElementsAre(0, 2));
-  EXPECT_THAT(lab().gpu()->take_notes(), ElementsAre(HasSubstr("GPU 1 is left out: the GPU is gone")));
+  EXPECT_THAT(lab().target().take_notes(), ElementsAre(HasSubstr("GPU 1 is left out: the GPU is gone")));
 }
 
 TEST_F(FakeGpu, ACrashThatNeedsTheUnitIsKeptAsSuch) {
   const std::vector cases{marked_case("FAKE_LEFT"), marked_case("bystander"), marked_case("bystander"),
                           marked_case("FAKE_RIGHT")};
-  const Outcome outcome = lab().run(pointers_to(cases), parse_levels("O3"))[0][0];
+  const Outcome outcome = lab().run(pointers_to(cases), nvrtc().parse_levels("O3"))[0][0];
   EXPECT_THAT(outcome.needs_unit, ElementsAre(0, 1, 2, 3));
   const Failure failure{Kind::CompilerCrash, "O3", outcome.detail};
-  const Case unit = smallest_company(lab(), {cases, 0}, failure, {}).value().whole();
+  const Case unit = reduce_unit(lab(), {cases, 0}, failure, {}).value().whole();
   EXPECT_THAT(unit.source, Not(HasSubstr("bystander")));
   EXPECT_TRUE(confirm(lab(), unit, failure));
 }
@@ -154,7 +154,7 @@ TEST_F(FakeGpu, WrongOutputThatNeedsTheUnitIsKeptAsSuch) {
   const std::vector cases{marked_case("RUN_RIVAL"), marked_case("bystander"), marked_case("RUN_JEALOUS")};
   const Failure failure{Kind::WrongOutput, "O3"};
   EXPECT_FALSE(confirm(lab(), cases[2], failure));
-  const Case unit = smallest_company(lab(), {cases, 2}, failure, {}).value().whole();
+  const Case unit = reduce_unit(lab(), {cases, 2}, failure, {}).value().whole();
   EXPECT_THAT(unit.source, Not(HasSubstr("bystander")));
   EXPECT_TRUE(confirm(lab(), unit, failure));
 }
@@ -162,23 +162,26 @@ TEST_F(FakeGpu, WrongOutputThatNeedsTheUnitIsKeptAsSuch) {
 TEST_F(FakeGpu, AFailureThatNeedsTheUnitIsReducedAndGetsItsTrigger) {
   const ScopedVariable plan("FAKE_NVRTC_PLAN", "FAKE_LEFT=__brev(");
   const std::vector cases{marked_case("FAKE_RIGHT"), generated_with_brev()};
-  const Failure failure{Kind::CompilerCrash, "O3", lab().run(pointers_to(cases), parse_levels("O3"))[0][0].detail};
-  const Company company = smallest_company(lab(), {cases, 1}, failure, {}).value();
-  EXPECT_LE(count_statements(*company.cases.at(1).program), 2);
-  const Finding finding = confirm(lab(), company.whole(), failure).value();
-  EXPECT_THAT(signature_of(lab(), finding, nullptr, &company).triggers, ElementsAre("brev"));
+  const Failure failure{Kind::CompilerCrash, "O3",
+                        lab().run(pointers_to(cases), nvrtc().parse_levels("O3"))[0][0].detail};
+  const FailingUnit unit = reduce_unit(lab(), {cases, 1}, failure, {}).value();
+  EXPECT_LE(count_statements(*unit.cases.at(1).program), 2);
+  const Sample finding = confirm(lab(), unit.whole(), failure).value();
+  EXPECT_THAT(signature_of(lab(), finding, nullptr, &unit).triggers, ElementsAre("brev"));
 }
 
 TEST_F(FakeGpu, ACampaignWaitsForAHangAtOneLevelOnly) {
   const std::vector cases{marked_case(""), marked_case("FAKE_SPIN")};
-  const Outcomes outcomes = lab().run(pointers_to(cases), parse_levels("O2,O3"), {.share_front_end = true});
+  const Outcomes outcomes =
+      lab().run(pointers_to(cases), nvrtc().parse_levels("O2,O3"), {.build = {.share_front_end = true}});
   EXPECT_THAT(judge(cases[0].expected, outcomes[0]).passing, ElementsAre("O2", "O3"));
   EXPECT_THAT(judge(cases[1].expected, outcomes[1]).failing, ElementsAre("O3"));
 }
 
 TEST_F(FakeGpu, AFlakyFailureIsLabelled) {
   toss("0100100001");
-  EXPECT_EQ(confirm(lab(), marked_case("RUN_FLAKY"), {Kind::WrongOutput, "O3"})->reliability(), "flaky (3 of 10)");
+  EXPECT_EQ(reliability_of(confirm(lab(), marked_case("RUN_FLAKY"), {Kind::WrongOutput, "O3"}).value()),
+            "flaky (3 of 10)");
 }
 
 TEST_F(FakeGpu, AGpuInExclusiveModeServesAllLanes) {
@@ -232,20 +235,20 @@ TEST_F(FakeGpu, LevelsThatAToolkitLacksAreLeftOut) {
 
 TEST(Rotation, MeetsEachLevelOnceAndThenFavoursThoseWithCodeOfTheirOwn) {
   std::vector<std::string> names;
-  for (const Configuration& level : rotation(parse_levels("O0,O2,O3,debug,vectorize"))) names.push_back(level.name);
+  for (const Level& level : rotation(nvrtc().parse_levels("O0,O2,O3,debug,vectorize"))) names.push_back(level.name);
   EXPECT_THAT(names, ElementsAre("O2", "debug", "vectorize", "debug", "debug"));
 }
 
 TEST_F(FakeGpu, BlameFindsStageVersionsAndArchitectures) {
-  Compilers compilers;
+  OtherToolkits compilers;
   for (const char* version : {"12.0.1", "13.0.1", "13.1.1", "14.0.1"}) {
     make_folder(folder_.path() / version);
     fs::copy(fake("libnvrtc.so"), folder_.path() / version);
-    compilers.toolkits.push_back(choose_toolkit(sandbox_, folder_.path() / version));
+    compilers.toolkits.push_back(nvrtc().choose(sandbox_, folder_.path() / version));
   }
   const Blame wrong =
       blame(lab(), confirm(lab(), marked_case("RUN_WRONG"), {Kind::WrongOutput, "O3"}).value(), compilers);
-  EXPECT_EQ(wrong.stage, "ptxas");
+  EXPECT_EQ(wrong.stage, Stage::BackEnd);
   EXPECT_EQ(wrong.lowest_level, "O1");
   EXPECT_EQ(wrong.first_bad, "13.0.1");
   EXPECT_EQ(wrong.first_fixed, "14.0.1");
@@ -256,8 +259,8 @@ TEST_F(FakeGpu, BlameFindsStageVersionsAndArchitectures) {
       confirm(lab(), marked_case("FAKE_ICE"), {Kind::CompilerCrash, "O3", among_others("FAKE_ICE").detail}).value(),
       compilers);
   ASSERT_EQ(crash.architectures.size(), 2);
-  EXPECT_EQ(crash.architectures[0], (Row{"sm_80", "ok"}));
-  EXPECT_THAT(crash.architectures[1].result, HasSubstr("compiler-crash"));
+  EXPECT_EQ(crash.architectures[0], (Row{"sm_80", Cell::passed()}));
+  EXPECT_THAT(crash.architectures[1].cell.text(), HasSubstr("compiler-crash"));
 }
 
 TEST_F(FakeGpu, TheReproducerTellsBugFromNoBugFromNoAnswer) {
@@ -270,7 +273,8 @@ TEST_F(FakeGpu, TheReproducerTellsBugFromNoBugFromNoAnswer) {
         {"RUN_FAULT", Kind::DeviceFault, "fails with FAKE_ERROR_700"},
         {"RUN_HANG", Kind::KernelHang, "still runs"}}) {
     const fs::path script = folder_.path() / marker / "repro.sh";
-    write_folder(script.parent_path(), reproducer_files(confirm(lab(), marked_case(marker), {kind, "O3"}).value()));
+    write_folder(script.parent_path(),
+                 nvrtc().reproducer(confirm(lab(), marked_case(marker), {kind, "O3"}).value(), "").files);
     auto with = [&](const fs::path& library) { return run({"env", "NVRTC_LIBRARY=" + library.string(), script}); };
     const Ran buggy = with(fake("libnvrtc.so"));
     EXPECT_EQ(buggy.status, 1) << buggy.err;
@@ -286,16 +290,16 @@ TEST_F(FakeGpu, TheReproducerTellsBugFromNoBugFromNoAnswer) {
 TEST_F(FakeGpu, TheReproducerOfAnEmulatedBugRunsOnItsOwnGpuOrALaterOne) {
   const ScopedVariable driver("LD_LIBRARY_PATH", fake(""));
   const ScopedVariable cuda("CUDA_HOME", build_prefix());
-  const Finding on_gpu = confirm(lab(), marked_case("RUN_WRONG"), {Kind::WrongOutput, "O3"}).value();
-  Finding emulated = on_gpu;
-  emulated.versions.target = kPtxTarget;
-  emulated.standalone = run_standalone(sandbox_, emulated, &lab().toolkit());
-  EXPECT_THAT(report_text(emulated, Tracker::GitHub), HasSubstr("The reproducer has shown it on a GPU"));
+  const Sample on_gpu = confirm(lab(), marked_case("RUN_WRONG"), {Kind::WrongOutput, "O3"}).value();
+  Sample emulated = on_gpu;
+  emulated.setup.target = kEmulatorTarget.name;
+  emulated.verification = verify(sandbox_, emulated, &lab().toolkit());
+  EXPECT_THAT(report_text({.report = emulated}, Tracker::GitHub), HasSubstr("The reproducer has shown it on a GPU"));
 
   // The fake's PTX is right. For a bug that may lie in ptxas, that would prove nothing.
   const ScopedVariable later("FAKE_DRIVER_LATER", "1");
-  EXPECT_THAT(run_standalone(sandbox_, emulated, &lab().toolkit()), HasSubstr("did not show the bug"));
-  EXPECT_THAT(run_standalone(sandbox_, on_gpu, &lab().toolkit()), HasSubstr("cannot tell: FAKE_ERROR_209"));
+  EXPECT_THAT(verify(sandbox_, emulated, &lab().toolkit()).why_not, HasSubstr("did not show the bug"));
+  EXPECT_THAT(verify(sandbox_, on_gpu, &lab().toolkit()).why_not, HasSubstr("cannot tell: FAKE_ERROR_209"));
 }
 
 }  // namespace

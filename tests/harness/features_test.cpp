@@ -47,7 +47,7 @@ void expect_alike(const OutputFeatures& one, const OutputFeatures& other) {
 class RealFeatures : public testing::Test {
  protected:
   std::vector<OutputFeatures> features(std::span<const Case> cases, const char* levels) {
-    return observe(lab_, pointers_to(cases), parse_levels(levels), {.minimal = true}).features;
+    return observe(lab_, pointers_to(cases), nvrtc().parse_levels(levels), {.build = {.minimal = true}}).features;
   }
 
   Sandbox sandbox_;
@@ -67,15 +67,15 @@ TEST_F(RealFeatures, AreTheSameWhenLevelsShareTheirFrontEnd) {
   const std::vector<Case> cases = ProfileMix().cases(1, 12, {});
   std::map<bool, std::map<std::string, Build>> builds;
   for (const bool shared : {false, true}) {
-    const std::function<void(const Unit&, const Configuration&, const Build&)> keep =
-        [&](const Unit&, const Configuration& level, const Build& build) { builds[shared][level.name] = build; };
-    lab_.run(pointers_to(cases), parse_levels("O0,fc-max,O3"),
-             {.minimal = true, .share_front_end = shared, .on_built = &keep});
+    const std::function<void(const Unit&, const Level&, const Build&)> keep =
+        [&](const Unit&, const Level& level, const Build& build) { builds[shared][level.name] = build; };
+    lab_.run(pointers_to(cases), nvrtc().parse_levels("O0,fc-max,O3"),
+             {.build = {.minimal = true, .share_front_end = shared}}, keep);
   }
   const Unit unit = make_unit(pointers_to(cases));
-  for (const Configuration& level : parse_levels("O0,fc-max,O3")) {
+  for (const Level& level : nvrtc().parse_levels("O0,fc-max,O3")) {
     const Build& shared = builds[true].at(level.name);
-    EXPECT_EQ(contains(shared.cubin, "before_ptx"), level.name == "O0");
+    EXPECT_EQ(contains(shared.code.cubin, "before_ptx"), level.name == "O0");
     const std::vector<OutputFeatures> plain = features_of(unit, level, builds[false][level.name]);
     const std::vector<OutputFeatures> from_ptx = features_of(unit, level, shared);
     for (size_t i = 0; i < cases.size(); ++i) expect_alike(from_ptx[i], plain[i]);
@@ -88,15 +88,15 @@ TEST_F(RealFeatures, ACubinGivesRegistersAndSpills) {
                         "for (int i = 0; i < 40; ++i) v[i] = p[i];\n#pragma unroll\n"
                         "for (int i = 0; i < 40; ++i) p[i] = v[39 - i]; }",
                     .kernel = "k"};
-  const Build free = lab_.build(make_unit({&hungry}), configuration("O3"), {});
-  const Build tight = lab_.build(make_unit({&hungry}), configuration("low-registers"), {});
-  const FunctionFacts roomy = scan_cubin(free.cubin).at(0);
+  const Build free = lab_.build(make_unit({&hungry}), nvrtc().level("O3"), {});
+  const Build tight = lab_.build(make_unit({&hungry}), nvrtc().level("low-registers"), {});
+  const FunctionFacts roomy = scan_cubin(free.code.cubin).at(0);
   EXPECT_EQ(roomy.name, "k");
   EXPECT_EQ(roomy.local_bytes, 0);
   EXPECT_GE(facts_of(roomy, Aspect::Registers).at(0).first, 40 / 8);
   EXPECT_THAT(facts_of(roomy, Aspect::SassPair), Not(IsEmpty()));
-  EXPECT_GT(scan_cubin(tight.cubin).at(0).local_bytes, 0);
-  EXPECT_THAT(scan_cubin(free.cubin.substr(0, 100)), IsEmpty());
+  EXPECT_GT(scan_cubin(tight.code.cubin).at(0).local_bytes, 0);
+  EXPECT_THAT(scan_cubin(free.code.cubin.substr(0, 100)), IsEmpty());
 }
 
 TEST(Cover, BeatsTheGreedyChoiceAndPrefersSmallPrograms) {

@@ -37,7 +37,7 @@ TEST_F(Merge, AddsUpGroupsBugsAndCanBeRepeated) {
   EXPECT_EQ(all["programs"], 100);
   ASSERT_EQ(all["findings"].size(), 1);
   EXPECT_EQ(all["findings"][0]["count"], sum(a, b, "failures"));
-  EXPECT_EQ(load_finding(all["findings"][0]["path"]).count, sum(a, b, "failures"));
+  EXPECT_EQ(load_bug(all["findings"][0]["path"]).tally.count, sum(a, b, "failures"));
   EXPECT_EQ(all["corpus_programs"], sum(a, b, "corpus_programs"));
   EXPECT_EQ(files_under(at("all/corpus")).size(), all["corpus_programs"]);
   EXPECT_GT(all["features"], a["features"]);
@@ -66,9 +66,10 @@ TEST_F(Merge, AddsOnlyWhatACampaignOrItsCopyHasGained) {
 
 TEST_F(Merge, AFailureThatWaitsIsTriagedLaterAndCountedOnce) {
   const int failures = campaign("a", "1", "60")["failures"];
-  const Finding bug = load_finding(finding_folders(at("a/crashes"))[0]);
+  const Bug bug = load_bug(finding_folders(at("a/crashes"))[0]);
   Store(at("a")).finish(
-      {.seeds = {61, 1}, .failures = {{.failure = bug.failure, .unit = {bug.attachments.at(kOriginalFile)}}}});
+      {.seeds = {61, 1},
+       .failures = {{.failure = bug.report.failure, .unit = {bug.report.original.at(kOriginalFile)}}}});
   EXPECT_EQ(merge({"a"})["untriaged"], 1);
   merge({"a"}, "waits");
   EXPECT_EQ(campaign("all", "1", "0")["findings"][0]["count"], failures + 1);

@@ -1,5 +1,5 @@
 // With the real NVRTC and the real host compiler.
-#include "harness/campaign/operation_check.hpp"
+#include "harness/audit/operations.hpp"
 #include "harness/campaign/profiles.hpp"
 #include "tests/support/helpers.hpp"
 
@@ -14,17 +14,17 @@ class RealNvrtc : public testing::Test {
 
 TEST_F(RealNvrtc, IsProbedDownToThePatchLevel) {
   EXPECT_EQ(lab_.toolkit().version, "13.0.88");
-  EXPECT_TRUE(lab_.toolkit().accepts("-minimal"));
-  EXPECT_TRUE(lab_.toolkit().builds_for(120));
+  EXPECT_TRUE(lab_.toolkit().knows("-minimal"));
+  EXPECT_TRUE(lab_.toolkit().builds_for({120}));
 }
 
 TEST_F(RealNvrtc, AcceptsGeneratedProgramsAndTheHostAgreesWithTheReference) {
   const ProfileMix profiles;
   std::atomic<int> agreed = 0;
   parallel_for(16, available_cores(), [&](size_t batch) {
-    const std::vector<Case> cases = profiles.cases(batch * 20, 20, platform_of(lab_));
-    const Outcomes outcomes = lab_.run(pointers_to(cases), std::array{configuration("debug"), lab_.levels(batch)[2]},
-                                       {.minimal = true, .compile_share = 0.1});
+    const std::vector<Case> cases = profiles.cases(batch * 20, 20, lab_.platform());
+    const Outcomes outcomes = lab_.run(pointers_to(cases), std::array{nvrtc().level("debug"), lab_.levels(batch)[2]},
+                                       {.build = {.minimal = true, .time_share = 0.1}});
     for (size_t i = 0; i < cases.size(); ++i) {
       // The optimizer has crashes and hangs of its own, and finding one is no failure of this test.
       EXPECT_NE(judge(cases[i].expected, outcomes[i]).kind, Kind::CompilerReject)
@@ -38,15 +38,15 @@ TEST_F(RealNvrtc, AcceptsGeneratedProgramsAndTheHostAgreesWithTheReference) {
 }
 
 TEST_F(RealNvrtc, EveryOperationCompilesAndAgreesWithTheHostAtBoundaryValues) {
-  const OperationCheck result = check_operations(lab_, parse_levels("O0"));
+  const OperationCheck result = check_operations(lab_, nvrtc().parse_levels("O0"));
   EXPECT_EQ(result.rows, operations().size());
-  for (const Row& row : result.differences) ADD_FAILURE() << row.name << ": " << row.result;
+  for (const TextRow& row : result.differences) ADD_FAILURE() << row.name << ": " << row.text;
 }
 
 TEST_F(RealNvrtc, ACrashTakesOnlyItsOwnKernelAlong) {
   std::vector cases{marked_case(""), marked_case(""), marked_case("")};
   cases[1].source = read_file(fixture("known-bugs/wide_multiply_crash.cu"));
-  const Outcomes outcomes = lab_.run(pointers_to(cases), parse_levels("O0,O3"), {.compile_only = true});
+  const Outcomes outcomes = lab_.run(pointers_to(cases), nvrtc().parse_levels("O0,O3"), {.run = {.enabled = false}});
   const Verdict verdict = judge({}, outcomes[1]);
   EXPECT_EQ(verdict.kind, Kind::CompilerCrash);
   EXPECT_THAT(verdict.failing, ElementsAre("O3"));
@@ -57,7 +57,7 @@ TEST_F(RealNvrtc, ACrashTakesOnlyItsOwnKernelAlong) {
 TEST_F(RealNvrtc, ADebugCompileDoesNotChangeALaterOne) {
   const Case sensitive{.source = read_file(fixture("known-bugs/by_value_state.cu")), .kernel = "k"};
   auto ptx = [&](const char* level) {
-    return lab_.build(make_unit({&sensitive}), configuration(level), {.ptx_only = true}).ptx;
+    return lab_.build(make_unit({&sensitive}), nvrtc().level(level), {.build = {.product = Product::Ptx}}).code.ptx;
   };
   const std::string before = ptx("O3");
   EXPECT_THAT(before, HasSubstr(".entry k"));

@@ -1,4 +1,4 @@
-#include "harness/oracle/oracle.hpp"
+#include "harness/model/oracle.hpp"
 
 #include "tests/support/helpers.hpp"
 
@@ -8,11 +8,11 @@ namespace {
 std::vector<ExpectedOutput> expected() { return {{{"", "aaaabbbb"}}}; }
 
 Outcome ran(const char* level, const std::string& bytes, bool guards_intact = true) {
-  return {.configuration = level, .state = Outcome::State::Ran, .outputs = {{{"", bytes}, guards_intact}}};
+  return {.level = level, .state = Outcome::State::Ran, .outputs = {{{"", bytes}, guards_intact}}};
 }
 
 Outcome at(const char* level, Outcome outcome) {
-  outcome.configuration = level;
+  outcome.level = level;
   return outcome;
 }
 

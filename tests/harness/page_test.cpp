@@ -13,48 +13,49 @@ namespace {
 using testing::AllOf;
 
 /// Words 1 and 3 of its output are wrong.
-Finding wrong_output(const std::string& id) {
-  Finding f{.id = id,
-            .failure = {Kind::WrongOutput, "O3"},
-            .subject = marked_case("in " + id),
-            .versions = {"0.1.0", "13.0.88", "gpu", 90},
-            .reproduced = 3,
-            .tries = 3,
-            .blame = {.stage = "ptxas",
-                      .lowest_level = "O1",
-                      .toolkits = {{"13.0.88", "wrong-output"}, {"13.4.92", "ok"}},
-                      .workarounds = {"declare `a` volatile"}},
-            .standalone = "verified: it showed",
-            .count = 1234};
+Bug wrong_output(const std::string& id) {
+  Sample f{.failure = {Kind::WrongOutput, "O3"},
+           .subject = marked_case("in " + id),
+           .setup = {"0.1.0", "13.0.88", "gpu", {90}},
+           .reproduced = 3,
+           .tries = 3,
+           .blame = {.stage = Stage::BackEnd,
+                     .lowest_level = "O1",
+                     .toolkits = {{"13.0.88", Cell::failing(Kind::WrongOutput)}, {"13.4.92", Cell::passed()}},
+                     .workarounds = {"declare `a` volatile"}},
+           .verification = {.state = Verification::State::Verified, .shown_with = "nvcc 13.0.88"}};
   RunOutput actual{.buffers = f.subject.expected[0].buffers};
   actual.buffers[1][4] = '\x22';
   actual.buffers[1][15] = '\x33';
   f.mismatch = compare(f.subject.expected[0], actual);
   f.actual = {actual};
-  return f;
+  return {.id = id, .tally = {1234}, .report = f};
 }
 
-Overview campaign_with(const std::vector<Finding>& findings) {
+Overview campaign_with(const std::vector<Bug>& findings) {
   Overview o{.name = "night", .toolkit = "13.0.88", .target = "gpu", .arch = "sm_90", .seconds = 200};
   o.totals = {.programs = 3000, .features = 40};
   o.timeline = {{0, 0, 0}, {100, 1000, 30}, {200, 3000, 40}};
-  for (const Finding& finding : findings) o.bugs.push_back({finding, 50});
+  for (const Bug& finding : findings) o.bugs.push_back({finding, 50});
   return o;
 }
 
 /// Every field that holds free text holds this one.
 Overview campaign_full_of(const std::string& text) {
-  Finding wrong = wrong_output(text);
-  wrong.subject.source = "__global__ void k() {}";
-  wrong.failure.level = wrong.failure.detail = wrong.log = wrong.standalone = text;
-  wrong.subject.launches[0].arguments[1].name = text;
-  wrong.versions = {text, text, text, 90, text, text};
-  wrong.signature.triggers = wrong.options = {text};
-  wrong.blame = {text, text, {}, {{text, text}}, text, text, {{text, text}}, {{text, text}}, {text, "`" + text + "`"}};
-  wrong.evidence = {{text, text}};
-  Finding crash = wrong;
-  crash.failure.kind = Kind::CompilerCrash;
-  crash.mismatch.reset();
+  Bug wrong = wrong_output(text);
+  Sample& s = wrong.report;
+  s.subject.source = "__global__ void k() {}";
+  s.failure.level = s.failure.detail = s.log = text;
+  s.verification = {Verification::State::Unverified, text, text};
+  s.subject.launches[0].arguments[1].name = text;
+  s.setup = {text, text, text, {90}, text, text};
+  wrong.signature.triggers = s.options = {text};
+  const std::vector<Row> table{{text, Cell::not_tried(text)}};
+  s.blame = {Stage::BackEnd, true, text, {}, table, text, text, table, table, {text, "`" + text + "`"}, text};
+  s.evidence = {{.tool = text, .detail = text}};
+  Bug crash = wrong;
+  crash.report.failure.kind = Kind::CompilerCrash;
+  crash.report.mismatch.reset();
   Overview o = campaign_with({wrong, crash});
   o.name = o.toolkit = o.target = o.arch = o.device = text;
   o.sources = {{text}};
@@ -76,14 +77,14 @@ std::string without(std::string text, std::string_view from, std::string_view to
 }
 
 /// What a reader sees of the page, with a blank between cells.
-std::string text_of(const Overview& overview) {
+std::string visible_text(const Overview& overview) {
   const std::string page = without(report_page(overview), "<style>", "</style>");
   return without(replace_all(without(page, "<script>", "</script>"), "</td>", " "), "<", ">");
 }
 
 TEST(Page, PutsNewBugsBeforeKnownAndSuspectOnesAndLinksToEach) {
   std::vector findings{wrong_output("doubtful"), wrong_output("old"), wrong_output("fresh")};
-  findings[0].suspect_reference = true;
+  findings[0].report.suspect_reference = true;
   findings[1].known = true;
   const std::string page = report_page(campaign_with(findings));
   EXPECT_THAT(all(page, "<h1>(.*?)</h1>"), ElementsAre("1 new bug, 1 known, 1 suspect in 3,000 programs"));
@@ -95,37 +96,37 @@ TEST(Page, PutsNewBugsBeforeKnownAndSuspectOnesAndLinksToEach) {
 }
 
 TEST(Page, ShowsAllThatIsKnownOfABug) {
-  const Finding finding = wrong_output("one");
-  const std::string text = text_of(campaign_with({finding}));
+  const Bug finding = wrong_output("one");
+  const std::string text = visible_text(campaign_with({finding}));
   for (const char* part : {"wrong result at O3", "1,234 times", "deterministic", "out[threadIdx.x] = in[threadIdx.x]",
                            "1 0x11111111 0x11111122 3 0x11111111 0x33111111", "NVRTC 13.4.92ok", "declare a volatile",
-                           "verified: it showed"})
+                           "verified: repro.sh showed the bug in an empty folder, with nvcc 13.0.88"})
     EXPECT_THAT(text, HasSubstr(part));
   EXPECT_THAT(text, HasSubstr(embed(report_text(finding, Tracker::GitHub))));
   EXPECT_THAT(text, AllOf(Not(HasSubstr("emulat")), Not(HasSubstr("not finished")), Not(HasSubstr("Do not file"))));
 }
 
 TEST(Page, DoesNotCallAnApproximateValueWrong) {
-  Finding finding = wrong_output("one");
-  finding.subject.expected[0].tolerances = {{.argument = 1, .offset = 8, .error = 1}};
-  EXPECT_THAT(text_of(campaign_with({finding})), AllOf(HasSubstr("0x11111122"), Not(HasSubstr("0x33111111"))));
+  Bug finding = wrong_output("one");
+  finding.report.subject.expected[0].tolerances = {{.argument = 1, .offset = 8, .error = 1}};
+  EXPECT_THAT(visible_text(campaign_with({finding})), AllOf(HasSubstr("0x11111122"), Not(HasSubstr("0x33111111"))));
 }
 
 TEST(Page, SaysWhatIsInDoubt) {
-  Finding finding = wrong_output("one");
-  finding.versions.target = "ptx";
-  finding.blame = {};
-  finding.standalone.clear();
-  finding.reproduced = 1;
-  EXPECT_THAT(text_of(campaign_with({finding})),
+  Bug finding = wrong_output("one");
+  finding.report.setup.target = "ptx";
+  finding.report.blame = {};
+  finding.report.verification = {};
+  finding.report.reproduced = 1;
+  EXPECT_THAT(visible_text(campaign_with({finding})),
               AllOf(HasSubstr("Confirm it on a GPU"), HasSubstr("investigation is not finished"),
                     HasSubstr("not verified"), HasSubstr("flaky (1 of 3)")));
 }
 
 TEST(Page, OutlivesAFindingWhosePartsDoNotFit) {
-  Finding damaged = wrong_output("damaged");
-  damaged.mismatch->launch = 7;
-  EXPECT_THAT(text_of(campaign_with({damaged, wrong_output("whole")})),
+  Bug damaged = wrong_output("damaged");
+  damaged.report.mismatch->launch = 7;
+  EXPECT_THAT(visible_text(campaign_with({damaged, wrong_output("whole")})),
               AllOf(HasSubstr("There is no report text"), HasSubstr("crashes/whole")));
 }
 
@@ -140,12 +141,12 @@ TEST(Page, TabulatesTimeSourcesAndUnsupportedInstructions) {
   o.core_seconds = {{"compiling", 5400}, {"triage", 1800}};
   o.sources = {{"splice", 2500, 30, 2, 1}};
   o.unsupported = {{"redux", 1200}};
-  EXPECT_THAT(text_of(o), AllOf(HasSubstr("compiling  75.0% 1h30m"), HasSubstr("splice 2,500 30 2 1"),
-                                HasSubstr("redux  100.0% 1,200")));
+  EXPECT_THAT(visible_text(o), AllOf(HasSubstr("compiling  75.0% 1h30m"), HasSubstr("splice 2,500 30 2 1"),
+                                     HasSubstr("redux  100.0% 1,200")));
 }
 
 TEST(Page, MakesSenseOfACampaignWithLittleToShow) {
-  EXPECT_THAT(text_of({}), HasSubstr("Nothing has been tested yet"));
+  EXPECT_THAT(visible_text({}), HasSubstr("Nothing has been tested yet"));
   EXPECT_THAT(all(report_page({}), "(<section)"), IsEmpty());
 
   Overview o = campaign_with({});
@@ -153,14 +154,14 @@ TEST(Page, MakesSenseOfACampaignWithLittleToShow) {
   o.running = true;
   o.timeline = {{0, 0, 0}, {0, 0, 0}};
   o.core_seconds = {{"compiling", 0}};
-  EXPECT_THAT(text_of(o), AllOf(HasSubstr("No bugs in 3,000 programs so far"), HasSubstr("No kernel was run")));
+  EXPECT_THAT(visible_text(o), AllOf(HasSubstr("No bugs in 3,000 programs so far"), HasSubstr("No kernel was run")));
   EXPECT_THAT(all(report_page(o), "\\b(nan|inf)\\b"), IsEmpty());
 }
 
 TEST(Page, HostileTextMakesNoMarkup) {
   auto page_with = [](const std::string& text) {
     Overview o = campaign_full_of(text);
-    for (MetBug& bug : o.bugs) bug.finding.subject.source = text;
+    for (MetBug& bug : o.bugs) bug.bug.report.subject.source = text;
     return report_page(o);
   };
   const std::string page =

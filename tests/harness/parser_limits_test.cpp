@@ -1,9 +1,9 @@
 #include "harness/campaign/profile_file.hpp"
-#include "harness/execute/host_source.hpp"
-#include "harness/execute/protocol.hpp"
+#include "harness/check/source_file.hpp"
+#include "harness/model/bug.hpp"
+#include "harness/sandbox/run_protocol.hpp"
 #include "harness/support/words.hpp"
-#include "harness/triage/finding.hpp"
-#include "harness/triage/source_file.hpp"
+#include "harness/targets/host_source.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace warpsmith::test {
@@ -40,7 +40,7 @@ TEST(ParserLimits, OfAFinding) {
   const std::string inputs = read_file(folder.path() / "inputs.json");
   auto expect_refused = [&](const std::string& text, const std::string& why) {
     write_scratch_file(folder.path() / "inputs.json", text);
-    EXPECT_THAT([&] { load_finding(folder.path()); }, ThrowsMessage<UsageError>(HasSubstr(why)));
+    EXPECT_THAT([&] { load_bug(folder.path()); }, ThrowsMessage<UsageError>(HasSubstr(why)));
   };
   expect_refused(repeated("[", 100000), "more than 16 deep");
   for (const char* grid : {R"("grid": 1e30)", R"("grid": -1)"})

@@ -1,5 +1,5 @@
 // The ptx target on what the real NVRTC emits, as it is and with a wrong instruction planted in it.
-#include "harness/campaign/operation_check.hpp"
+#include "harness/audit/operations.hpp"
 #include "harness/triage/blame.hpp"
 #include "tests/support/helpers.hpp"
 
@@ -26,9 +26,9 @@ class PtxTargetTest : public testing::Test {
 };
 
 TEST_F(PtxTargetTest, EveryOperationAgreesWithTheReference) {
-  const OperationCheck result = check_operations(lab_, parse_levels("O0"));
+  const OperationCheck result = check_operations(lab_, nvrtc().parse_levels("O0"));
   EXPECT_GT(result.rows, 600);
-  for (const Row& row : result.differences) ADD_FAILURE() << row.name << ": " << row.result;
+  for (const TextRow& row : result.differences) ADD_FAILURE() << row.name << ": " << row.text;
 }
 
 TEST_F(PtxTargetTest, GeneratedProgramsAgreeWithTheReference) {
@@ -51,7 +51,7 @@ TEST_F(PtxTargetTest, KnownBugsOfPtxasGiveTheExpectedWords) {
 
 TEST_F(PtxTargetTest, CubinsAreStillBuilt) {
   const Case crash{.source = read_file(fixture("known-bugs/wide_multiply_crash.cu")), .kernel = "k"};
-  EXPECT_EQ(judge({}, lab_.run(crash, parse_levels("O3"))).kind, Kind::CompilerCrash);
+  EXPECT_EQ(judge({}, lab_.run(crash, nvrtc().parse_levels("O3"))).kind, Kind::CompilerCrash);
 }
 
 TEST_F(PtxTargetTest, AnUnknownInstructionIsNeitherAFindingNorAPass) {
@@ -67,7 +67,7 @@ TEST_F(PtxTargetTest, TheOtherKernelsOfAUnitRunAfterAFaultAHangOrAnUnknownInstru
     Case& made = cases.emplace_back(marked_case(""));
     made.source = replace_all(made.source, "{ out[", std::string("{ ") + first + " out[");
   }
-  const Outcomes outcomes = lab_.run(pointers_to(cases), parse_levels("O0,O3"), {.watchdog_share = 0.001});
+  const Outcomes outcomes = lab_.run(pointers_to(cases), nvrtc().parse_levels("O0,O3"), {.run = {.time_share = 0.001}});
   auto verdict = [&](size_t i) { return judge(cases[i].expected, outcomes[i]); };
   EXPECT_EQ(verdict(0).kind, Kind::DeviceFault);
   EXPECT_EQ(verdict(2).kind, Kind::KernelHang);
@@ -94,7 +94,7 @@ class PlantedPtx : public testing::Test {
 
   TemporaryFolder folder_;
   Sandbox sandbox_;
-  ScopedVariable real_{"FAKE_NVRTC_REAL", choose_toolkit(sandbox_, real_toolkit()).path};
+  ScopedVariable real_{"FAKE_NVRTC_REAL", nvrtc().choose(sandbox_, real_toolkit()).path};
 };
 
 TEST_F(PlantedPtx, AWrongInstructionIsFoundReducedAndBlamedOnNvvm) {
@@ -105,13 +105,13 @@ TEST_F(PlantedPtx, AWrongInstructionIsFoundReducedAndBlamedOnNvvm) {
   ASSERT_EQ(ran.status, 0) << ran.err;
   ASSERT_EQ(ran.json()["findings"].size(), 1) << ran.out;
   const fs::path path = ran.json()["findings"][0]["path"];
-  const Finding bug = load_finding(path);
-  EXPECT_EQ(bug.failure.kind, Kind::WrongOutput);
-  EXPECT_FALSE(bug.suspect_reference);
-  EXPECT_LE(bug.reduction.to_statements, 3) << bug.subject.source;
-  EXPECT_THAT(bug.subject.source, HasSubstr("__brev("));
-  EXPECT_EQ(bug.blame.stage, "NVVM");
-  EXPECT_THAT(bug.title(), HasSubstr("emulated"));
+  const Bug bug = load_bug(path);
+  EXPECT_EQ(bug.report.failure.kind, Kind::WrongOutput);
+  EXPECT_FALSE(bug.report.suspect_reference);
+  EXPECT_LE(bug.report.reduction.to_statements, 3) << bug.report.subject.source;
+  EXPECT_THAT(bug.report.subject.source, HasSubstr("__brev("));
+  EXPECT_EQ(stage_of(bug.report), "NVVM");
+  EXPECT_THAT(title_of(bug), HasSubstr("emulated"));
   EXPECT_THAT(read_file(path / "report.md"), HasSubstr("has not been seen on a GPU"));
   EXPECT_THAT(read_file(path / "report.md"), HasSubstr("That of -G computes the expected output"));
   EXPECT_THAT(read_file(path / "repro.cu"), HasSubstr("emulated"));
@@ -120,33 +120,34 @@ TEST_F(PlantedPtx, AWrongInstructionIsFoundReducedAndBlamedOnNvvm) {
 TEST_F(PlantedPtx, OneThatIsThereUnoptimizedIsBlamedOnTheFrontEnd) {
   const ScopedVariable plant("FAKE_NVRTC_PLANT_ALWAYS", "%tid.x=%tid.y");
   Lab lab(sandbox_, {.target = "ptx", .toolkit = fake("libnvrtc.so")});
-  const Finding finding = confirm(lab, marked_case(""), {Kind::WrongOutput, "O3"}).value();
+  const Sample finding = confirm(lab, marked_case(""), {Kind::WrongOutput, "O3"}).value();
   EXPECT_TRUE(finding.suspect_reference);
-  EXPECT_EQ(blame(lab, finding, {}).stage, "front end");
+  EXPECT_EQ(blame(lab, finding, {}).stage, Stage::FrontEnd);
 }
 
 TEST_F(PlantedPtx, OnAGpuRightPtxBlamesPtxas) {
   const Blame b = blame_on_gpu();
-  EXPECT_EQ(b.stage, "ptxas");
+  EXPECT_EQ(b.stage, Stage::BackEnd);
   EXPECT_THAT(b.ptx, HasSubstr("the PTX computes the expected output"));
 }
 
 TEST_F(PlantedPtx, OnAGpuPtxWithTheSameWrongWordsBlamesNvvm) {
   const ScopedVariable plant("FAKE_NVRTC_PLANT", one_too_high(3));
   const Blame b = blame_on_gpu();
-  EXPECT_EQ(b.stage, "NVVM");
+  EXPECT_EQ(b.stage, Stage::Optimizer);
+  EXPECT_TRUE(b.certain);
   EXPECT_THAT(b.ptx, HasSubstr("fails as on the GPU (wrong-output: word 3 is 0x11111112 for 0x11111111)"));
 }
 
 TEST_F(PlantedPtx, OnAGpuPtxWithOtherWrongWordsSettlesLess) {
   const ScopedVariable plant("FAKE_NVRTC_PLANT", one_too_high(4));
-  EXPECT_EQ(blame_on_gpu().stage, "probably NVVM");
+  EXPECT_EQ(stage_of({.blame = blame_on_gpu()}), "probably NVVM");
 }
 
 TEST_F(PlantedPtx, OnAGpuPtxThatCannotBeEmulatedLeavesBlameToTheLevels) {
   const ScopedVariable plant("FAKE_NVRTC_PLANT", "ret;=brkpt;");
   const Blame b = blame_on_gpu();
-  EXPECT_EQ(b.stage, "ptxas");
+  EXPECT_EQ(b.stage, Stage::BackEnd);
   EXPECT_THAT(b.ptx, HasSubstr("could not be emulated (unsupported: brkpt)"));
 }
 

@@ -1,30 +1,33 @@
-#include "harness/report/dossier.hpp"
+#include "harness/model/message.hpp"
+#include "harness/report/report_files.hpp"
 #include "harness/report/tracker_text.hpp"
 #include "harness/support/privacy.hpp"
-#include "harness/triage/grouping.hpp"
+#include "harness/triage/same_bug.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace warpsmith::test {
 namespace {
 
-Finding stored() { return load_finding(fixture("formats/finding-1")); }
+Bug stored() { return load_bug(fixture("formats/finding-1")); }
 
 TEST(FindingFiles, OpenFormat1) {
-  const Finding finding = stored();
-  EXPECT_EQ(finding.failure.kind, Kind::WrongOutput);
-  EXPECT_EQ(finding.versions.toolkit, "13.0.88");
-  EXPECT_EQ(finding.blame.stage, "ptxas");
-  ASSERT_TRUE(finding.subject.program);
-  EXPECT_EQ(try_case(*finding.subject.program)->expected[0].buffers, finding.subject.expected[0].buffers);
-  EXPECT_EQ(compare(finding.subject.expected[0], finding.actual[0])->actual, finding.mismatch->actual);
+  const Bug finding = stored();
+  EXPECT_EQ(finding.report.failure.kind, Kind::WrongOutput);
+  EXPECT_EQ(finding.report.setup.toolkit, "13.0.88");
+  EXPECT_EQ(stage_of(finding.report), "ptxas");
+  ASSERT_TRUE(finding.report.subject.program);
+  EXPECT_EQ(try_case(*finding.report.subject.program)->expected[0].buffers, finding.report.subject.expected[0].buffers);
+  EXPECT_EQ(compare(finding.report.subject.expected[0], finding.report.actual[0])->actual,
+            finding.report.mismatch->actual);
 }
 
 TEST(FindingFiles, RoundTrip) {
   const TemporaryFolder folder;
-  Finding finding = stored();
-  finding.subject.expected[0].tolerances = {{0, 0, INFINITY}};
-  save_finding(folder.path() / "f", finding);
-  EXPECT_EQ(dossier_files(load_finding(folder.path() / "f")), dossier_files(finding));
+  Bug finding = stored();
+  finding.report.subject.expected[0].tolerances = {{0, 0, INFINITY}};
+  save_bug(folder.path() / "f", finding, report_files(finding));
+  EXPECT_EQ(bug_files(load_bug(folder.path() / "f")), bug_files(finding));
+  EXPECT_EQ(report_files(load_bug(folder.path() / "f")), report_files(finding));
   EXPECT_THAT(finding_folders(folder.path()), ElementsAre(folder.path() / "f"));
 }
 
@@ -34,15 +37,15 @@ TEST(FindingFiles, DamageIsNamed) {
                                       {"\"id\": \"", "\"id\": \"../", "is no name"},
                                       {"\"argument\": ", "\"argument\": 9", "do not belong together"},
                                       {"{", "[", "damaged"}}) {
-    FileSet files = finding_files(stored());
+    FileSet files = bug_files(stored());
     files["finding.json"] = replace_all(files["finding.json"], from, to);
     write_folder(folder.path() / "f", files);
-    EXPECT_THAT([&] { load_finding(folder.path() / "f"); }, ThrowsMessage<UsageError>(HasSubstr(why)));
+    EXPECT_THAT([&] { load_bug(folder.path() / "f"); }, ThrowsMessage<UsageError>(HasSubstr(why)));
   }
 }
 
 TEST(Report, HasWhatAMaintainerAsksFor) {
-  const Finding finding = stored();
+  const Bug finding = stored();
   for (Tracker tracker : {Tracker::GitHub, Tracker::Nvidia, Tracker::Jira}) {
     const std::string text = report_text(finding, tracker);
     for (const char* part : {"Steps to reproduce", "nvcc -arch=sm_90", "expected 0x", "H200", "580.", "Workarounds",
@@ -53,18 +56,18 @@ TEST(Report, HasWhatAMaintainerAsksFor) {
 }
 
 TEST(Report, KeepsHostileTextAsText) {
-  Finding finding = stored();
-  finding.failure = {Kind::CompilerCrash, "O3", "<img src=x> | {color} @all $(reboot) \\"};
-  finding.mismatch.reset();
-  finding.log = "```\n# heading\n{noformat}";
-  finding.subject.source += "// )cuda\" @main@\n";
-  finding.options.emplace_back("-D'; reboot; '");
-  const FileSet files = dossier_files(finding);
+  Bug finding = stored();
+  finding.report.failure = {Kind::CompilerCrash, "O3", "<img src=x> | {color} @all $(reboot) \\"};
+  finding.report.mismatch.reset();
+  finding.report.log = "```\n# heading\n{noformat}";
+  finding.report.subject.source += "// )cuda\" @main@\n";
+  finding.report.options.emplace_back("-D'; reboot; '");
+  const FileSet files = report_files(finding);
   EXPECT_THAT(files.at("report.md"), HasSubstr("\\<img src=x\\> \\|"));
   EXPECT_THAT(files.at("report.md"), HasSubstr("````text\n```\n# heading"));
   EXPECT_THAT(files.at("report.md"), Not(HasSubstr("@all")));
   EXPECT_THAT(report_text(finding, Tracker::Jira), Not(HasSubstr("{color}")));
-  EXPECT_THAT(files.at("repro.sh"), HasSubstr(shell_quote(finding.options.back())));
+  EXPECT_THAT(files.at("repro.sh"), HasSubstr(shell_quote(finding.report.options.back())));
   EXPECT_THAT(files.at("repro.sh"), Not(HasSubstr("$(reboot)")));
   EXPECT_THAT(files.at("repro.cu"), Not(HasSubstr("\\\n")));
   EXPECT_THAT(files.at("repro_nvrtc.cpp"), HasSubstr("// )cuda\" @main@\n)cuda0\";"));
@@ -77,9 +80,9 @@ TEST(Privacy, RemovesPathsAndNames) {
             "k.cu(3): USER ran nvcc on a/b, adapted");
 }
 
-Finding with_trigger(const std::string& trigger, Traits more_cures = {}) {
+Bug with_trigger(const std::string& trigger, Traits more_cures = {}) {
   more_cures.insert(trigger);
-  return {.failure = {Kind::WrongOutput, "O3"}, .signature = {.cures = more_cures, .triggers = {trigger}}};
+  return {.signature = {.cures = more_cures, .triggers = {trigger}}, .report = {.failure = {Kind::WrongOutput, "O3"}}};
 }
 
 TEST(Grouping, JoinsWhatOneCureExplains) {
@@ -100,8 +103,8 @@ TEST(Grouping, APairIsOneBugInEitherWidth) {
 
 TEST(Grouping, OnlyBentControlFlowJoinsKindsOfFailure) {
   auto joined = [](Kind kind, const std::string& trigger) {
-    Finding other = with_trigger(trigger);
-    other.failure.kind = kind;
+    Bug other = with_trigger(trigger);
+    other.report.failure.kind = kind;
     return same_bug(with_trigger(trigger), other);
   };
   EXPECT_TRUE(joined(Kind::KernelHang, "goto-into-loop"));
@@ -111,10 +114,10 @@ TEST(Grouping, OnlyBentControlFlowJoinsKindsOfFailure) {
 }
 
 TEST(Grouping, AProgramWithTwoCuresDoesNotJoinTwoBugs) {
-  const Finding negation = with_trigger("neg>narrow");
-  const Finding recursion = with_trigger("recursion");
+  const Bug negation = with_trigger("neg>narrow");
+  const Bug recursion = with_trigger("recursion");
   for (const auto& [second, third] : {std::pair{negation, recursion}, {recursion, negation}}) {
-    Finding group = with_trigger("recursion", {"neg>narrow"});
+    Bug group = with_trigger("recursion", {"neg>narrow"});
     ASSERT_TRUE(same_bug(group, second));
     widen(group.signature, second.signature);
     EXPECT_TRUE(same_bug(group, second));
@@ -123,9 +126,9 @@ TEST(Grouping, AProgramWithTwoCuresDoesNotJoinTwoBugs) {
 }
 
 TEST(Grouping, ACureThatMostProgramsHaveJoinsOnlyCoresOfTheSameMake) {
-  Finding one = with_trigger("add>compare");
+  Bug one = with_trigger("add>compare");
   one.signature.traits = {"add", "compare", "local-array", "loop"};
-  Finding other = one;
+  Bug other = one;
   EXPECT_TRUE(same_bug(one, other));
   other.signature.traits.insert("logic");
   EXPECT_FALSE(same_bug(one, other));
@@ -133,7 +136,7 @@ TEST(Grouping, ACureThatMostProgramsHaveJoinsOnlyCoresOfTheSameMake) {
 
 TEST(Grouping, BugsOfALoopPassGoByTheirConstructs) {
   auto in_loop = [](const std::string& trigger, const Traits& more) {
-    Finding finding = with_trigger(trigger, more);
+    Bug finding = with_trigger(trigger, more);
     finding.signature.cures.insert("add>compare");
     finding.signature.traits = {"loop", trigger};
     return finding;
@@ -143,12 +146,46 @@ TEST(Grouping, BugsOfALoopPassGoByTheirConstructs) {
   EXPECT_FALSE(same_bug(in_loop("mul24", {"loop"}), in_loop("bfe", {"loop"})));
 }
 
+TEST(Grouping, AConstructThatOneBugCouldNotHideKeepsNoLoopBugsApart) {
+  Bug stored = with_trigger("mul24", {"add>compare", "local-array"});
+  Bug fresh = with_trigger("add64", {"add>compare", "local-array", "struct"});
+  stored.signature.traits = fresh.signature.traits = {"loop"};
+  EXPECT_FALSE(same_bug(stored, fresh));
+  stored.signature.untried = {"struct"};
+  EXPECT_TRUE(same_bug(stored, fresh));
+}
+
+TEST(Grouping, AFurtherReductionKeepsTheTriggersOfTheOtherSamples) {
+  Signature signature{.triggers = {"neg>narrow", "neg64>narrow"}};
+  renew(signature, with_trigger("neg>saturate").signature);
+  EXPECT_THAT(signature.triggers, ElementsAre("neg>saturate", "neg>narrow", "neg64>narrow"));
+  renew(signature, {});
+  EXPECT_EQ(signature.triggers.size(), 3);
+}
+
+TEST(FindingFiles, EveryStateReadsBackFromItsWords) {
+  for (const Cell& cell :
+       {Cell::passed(), Cell::not_tried("a: b; c"), Cell::failing(Kind::KernelHang),
+        Cell::failing(Kind::CompilerCrash, "ok"), Cell{.state = Cell::State::Compiles, .detail = "not launched: 701"}})
+    EXPECT_EQ(read_cell(cell.text()), cell);
+  const Verification earlier = read_verification(text_of({Verification::State::Unverified, "no GPU", "nvcc 13.0.88"}));
+  EXPECT_EQ(std::tuple(earlier.state, earlier.why_not, earlier.shown_with),
+            std::tuple(Verification::State::Unverified, "no GPU", "nvcc 13.0.88"));
+  for (const char* stage : {"", "ptxas", "NVVM", "probably NVVM", "front end", "probably front end or NVVM",
+                            "NVVM or ptxas", "host compiler"}) {
+    Sample sample;
+    read_stage(stage, sample);
+    EXPECT_EQ(stage_of(sample), stage);
+  }
+  EXPECT_THROW(read_cell("fine"), UsageError);
+}
+
 TEST(Grouping, KeepsApartOtherUsesOfTheSameOperation) {
   EXPECT_FALSE(same_bug(with_trigger("neg>narrow"), with_trigger("neg>min_max")));
   EXPECT_FALSE(same_bug(with_trigger("mul_hi>add64"), with_trigger("neg>mul_hi")));
   EXPECT_FALSE(same_bug(with_trigger("neg>narrow"), with_trigger("packed_add2>neg", {"neg>narrow"})));
   EXPECT_FALSE(same_bug(with_trigger("mul_hi>add64"), with_trigger("mul_hi>add", {"loop"})));
-  Finding unoptimized = with_trigger("mul_hi>add64");
+  Bug unoptimized = with_trigger("mul_hi>add64");
   unoptimized.signature.fails_unoptimized = true;
   EXPECT_FALSE(same_bug(with_trigger("mul_hi>add64"), unoptimized));
 }

@@ -61,8 +61,8 @@ TEST_F(SandboxTest, WritesOnlyToScratch) {
 TEST_F(SandboxTest, SealsTheCompiler) {
   if (lacks("Landlock") || lacks("seccomp")) GTEST_SKIP() << "this kernel lacks a protection";
   const ScopedVariable target("FAKE_NVRTC_ESCAPE", outside_.path() / "new");
-  const Build build = compile(sandbox_, choose_toolkit(sandbox_, fake("libnvrtc.so")),
-                              {.source = "FAKE_ESCAPE", .options = {"-arch=sm_90"}});
+  const Build build = nvrtc().build(sandbox_, nvrtc().choose(sandbox_, fake("libnvrtc.so")),
+                                    {.sources = {"FAKE_ESCAPE"}, .level = nvrtc().main_level(), .arch = {90}});
   EXPECT_EQ(build.outcome.log, "error: escaped by nothing else");
 }
 

@@ -1,8 +1,8 @@
 // A campaign's database, and the overview that is read from it.
 #include "harness/campaign/store.hpp"
 
+#include "harness/campaign/read_overview.hpp"
 #include "harness/campaign/schedule.hpp"
-#include "harness/campaign/survey.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace warpsmith::test {
@@ -31,19 +31,19 @@ TEST(CampaignStore, HandsOutEachSeedOnceAcrossRuns) {
 
 TEST(CampaignStore, RefusesWhatIsNoCampaignAndLeavesItAlone) {
   const TemporaryFolder folder;
-  EXPECT_THAT([&] { survey(folder.path()); }, ThrowsMessage<UsageError>(HasSubstr("has no campaign.db")));
+  EXPECT_THAT([&] { read_overview(folder.path()); }, ThrowsMessage<UsageError>(HasSubstr("has no campaign.db")));
   EXPECT_TRUE(fs::is_empty(folder.path()));
   const std::string text(4096, 'x');
   write_file(folder.path() / "campaign.db", text);
   EXPECT_THROW(Store{folder.path()}, UsageError);
-  EXPECT_THROW(survey(folder.path()), UsageError);
+  EXPECT_THROW(read_overview(folder.path()), UsageError);
   EXPECT_EQ(read_file(folder.path() / "campaign.db"), text);
 }
 
 TEST(CampaignStore, RefusesANewerFormat) {
   const TemporaryFolder folder;
   open_for_writing(folder.path()).query("PRAGMA user_version = 99");
-  EXPECT_THAT([&] { survey(folder.path()); }, ThrowsMessage<UsageError>(HasSubstr("format 99")));
+  EXPECT_THAT([&] { read_overview(folder.path()); }, ThrowsMessage<UsageError>(HasSubstr("format 99")));
   EXPECT_THROW(Store{folder.path()}, UsageError);
 }
 
@@ -58,7 +58,7 @@ TEST(CampaignStore, OpensFormat1) {
   EXPECT_EQ(store.claim(1, 8).first, 25);
   EXPECT_EQ(store.tally("wrong-output-brev-89c253").count, 3);
   EXPECT_EQ(store.take()->failure.kind, Kind::KernelHang);
-  EXPECT_EQ(survey(folder.path()).sources.at(0).programs, 24);
+  EXPECT_EQ(read_overview(folder.path()).sources.at(0).programs, 24);
 }
 
 TEST(Survey, WorksInAFolderWithAnyName) {
@@ -66,8 +66,8 @@ TEST(Survey, WorksInAFolderWithAnyName) {
   const fs::path folder = parent.path() / "50% of it?mode=rw#1";
   Store store(folder);
   store.finish({.seeds = {0, 7}});
-  EXPECT_EQ(survey(folder).totals.programs, 7);
-  EXPECT_TRUE(survey(folder).running);
+  EXPECT_EQ(read_overview(folder).totals.programs, 7);
+  EXPECT_TRUE(read_overview(folder).running);
 }
 
 TEST(Survey, LeavesPausesOutAndSetsTasksSideBySide) {
@@ -77,7 +77,7 @@ TEST(Survey, LeavesPausesOutAndSetsTasksSideBySide) {
       "INSERT INTO runs VALUES (1, 1, 1000, 1100, 500, 0, 0), (2, 1, 1000, 1100, 500, 0, 0), "
       "(3, 1, 9000, 9100, 100, 0, 0)");
   db.query("INSERT INTO features VALUES (1, 1001), (2, 9099)");
-  const Overview overview = survey(folder.path());
+  const Overview overview = read_overview(folder.path());
   EXPECT_FALSE(overview.running);
   EXPECT_EQ(overview.seconds, 200);
   const Moment& middle = overview.timeline.at(overview.timeline.size() / 2);

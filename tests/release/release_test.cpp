@@ -79,10 +79,11 @@ TEST_F(ReleasedCampaign, KeepsItsTotalsAndItsBugsWithTheirIdsAndCounts) {
 }
 
 TEST_F(ReleasedCampaign, LosesNothingWhenItsFindingsAreWrittenAgain) {
+  const ScopedVariable no_toolkits("WARPSMITH_TOOLKITS", folder_.path());
   EXPECT_EQ(here({"merge", "campaign", "--dir", "merged"})["failures"], status_["failures"]);
   for (const Json& finding : status_["findings"]) {
     const fs::path stored = folder_.path() / finding["path"].get<std::string>();
-    const fs::path exported = here({"export", stored, "--out", finding["id"], "--toolkit", fake("libnvrtc.so")})["path"];
+    const fs::path exported = here({"export", stored, "--out", finding["id"]})["path"];
     for (const char* name : {"finding.json", "inputs.json", "expected.json", "actual.json"}) {
       Json before = Json::parse(read_file(stored / name));
       // Export has run the reproducer again.

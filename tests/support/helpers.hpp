@@ -5,7 +5,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "harness/execute/lab.hpp"
+#include "harness/bugs/bug_files.hpp"
+#include "harness/bugs/spelling.hpp"
+#include "harness/compilers/nvrtc.hpp"
+#include "harness/lab/lab.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 

@@ -26,5 +26,6 @@ void add_float_rows(Rows& rows);
 void add_half_rows(Rows& rows);
 void add_atomic_rows(Rows& rows);
 void add_collective_rows(Rows& rows);
+void add_array_rows(Rows& rows);
 
 }  // namespace warpsmith

@@ -1,0 +1,31 @@
+// The reduction passes. Each lists edits that may make a program simpler, the boldest first; the reducer finds out
+// which of them keep it valid and failing.
+#pragma once
+
+#include "generator/edit/edit.hpp"
+
+namespace warpsmith::passes {
+
+// passes_statements.cpp
+Edits keep_one_output(const Program& program);
+Edits delete_runs(const Program& program);
+Edits delete_statements(const Program& program);
+Edits unwrap_control_flow(const Program& program);
+Edits simplify_functions(const Program& program);
+
+// passes_expressions.cpp
+/// Cuts a value's history off: it is read from a new input that holds what each thread had computed.
+Edits read_values_from_inputs(const Program& program);
+Edits simplify_expressions(const Program& program);
+Edits simplify_constants(const Program& program);
+
+// passes_variables.cpp
+Edits inline_variables(const Program& program);
+Edits split_aggregates(const Program& program);
+Edits simplify_declarations(const Program& program);
+
+// passes_launch.cpp
+Edits shrink_launch(const Program& program);
+Edits simplify_inputs(const Program& program);
+
+}  // namespace warpsmith::passes

@@ -1,0 +1,217 @@
+// Reduction passes on statements, control flow and functions.
+#include "generator/edit/tidy.hpp"
+#include "generator/program/build.hpp"
+#include "generator/program/walk.hpp"
+#include "generator/reduce/passes.hpp"
+
+namespace warpsmith::passes {
+namespace {
+
+bool writes_output(const Program& program, const Stmt& s) {
+  if (s.kind != StmtKind::Assign) return false;
+  const Expr& root = root_of(s.exprs[0]);
+  return root.kind == ExprKind::Global && program.globals[root.id].storage == Storage::Output;
+}
+
+Edit replace_with(size_t site, Block (*make)(const Stmt&)) {
+  return edit_stmt(site, [make](Program&, const StmtSite& at) { at.replace(make(at.stmt())); });
+}
+
+Edit change(size_t site, const std::function<void(Stmt&)>& how) {
+  return edit_stmt(site, [how](Program&, const StmtSite& at) { how(at.stmt()); });
+}
+
+/// Drops the breaks, and perhaps the continues, that belong to the statement around this block.
+Block without_exits(Block block, bool continues) {
+  std::erase_if(
+      block, [&](const Stmt& s) { return s.kind == StmtKind::Break || (continues && s.kind == StmtKind::Continue); });
+  for (Stmt& s : block) {
+    for (Block& inner : s.blocks) {
+      if (s.kind == StmtKind::If) inner = without_exits(std::move(inner), continues);
+    }
+  }
+  return block;
+}
+
+/// The loop's body, once or twice, with its counter.
+Block trips(const Stmt& loop, int count) {
+  Block result;
+  for (int trip = 0; trip < count; ++trip) {
+    if (loop.kind == StmtKind::For) result.push_back(assign(loop.exprs[0], loop.exprs[trip == 0 ? 1 : 3]));
+    const Block body = without_exits(loop.blocks[0], true);
+    result.insert(result.end(), body.begin(), body.end());
+  }
+  return result;
+}
+
+void unwrap_switch(size_t site, const Stmt& s, Edits& edits) {
+  for (size_t arm = 0; arm < s.blocks.size(); ++arm) {
+    edits.push_back(edit_stmt(
+        site, [arm](Program&, const StmtSite& at) { at.replace(without_exits(at.stmt().blocks[arm], false)); }));
+  }
+  for (size_t arm = 0; arm < s.cases.size(); ++arm) {
+    edits.push_back(change(site, [arm](Stmt& t) {
+      const Expr test = operate("eq", {t.exprs[0], constant(t.exprs[0].type.scalar, t.cases[arm])});
+      t = if_then(test, without_exits(t.blocks[arm], false), without_exits(t.blocks.back(), false));
+    }));
+    edits.push_back(change(site, [arm](Stmt& t) {
+      t.cases.erase(t.cases.begin() + static_cast<std::ptrdiff_t>(arm));
+      t.blocks.erase(t.blocks.begin() + static_cast<std::ptrdiff_t>(arm));
+    }));
+  }
+}
+
+/// Stores a condition or an atomic's operand to an output instead: the statement may only be what makes a wrong value
+/// visible.
+void write_operand_out(Program& program, const StmtSite& at) {
+  const Expr& operand = at.stmt().exprs[0];
+  const Expr value = at.stmt().kind == StmtKind::Eval ? operand.args[1] : cast(Scalar::U32, operand);
+  const Expr output =
+      add_global(program, {.type = value.type.array(program.shape.threads()), .storage = Storage::Output});
+  at.replace({assign(index(output, builtin(Builtin::GlobalThread)), value)});
+}
+
+/// Replaces a call by the callee's body. Only a return at the end can be translated.
+void inline_call(Program& program, const StmtSite& at) {
+  const Stmt& site = at.stmt();
+  const Expr& invocation = site.exprs.back();
+  const Function callee = program.functions[invocation.id];
+  const auto first = static_cast<u32>(at.function.locals.size());
+  at.function.locals.insert(at.function.locals.end(), callee.locals.begin(), callee.locals.end());
+  Block body = callee.body;
+  each_expr(body, [&](Expr& e) {
+    if (e.kind != ExprKind::Local) return;
+    e = e.id < callee.params && e.type.is_array() ? invocation.args[e.id] : local(at.function, first + e.id);
+  });
+  each_stmt(body, [](Stmt& s) { s.number += s.info().names_label ? 1000 : 0; });
+  if (!body.empty() && body.back().kind == StmtKind::Return) {
+    const Stmt last = body.back();
+    body.pop_back();
+    if (site.kind == StmtKind::Assign) body.push_back(assign(site.exprs[0], last.exprs[0]));
+  }
+  for (u32 i = callee.params; i-- > 0;) {
+    if (!invocation.args[i].type.is_array())
+      body.insert(body.begin(), assign(local(at.function, first + i), invocation.args[i]));
+  }
+  at.replace(std::move(body));
+}
+
+void remove_parameter(Program& program, u32 id, u32 param) {
+  Function& function = program.functions[id];
+  // It becomes the last local. If the body still reads it, the reference will say so.
+  const auto last = static_cast<u32>(function.locals.size() - 1);
+  std::rotate(function.locals.begin() + param, function.locals.begin() + param + 1, function.locals.end());
+  --function.params;
+  each_expr(function.body, [&](Expr& e) {
+    if (e.kind == ExprKind::Local && e.id >= param) e.id = e.id == param ? last : e.id - 1;
+  });
+  each_expr(program, [&](Expr& e) {
+    if (e.kind == ExprKind::Call && e.id == id) e.args.erase(e.args.begin() + param);
+  });
+}
+
+}  // namespace
+
+Edits keep_one_output(const Program& program) {
+  size_t outputs = 0;
+  each_stmt(program, [&](const Stmt& s) { outputs += writes_output(program, s) ? 1 : 0; });
+  Edits edits;
+  // The last choice keeps none, for a failure that needs no output or shows in other memory.
+  for (size_t keep = 0; keep <= outputs; ++keep) {
+    edits.push_back({kWholeProgram, [keep](Program& p) {
+                       size_t seen = 0;
+                       each_block(p.kernel().body, [&](Block& block) {
+                         std::erase_if(block, [&](const Stmt& s) { return writes_output(p, s) && seen++ != keep; });
+                       });
+                       remove_dead_code(p);
+                     }});
+  }
+  edits.push_back({kWholeProgram, remove_dead_code});
+  return edits;
+}
+
+Edits delete_runs(const Program& program) {
+  Edits edits;
+  each_stmt_site(program, [&](size_t site, const Function&, const Block& block, size_t i) {
+    for (size_t count : {16U, 8U, 4U, 2U}) {
+      if (i % std::max<size_t>(count / 2, 2) != 0 || i + count > block.size()) continue;
+      Edit edit = edit_stmt(site, [count](Program& p, const StmtSite& at) {
+        at.replace({}, count);
+        remove_dead_code(p);
+      });
+      edits.push_back({kWholeProgram, std::move(edit.apply)});
+    }
+  });
+  return edits;
+}
+
+Edits delete_statements(const Program& program) {
+  Edits edits;
+  each_stmt_site(program, [&](size_t site, const Function&, const Block&, size_t) {
+    edits.push_back(replace_with(site, [](const Stmt&) { return Block{}; }));
+  });
+  return edits;
+}
+
+Edits unwrap_control_flow(const Program& program) {
+  Edits edits;
+  each_stmt_site(program, [&](size_t site, const Function&, const Block& block, size_t i) {
+    const Stmt& s = block[i];
+    if (s.kind == StmtKind::If) {
+      edits.push_back(replace_with(site, [](const Stmt& t) { return t.blocks[0]; }));
+      edits.push_back(replace_with(site, [](const Stmt& t) { return t.blocks[1]; }));
+      edits.push_back(edit_stmt(site, write_operand_out));
+      if (s.blocks[0].empty())
+        edits.push_back(change(site, [](Stmt& t) { t = if_then(operate("not", {t.exprs[0]}), t.blocks[1]); }));
+    }
+    if (s.is_loop()) {
+      edits.push_back(replace_with(site, [](const Stmt& t) { return trips(t, 1); }));
+      edits.push_back(replace_with(site, [](const Stmt& t) { return trips(t, 2); }));
+      if (s.kind != StmtKind::For) edits.push_back(edit_stmt(site, write_operand_out));
+      for (u32 trip = 1; s.kind == StmtKind::For && trip <= 4; ++trip) {
+        edits.push_back(edit_stmt(site, [trip](Program&, const StmtSite& at) {
+          Block once = trips(at.stmt(), 1);
+          once[0].exprs[1] = constant(once[0].exprs[0].type.scalar, trip);
+          at.replace(std::move(once));
+        }));
+      }
+      if (s.number != 0) edits.push_back(change(site, [](Stmt& t) { t.number = 0; }));
+    }
+    if (s.kind == StmtKind::Switch) unwrap_switch(site, s, edits);
+    if (s.info().wrapper) edits.push_back(replace_with(site, [](const Stmt& t) { return t.blocks[0]; }));
+    if (s.kind == StmtKind::Assign && has_effect(s.exprs[1]))
+      edits.push_back(change(site, [](Stmt& t) { t = evaluate(t.exprs[1]); }));
+    if (s.kind == StmtKind::Eval && s.exprs[0].op != nullptr && s.exprs[0].op->effect == Effect::Atomic) {
+      edits.push_back(edit_stmt(site, write_operand_out));
+    }
+    if (s.kind == StmtKind::Goto) {
+      for (StmtKind kind : {StmtKind::Break, StmtKind::Continue})
+        edits.push_back(change(site, [kind](Stmt& t) { t = {.kind = kind}; }));
+    }
+  });
+  return edits;
+}
+
+Edits simplify_functions(const Program& program) {
+  Edits edits;
+  auto add = [&](std::function<void(Program&)> apply) { edits.push_back({kWholeProgram, std::move(apply)}); };
+  each_stmt_site(program, [&](size_t site, const Function& caller, const Block& block, size_t i) {
+    if (block[i].exprs.empty() || block[i].exprs.back().kind != ExprKind::Call) return;
+    const Function& callee = program.functions[block[i].exprs.back().id];
+    if (callee.targets.empty() && &callee != &caller) add(edit_stmt(site, inline_call).apply);
+    for (u32 target : callee.targets) {
+      add(change(site, [target](Stmt& s) {
+            s.exprs.back().id = target;
+            s.exprs.back().args.erase(s.exprs.back().args.begin());
+          }).apply);
+    }
+  });
+  for (u32 id = 0; id + 1 < program.functions.size(); ++id) {
+    add([id](Program& p) { p.functions[id].inlining = Inlining::Default; });
+    for (u32 param = 0; param < program.functions[id].params; ++param)
+      add([id, param](Program& p) { remove_parameter(p, id, param); });
+  }
+  return edits;
+}
+
+}  // namespace warpsmith::passes

@@ -1,0 +1,17 @@
+// How common each trigger is. Grouping weighs triggers by it.
+#pragma once
+
+#include <string_view>
+
+#include "generator/program/scalar.hpp"
+
+namespace warpsmith {
+
+/// The percentage of programs that have the trigger; zero for a rare or unknown one.
+u32 percent_with(std::string_view trigger);
+
+/// Hiding what most programs have changes too much to prove anything.
+inline constexpr u32 kCommonPercent = 50;
+inline bool is_common(std::string_view trigger) { return percent_with(trigger) >= kCommonPercent; }
+
+}  // namespace warpsmith

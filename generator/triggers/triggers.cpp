@@ -1,0 +1,171 @@
+#include "generator/triggers/triggers.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "generator/edit/edit.hpp"
+#include "generator/edit/tidy.hpp"
+#include "generator/program/build.hpp"
+#include "generator/program/walk.hpp"
+#include "generator/triggers/constructs.hpp"
+#include "generator/triggers/lowering.hpp"
+
+namespace warpsmith {
+namespace {
+
+/// Optimizers turn these into a negation before anything else.
+bool negates(const Expr& e) {
+  if (!e.type.is_int()) return false;
+  if (e.op->name == "sub") return e.args[0] == constant(e.type.scalar, 0);
+  if (e.op->name == "div") return is_signed(e.type.scalar) && e.args[1] == constant(e.type.scalar, -1);
+  return e.op->name == "mul" && std::ranges::count(e.args, constant(e.type.scalar, -1)) != 0;
+}
+
+/// Empty for an expression that only moves a value.
+std::string trait_of(const Expr& e) {
+  if (e.kind == ExprKind::Select) return "select";
+  if (narrows(e)) return "narrow";
+  if (e.kind != ExprKind::Apply) return "";
+  // A GPU builds wide arithmetic from 32-bit parts, so to a compiler it is a different thing.
+  const bool wide = is_split_when_wide(e.op->feature) && width(e.op->params[0]) > 32 && is_integer(e.op->params[0]);
+  return (negates(e) ? "neg" : e.op->family) + (wide ? "64" : "");
+}
+
+/// Which operations' results can reach an expression through casts, variables and memory, in any order of events.
+class Producers {
+ public:
+  explicit Producers(const Function& function) {
+    for (size_t before = 1, now = 0; before != now;) {
+      before = std::exchange(now, 0);
+      each_stmt(function.body, [&](const Stmt& s) {
+        for (size_t i = 1; assigns(s) && i < s.exprs.size(); i += 2) stored_[key(s.exprs[0])].merge(of(s.exprs[i]));
+      });
+      for (const auto& [place, traits] : stored_) now += traits.size();
+    }
+  }
+
+  [[nodiscard]] Traits of(const Expr& e) const {
+    if (std::string own = trait_of(e); !own.empty()) return {std::move(own)};
+    if (e.kind == ExprKind::Cast) return of(e.args[0]);
+    const auto found = is_place(e) ? stored_.find(key(e)) : stored_.end();
+    return found == stored_.end() ? Traits{} : found->second;
+  }
+
+ private:
+  static std::pair<ExprKind, u32> key(const Expr& place) { return {root_of(place).kind, root_of(place).id}; }
+  std::map<std::pair<ExprKind, u32>, Traits> stored_;
+};
+
+/// Visits each operand that can be hidden, with the pairs that end in it.
+template <class F, class Visit>
+void each_flow(F& function, const Visit& visit) {
+  const Producers producers(function);
+  std::vector<std::pair<decltype(&function.body[0].exprs[0]), Traits>> found;
+  each_expr(function.body, [&](auto& e) {
+    const std::string consumer = trait_of(e);
+    for (auto& arg : e.args) {
+      if (consumer.empty() ||
+          !(arg.type.is_int() || arg.type == Scalar::Bool || arg.type == Scalar::F32 || arg.type == Scalar::F64))
+        continue;
+      Traits pairs;
+      for (const std::string& producer : producers.of(arg)) pairs.insert(fmt::format("{}>{}", producer, consumer));
+      found.emplace_back(&arg, std::move(pairs));
+    }
+  });
+  // Operands come before the expressions that hold them, so a visitor may replace each in turn.
+  for (const auto& [operand, pairs] : found) visit(*operand, pairs);
+}
+
+void hide_flow(Program& program, const std::string& pair, bool& changed) {
+  for (Function& function : program.functions) {
+    each_flow(function, [&](Expr& operand, const Traits& pairs) {
+      if (!pairs.contains(pair)) return;
+      const Expr opaque = opaque_zero(program);
+      const Scalar type = operand.type.scalar;
+      const Scalar wide = is_integer(type) && width(type) < 32 ? Scalar::U32 : type;
+      operand = convert(
+          type, operate(is_float(type) ? "sub" : "xor", {convert(wide, std::move(operand)), convert(wide, opaque)}));
+      changed = true;
+    });
+  }
+}
+
+/// Something of the same type that lacks the expression's own operation.
+Expr without_operation(const Expr& e) {
+  if (e.type == Scalar::Approx) return convert(Scalar::Approx, constant(Scalar::I32, 1));
+  for (auto arg = e.args.rbegin(); arg != e.args.rend(); ++arg) {
+    if (arg->type == e.type && arg->kind != ExprKind::Constant) return *arg;
+  }
+  const bool usable = !e.args.empty() && e.args[0].type.is_scalar() && e.op != nullptr && is_on_integers(e.op->feature);
+  return convert(e.type.scalar, usable ? e.args[0] : builtin(Builtin::Thread));
+}
+
+void hide_operation(Program& program, const std::string& trait) {
+  for (Function& function : program.functions) {
+    each_block(function.body, [&](Block& block) {
+      std::erase_if(block, [&](const Stmt& s) { return s.kind == StmtKind::Eval && trait_of(s.exprs[0]) == trait; });
+    });
+    each_value(function, [&](Expr& e) {
+      if (trait_of(e) == trait) e = without_operation(e);
+    });
+  }
+}
+
+/// Whether the trait is the operation's family, in either width.
+bool names(const std::string& trait, const Operation& op) { return trait == op.family || trait == op.family + "64"; }
+
+bool is_family(const std::string& trait) {
+  return std::ranges::any_of(operations(), [&](const Operation& op) { return names(trait, op); });
+}
+
+}  // namespace
+
+bool is_intrinsic(const std::string& trait) {
+  return is_family(trait) && std::ranges::none_of(operations(), [&](const Operation& op) {
+           return is_basic(op.feature) && names(trait, op);
+         });
+}
+
+bool is_construct(const std::string& trigger) {
+  const Construct* construct = find_construct(trigger);
+  return construct != nullptr && construct->role != Construct::Role::Conversion;
+}
+
+Traits traits_of(const Program& program) {
+  Traits traits;
+  each_expr(program, [&](const Expr& e) { traits.insert(trait_of(e)); });
+  traits.erase("");
+  for (const Construct& construct : constructs()) {
+    if (construct.occurs_in(program)) traits.emplace(construct.name);
+  }
+  return traits;
+}
+
+Traits flows_of(const Program& program) {
+  Traits flows;
+  for (const Function& function : program.functions) {
+    each_flow(function, [&](const Expr&, const Traits& pairs) { flows.insert(pairs.begin(), pairs.end()); });
+  }
+  return flows;
+}
+
+bool hide(Program& program, const std::string& trigger) {
+  bool changed = false;
+  if (is_flow(trigger)) {
+    hide_flow(program, trigger, changed);
+    return changed;
+  }
+  const Construct* construct = find_construct(trigger);
+  if (construct != nullptr ? !construct->occurs_in(program)
+                           : !any_expr(program, [&](const Expr& e) { return trait_of(e) == trigger; }))
+    return false;
+  const Program before = program;
+  construct != nullptr ? construct->hide(program) : hide_operation(program, trigger);
+  changed = program != before;
+  if (changed) remove_unused(program);
+  return changed;
+}
+
+}  // namespace warpsmith

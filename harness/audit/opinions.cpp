@@ -1,0 +1,82 @@
+#include "harness/audit/opinions.hpp"
+
+#include "harness/campaign/campaign.hpp"
+#include "harness/triage/soundness.hpp"
+
+namespace warpsmith {
+namespace {
+
+struct Collector {
+  void add(const Opinion& opinion, const std::string& program) {
+    const std::scoped_lock lock(mutex);
+    OpinionAudit::Counts& counts = result.by_tool[opinion.tool];
+    if (opinion.objects()) {
+      ++counts.objections;
+      result.objections.push_back({program, opinion.tool + " " + opinion.row().text});
+    } else if (opinion.says == Opinion::Says::Clean) {
+      ++counts.clean;
+    } else {
+      ++counts.not_run;
+      if (reasons.insert(opinion.detail).second) note(opinion.tool + ": " + opinion.detail);
+    }
+  }
+
+  const Announce& note;
+  OpinionAudit result{};
+  std::set<std::string> reasons{};
+  std::mutex mutex{};
+};
+
+/// compute-sanitizer judges a unit as a whole, so a unit that is not clean is split.
+void sanitize(const Lab& lab, std::span<const Case> cases, std::span<const std::string> names, Collector& collector) {
+  const std::vector<Opinion> opinions = ask_compute_sanitizer(lab, pointers_to(cases));
+  if (cases.size() > 1 && (opinions.size() == 1 || std::ranges::any_of(opinions, [](const Opinion& o) {
+                             return o.says != Opinion::Says::Clean;
+                           }))) {
+    const size_t half = cases.size() / 2;
+    sanitize(lab, cases.first(half), names.first(half), collector);
+    return sanitize(lab, cases.subspan(half), names.subspan(half), collector);
+  }
+  for (const std::string& name : names) {
+    for (const Opinion& opinion : opinions) collector.add(opinion, name);
+  }
+}
+
+/// Kernels that cannot be built at the witness level are left out, so that they do not take their unit along.
+void audit_on_gpu(const Lab& lab, const NamedCases& batch, Collector& collector) {
+  const Level& witness = lab.compiler().witness();
+  const Outcomes outcomes = lab.run(pointers_to(batch.cases), {&witness, 1}, kCampaignTrial);
+  NamedCases runnable;
+  for (size_t i = 0; i < batch.cases.size(); ++i) {
+    if (outcomes[i][0].state != Outcome::State::Ran) {
+      collector.add({Opinion::From::Sanitizer, "compute-sanitizer", Opinion::Says::CannotTell,
+                     fmt::format("at {}: {}", witness.name, outcomes[i][0].reason())},
+                    batch.names[i]);
+      continue;
+    }
+    runnable.cases.push_back(batch.cases[i]);
+    runnable.names.push_back(batch.names[i]);
+  }
+  if (!runnable.cases.empty()) sanitize(lab, runnable.cases, runnable.names, collector);
+}
+
+}  // namespace
+
+OpinionAudit audit_opinions(const Lab& lab, const AuditedPrograms& programs, OpinionsWanted wanted,
+                            const Announce& note) {
+  Collector collector{note};
+  // compute-sanitizer is slow to start, so it gets larger units.
+  const u64 invalid =
+      programs.each_batch(lab, (wanted.host ? 1 : 4) * u64{kDefaultBatch}, [&](const NamedCases& batch, u64) {
+        const auto opinions =
+            wanted.host ? ask_host(lab, pointers_to(batch.cases), wanted.races) : std::vector<std::vector<Opinion>>{};
+        for (size_t i = 0; i < opinions.size(); ++i) {
+          for (const Opinion& opinion : opinions[i]) collector.add(opinion, batch.names[i]);
+        }
+        if (lab.can().sees_back_end && find_cuda_tool("compute-sanitizer")) audit_on_gpu(lab, batch, collector);
+      });
+  collector.result.invalid = invalid;
+  return std::move(collector.result);
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,202 @@
+#include "harness/bugs/bug_files.hpp"
+
+#include "generator/program/text.hpp"
+#include "harness/bugs/launch_files.hpp"
+#include "harness/bugs/spelling.hpp"
+#include "harness/bugs/stored_json.hpp"
+#include "harness/compilers/nvidia_flags.hpp"
+#include "harness/compilers/registry.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/support/privacy.hpp"
+
+namespace warpsmith {
+
+using Json = nlohmann::json;
+
+// NOLINTBEGIN(misc-use-internal-linkage): found by argument-dependent lookup.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature, traits, cures, anchor, fails_unoptimized, triggers, untried)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reduction, from_statements, to_statements, candidates, seconds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Mismatch, launch, argument, offset, expected, actual, wrong_words)
+
+void to_json(Json& json, const Row& row) { json = {{"name", row.name}, {"result", row.cell.text()}}; }
+void from_json(const Json& json, Row& row) { row = {json.at("name"), read_cell(json.at("result").get<std::string>())}; }
+
+void to_json(Json& json, const Opinion& opinion) {
+  json = {{"name", opinion.tool}, {"result", scrub(opinion.row().text)}};
+}
+void from_json(const Json& json, Opinion& opinion) { opinion = read_opinion({json.at("name"), json.at("result")}); }
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Blame, ptx, lowest_level, levels, toolkits, first_bad, first_fixed, architectures,
+                                   nvcc, workarounds)
+
+void to_json(Json& json, const Setup& setup) {
+  json = {{"warpsmith", setup.warpsmith}, {"toolkit", setup.toolkit},       {"target", setup.target},
+          {"arch", setup.arch.number},    {"arch_name", setup.arch.name()}, {"gpu", setup.gpu},
+          {"driver", setup.driver},       {"compiler", setup.compiler}};
+}
+
+void from_json(const Json& json, Setup& setup) {
+  setup = {json.at("warpsmith"),
+           json.at("toolkit"),
+           json.at("target"),
+           {json.at("arch")},
+           json.at("gpu"),
+           json.at("driver"),
+           json.value("compiler", kDefaultCompiler)};
+  if (json.value("arch_name", setup.arch.name()) != setup.arch.name())
+    setup.arch = parse_arch(json.at("arch_name").get<std::string>());
+}
+// NOLINTEND(misc-use-internal-linkage)
+
+namespace {
+
+constexpr std::string_view kSamplesFolder = "samples";
+
+Json summary_json(const Bug& bug) {
+  const Sample& s = bug.report;
+  Json blame = s.blame;
+  blame["stage"] = stage_of(s);
+  return {{"format", kFindingFormat},
+          {"id", bug.id},
+          {"title", scrub(title_of(bug))},
+          {"kind", name_of(s.failure.kind)},
+          {"level", s.failure.level},
+          {"detail", scrub(s.failure.detail)},
+          {"kernel", s.subject.kernel},
+          {"source_options", flags_for(s.subject.needs, s.subject.minimal)},
+          {"options", s.options},
+          {"versions", s.setup},
+          {"emulated", s.emulated()},
+          {"mismatch", s.mismatch ? Json(*s.mismatch) : Json()},
+          {"reproduced", s.reproduced},
+          {"tries", s.tries},
+          {"reliability", reliability_of(s)},
+          {"suspect_reference", s.suspect_reference},
+          {"needs_unit", s.needs_unit},
+          {"signature", bug.signature},
+          {"reduction", s.reduction},
+          {"blame", blame},
+          {"evidence", s.evidence},
+          {"standalone", scrub(text_of(s.verification))},
+          {"known", bug.known},
+          {"count", bug.tally.count},
+          {"repeat_seconds", bug.tally.repeat_seconds}};
+}
+
+/// Adds the members that release 0.1 did not write.
+void complete(Json& json) {
+  json.at("blame").emplace("ptx", "");
+  Traits untried = json.at("signature").at("traits");
+  // It could not hide any of these.
+  const Traits beyond_it{"pointer", "shared", "struct", "vector", "function-pointer", "narrow"};
+  std::erase_if(untried, [&](const std::string& trait) { return !beyond_it.contains(trait); });
+  json.at("signature").emplace("untried", untried);
+}
+
+void read_summary(Json json, Bug& bug) {
+  if (const unsigned format = json.at("format"); format != kFindingFormat) {
+    throw UsageError(
+        fmt::format("this warpsmith reads finding format {}, not {}; use a newer one", kFindingFormat, format));
+  }
+  complete(json);
+  Sample& s = bug.report;
+  auto get = [&](const char* key, auto& member) { json.at(key).get_to(member); };
+  const auto kind = find_named<Kind>(kKindNames, json.at("kind").get<std::string>());
+  if (!kind) throw UsageError("its kind is unknown");
+  bug.id = name_from(json.at("id"), "_-.");
+  get("versions", s.setup);
+  s.failure = {*kind, compiler_of(s).level(json.at("level").get<std::string>()).name, json.at("detail")};
+  s.subject.kernel = name_from(json.at("kernel"), "_");
+  if (!json.at("mismatch").is_null()) s.mismatch = json.at("mismatch").get<Mismatch>();
+  read_needs(json.at("source_options").get<std::vector<std::string>>(), s.subject);
+  get("options", s.options);
+  get("reproduced", s.reproduced);
+  get("tries", s.tries);
+  get("suspect_reference", s.suspect_reference);
+  get("needs_unit", s.needs_unit);
+  get("reduction", s.reduction);
+  get("blame", s.blame);
+  read_stage(json.at("blame").at("stage").get<std::string>(), s);
+  get("evidence", s.evidence);
+  s.verification = read_verification(json.at("standalone").get<std::string>());
+  get("signature", bug.signature);
+  get("known", bug.known);
+  get("count", bug.tally.count);
+  get("repeat_seconds", bug.tally.repeat_seconds);
+}
+
+bool is_listing(const fs::path& name) { return name == "kernel.ptx" || name.extension() == ".sass"; }
+
+}  // namespace
+
+FileSet bug_files(const Bug& bug) {
+  const Sample& s = bug.report;
+  FileSet files = launch_files(s);
+  files.insert(s.original.begin(), s.original.end());
+  files.insert(s.listings.begin(), s.listings.end());
+  for (const auto& [name, program] : bug.samples) files[fs::path(kSamplesFolder) / name] = program;
+  files["finding.json"] = dump(summary_json(bug));
+  files["kernel.cu"] = s.subject.source;
+  files["log.txt"] = scrub(s.log);
+  if (s.subject.program) files[kProgramFile] = to_text(*s.subject.program);
+  return files;
+}
+
+Bug load_bug(const fs::path& folder) {
+  if (!fs::exists(folder / "finding.json")) {
+    throw UsageError(folder.string() +
+                     " is no finding: it has no finding.json; give one of the folders in a campaign's crashes/");
+  }
+  Bug bug;
+  Sample& s = bug.report;
+  try {
+    read_summary(read_json(folder / "finding.json"), bug);
+    read_launch_files(folder, s);
+  } catch (const std::exception& error) {
+    throw UsageError(fmt::format("the finding in {} is damaged: {}", folder.string(), printable(error.what())));
+  }
+  s.subject.source = read_file(folder / "kernel.cu");
+  s.log = read_file(folder / "log.txt");
+  if (fs::exists(folder / kProgramFile)) s.subject.program = load_program(folder / kProgramFile).program;
+  for (const auto& entry : fs::recursive_directory_iterator(folder)) {
+    const fs::path name = entry.path().lexically_relative(folder);
+    if (!entry.is_regular_file()) continue;
+    if (name.parent_path() == kSamplesFolder) {
+      bug.samples[name.filename()] = read_file(entry.path());
+    } else if (name.stem() == "original") {
+      s.original[name] = read_file(entry.path());
+    } else if (is_listing(name) || name.extension() == ".ptx") {
+      s.listings[name] = read_file(entry.path());
+    }
+  }
+  return bug;
+}
+
+void save_bug(const fs::path& folder, const Bug& bug, FileSet report) {
+  FileSet files = bug_files(bug);
+  files.merge(report);
+  std::error_code absent;
+  for (const auto& entry : fs::recursive_directory_iterator(folder, absent)) {
+    const fs::path name = entry.path().lexically_relative(folder);
+    if (entry.is_regular_file() && !files.contains(name) && !is_listing(name))
+      files[name] = read_file(entry.path(), SIZE_MAX);
+  }
+  write_folder(folder, files);
+}
+
+std::vector<fs::path> finding_folders(const fs::path& root) {
+  if (!fs::is_directory(root)) throw UsageError(root.string() + " is no folder");
+  if (fs::exists(root / "finding.json")) return {root};
+  std::vector<fs::path> folders;
+  for (auto entry = fs::recursive_directory_iterator(root, fs::directory_options::skip_permission_denied);
+       entry != end(entry); ++entry) {
+    const bool partial = entry->path().filename().string().starts_with(kPartialPrefix);
+    const bool found = !partial && entry->is_directory() && fs::exists(entry->path() / "finding.json");
+    if (found) folders.push_back(entry->path());
+    if (found || partial || entry.depth() >= 3) entry.disable_recursion_pending();
+  }
+  std::ranges::sort(folders);
+  return folders;
+}
+
+}  // namespace warpsmith

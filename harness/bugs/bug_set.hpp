@@ -1,0 +1,41 @@
+// Distinct bugs, in memory.
+#pragma once
+
+#include <deque>
+
+#include "harness/model/bug.hpp"
+
+namespace warpsmith {
+
+/// A bug stays at its place and its address.
+class BugSet {
+ public:
+  /// Null if there is none.
+  Bug* with_id(const std::string& id);
+
+  /// The bug that has the other's id or its cause, with its signature widened to cover it. Null if there is none.
+  /// `by_id`: the same id is enough, as it is within one set-up.
+  Bug* match(const Bug& other, bool by_id = true);
+
+  Bug& add(Bug bug) { return bugs_.emplace_back(std::move(bug)); }
+
+  Bug& operator[](size_t place) { return bugs_.at(place); }
+  auto begin() { return bugs_.begin(); }
+  auto end() { return bugs_.end(); }
+
+ private:
+  std::deque<Bug> bugs_;
+};
+
+/// Keeps a new reduction of the bug. It becomes the report if it makes a clearly better one, and returns true then.
+bool add_reduction(Bug& bug, Sample fresh);
+
+struct Group {
+  Bug bug;  ///< The first member, with the count of all.
+  std::vector<fs::path> members;
+};
+
+/// The findings under the folders, by cause.
+std::vector<Group> group_findings(std::span<const fs::path> roots);
+
+}  // namespace warpsmith

@@ -1,0 +1,120 @@
+#include "harness/bugs/spelling.hpp"
+
+#include "harness/compilers/registry.hpp"
+#include "harness/support/errors.hpp"
+
+namespace warpsmith {
+namespace {
+
+constexpr std::string_view kProbably = "probably ";
+constexpr std::string_view kVerified = "verified: repro.sh showed the bug in an empty folder, with ";
+constexpr std::string_view kUnverified = "not verified: ";
+constexpr std::string_view kEarlier = "; on another run, ";
+
+/// Takes the start off the text, if it is there.
+bool take(std::string_view& text, std::string_view start) {
+  const bool found = text.starts_with(start);
+  if (found) text.remove_prefix(start.size());
+  return found;
+}
+
+std::string stage_name(Stage stage, const Compiler& compiler) {
+  const std::string& optimizer = compiler.info().optimizer;
+  switch (stage) {
+    case Stage::Unknown: break;
+    case Stage::FrontEnd: return "front end";
+    case Stage::Optimizer: return optimizer;
+    case Stage::FrontEndOrOptimizer: return "front end or " + optimizer;
+    case Stage::OptimizerOrBackEnd: return optimizer + " or ptxas";
+    case Stage::BackEnd: return "ptxas";
+    case Stage::HostCompiler: return "host compiler";
+  }
+  return "";
+}
+
+[[noreturn]] void unknown(const char* what, std::string_view text) {
+  throw UsageError(fmt::format("{:?} is no {}", text.substr(0, 40), what));
+}
+
+}  // namespace
+
+std::string title_of(const Bug& bug) {
+  constexpr std::array symptoms{"the compiler crashes", "valid code is refused", "the compiler hangs",
+                                "illegal instruction",  "device fault",          "the kernel hangs",
+                                "wrong result"};
+  static_assert(symptoms.size() == kKindNames.size());
+  const Failure& failure = bug.report.failure;
+  std::string text = fmt::format("{} at {}{}", symptoms.at(static_cast<size_t>(failure.kind)), failure.level,
+                                 bug.report.emulated() ? " (emulated)" : "");
+  if (!bug.signature.triggers.empty()) {
+    const std::string& trigger = bug.signature.triggers[0];
+    text += (is_flow(trigger) ? " when " : " with ") + replace_all(trigger, ">", " feeds ");
+  }
+  if (goes_by_message(failure.kind) || failure.kind == Kind::DeviceFault) text += ": " + failure.detail;
+  return printable(text, 140);
+}
+
+std::string reliability_of(const Sample& sample) {
+  return sample.flaky() ? fmt::format("flaky ({} of {})", sample.reproduced, sample.tries) : "deterministic";
+}
+
+std::string stage_of(const Sample& sample) {
+  return std::string(sample.blame.certain ? "" : kProbably) + stage_name(sample.blame.stage, compiler_of(sample));
+}
+
+void read_stage(std::string_view text, Sample& sample) {
+  sample.blame.certain = !take(text, kProbably);
+  for (u8 i = 0; i <= static_cast<u8>(Stage::HostCompiler); ++i) {
+    sample.blame.stage = static_cast<Stage>(i);
+    if (stage_name(sample.blame.stage, compiler_of(sample)) == text) return;
+  }
+  unknown("stage", text);
+}
+
+std::string text_of(const Verification& verification) {
+  std::string shown = std::string(kVerified) + verification.shown_with;
+  switch (verification.state) {
+    case Verification::State::NotTried: return "";
+    case Verification::State::Verified: return shown;
+    case Verification::State::Unverified: break;
+  }
+  return fmt::format("{}{}{}", kUnverified, verification.why_not,
+                     verification.ever_shown() ? std::string(kEarlier) + shown : "");
+}
+
+Verification read_verification(std::string_view text) {
+  if (text.empty()) return {};
+  if (take(text, kVerified)) return {.state = Verification::State::Verified, .shown_with = std::string(text)};
+  if (!take(text, kUnverified)) unknown("result of a reproducer", text);
+  const std::string marker = fmt::format("{}{}", kEarlier, kVerified);
+  const size_t earlier = std::min(text.find(marker), text.size());
+  return {Verification::State::Unverified, std::string(text.substr(0, earlier)),
+          std::string(text.substr(std::min(earlier + marker.size(), text.size())))};
+}
+
+Cell read_cell(std::string_view text) {
+  const size_t end = std::min(text.find_first_of(":;"), text.size());
+  const std::string detail(text.substr(std::min(end + 2, text.size())));
+  if (const auto kind = find_named<Kind>(kKindNames, text.substr(0, end))) return Cell::failing(*kind, detail);
+  for (const Cell::State state : {Cell::State::Ok, Cell::State::Compiles, Cell::State::NotTried}) {
+    if (Cell{state}.text() == text.substr(0, end)) return {.state = state, .detail = detail};
+  }
+  unknown("result", text);
+}
+
+Opinion read_opinion(const TextRow& row) {
+  using enum Opinion::From;
+  Opinion opinion{.from = contains(row.name, "host") ? Host : (contains(row.name, "reference") ? Reference : Sanitizer),
+                  .tool = row.name};
+  for (const Opinion::Says says : {Opinion::Says::Clean, Opinion::Says::CannotTell, Opinion::Says::Faulty}) {
+    opinion.says = says;
+    std::string_view rest = row.text;
+    if (!take(rest, opinion.row().text)) continue;
+    take(rest, ": ");
+    opinion.detail = rest;
+    return opinion;
+  }
+  unknown("opinion", row.text);
+}
+
+}  // namespace warpsmith

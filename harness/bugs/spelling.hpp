@@ -1,0 +1,22 @@
+// The words for a bug's state in finding.json and in the JSON of commands. Scripts rely on them.
+#pragma once
+
+#include "harness/model/bug.hpp"
+
+namespace warpsmith {
+
+std::string title_of(const Bug& bug);
+/// "deterministic", or as in "flaky (3 of 10)".
+std::string reliability_of(const Sample& sample);
+/// As in "ptxas" or "probably NVVM". Empty until blame has run.
+std::string stage_of(const Sample& sample);
+/// As in "verified: ..." or "not verified: ...". Empty if it has not been tried.
+std::string text_of(const Verification& verification);
+
+// The finding format keeps these states in the same words. Only load_bug reads them back. Each throws UsageError.
+void read_stage(std::string_view text, Sample& sample);
+Verification read_verification(std::string_view text);
+Cell read_cell(std::string_view text);
+Opinion read_opinion(const TextRow& row);
+
+}  // namespace warpsmith

@@ -1,0 +1,150 @@
+#include "harness/campaign/campaign_bugs.hpp"
+
+#include "harness/bugs/bug_files.hpp"
+#include "harness/bugs/known.hpp"
+#include "harness/bugs/spelling.hpp"
+#include "harness/report/report_files.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/triage/investigate.hpp"
+#include "harness/triage/pipeline.hpp"
+#include "harness/triage/same_bug.hpp"
+
+namespace warpsmith {
+namespace {
+
+/// A meter whose time is added to another when it goes, also if triage is cut short.
+struct SubMeter {
+  Meter& total;
+  Meter meter = 0;
+  ~SubMeter() { total += meter; }
+};
+
+}  // namespace
+
+CampaignBugs::CampaignBugs(const Lab& lab, Store& store, std::span<const fs::path> known, Announce announce)
+    : lab_(lab), store_(store), announce_(std::move(announce)) {
+  for (const fs::path& folder : finding_folders(store.crashes())) {
+    try {
+      Bug& bug = bugs_.add(load_bug(folder));
+      if (std::exchange(bug.tally, store.tally(bug.id)).count != bug.tally.count) stale_.insert(&bug);
+      if (!bug.report.investigated()) to_investigate_.push_back(&bug);
+    } catch (const UsageError& error) {
+      announce_(fmt::format("skipped: {}", error.what()));
+    }
+  }
+  for (const std::string& id : store.bugs()) {
+    if (!fs::exists(store.crashes() / id))
+      announce_(fmt::format("crashes/{} is gone, so that bug is no longer listed", id));
+  }
+  for (Bug& bug : load_known(lab, known, announce_)) adopt_known(std::move(bug));
+}
+
+void CampaignBugs::adopt_known(Bug known) {
+  bool listed = false;
+  for (Bug& bug : bugs_) {
+    if (bug.id != known.id && !same_bug(bug, known)) continue;
+    if (!std::exchange(bug.known, true)) stale_.insert(&bug);
+    listed = true;
+  }
+  known.known = true;
+  known.tally = {};
+  if (!listed) bugs_.add(std::move(known));
+}
+
+std::vector<KnownBug> CampaignBugs::known_bugs() {
+  const std::scoped_lock lock(mutex_);
+  std::vector<KnownBug> known;
+  for (const Bug& bug : bugs_) known.push_back({bug.report.failure, bug.signature, bug.tally.count});
+  return known;
+}
+
+std::vector<Bug> CampaignBugs::met() {
+  const std::scoped_lock lock(mutex_);
+  std::vector<Bug> found;
+  std::ranges::copy_if(bugs_, std::back_inserter(found), [](const Bug& bug) { return bug.tally.count != 0; });
+  std::ranges::stable_sort(found, {}, &Bug::rank);
+  return found;
+}
+
+size_t CampaignBugs::new_bugs() {
+  const std::scoped_lock lock(mutex_);
+  return static_cast<size_t>(
+      std::ranges::count_if(bugs_, [](const Bug& bug) { return bug.tally.count != 0 && bug.is_new(); }));
+}
+
+size_t CampaignBugs::uninvestigated() {
+  const std::scoped_lock lock(mutex_);
+  return static_cast<size_t>(std::ranges::count_if(bugs_, &Bug::awaits_triage));
+}
+
+void CampaignBugs::save(const Bug& bug) {
+  save_bug(store_.crashes() / bug.id, bug, report_files(bug));
+  stale_.erase(&bug);
+}
+
+void CampaignBugs::save_counts() {
+  const std::scoped_lock lock(mutex_);
+  for (const Bug& bug : bugs_) {
+    if (stale_.contains(&bug) && bug.tally.count != 0) save(bug);
+  }
+}
+
+void CampaignBugs::count_repeat(Bug& bug, const RawFailure& raw, double seconds) {
+  bug.keep_sample("repeat", raw.unit[raw.focus]);
+  // The folder comes before the count. Stopped in between, the failure is triaged again and finds its folder.
+  if (++bug.tally.count <= kSamplesKept + 1) save(bug);
+  bug.tally = store_.settle(raw.id, bug.id, seconds);
+  stale_.insert(&bug);
+}
+
+bool CampaignBugs::record(Bug found, const RawFailure& raw, double seconds) {
+  if (Bug* same = bugs_.match(found)) {
+    if (add_reduction(*same, std::move(found.report)) && std::ranges::count(to_investigate_, same) == 0)
+      to_investigate_.push_back(same);
+    count_repeat(*same, raw, seconds);
+    return false;
+  }
+  save(found);
+  store_.settle(raw.id, found.id, 0);
+  Bug& bug = bugs_.add(std::move(found));
+  to_investigate_.push_back(&bug);
+  announce_(fmt::format("{} {}: {}", bug.is_new() ? "new bug" : "suspect-reference", bug.id, title_of(bug)));
+  return bug.is_new();
+}
+
+bool CampaignBugs::triage(const RawFailure& raw, Meter& spent) {
+  SubMeter own{spent};
+  Triaged verdict = warpsmith::triage(lab_, raw, known_bugs(), own.meter);
+  const std::scoped_lock lock(mutex_);
+  if (Bug* found = std::get_if<Bug>(&verdict)) return record(std::move(*found), raw, own.meter);
+  if (const auto* repeat = std::get_if<Repeat>(&verdict)) {
+    count_repeat(bugs_[repeat->known], raw, own.meter);
+  } else if (std::holds_alternative<Postponed>(verdict)) {
+    ++postponed_;
+    announce_("a failure could not be tried again; it stays stored for the next run");
+  } else {
+    store_.settle(raw.id, "", 0);
+  }
+  return false;
+}
+
+bool CampaignBugs::investigate_next(Meter& spent) {
+  std::unique_lock lock(mutex_);
+  if (to_investigate_.empty()) return false;
+  Bug& bug = *to_investigate_.front();
+  to_investigate_.pop_front();
+  Sample sample = bug.report;
+  lock.unlock();
+
+  std::call_once(others_found_, [&] { others_ = OtherToolkits::find(lab_); });
+  investigate(lab_, sample, others_, &spent);
+
+  lock.lock();
+  // A better sample may have taken over meanwhile, and then has its own turn.
+  if (bug.report.subject.source != sample.subject.source) return true;
+  bug.report = std::move(sample);
+  save(bug);
+  return true;
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,53 @@
+// A campaign's bugs: it puts what triage finds into the set, the database and the findings' folders.
+#pragma once
+
+#include "harness/bugs/bug_set.hpp"
+#include "harness/campaign/store.hpp"
+#include "harness/triage/blame.hpp"
+#include "harness/triage/recognize.hpp"
+
+namespace warpsmith {
+
+/// Safe to use from many threads.
+class CampaignBugs {
+ public:
+  /// Loads the campaign's findings, and those under `known` that still fail with the lab's toolkit.
+  CampaignBugs(const Lab& lab, Store& store, std::span<const fs::path> known, Announce announce);
+
+  /// Triages the failure, and records the verdict. Charges its time to `spent`. Returns whether it is a new bug.
+  bool triage(const RawFailure& raw, Meter& spent);
+
+  /// Investigates one bug that has not been yet. False if there is none.
+  bool investigate_next(Meter& spent);
+
+  /// Brings the counts in the folders up to date.
+  void save_counts();
+
+  std::vector<KnownBug> known_bugs();
+  /// The bugs that this campaign has met: new ones first, then by count.
+  std::vector<Bug> met();
+  /// How many of them are new: neither given as known nor suspect.
+  size_t new_bugs();
+  size_t uninvestigated();
+  /// The stored failures that the machine kept from being tried in this run.
+  [[nodiscard]] u64 postponed() const { return postponed_; }
+
+ private:
+  void adopt_known(Bug known);
+  bool record(Bug found, const RawFailure& raw, double seconds);
+  void count_repeat(Bug& bug, const RawFailure& raw, double seconds);
+  void save(const Bug& bug);
+
+  const Lab& lab_;
+  Store& store_;
+  Announce announce_;
+  std::mutex mutex_;
+  BugSet bugs_;
+  std::deque<Bug*> to_investigate_;
+  std::set<const Bug*> stale_;  ///< Those whose folder lags behind.
+  std::atomic<u64> postponed_ = 0;
+  std::once_flag others_found_;
+  OtherToolkits others_;
+};
+
+}  // namespace warpsmith

@@ -1,0 +1,19 @@
+// Checks one kernel with the chosen toolkit, and then with every other one that is installed.
+#pragma once
+
+#include "harness/check/check.hpp"
+
+namespace warpsmith {
+
+/// Told of results as they come.
+struct CheckListener {
+  Announce note;
+  std::function<void(const Toolkit&, std::span<const Row> levels)> levels;
+  /// Once for each kind of failure: toolkits that fail in one kind of way have one bug, and its blame lists them all.
+  std::function<void(const Lab&, Sample)> found;
+};
+
+/// Returns why the source is at fault; empty if it is not.
+std::string check_toolkits(const Lab& lab, const Case& subject, bool others_too, const CheckListener& listener);
+
+}  // namespace warpsmith

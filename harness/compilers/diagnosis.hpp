@@ -1,0 +1,23 @@
+// Says whose fault a failed compile is: the compiler's or the machine's.
+#pragma once
+
+#include "harness/model/outcome.hpp"
+#include "harness/sandbox/process.hpp"
+
+namespace warpsmith {
+
+/// Compiling is bounded by CPU time, which a busy machine does not use up. The clock catches only a deadlock.
+inline Limits compile_limits(unsigned cpu_seconds) {
+  return {.seconds = 30 + (4.0 * cpu_seconds), .cpu_seconds = cpu_seconds};
+}
+
+/// For a compiler that ended by itself with an error. `internal`: it says that the fault is its own.
+Outcome diagnose_refusal(const std::string& log, bool internal = false);
+
+/// For a compiler that gave no answer.
+Outcome diagnose_death(const Exit& exit);
+
+/// For a compiler that is a program, and may run others.
+Outcome diagnose_program(const Exit& exit);
+
+}  // namespace warpsmith

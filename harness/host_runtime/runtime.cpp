@@ -1,0 +1,258 @@
+#include "harness/host_runtime/runtime.hpp"
+
+#include <sys/mman.h>
+#include <sys/time.h>
+
+#include <algorithm>
+#include <csignal>
+
+// AddressSanitizer must be told of each switch of stacks. Without it these are null.
+// NOLINTBEGIN(bugprone-reserved-identifier)
+extern "C" [[gnu::weak]] void __sanitizer_start_switch_fiber(void**, const void*, size_t);
+extern "C" [[gnu::weak]] void __sanitizer_finish_switch_fiber(void*, const void**, size_t*);
+// NOLINTEND(bugprone-reserved-identifier)
+
+namespace warpsmith::host {
+namespace {
+
+using Result = RunReply::Result;
+
+constexpr size_t kFiberStack = size_t{256} << 10;
+constexpr size_t kPage = 4096;
+constexpr u32 kAccessesInATurn = 1000;
+/// Checked code on one core is this much slower than the GPU that the watchdog is meant for.
+constexpr double kSlowdown = 3;
+
+void leaving_for(const void* stack, size_t size) {
+  if (__sanitizer_start_switch_fiber != nullptr) __sanitizer_start_switch_fiber(nullptr, stack, size);
+}
+
+void arrived(const void** from, size_t* size) {
+  if (__sanitizer_finish_switch_fiber != nullptr) __sanitizer_finish_switch_fiber(nullptr, from, size);
+}
+
+bool holds(std::span<const char> region, const char* address) {
+  return std::less_equal{}(region.data(), address) && std::less{}(address, region.data() + region.size());
+}
+
+Bits read_bits(const void* from, Scalar type) {
+  Bits bits = 0;
+  std::memcpy(&bits, from, info(type).bytes);
+  return bits;
+}
+
+/// The watchdog counts this process's own CPU time, which a busy machine does not use up.
+void set_watchdog(double seconds) {
+  const auto micro = static_cast<long>(seconds * 1e6);
+  const itimerval timer{.it_interval = {}, .it_value = {.tv_sec = micro / 1000000, .tv_usec = micro % 1000000}};
+  ::setitimer(ITIMER_VIRTUAL, &timer, nullptr);
+}
+
+}  // namespace
+
+Runtime*& runtime() {
+  static Runtime* only = nullptr;
+  return only;
+}
+
+void Runtime::stop(Result result, const std::string& message) const {
+  channel_.send(RunReply{.result = result, .message = message});
+  ::_exit(0);
+}
+
+void Runtime::serve(std::span<const Kernel> kernels) {
+  // Packed beforehand: the handler may interrupt an allocation.
+  static const std::string hang = wire::pack(RunReply{.result = Result::Hang, .message = "the kernel does not end"});
+  static const int out = channel_.descriptor();
+  std::signal(SIGVTALRM, [](int) { ::_exit(::write(out, hang.data(), hang.size()) < 0 ? 1 : 0); });
+  while (auto request = channel_.receive<RunRequest>()) {
+    for (KernelLaunch& job : request->launches) {
+      const auto kernel = std::ranges::find_if(kernels, [&](const Kernel& k) { return job.kernel == k.name; });
+      set_watchdog(std::max(request->watchdog_seconds * kSlowdown, 1.0));
+      const RunReply reply = launch(*kernel, job.launch);
+      set_watchdog(0);
+      channel_.send(reply);
+    }
+  }
+}
+
+RunReply Runtime::launch(const Kernel& kernel, Launch& launch) {
+  // Allocations of the exact size, so that AddressSanitizer guards both ends.
+  std::vector<std::vector<char>> storage;
+  std::vector<void*> pointers(launch.arguments.size());
+  kernel_ = &kernel;
+  arguments_.clear();
+  buffers_.clear();
+  for (size_t i = 0; i < launch.arguments.size(); ++i) {
+    const Argument& argument = launch.arguments[i];
+    pointers[i] = storage.emplace_back(argument.bytes.begin(), argument.bytes.end()).data();
+    arguments_.push_back(argument.by_value ? pointers[i] : static_cast<void*>(&pointers[i]));
+    buffers_.emplace_back(storage.back().data(), argument.by_value ? 0 : storage.back().size());
+  }
+  global_history_.clear();
+  fenced_ = false;
+  for (u32 block = 0; block < launch.shape.grid; ++block) run_block(launch.shape, block);
+  RunReply reply;
+  for (std::span<char> buffer : buffers_) reply.output.buffers.emplace_back(buffer.begin(), buffer.end());
+  return reply;
+}
+
+void Runtime::fiber_main() {
+  Runtime& self = *runtime();
+  arrived(&self.scheduler_stack_, &self.scheduler_stack_size_);
+  self.kernel_->call(self.arguments_.data());
+  self.pause(true);
+}
+
+void Runtime::resume(Fiber& fiber) {
+  current_ = &fiber;
+  leaving_for(fiber.stack, kFiberStack);
+  ::swapcontext(&scheduler_, &fiber.context);
+  arrived(nullptr, nullptr);
+  current_ = nullptr;
+}
+
+void Runtime::pause(bool for_good) {
+  current_->done = for_good;
+  leaving_for(scheduler_stack_, scheduler_stack_size_);
+  ::swapcontext(&current_->context, &scheduler_);
+  arrived(nullptr, nullptr);
+}
+
+void Runtime::run_block(const Shape& shape, u32 block) {
+  if (fibers_.size() < shape.block_threads()) fibers_.resize(shape.block_threads());
+  const std::span threads(fibers_.data(), shape.block_threads());
+  shared_history_.clear();
+  static const char* const fill = std::getenv("WARPSMITH_FILL");
+  // Not with memset, which AddressSanitizer checks: the section may have guard zones between its variables.
+  for (volatile char& byte : shared_) byte = static_cast<char>(fill != nullptr && fill[0] == '0' ? 0 : 0xfe);
+  for (u32 i = 0; i < threads.size(); ++i) {
+    char* stack = threads[i].stack;
+    if (stack == nullptr) {
+      void* region = ::mmap(nullptr, kPage + kFiberStack, PROT_READ | PROT_WRITE,
+                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+      if (region == MAP_FAILED) stop(Result::MachineFault, "there is no memory for the threads' stacks");
+      ::mprotect(region, kPage, PROT_NONE);
+      stack = static_cast<char*>(region) + kPage;
+    }
+    const auto [x, y, z] = shape.block;
+    Fiber& fiber =
+        threads[i] = {.stack = stack,
+                      .indices = {{i % x, i / x % y, i / x / y}, {block, 0, 0}, shape.block, {shape.grid, 1, 1}},
+                      .actor = {.block = static_cast<u16>(block), .thread = static_cast<u16>(i)}};
+    ::getcontext(&fiber.context);
+    fiber.context.uc_stack = {.ss_sp = stack, .ss_flags = 0, .ss_size = kFiberStack};
+    ::makecontext(&fiber.context, fiber_main, 0);
+    // Otherwise AddressSanitizer wipes what it knows of the stack at every switch.
+    fiber.context.uc_stack = {};
+  }
+  while (!std::ranges::all_of(threads, &Fiber::done)) {
+    bool progress = false;
+    // Last to first, against the reference's order, so that a result that depends on the order differs.
+    for (size_t i = threads.size(); i-- > 0;) {
+      if (threads[i].done || threads[i].waits_in != nullptr) continue;
+      resume(threads[i]);
+      progress = true;
+    }
+    if (meet_all(threads) || progress) continue;
+    const bool in_warp = std::ranges::any_of(
+        threads, [](const Fiber& f) { return f.waits_in != nullptr && f.waits_in->effect == Effect::Warp; });
+    stop(Result::SourceFault, in_warp ? "a warp operation whose mask names a lane that does not reach it"
+                                      : "a barrier under divergence: not all threads of the block reach it");
+  }
+}
+
+bool Runtime::meet(std::span<Fiber> group, u32 mask, const Fiber& leader) {
+  const Operation& op = *leader.waits_in;
+  const bool whole = op.effect == Effect::Block;
+  auto member = [&](size_t i) { return whole || (mask >> i & 1) != 0; };
+  std::vector<const Bits*> operands;
+  for (size_t i = 0; i < group.size(); ++i) {
+    const Fiber& fiber = group[i];
+    if (member(i) && (fiber.waits_in != &op || fiber.site != leader.site || (!whole && fiber.operands[0] != mask)))
+      return false;
+    operands.push_back(fiber.operands.data());
+  }
+  const bool orders_warp = op.feature == Feature::SyncWarp;
+  for (u32 i = 0; i < group.size(); ++i) {
+    if (!member(i)) continue;
+    const auto result = whole && i != 0 ? group[0].result : op.gather({operands, mask, &group[i].arrays}, i);
+    if (!result) stop(Result::SourceFault, "a shuffle that reads a lane outside its mask");
+    group[i].result = *result;
+    group[i].waits_in = nullptr;
+    group[i].actor.block_epoch += whole ? 1 : 0;
+    group[i].actor.warp_epoch += orders_warp ? 1 : 0;
+  }
+  return true;
+}
+
+bool Runtime::meet_all(std::span<Fiber> threads) {
+  if (threads[0].waits_in != nullptr && threads[0].waits_in->effect == Effect::Block && meet(threads, 0, threads[0]))
+    return true;
+  bool met = false;
+  for (size_t i = 0; i < threads.size(); ++i) {
+    if (threads[i].waits_in == nullptr || threads[i].waits_in->effect != Effect::Warp) continue;
+    const size_t first = i / kWarpSize * kWarpSize;
+    const auto mask = static_cast<u32>(threads[i].operands[0]);
+    if ((mask >> (i - first) & 1) == 0)
+      stop(Result::SourceFault, "a warp operation whose mask leaves out its own lane");
+    met = meet(threads.subspan(first, std::min<size_t>(kWarpSize, threads.size() - first)), mask, threads[i]) || met;
+  }
+  return met;
+}
+
+void Runtime::operate(const Operation& op, const void* const* operands, void* result) {
+  Operands values{};
+  void* cell = op.effect == Effect::Atomic ? *static_cast<void* const*>(operands[0]) : nullptr;
+  if (cell != nullptr) access(cell, info(op.result).bytes, Touch::Atomic);
+  auto element_of = [&](size_t i, u32 element, Touch touch) {
+    char* at = *static_cast<char* const*>(operands[i]) + (element * info(op.params[i]).bytes);
+    access(at, info(op.params[i]).bytes, touch);
+    return at;
+  };
+  each_slot(op, Passing::Mode::Value, [&](size_t i, u32, size_t slot) {
+    values[slot] = read_bits(i == 0 && cell != nullptr ? cell : operands[i], op.params[i]);
+  });
+  each_slot(op, Passing::Mode::Read, [&](size_t i, u32 element, size_t slot) {
+    values[slot] = read_bits(element_of(i, element, Touch::Read), op.params[i]);
+  });
+  Bits bits = 0;
+  if (op.effect == Effect::Pure || op.effect == Effect::Memory) {
+    bits = op.eval(values, current_->arrays);
+  } else if (cell != nullptr) {
+    const Bits updated = op.eval(values);
+    std::memcpy(cell, &updated, info(op.result).bytes);
+    bits = values[0];
+  } else if (op.effect == Effect::Fence) {
+    fenced_ = true;
+  } else {
+    current_->waits_in = &op;
+    current_->operands = values;
+    pause(false);
+    bits = current_->result;
+  }
+  each_slot(op, Passing::Mode::Write, [&](size_t i, u32 element, size_t slot) {
+    std::memcpy(element_of(i, element, Touch::Write), &current_->arrays[slot], info(op.params[i]).bytes);
+  });
+  std::memcpy(result, &bits, std::max(info(op.result).bytes, 1U));
+}
+
+void Runtime::access(const void* address, size_t size, Touch touch) {
+  const auto* first = static_cast<const char*>(address);
+  const bool shared = holds(shared_, first);
+  // After a fence, accesses to global memory may be ordered in ways that this detector does not follow.
+  const bool global =
+      !fenced_ && std::ranges::any_of(buffers_, [&](std::span<char> buffer) { return holds(buffer, first); });
+  for (size_t i = 0; (shared || global) && i < size; ++i) {
+    History& history = (shared ? shared_history_ : global_history_)[first + i];
+    const Actor& actor = current_->actor;
+    if (!(touch == Touch::Read ? history.read(actor)
+                               : (touch == Touch::Write ? history.write(actor) : history.atomic(actor)))) {
+      stop(Result::DataRace, std::string("a data race: two threads access one location in ") +
+                                 (shared ? "shared" : "global") + " memory with no barrier between them");
+    }
+  }
+  if (++current_->accesses % kAccessesInATurn == 0) pause(false);
+}
+
+}  // namespace warpsmith::host

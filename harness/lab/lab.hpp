@@ -1,0 +1,76 @@
+// Answers the one question that the campaign, triage and `check` all ask: what happens to these kernels at these
+// levels?
+#pragma once
+
+#include "generator/grammar/profile.hpp"
+#include "harness/lab/lab_options.hpp"
+#include "harness/lab/trial.hpp"
+
+namespace warpsmith {
+
+/// By case, then by level.
+using Outcomes = std::vector<std::vector<Outcome>>;
+
+/// Told of each unit that was built, before it runs. Called from the thread that built it.
+using BuildObserver = std::function<void(const Unit&, const Level&, const Build&)>;
+
+/// A toolkit, an architecture and a target. Copies share the cores and the GPU. Safe to use from many threads.
+class Lab {
+ public:
+  /// Throws as choose_setup does.
+  Lab(Sandbox& sandbox, const LabOptions& options);
+
+  [[nodiscard]] Lab with_toolkit(Toolkit toolkit) const;
+  [[nodiscard]] Lab with_arch(Arch arch) const;
+  /// The same lab with the emulator as its target.
+  [[nodiscard]] Lab emulated() const;
+
+  /// Builds all cases as one unit for each level. A unit that does not build is split until the kernels at fault
+  /// stand alone, and the others are still run.
+  Outcomes run(std::span<const Case* const> cases, std::span<const Level> levels, const Trial& trial = {},
+               const BuildObserver& observer = {}) const;
+  [[nodiscard]] std::vector<Outcome> run(const Case& one, std::span<const Level> levels, const Trial& trial = {}) const;
+  [[nodiscard]] Outcome run(const Case& one, const Level& level, const Trial& trial = {}) const;
+
+  /// With `ptx`, only the back end runs, on that.
+  [[nodiscard]] Build build(const Unit& unit, const Level& level, const Trial& trial = {},
+                            const std::string& ptx = "") const;
+  [[nodiscard]] std::vector<Outcome> execute(const Unit& unit, const Level& level, const Compiled& code,
+                                             const Trial& trial) const;
+
+  /// All options with which the case is built.
+  [[nodiscard]] std::vector<std::string> options(const Case& subject, const Level& level) const;
+  /// Why a generated program cannot be built here: it has an operation that is too new.
+  [[nodiscard]] std::optional<std::string> lacks(const Case& subject) const;
+
+  /// The user's levels; or the witness, the main level and one more that changes with `round`.
+  [[nodiscard]] Levels levels(u64 round) const;
+  /// The user's levels, or else all that the toolkit has.
+  [[nodiscard]] Levels all_levels() const;
+
+  [[nodiscard]] Sandbox& sandbox() const;
+  [[nodiscard]] Cores& cores() const;
+  [[nodiscard]] const Compiler& compiler() const { return *chosen_.toolkit.compiler; }
+  [[nodiscard]] const Toolkit& toolkit() const { return chosen_.toolkit; }
+  [[nodiscard]] Arch arch() const { return chosen_.arch; }
+  [[nodiscard]] Target& target() const { return *chosen_.target; }
+  [[nodiscard]] const Abilities& can() const { return target().abilities(); }
+  [[nodiscard]] Platform platform() const { return {arch().number, toolkit().cuda()}; }
+  /// As a sample records it.
+  [[nodiscard]] Setup setup() const;
+  [[nodiscard]] const std::vector<std::string>& notes() const { return chosen_.notes; }
+
+  [[nodiscard]] double compiler_cpu_seconds() const;
+  /// Of the labs that emulated() has made.
+  [[nodiscard]] double emulator_cpu_seconds() const;
+
+ private:
+  struct Shared;
+
+  [[nodiscard]] BuildRequest request(const Unit& unit, const Level& level, const BuildOptions& options) const;
+
+  ChosenSetup chosen_;
+  std::shared_ptr<Shared> shared_;
+};
+
+}  // namespace warpsmith

@@ -1,0 +1,59 @@
+#include "harness/lab/lab_options.hpp"
+
+#include "harness/compilers/registry.hpp"
+#include "harness/support/errors.hpp"
+
+namespace warpsmith {
+namespace {
+
+constexpr unsigned kDefaultArch = 90;
+
+void note_blind_spots(ChosenSetup& setup) {
+  const Abilities& can = setup.target->abilities();
+  const std::string& title = setup.toolkit.compiler->info().title;
+  if (can.stops_at_ptx())
+    setup.notes.push_back(title +
+                          "'s PTX is emulated and its cubins are not run, so wrong code from ptxas cannot be found");
+  if (!can.sees_front_end)
+    setup.notes.push_back(title + "'s code is not run, so only its crashes, hangs and refusals can be found");
+}
+
+}  // namespace
+
+ChosenSetup choose_setup(Sandbox& sandbox, const LabOptions& options) {
+  const Compiler& compiler = find_compiler(options.compiler.empty() ? kDefaultCompiler : options.compiler);
+  Levels levels = compiler.parse_levels(options.levels);
+  const std::optional<Arch> wanted = options.arch.empty() ? std::nullopt : std::optional(parse_arch(options.arch));
+  check_target_name(options.target, options.host_compiler);
+
+  Toolkit toolkit = compiler.choose(sandbox, options.toolkit);
+  for (const Level& level : levels) {
+    if (!toolkit.has(level))
+      throw UsageError(fmt::format("{} has no level {}; leave it out of --levels", toolkit.label(), level.name));
+  }
+
+  auto [target, notes] = choose_target(sandbox, options.target, wanted, options.host_compiler);
+  const std::vector<Device> devices = target->devices();
+  const Arch arch = wanted.value_or(Arch{devices.empty() ? kDefaultArch : devices[0].arch});
+  if (!toolkit.builds_for(arch)) {
+    const std::string message =
+        fmt::format("{} cannot build for {}, only for sm_{}; choose another --arch or --toolkit", toolkit.label(),
+                    arch.name(), fmt::join(toolkit.architectures, ", sm_"));
+    if (!wanted) throw MachineError(message);
+    throw UsageError(message);
+  }
+  ChosenSetup setup{std::move(toolkit), arch, std::move(target), std::move(levels), std::move(notes)};
+  note_blind_spots(setup);
+  return setup;
+}
+
+LabOptions options_for(const Sample& sample, LabOptions given) {
+  if (given.compiler.empty()) given.compiler = sample.setup.compiler;
+  if (given.toolkit.empty()) given.toolkit = sample.setup.toolkit;
+  if (given.arch.empty()) given.arch = sample.setup.arch.name();
+  if (given.target == kAutoTarget)
+    given.target = is_compile_time(sample.failure.kind) ? std::string(kCompileTarget.name) : sample.setup.target;
+  return given;
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,37 @@
+// What a user chooses of a lab, and the setup that comes of it.
+#pragma once
+
+#include "harness/compilers/compiler.hpp"
+#include "harness/targets/choice.hpp"
+
+namespace warpsmith {
+
+/// The options that every command that compiles takes.
+struct LabOptions {
+  std::string target = kAutoTarget;
+  std::string compiler{};  ///< Empty: NVRTC.
+  std::string toolkit{};
+  std::string arch{};
+  std::string levels{};
+  std::string host_compiler{};  ///< A host compiler to test in the CUDA compiler's place, on the host target.
+  unsigned jobs = 0;            ///< Zero: all cores.
+  double watchdog_seconds = 1;
+  double compile_seconds = 30;  ///< Of CPU time for one kernel. A usual one takes a tenth of a second.
+};
+
+struct ChosenSetup {
+  Toolkit toolkit;
+  Arch arch;
+  std::shared_ptr<Target> target;
+  Levels levels;  ///< Empty unless the user has named some.
+  /// What the user should know of this choice: why there is no GPU, and what goes unchecked.
+  std::vector<std::string> notes;
+};
+
+/// Throws UsageError or MachineError if what was asked cannot be had.
+ChosenSetup choose_setup(Sandbox& sandbox, const LabOptions& options);
+
+/// Fills in what the user left open with the compiler, architecture and target that the sample came from.
+LabOptions options_for(const Sample& sample, LabOptions given);
+
+}  // namespace warpsmith

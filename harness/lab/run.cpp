@@ -1,0 +1,111 @@
+// Lab::run: takes a batch through its levels, and does once what several levels have in common.
+#include <map>
+#include <mutex>
+#include <numeric>
+
+#include "harness/lab/bisect.hpp"
+#include "harness/lab/lab.hpp"
+
+namespace warpsmith {
+namespace {
+
+/// It lasts for one call, so that a second try is always a real one.
+class BatchRun {
+ public:
+  BatchRun(const Lab& lab, std::span<const Case* const> cases, const Trial& trial, const BuildObserver& observer)
+      : lab_(lab), cases_(cases), trial_(trial), observer_(observer) {}
+
+  PartResult attempt(const Part& part, const Level& level, bool runs) {
+    std::vector<const Case*> cases;
+    cases.reserve(part.size());
+    for (size_t i : part) cases.push_back(cases_[i]);
+    const Unit unit = make_unit(std::move(cases));
+    const Build made = build(part, unit, level);
+    if (!made.ok()) return {{made.outcome}, true};
+    if (observer_) observer_(unit, level, made);
+    if (!runs) return {std::vector(part.size(), made.outcome)};
+    std::vector<Outcome> outcomes = execute(part, unit, level, made.code);
+    if (part.size() == 1) outcomes[0].log.insert(0, made.outcome.log);
+    return {std::move(outcomes)};
+  }
+
+ private:
+  struct Emulation {
+    std::mutex mutex;
+    std::vector<Outcome> outcomes;
+  };
+
+  Build build(const Part& part, const Unit& unit, const Level& level) {
+    if (!trial_.build.share_front_end) return lab_.build(unit, level, trial_);
+    std::unique_lock lock(mutex_);
+    std::string& known = ptx_[{part, level.front_end}];
+    const std::string ptx = known;
+    lock.unlock();
+    if (!ptx.empty()) {
+      if (Build made = lab_.build(unit, level, trial_, ptx); made.ok()) return made;
+    }
+    Build made = lab_.build(unit, level, trial_);
+    lock.lock();
+    if (made.ok()) known = made.code.ptx;
+    return made;
+  }
+
+  /// Most levels differ only in what the back end does, so each PTX is emulated once.
+  std::vector<Outcome> execute(const Part& part, const Unit& unit, const Level& level, const Compiled& code) {
+    if (!lab_.can().stops_at_ptx()) return lab_.execute(unit, level, code, trial_);
+    std::unique_lock all(mutex_);
+    Emulation& emulation = emulated_[{part, code.ptx}];
+    all.unlock();
+    const std::scoped_lock lock(emulation.mutex);
+    if (emulation.outcomes.empty()) emulation.outcomes = lab_.execute(unit, level, code, trial_);
+    return emulation.outcomes;
+  }
+
+  const Lab& lab_;
+  std::span<const Case* const> cases_;
+  const Trial& trial_;
+  const BuildObserver& observer_;
+  std::mutex mutex_;
+  std::map<std::pair<Part, std::vector<std::string>>, std::string> ptx_;  ///< By the front end's flags.
+  std::map<std::pair<Part, std::string>, Emulation> emulated_;            ///< By the PTX.
+};
+
+}  // namespace
+
+Outcomes Lab::run(std::span<const Case* const> cases, std::span<const Level> levels, const Trial& trial,
+                  const BuildObserver& observer) const {
+  Part all(cases.size());
+  std::iota(all.begin(), all.end(), 0);
+  std::vector<std::vector<Outcome>> columns(levels.size(), std::vector(cases.size(), inconclusive("not tried")));
+  BatchRun batch(*this, cases, trial, observer);
+  // The campaign has a thread for each core already. Other callers wait for the answer, and get it sooner so.
+  const bool in_turn = trial.queue == Queue::Campaign;
+  parallel_for(levels.size(), in_turn ? 1 : 4, [&](size_t turn) {
+    if (all.empty()) return;
+    // The higher levels fail more often, and a failure from shared PTX is built a second time.
+    const size_t i = trial.build.share_front_end ? levels.size() - 1 - turn : turn;
+    const bool runs = trial.run.enabled && can().runs_kernels && (i == 0 || target().runs_each_level());
+    bisect(all, [&](const Part& part) { return batch.attempt(part, levels[i], runs); }, columns[i]);
+    // A compiler that hangs at one level mostly does so at the next, and each wait costs as much as many batches.
+    if (in_turn && trial.build.share_front_end)
+      std::erase_if(all, [&](size_t one) { return columns[i][one].failed_as(Kind::CompilerHang); });
+  });
+  Outcomes outcomes(cases.size());
+  for (size_t level = 0; level < levels.size(); ++level) {
+    for (size_t i = 0; i < cases.size(); ++i) {
+      outcomes[i].push_back(std::move(columns[level][i]));
+      outcomes[i].back().level = levels[level].name;
+    }
+  }
+  return outcomes;
+}
+
+std::vector<Outcome> Lab::run(const Case& one, std::span<const Level> levels, const Trial& trial) const {
+  return std::move(run(std::array{&one}, levels, trial)[0]);
+}
+
+Outcome Lab::run(const Case& one, const Level& level, const Trial& trial) const {
+  return std::move(run(one, {&level, 1}, trial)[0]);
+}
+
+}  // namespace warpsmith

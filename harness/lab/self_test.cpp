@@ -1,0 +1,42 @@
+#include "harness/lab/self_test.hpp"
+
+#include <fmt/format.h>
+
+#include "harness/support/errors.hpp"
+
+namespace warpsmith {
+namespace {
+
+Case copy_kernel(std::string_view value) {
+  std::string words(4 * size_t{kWarpSize}, '\0');
+  for (size_t i = 0; i < words.size(); ++i) words[i] = static_cast<char>(i);
+  return {.source = fmt::format("extern \"C\" __global__ void k(const unsigned* in, unsigned* out) {{\n"
+                                "  unsigned t = threadIdx.x;\n  out[t] = {};\n}}\n",
+                                value),
+          .kernel = "k",
+          .launches = {{.shape = {}, .arguments = {{"in", words}, {"out", std::string(words.size(), kPoison)}}}},
+          .expected = {{{words, words}}}};
+}
+
+}  // namespace
+
+void self_test(const Lab& lab) {
+  // Where nothing runs, the planted fault is one that the compiler must see.
+  const bool runs = lab.can().runs_kernels;
+  const std::array cases{copy_kernel("in[t]"), copy_kernel(runs ? "in[t] ^ (t == 7)" : "undeclared")};
+  const Outcomes outcomes = lab.run(pointers_to(cases), {&lab.compiler().witness(), 1}, {.build = {.minimal = true}});
+  const Verdict right = judge(cases[0].expected, outcomes[0]);
+  const Verdict planted = judge(cases[1].expected, outcomes[1]);
+  if (right.kind || right.incomplete) {
+    throw MachineError(fmt::format(
+        "self-test: a kernel that only copies its input does not work on the {} target: {}; run `warpsmith doctor`",
+        lab.target().name(), outcomes[0][0].detail.empty() ? "its output is wrong" : outcomes[0][0].detail));
+  }
+  const bool noticed =
+      runs ? planted.mismatch && planted.mismatch->offset == 4 * 7 : planted.kind == Kind::CompilerReject;
+  if (!noticed)
+    throw MachineError(
+        "self-test: a planted fault was not noticed, so a campaign would find nothing; run `warpsmith doctor`");
+}
+
+}  // namespace warpsmith

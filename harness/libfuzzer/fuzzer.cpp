@@ -1,0 +1,118 @@
+#include "harness/libfuzzer/fuzzer.hpp"
+
+#include <fmt/format.h>
+
+#include "generator/mutate/mutate.hpp"
+#include "generator/program/text.hpp"
+#include "generator/reference/reference.hpp"
+#include "harness/bugs/known.hpp"
+#include "harness/bugs/spelling.hpp"
+#include "harness/campaign/batch.hpp"
+#include "harness/lab/self_test.hpp"
+#include "harness/report/tracker_text.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/support/text.hpp"
+#include "harness/triage/confirm.hpp"
+
+namespace warpsmith::libfuzzer {
+namespace {
+
+constexpr unsigned kTries = 20;
+/// libFuzzer stacks several calls on one input, and each fresh program throws that work away.
+constexpr u32 kFreshPercent = 20;
+
+std::optional<Program> parsed(std::string_view text) {
+  try {
+    return parse_program(text);
+  } catch (const MalformedProgram&) {
+    return std::nullopt;
+  }
+}
+
+void say(const std::string& line) { fmt::println(stderr, "warpsmith: {}", line); }
+
+}  // namespace
+
+Options parse_options(std::span<char* const> arguments) {
+  Options options;
+  const std::map<std::string_view, std::string*> texts{{"--target", &options.lab.target},
+                                                       {"--toolkit", &options.lab.toolkit},
+                                                       {"--arch", &options.lab.arch},
+                                                       {"--levels", &options.lab.levels},
+                                                       {"--profile", &options.profile}};
+  for (const std::string_view argument : arguments) {
+    if (!argument.starts_with("--")) continue;
+    const size_t equals = argument.find('=');
+    const std::string_view name = argument.substr(0, equals);
+    if (equals == std::string_view::npos || (name != "--known" && !texts.contains(name)))
+      throw UsageError(fmt::format("there is no option {:?}; write them as --name=value.\n{}", argument, kUsage));
+    const std::string_view value = argument.substr(equals + 1);
+    if (name == "--known") {
+      options.known.emplace_back(value);
+    } else {
+      *texts.at(name) = value;
+    }
+  }
+  return options;
+}
+
+Fuzzer::Fuzzer(const Options& options) : lab_(sandbox_, options.lab), profiles_(options.profile) {
+  self_test(lab_);
+  say(fmt::format("{} for {}, target {}", lab_.toolkit().label(), lab_.arch().name(), lab_.target().name()));
+  std::ranges::for_each(lab_.notes(), say);
+  // A high count steers mutations well away from them.
+  for (const Bug& bug : load_known(lab_, options.known, say))
+    known_.push_back({bug.report.failure, bug.signature, 100});
+}
+
+Fuzzer::Result Fuzzer::test(std::string_view input) {
+  Program program;
+  try {
+    program = parse_program(input);
+  } catch (const MalformedProgram& error) {
+    return {.unfit = printable(error.what())};
+  }
+  ReferenceResult reference = run_reference(program);
+  if (reference.refusal) return {.unfit = "it is not well defined: " + reference.refusal->message};
+  const Case subject = make_case(std::move(program), std::move(reference.outputs));
+  if (const auto lack = lab_.lacks(subject)) return {.unfit = *lack};
+
+  Observation observed = observe(lab_, std::array{&subject}, lab_.all_levels(), kCampaignTrial);
+  const Verdict verdict = judge(subject.expected, observed.outcomes[0]);
+  const auto spoiled = std::ranges::find(observed.outcomes[0], Outcome::State::Inconclusive, &Outcome::state);
+  spoiled_in_a_row_ = verdict.incomplete && !is_unsupported(*spoiled) ? spoiled_in_a_row_ + 1 : 0;
+  if (spoiled_in_a_row_ > kTries) throw MachineError("no program can be tested: " + spoiled->reason());
+  if (verdict.incomplete) return {.unfit = "it could not be tested: " + spoiled->reason()};
+  if (!verdict.kind) return {.features = std::move(observed.features[0])};
+  const Failure failure = failure_of(lab_.compiler(), verdict, observed.outcomes[0]);
+  if (recognize(lab_, subject, failure, known_, nullptr)) return {.unfit = "it shows a known bug"};
+  const std::optional<Sample> sample = confirm(lab_, subject, failure);
+  if (!sample) return {.unfit = "it failed once, and not again"};
+  return {.bug = fmt::format("{}{}: {} ({}){}", sample->suspect_reference ? "suspect-reference " : "",
+                             name_of(failure.kind), title_of(make_bug(*sample)), reliability_of(*sample),
+                             sample->mismatch ? "; " + printable(symptom(*sample)) : "")};
+}
+
+std::string Fuzzer::next(std::string_view input, std::string_view other, size_t limit, u64 seed) {
+  Random random(seed);
+  const Platform platform = lab_.platform();
+  const std::optional<Program> parent = parsed(input);
+  const std::optional<Program> donor = parsed(other);
+  for (unsigned i = 0; i < kTries; ++i) {
+    std::optional<Program> child;
+    if (parent && donor) {
+      child = splice(*parent, *donor, platform, random);
+    } else if (parent && !random.percent(kFreshPercent)) {
+      child = mutate(*parent, platform, random);
+    } else {
+      child = profiles_.generate(random.next(), platform);
+    }
+    if (!child || to_text(*child).size() > limit) continue;
+    steer(*child, known_, random);
+    if (!guard_and_run(*child)) continue;
+    if (std::string text = to_text(*child); text.size() <= limit) return text;
+  }
+  return "";
+}
+
+}  // namespace warpsmith::libfuzzer

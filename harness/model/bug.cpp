@@ -1,0 +1,25 @@
+#include "harness/model/bug.hpp"
+
+#include <fmt/format.h>
+
+namespace warpsmith {
+
+void Bug::keep_sample(std::string_view sort, const std::string& program) {
+  for (u64 n = 1; n <= kSamplesKept; ++n) {
+    if (samples.try_emplace(fmt::format("{}{}.wsp", sort, n), program).second) return;
+  }
+}
+
+Bug make_bug(Sample sample, Signature signature) {
+  const Failure& failure = sample.failure;
+  const std::string& anchor = signature.anchor;
+  Bug bug;
+  bug.id = fmt::format(
+      "{}-{}{:06x}", name_of(failure.kind), anchor.empty() ? "" : replace_all(anchor, "_", "-") + "-",
+      stable_hash(goes_by_message(failure.kind) ? failure.detail : sample.subject.source + failure.level) & 0xffffff);
+  bug.signature = std::move(signature);
+  bug.report = std::move(sample);
+  return bug;
+}
+
+}  // namespace warpsmith

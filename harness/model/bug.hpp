@@ -1,0 +1,48 @@
+// A bug: one root cause, however many samples show it.
+#pragma once
+
+#include <tuple>
+
+#include "generator/triggers/triggers.hpp"
+#include "harness/model/sample.hpp"
+
+namespace warpsmith {
+
+/// What tells a bug apart from others of its kind.
+struct Signature {
+  Traits traits;                      ///< Of the reduced program.
+  Traits cures;                       ///< The triggers whose hiding makes the failure go.
+  std::string anchor;                 ///< The rarest trait that takes part in a cure.
+  bool fails_unoptimized = false;     ///< Also with the back end not optimizing, which puts the cause elsewhere.
+  std::vector<std::string> triggers;  ///< The most telling cure of each reduced program in the group.
+  Traits untried;                     ///< The traits that could not be hidden, and so may or may not be cures.
+};
+
+struct Tally {
+  u64 count = 0;
+  double repeat_seconds = 0;  ///< The core-seconds that its repeats have cost.
+};
+
+struct Bug {
+  std::string id;  ///< The name of its folder. It never changes.
+  Signature signature;
+  Tally tally{.count = 1};
+  bool known = false;  ///< The user has given it as known.
+  Sample report;       ///< The sample that stands for it.
+  FileSet samples;     ///< The programs of other samples, by file name.
+
+  [[nodiscard]] bool is_new() const { return !known && !report.suspect_reference; }
+  [[nodiscard]] bool awaits_triage() const { return !known && !report.investigated(); }
+  /// Sorts new bugs first, then known and then suspect ones, each by falling count.
+  [[nodiscard]] auto rank() const { return std::tuple(report.suspect_reference, known, ~tally.count); }
+
+  /// Keeps the program, unless there are enough of this sort, such as "repeat".
+  void keep_sample(std::string_view sort, const std::string& program);
+};
+
+inline constexpr u64 kSamplesKept = 4;
+
+/// A bug that has shown once, with an id of its own.
+Bug make_bug(Sample sample, Signature signature = {});
+
+}  // namespace warpsmith

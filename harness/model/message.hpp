@@ -1,0 +1,15 @@
+// Reads what compilers and other tools print.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace warpsmith {
+
+/// The line of a log that says why a compile was refused; empty if none does.
+std::string error_line(std::string_view log);
+
+/// A message without what differs between two programs that hit one bug: places, names and numbers.
+std::string normalize_message(std::string_view line);
+
+}  // namespace warpsmith

@@ -1,0 +1,92 @@
+// What happened to one kernel under one level.
+#pragma once
+
+#include <array>
+#include <tuple>
+
+#include "generator/program/layout.hpp"
+
+namespace warpsmith {
+
+/// The kinds of finding, the gravest first.
+enum class Kind : u8 {
+  CompilerCrash,
+  CompilerReject,
+  CompilerHang,
+  IllegalInstruction,
+  DeviceFault,
+  KernelHang,
+  WrongOutput
+};
+inline constexpr std::array<std::string_view, 7> kKindNames{"compiler-crash",      "compiler-reject", "compiler-hang",
+                                                            "illegal-instruction", "device-fault",    "kernel-hang",
+                                                            "wrong-output"};
+
+constexpr std::string_view name_of(Kind kind) { return kKindNames[static_cast<size_t>(kind)]; }
+/// Whether the compiler's message tells such bugs apart.
+constexpr bool goes_by_message(Kind kind) { return kind == Kind::CompilerCrash || kind == Kind::CompilerReject; }
+constexpr bool is_compile_time(Kind kind) { return goes_by_message(kind) || kind == Kind::CompilerHang; }
+
+/// Whether each such failure costs a time limit or a new process.
+constexpr bool is_costly(Kind kind) { return !goes_by_message(kind) && kind != Kind::WrongOutput; }
+
+/// What a launch left in memory.
+struct RunOutput {
+  std::vector<std::string> buffers;  ///< One for each argument; empty for those passed by value.
+  bool guards_intact = true;
+  static auto wire(auto& m) { return std::tie(m.buffers, m.guards_intact); }
+};
+
+/// Why an outcome is inconclusive.
+enum class Obstacle : u8 {
+  Machine,      ///< The machine failed, or the kernel's turn never came.
+  NotLaunched,  ///< It was built, and the driver turned the launch down.
+  Unsupported,  ///< The emulator does not know the instruction that the detail names.
+};
+
+struct Outcome {
+  enum class State : u8 {
+    Inconclusive,  ///< The machine failed, or the kernel was not tried. Says nothing about the compiler.
+    Built,         ///< Compiled, and not run.
+    Ran,
+    Failed,
+  };
+
+  std::string level{};
+  State state = State::Inconclusive;
+  Kind failure = Kind::WrongOutput;  ///< If it failed.
+  /// One line that says why it failed or is inconclusive, and is the same for repeats of one failure.
+  std::string detail{};
+  std::string log{};
+  std::vector<RunOutput> outputs{};  ///< If it ran: one for each launch.
+  /// Not empty: the failure shows only with these kernels of the batch in the unit, and with none of their halves.
+  std::vector<size_t> needs_unit{};
+  Obstacle obstacle = Obstacle::Machine;  ///< If it is inconclusive.
+  bool data_race = false;                 ///< It failed because the host saw one.
+
+  [[nodiscard]] bool failed_as(Kind kind) const { return state == State::Failed && failure == kind; }
+  [[nodiscard]] bool stopped_by(Obstacle what) const { return state == State::Inconclusive && obstacle == what; }
+  /// The detail, with the kind of obstacle in front where that is not the machine.
+  [[nodiscard]] std::string reason() const {
+    if (stopped_by(Obstacle::NotLaunched)) return "not launched: " + detail;
+    return stopped_by(Obstacle::Unsupported) ? "unsupported: " + detail : detail;
+  }
+};
+
+inline bool is_unsupported(const Outcome& outcome) { return outcome.stopped_by(Obstacle::Unsupported); }
+
+/// What a compiler has made of a source. Either part may be missing.
+struct Compiled {
+  std::string ptx{};
+  std::string cubin{};
+};
+
+inline Outcome failed(Kind kind, std::string detail, std::string log = "") {
+  return {.state = Outcome::State::Failed, .failure = kind, .detail = std::move(detail), .log = std::move(log)};
+}
+
+inline Outcome inconclusive(std::string why, std::string log = "") {
+  return {.detail = std::move(why), .log = std::move(log)};
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,110 @@
+// A sample: one kernel that shows a bug, with all that was found out about it.
+#pragma once
+
+#include "harness/model/cell.hpp"
+#include "harness/model/failure.hpp"
+#include "harness/model/setup.hpp"
+#include "harness/model/unit.hpp"
+
+namespace warpsmith {
+
+/// The part of the compiler that is at fault. The optimizer is the front end's last part: NVVM, or LLVM.
+enum class Stage : u8 { Unknown, FrontEnd, Optimizer, FrontEndOrOptimizer, OptimizerOrBackEnd, BackEnd, HostCompiler };
+
+struct Blame {
+  Stage stage = Stage::Unknown;  ///< Unknown until blame has run.
+  bool certain = true;
+  std::string lowest_level{};
+  std::vector<Row> levels{};
+  std::vector<Row> toolkits{};
+  std::string first_bad{};
+  std::string first_fixed{};
+  std::vector<Row> architectures{};
+  std::vector<Row> nvcc{};  ///< One row, or none where there is no nvcc.
+  std::vector<std::string> workarounds{};
+  std::string ptx{};  ///< What the PTX of the failing level computes, for a reader. Empty if it was not emulated.
+
+  [[nodiscard]] bool done() const { return stage != Stage::Unknown; }
+  [[nodiscard]] bool shows_in_ptx() const {
+    return certain && (stage == Stage::FrontEnd || stage == Stage::Optimizer || stage == Stage::FrontEndOrOptimizer);
+  }
+};
+
+/// What one tool says on whether a source is well defined.
+struct Opinion {
+  enum class From : u8 { Reference, Host, Sanitizer };
+  enum class Says : u8 {
+    Clean,
+    CannotTell,
+    Faulty,
+    Unpredictable,  ///< A race, or a read of unset memory. Either can explain any other fault.
+    OtherOutput,
+  };
+  From from = From::Reference;
+  std::string tool;
+  Says says = Says::CannotTell;
+  std::string detail{};
+
+  [[nodiscard]] bool objects() const { return says != Says::Clean && says != Says::CannotTell; }
+  /// As findings and JSON spell it: "clean", "not run: WHY" or "objects: WHY".
+  [[nodiscard]] TextRow row() const;
+};
+
+/// What came of running the reproducer by itself.
+struct Verification {
+  enum class State : u8 { NotTried, Verified, Unverified };
+  State state = State::NotTried;  ///< Of the last run.
+  std::string why_not{};
+  std::string shown_with{};  ///< The compiler with which the last run, or an earlier one, showed the bug.
+
+  [[nodiscard]] bool ever_shown() const { return state == State::Verified || !shown_with.empty(); }
+
+  static Verification unverified(std::string why) { return {State::Unverified, std::move(why)}; }
+};
+
+struct Reduction {
+  size_t from_statements = 0;  ///< Zero if it has not been reduced.
+  size_t to_statements = 0;
+  size_t candidates = 0;
+  double seconds = 0;
+};
+
+inline constexpr const char* kOriginalFile = "original.wsp";
+
+struct Sample {
+  Failure failure;
+  Case subject;
+  std::vector<std::string> options;  ///< All of the failing compile.
+  Setup setup;
+  std::optional<Mismatch> mismatch;
+  std::vector<RunOutput> actual;
+  std::string log;
+  unsigned reproduced = 0;
+  unsigned tries = 0;
+  bool suspect_reference = false;
+  bool needs_unit = false;
+  Reduction reduction;
+  FileSet original;  ///< The kernel before reduction.
+  // What an investigation adds.
+  Blame blame;
+  std::vector<Opinion> evidence;
+  FileSet listings;
+  Verification verification;
+
+  [[nodiscard]] bool investigated() const {
+    return blame.done() && verification.state != Verification::State::NotTried;
+  }
+  [[nodiscard]] bool flaky() const { return reproduced < tries; }
+  /// The tries that it takes to show a failure as flaky as this one.
+  [[nodiscard]] unsigned tries_needed() const {
+    return flaky() ? std::min(3 * tries / std::max(reproduced, 1U), 12U) : 1;
+  }
+  /// The failure was seen in the emulator, and on no GPU.
+  [[nodiscard]] bool emulated() const {
+    return abilities_of(setup.target).stops_at_ptx() && !is_compile_time(failure.kind);
+  }
+  /// Whether a cell of its blame shows this bug. A toolkit that fails in another way has another one.
+  [[nodiscard]] bool shows_in(const Cell& cell) const;
+};
+
+}  // namespace warpsmith

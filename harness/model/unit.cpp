@@ -1,0 +1,78 @@
+#include "harness/model/unit.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "generator/program/text.hpp"
+#include "generator/reference/reference.hpp"
+#include "harness/support/errors.hpp"
+
+namespace warpsmith {
+
+Case make_case(Program program, std::vector<ExpectedOutput> expected) {
+  Case made{.source = to_cuda(program),
+            .kernel = std::string(kKernelName),
+            .needs = needs_of(program),
+            .expected = std::move(expected)};
+  for (u32 set = 0; set < program.input_sets; ++set) made.launches.push_back(launch_of(program, set));
+  made.program = std::make_shared<const Program>(std::move(program));
+  return made;
+}
+
+std::optional<Case> try_case(Program program) {
+  ReferenceResult result = guard_and_run(program);
+  if (!result) return std::nullopt;
+  return make_case(std::move(program), std::move(result.outputs));
+}
+
+Case load_program(const fs::path& path) {
+  try {
+    Program program = parse_program(read_file(path));
+    ReferenceResult result = run_reference(program);
+    if (result.refusal)
+      throw UsageError(fmt::format("{} is not well defined: {}", path.string(), result.refusal->message));
+    return make_case(std::move(program), std::move(result.outputs));
+  } catch (const MalformedProgram& error) {
+    throw UsageError(fmt::format("{}: {}", path.string(), error.what()));
+  }
+}
+
+Unit make_unit(std::vector<const Case*> cases) {
+  Unit unit;
+  const bool alone = cases.size() == 1;
+  for (size_t i = 0; i < cases.size(); ++i) {
+    const Case& one = *cases[i];
+    unit.kernels.push_back(alone ? one.kernel : fmt::format("kernel{}", i));
+    unit.scopes.push_back(alone ? "" : fmt::format("case{}::", i));
+    unit.source += alone ? one.source
+                         : fmt::format("#define {0} {1}\nnamespace case{2} {{\n{3}}}\n#undef {0}\n\n", one.kernel,
+                                       unit.kernels[i], i, one.source);
+    unit.needs = unit.needs | one.needs;
+    unit.minimal = unit.minimal || one.minimal;
+  }
+  unit.cases = std::move(cases);
+  return unit;
+}
+
+Case case_in_unit(const Unit& unit, size_t index) {
+  const Case& one = *unit.cases[index];
+  // The using-declaration lets a reproducer name the kernel as it would a single one.
+  const std::string visible =
+      unit.scopes[index].empty() ? "" : fmt::format("using {}{};\n", unit.scopes[index], unit.kernels[index]);
+  return {.source = unit.source + visible,
+          .kernel = unit.kernels[index],
+          .needs = unit.needs,
+          .minimal = unit.minimal,
+          .launches = one.launches,
+          .expected = one.expected};
+}
+
+std::vector<const Case*> pointers_to(std::span<const Case> cases) {
+  std::vector<const Case*> pointers;
+  pointers.reserve(cases.size());
+  for (const Case& one : cases) pointers.push_back(&one);
+  return pointers;
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,48 @@
+// A kernel with all that is needed to test it, and many of them as one translation unit.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "generator/emit/cuda.hpp"
+#include "generator/program/layout.hpp"
+#include "harness/support/files.hpp"
+
+namespace warpsmith {
+
+struct Case {
+  std::string source;
+  std::string kernel;
+  SourceNeeds needs{};
+  bool minimal = false;  ///< Its failure needs the compiler to leave its headers out, as in a campaign.
+  std::vector<Launch> launches{};
+  std::vector<ExpectedOutput> expected{};  ///< One for each launch; none if only levels are compared.
+  /// Null for a source that did not come from a program.
+  std::shared_ptr<const Program> program{};
+};
+
+Case make_case(Program program, std::vector<ExpectedOutput> expected);
+/// Adds the guards that the program needs. Nothing if the reference refuses it.
+std::optional<Case> try_case(Program program);
+
+/// Reads a program file. Throws UsageError if it is malformed or the reference refuses it.
+Case load_program(const fs::path& path);
+
+struct Unit {
+  std::vector<const Case*> cases;
+  std::string source;
+  std::vector<std::string> kernels;  ///< The name of each case's kernel in `source`.
+  std::vector<std::string> scopes;   ///< The namespace around it, with "::".
+  SourceNeeds needs;
+  bool minimal = false;
+};
+
+/// A single case is its own unit. Several each get a namespace and a kernel name.
+Unit make_unit(std::vector<const Case*> cases);
+
+/// One kernel of a unit as a case that carries the whole unit's source.
+Case case_in_unit(const Unit& unit, size_t index);
+
+std::vector<const Case*> pointers_to(std::span<const Case> cases);
+
+}  // namespace warpsmith

@@ -1,0 +1,15 @@
+#include "harness/report/report_files.hpp"
+
+#include "harness/bugs/spelling.hpp"
+#include "harness/compilers/registry.hpp"
+#include "harness/report/tracker_text.hpp"
+
+namespace warpsmith {
+
+FileSet report_files(const Bug& bug, Tracker tracker) {
+  FileSet files = compiler_of(bug.report).reproducer(bug.report, title_of(bug)).files;
+  files[report_file(tracker)] = report_text(bug, tracker);
+  return files;
+}
+
+}  // namespace warpsmith

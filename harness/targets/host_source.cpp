@@ -1,0 +1,142 @@
+#include "harness/targets/host_source.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <regex>
+#include <set>
+
+#include "generator/emit/cuda.hpp"
+#include "generator/program/walk.hpp"
+#include "harness/support/text.hpp"
+
+namespace warpsmith {
+namespace {
+
+/// It includes no header, which keeps builds quick. host_runtime/exports.cpp defines the functions that it declares.
+constexpr std::string_view kPrelude = R"(
+#define __global__
+#define __device__
+#define __host__
+#define __constant__
+#define __forceinline__ inline
+#define __noinline__ __attribute__((noinline))
+#define __launch_bounds__(...)
+#define __align__(n) __attribute__((aligned(n)))
+#define __shared__ __attribute__((section("ws_shared"))) static
+#define WS_VECTORS(T, name) \
+  struct alignas(2 * sizeof(T)) name##2 { T x, y; }; \
+  struct name##3 { T x, y, z; }; \
+  struct alignas(sizeof(T) < 8 ? 4 * sizeof(T) : 16) name##4 { T x, y, z, w; };
+WS_VECTORS(signed char, char) WS_VECTORS(unsigned char, uchar) WS_VECTORS(short, short)
+WS_VECTORS(unsigned short, ushort) WS_VECTORS(int, int) WS_VECTORS(unsigned, uint) WS_VECTORS(long long, longlong)
+WS_VECTORS(unsigned long long, ulonglong) WS_VECTORS(float, float) WS_VECTORS(double, double)
+typedef __SIZE_TYPE__ size_t;
+struct ws_indices { uint3 thread, block, block_dim, grid_dim; };
+struct ws_kernel { const char* name; void (*call)(void**); };
+extern "C" {
+const ws_indices* ws_here();
+void ws_operate(int row, const void* const* operands, void* result);
+void ws_site(int site);
+void ws_trap();
+int ws_serve(const ws_kernel* kernels, int count, char* shared_begin, char* shared_end);
+void* memcpy(void*, const void*, size_t);
+void* memset(void*, int, size_t);
+extern char __start_ws_shared[], __stop_ws_shared[];
+}
+__shared__ char ws_some_shared __attribute__((used));
+#define threadIdx (ws_here()->thread)
+#define blockIdx (ws_here()->block)
+#define blockDim (ws_here()->block_dim)
+#define gridDim (ws_here()->grid_dim)
+#define __trap ws_trap
+constexpr int warpSize = 32;
+template <class T> static T __ldg(const T* p) { return *p; }
+template <class R, class... A> static R ws_apply(int row, A... a) {
+  const void* operands[] = {&a..., nullptr};
+  R result;
+  ws_operate(row, operands, &result);
+  return result;
+}
+template <class... A> static void ws_call(void (*kernel)(A...), void** arguments) {
+  struct Call { Call(void (*f)(A...), A... a) { f(a...); } };
+  Call{kernel, *static_cast<A*>(*arguments++)...};
+}
+)";
+
+/// The name in a spelling that is one call on the operands in order; empty for any other spelling.
+std::string called_name(const Operation& op) {
+  std::string_view cuda = op.cuda;
+  if (cuda.starts_with("(bool)")) cuda.remove_prefix(6);
+  std::string operands;
+  for (size_t i = 0; i < op.params.size(); ++i) operands += fmt::format("{}{{{}}}", i == 0 ? "" : ", ", i);
+  const size_t open = cuda.find('(');
+  return open != std::string_view::npos && open != 0 && cuda.substr(open) == "(" + operands + ")"
+             ? std::string(cuda.substr(0, open))
+             : "";
+}
+
+std::string table_call(size_t row, const Operation& op) {
+  std::string call = fmt::format("ws_apply<{}>({}", op.result == Scalar::Void ? "char" : info(op.result).cuda, row);
+  for (size_t i = 0; i < op.params.size(); ++i) call += fmt::format(", {}", operand_name(i));
+  return call + ")";
+}
+
+std::string stub(size_t row, const Operation& op, const std::string& name) {
+  std::vector<std::string> params;
+  params.reserve(op.params.size());
+  for (size_t i = 0; i < op.params.size(); ++i) {
+    params.push_back(operand_declaration(op, i) + (op.name == "syncwarp" ? " = ~0u" : ""));
+  }
+  return fmt::format("static inline {0} {1}({2}) {{ return ({0}){3}; }}\n", info(op.result).cuda, name,
+                     fmt::join(params, ", "), table_call(row, op));
+}
+
+}  // namespace
+
+std::string host_source(const Unit& unit) {
+  static const std::regex dynamic_shared(R"(extern\s+__shared__\s+([^;\[]+)\[\s*\])");
+  u32 bytes = 16;
+  for (const Case* one : unit.cases) {
+    for (const Launch& launch : one->launches) bytes = std::max(bytes, launch.shared_bytes);
+  }
+  // As many elements as there are bytes is enough, whatever their type.
+  const std::string dynamic = fmt::format("__shared__ $1[{}]", bytes);
+  std::string source;
+  for (const std::string& line : split(unit.source, '\n')) {
+    // std::regex takes stack for each character that it matches.
+    source +=
+        (line.size() < 500 && contains(line, "extern") ? std::regex_replace(line, dynamic_shared, dynamic) : line) +
+        "\n";
+  }
+  std::string stubs;
+  std::set<std::string> collectives;
+  const auto rows = operations();
+  for (size_t row = 0; row < rows.size(); ++row) {
+    const Operation& op = rows[row];
+    if (!op.ptx.empty()) source = replace_all(std::move(source), asm_statement(op), "r = " + table_call(row, op) + ";");
+    const std::string name = called_name(op);
+    if (name.empty() || !contains(source, name)) continue;
+    stubs += stub(row, op, name);
+    // Threads meet only at the same place in the source.
+    if (op.gather != nullptr)
+      collectives.insert(fmt::format("#define {0}(...) (ws_site(__COUNTER__), {0}(__VA_ARGS__))\n", name));
+  }
+  std::string table;
+  for (size_t i = 0; i < unit.kernels.size(); ++i) {
+    table += fmt::format("  {{\"{0}\", [](void** arguments) {{ ws_call({1}{0}, arguments); }}}},\n", unit.kernels[i],
+                         unit.scopes[i]);
+  }
+  return fmt::format(
+      "{}{}{}#line 1 \"kernel.cu\"\n{}static const ws_kernel ws_kernels[] = {{\n{}}};\n"
+      "int main() {{ return ws_serve(ws_kernels, {}, __start_ws_shared, __stop_ws_shared); }}\n",
+      kPrelude, stubs, fmt::join(collectives, ""), source, table, unit.kernels.size());
+}
+
+bool leans_on_table(const Program& program) {
+  return any_expr(program, [](const Expr& e) {
+    return e.kind == ExprKind::Apply && (!e.op->ptx.empty() || !called_name(*e.op).empty());
+  });
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,85 @@
+#include "harness/triage/investigate.hpp"
+
+#include "harness/compilers/registry.hpp"
+#include "harness/triage/soundness.hpp"
+
+namespace warpsmith {
+namespace {
+
+std::string disassemble(Sandbox& sandbox, const fs::path& disassembler, const std::string& cubin) {
+  const TemporaryFolder scratch;
+  write_scratch_file(scratch.path() / "kernel.cubin", cubin);
+  const Exit exit =
+      sandbox.run({.arguments = tool({disassembler, "--print-code", "kernel.cubin"}), .scratch = scratch.path()});
+  return exit.ok() ? exit.output : "";
+}
+
+/// The PTX, and the SASS of the failing and of a good level where there is a disassembler.
+FileSet listings(const Lab& lab, const Sample& sample, Meter* meter) {
+  const Unit unit = make_unit({&sample.subject});
+  const Level& failing = lab.compiler().level(sample.failure.level);
+  const Trial trial = quick_trial(sample.failure, meter);
+  Trial ptx_only = trial;
+  ptx_only.build.product = Product::Ptx;
+  FileSet files;
+  if (Build build = lab.build(unit, failing, ptx_only); build.ok()) files["kernel.ptx"] = std::move(build.code.ptx);
+  const auto disassembler = find_cuda_tool("nvdisasm");
+  if (!disassembler) return files;
+  auto list = [&](const char* role, const Level& level) {
+    const Build build = lab.build(unit, level, trial);
+    const std::string sass = build.ok() ? disassemble(lab.sandbox(), *disassembler, build.code.cubin) : "";
+    if (!sass.empty()) files[fmt::format("{}-{}.sass", role, level.name)] = sass;
+  };
+  if (!is_compile_time(sample.failure.kind)) list("bad", failing);
+  if (const Level* good = best_good_level(lab.compiler(), sample.blame)) list("good", *good);
+  return files;
+}
+
+Verification run_reproducer(Sandbox& sandbox, const Sample& sample, const Toolkit* toolkit) {
+  const Compiler& compiler = compiler_of(sample);
+  if (toolkit == nullptr)
+    return Verification::unverified(
+        fmt::format("{} {} is not installed here", compiler.info().title, sample.setup.toolkit));
+  if (!is_compile_time(sample.failure.kind) && !abilities_of(sample.setup.target).sees_front_end)
+    return Verification::unverified("the reproducer is for a GPU, and the bug was found on the " + sample.setup.target +
+                                    " target");
+  const TemporaryFolder scratch;
+  const Reproducer reproducer = compiler.reproducer(sample, "");
+  for (const auto& [name, contents] : reproducer.files) write_scratch_file(scratch.path() / name, contents);
+  std::vector<std::string> variables = compiler.reproducer_environment(sample, *toolkit);
+  if (!find_program("c++") && environment("CXX").empty() && fs::exists(build_prefix() / "bin/g++"))
+    variables.push_back("CXX=" + (build_prefix() / "bin/g++").string());
+  const Exit exit = sandbox.run({.arguments = tool({"./repro.sh"}, Reach::Gpu),
+                                 .limits = {.seconds = 180, .memory = size_t{8} << 30},
+                                 .scratch = scratch.path(),
+                                 .environment = variables});
+  const std::string with = reproducer.tool + " " + toolkit->version;
+  if (exit.ending == Ending::Exited && exit.code == 1)
+    return {.state = Verification::State::Verified, .shown_with = with};
+  if (exit.ok()) return Verification::unverified("repro.sh did not show the bug with " + with);
+  const std::string why = line_with(exit.output + exit.errors, {"cannot tell", "error while loading"});
+  return Verification::unverified(printable(why.empty() ? "repro.sh " + exit.describe() : why));
+}
+
+}  // namespace
+
+Verification verify(Sandbox& sandbox, const Sample& sample, const Toolkit* toolkit) {
+  Verification now = run_reproducer(sandbox, sample, toolkit);
+  if (now.shown_with.empty()) now.shown_with = sample.verification.shown_with;
+  return now;
+}
+
+void investigate(const Lab& lab, Sample& sample, const OtherToolkits& others, Meter* meter) {
+  sample.blame = blame(lab, sample, others, meter);
+  gather_evidence(lab, sample, meter);
+  sample.listings = listings(lab, sample, meter);
+  if (sample.emulated()) {
+    sample.verification.state = Verification::State::Unverified;
+    sample.verification.why_not = "the bug was found in emulated PTX; `warpsmith export` tries it on a GPU";
+    return;
+  }
+  const MeteredCore core(lab.cores(), Queue::Triage, meter);
+  sample.verification = verify(lab.sandbox(), sample, &lab.toolkit());
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,15 @@
+// All that is found out about a sample after it has been reduced.
+#pragma once
+
+#include "harness/triage/blame.hpp"
+
+namespace warpsmith {
+
+/// Adds blame, evidence and listings, and runs the reproducer standalone.
+void investigate(const Lab& lab, Sample& sample, const OtherToolkits& others, Meter* meter = nullptr);
+
+/// Runs repro.sh in an empty folder. The result remembers an earlier run that showed the bug.
+/// With no toolkit, it says that the sample's own is not installed.
+Verification verify(Sandbox& sandbox, const Sample& sample, const Toolkit* toolkit);
+
+}  // namespace warpsmith

@@ -1,0 +1,89 @@
+#include "harness/triage/signature.hpp"
+
+#include "generator/triggers/constructs.hpp"
+#include "generator/triggers/rarity.hpp"
+#include "harness/triage/same_bug.hpp"
+
+namespace warpsmith {
+namespace {
+
+constexpr size_t kMaxTriggersTried = 48;
+
+/// How little a cure says about the cause. Hiding a pair keeps the program's meaning, so a rare pair says much.
+int weakness(const std::string& cure) {
+  const bool common = is_common(cure);
+  if (is_flow(cure)) return common ? 3 : 1;
+  if (has_role(cure, Construct::Role::Divergence)) return 0;
+  if (has_role(cure, Construct::Role::Scaffolding)) return 3;
+  return common ? 4 : 2;
+}
+
+/// The trigger is the most telling cure, and the anchor its rarest trait.
+void choose_trigger(Signature& signature) {
+  std::optional<std::tuple<int, u32, u32>> best;
+  const Traits telling = loop_constructs(signature);
+  for (const std::string& cure : telling.empty() ? signature.cures : telling) {
+    for (const std::string& trait : split(cure, '>')) {
+      const std::tuple rank(weakness(cure), percent_with(trait), percent_with(cure));
+      if (best && *best <= rank) continue;
+      best = rank;
+      signature.anchor = trait;
+      signature.triggers = {cure};
+    }
+  }
+}
+
+bool fails_with_plain_back_end(const Lab& lab, const Sample& sample, Meter* meter) {
+  const Level level = lab.compiler().with_plain_back_end(lab.compiler().main_level());
+  for (unsigned tries = sample.tries_needed(); tries > 0; --tries) {
+    if (shows(sample.failure, sample.subject, lab.run(sample.subject, level, quick_trial(sample.failure, meter))))
+      return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+std::vector<bool> cured(const Lab& lab, std::span<const Case> cases, const Failure& failure, unsigned tries,
+                        Meter* meter) {
+  // Alone, as the failure was confirmed: other kernels in the unit could hide it too.
+  std::vector<bool> result;
+  for (Answer answer : try_cases(lab, cases, failure, quick_trial(failure, meter), {.tries = tries, .alone = true}))
+    result.push_back(answer == Answer::Passes);
+  return result;
+}
+
+Signature signature_of(const Lab& lab, const Sample& sample, Meter* meter, const FailingUnit* unit) {
+  Signature signature;
+  const Case& focus = unit != nullptr ? unit->cases[unit->focus] : sample.subject;
+  if (!focus.program) return signature;
+  const Program& core = *focus.program;
+  signature.traits = traits_of(core);
+  signature.fails_unoptimized = fails_with_plain_back_end(lab, sample, meter);
+
+  std::vector<std::string> triggers(signature.traits.begin(), signature.traits.end());
+  std::ranges::copy(flows_of(core), std::back_inserter(triggers));
+  std::ranges::stable_sort(triggers, {}, percent_with);
+  std::vector<std::string> tried;
+  std::vector<Case> cases;
+  for (const std::string& trigger : triggers) {
+    Program changed = core;
+    if (cases.size() == kMaxTriggersTried || !hide(changed, trigger)) {
+      if (!is_flow(trigger)) signature.untried.insert(trigger);
+    } else if (auto variant = try_case(std::move(changed))) {
+      tried.push_back(trigger);
+      cases.push_back(unit != nullptr ? unit->with(unit->focus, std::move(*variant)) : std::move(*variant));
+    } else if (!is_common(trigger) && !is_flow(trigger)) {
+      // The program is not valid without it. But reduction has tried other ways around it, and kept it.
+      signature.cures.insert(trigger);
+    }
+  }
+  const std::vector<bool> gone = cured(lab, cases, sample.failure, sample.tries_needed(), meter);
+  for (size_t i = 0; i < tried.size(); ++i) {
+    if (gone[i]) signature.cures.insert(tried[i]);
+  }
+  choose_trigger(signature);
+  return signature;
+}
+
+}  // namespace warpsmith

@@ -1,0 +1,118 @@
+// The table of constructs, and operations with arrays among their operands.
+#include "generator/triggers/constructs.hpp"
+
+#include "generator/edit/tidy.hpp"
+#include "generator/grammar/generate.hpp"
+#include "generator/program/text.hpp"
+#include "generator/program/walk.hpp"
+#include "generator/reduce/reduce.hpp"
+#include "generator/reference/reference.hpp"
+#include "generator/triggers/rarity.hpp"
+#include "generator/triggers/triggers.hpp"
+#include "harness/campaign/profiles.hpp"
+#include "tests/support/helpers.hpp"
+
+namespace warpsmith::test {
+namespace {
+
+TEST(Constructs, EachCanBeHiddenInValidPrograms) {
+  const std::vector<Case> cases = ProfileMix().cases(0, 400, {});
+  for (const Construct& construct : constructs()) {
+    int present = 0;
+    int hidden = 0;
+    for (const Case& c : cases) {
+      if (present == 20 || !construct.occurs_in(*c.program)) continue;
+      ++present;
+      Program program = *c.program;
+      hidden += hide(program, std::string(construct.name)) && guard_and_run(program) ? 1 : 0;
+    }
+    // Deleting a statement often leaves something unset, so not each try is valid.
+    EXPECT_GT(hidden, present / 10) << construct.name;
+    EXPECT_FALSE(construct.description.empty());
+  }
+}
+
+TEST(Constructs, LoweringOneTakesItOutAndKeepsTheOutput) {
+  const std::string out = "(set (at g1 global-thread) ";
+  for (const auto& [name, kernel, declarations] : std::vector<std::array<std::string, 3>>{
+           {"pointer", "(local v0 u32^) (body (set v0 (address (at g0 thread))) " + out + "(at v0 0:u32)))", ""},
+           {"shared", "(body (set (at g2 thread) block) (do (syncthreads)) " + out + "(at g2 (xor thread 1:u32))))",
+            "(shared g2 u32[64])"},
+           {"struct",
+            "(local v0 r1[2]) (body (set (field 1 (at v0 1:u32)) g2) " + out + "(field 1 (field 1 (at v0 1:u32)))))",
+            "(struct r0 u8 u32) (struct r1 u16 r0) (param g2 r0 (data 3 4))"},
+           {"vector", "(local v0 r0) (body (set (field 1 v0) thread) " + out + "(field 1 v0)))", "(vector r0 u32 u32)"},
+           {"function-pointer", "(local v0 u32) (body (set v0 (call f2 (and thread 1:u32))) " + out + "v0))",
+            "(function f0 u32 default (body (return 5:u32))) (function f1 u32 default (body (return 6:u32))) "
+            "(function f2 u32 default (param v0 u32) (targets f0 f1))"}}) {
+    const Case before = case_with(kernel, declarations, 2);
+    Program program = *before.program;
+    ASSERT_TRUE(hide(program, name)) << name;
+    EXPECT_FALSE(traits_of(program).contains(name)) << to_text(program);
+    const ReferenceResult after = guard_and_run(program);
+    ASSERT_TRUE(after) << name << ": " << after.refusal->message;
+    EXPECT_THAT(after.outputs[0].buffers, testing::Contains(before.expected[0].buffers[1])) << name;
+  }
+}
+
+TEST(Constructs, AHiddenNarrowingDropsNoBits) {
+  Program program = program_with("(body (set (at g1 thread) (cast u32 (cast i8 (add thread 0x1f0:u32)))))");
+  ASSERT_TRUE(hide(program, "narrow"));
+  EXPECT_EQ(words_of(guard_and_run(program).outputs.at(0).buffers[1])[1], 0x71);
+}
+
+TEST(Rarity, IsThatOfTheRelease) {
+  EXPECT_EQ(percent_with("add"), 99);
+  EXPECT_EQ(percent_with("goto-into-loop"), 7);
+  EXPECT_TRUE(is_common("add>compare"));
+  EXPECT_EQ(percent_with("a later construct"), 0);
+}
+
+/// Adds all ones in 128 bits to `first` and three zeros. `sum` is where the result goes.
+Program sum_into(const std::string& sum, const std::string& declarations = "") {
+  return program_with(
+      "(local v0 u32[4]) (local v1 u32) (body (set v1 (ptx_add128 (address " + sum +
+          ") thread 0:u32 0:u32 0:u32 (address (at g2 0:u32)))) (set (at g1 thread) (add v1 (at v0 3:u32))))",
+      "(constant g2 u32[4] (data 0xffffffff 0xffffffff 0xffffffff 0xffffffff))" + declarations);
+}
+
+TEST(ArrayOperands, GiveSeveralResults) {
+  const std::vector<u32> out = words_of(run_reference(sum_into("(at v0 0:u32)")).outputs.at(0).buffers[1]);
+  EXPECT_EQ(out[0], 0xffffffff);
+  EXPECT_EQ(out[1], 1) << "the carry, and a high word of zero";
+}
+
+TEST(ArrayOperands, AreCheckedAsAnyOtherAccess) {
+  EXPECT_EQ(run_reference(sum_into("(at v0 1:u32)")).refusal->violation, Violation::OutOfRange);
+  EXPECT_EQ(run_reference(sum_into("(at g3 0:u32)", "(shared g3 u32[4])")).refusal->violation, Violation::UnsetRead);
+  const Program shared =
+      program_with("(body (do (ptx_add64_in_memory (address (at g1 thread)) (address (at g0 0:u32)) 1:u32)))");
+  EXPECT_EQ(run_reference(shared).refusal->violation, Violation::DataRace);
+  EXPECT_THROW(sum_into("(at g0 0:u32)"), MalformedProgram) << "an input cannot be written";
+}
+
+TEST(ArrayOperands, AreGeneratedAndReducedWhereAProfileNamesThem) {
+  for (const Operation& op : operations()) {
+    if (op.passing.empty()) continue;
+    Profile profile;
+    profile.operations[op.name] = kUsualWeight;
+    auto has_it = [&](const Program& p) { return any_expr(p, [&](const Expr& e) { return e.op == &op; }); };
+    std::vector<Program> with_it;
+    for (u64 seed = 0; seed < 30; ++seed) {
+      Program program = generate(seed, profile, {});
+      EXPECT_TRUE(guard_and_run(program)) << op.name << seed;
+      if (has_it(program)) with_it.push_back(parse_program(to_text(program)));
+    }
+    ASSERT_GT(with_it.size(), 5) << op.name;
+    const Reduced reduced = reduce(with_it[0], [&](std::span<const Candidate> candidates, bool) {
+      std::vector<bool> keeps;
+      for (const Candidate& candidate : candidates) keeps.push_back(has_it(candidate.program));
+      return keeps;
+    });
+    EXPECT_LE(count_statements(reduced.program), 6) << to_text(reduced.program);
+  }
+}
+
+}  // namespace
+
+}  // namespace warpsmith::test
