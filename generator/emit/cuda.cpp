@@ -35,13 +35,14 @@ std::string record_definition(const Program& program, size_t id) {
   return out + "};\n";
 }
 
-std::string file_scope_global(const Program& program, u32 id) {
+std::string file_scope_global(const Program& program, u32 id, bool defines = true) {
   Variable variable = program.globals[id];
   if (variable.storage == Storage::DynamicShared) {
     variable.type = variable.type.base();
     return fmt::format("extern __shared__ {}[];\n", declare(program, variable, global_name(program, id)));
   }
   if (variable.storage != Storage::Constant) return "";
+  if (!defines) return fmt::format("extern __constant__ {};\n", declare(program, variable, global_name(program, id)));
   std::vector<std::string> values;
   for (Bits value : variable.data[0]) values.push_back(literal(variable.type.scalar, value));
   return fmt::format("__constant__ {} = {{{}}};\n", declare(program, variable, global_name(program, id)),
@@ -50,8 +51,10 @@ std::string file_scope_global(const Program& program, u32 id) {
 
 class FunctionPrinter {
  public:
-  FunctionPrinter(const Program& program, u32 id, Helpers& helpers)
-      : program_(program),
+  /// `linked`: other translation units call it.
+  FunctionPrinter(const Program& program, u32 id, Helpers& helpers, bool linked = false)
+      : linked_(linked),
+        program_(program),
         id_(id),
         function_(program.functions[id]),
         print_(program, function_, helpers),
@@ -71,6 +74,12 @@ class FunctionPrinter {
     --depth_;
     body(function_.body, "}");
     return out_;
+  }
+
+  [[nodiscard]] std::string prototype() const {
+    if (function_.targets.empty()) return signature() + ";\n";
+    return fmt::format("extern __device__ {} (*{}[{}]){};\n", type_name(program_, function_.result), function_name(id_),
+                       function_.targets.size(), parameters(1));
   }
 
  private:
@@ -99,14 +108,18 @@ class FunctionPrinter {
 
   [[nodiscard]] std::string signature() const {
     if (!is_kernel()) {
-      constexpr std::array inlining{"", "__noinline__ ", "__forceinline__ "};
-      return fmt::format("static __device__ {}{} {}{}", inlining.at(static_cast<size_t>(function_.inlining)),
-                         type_name(program_, function_.result), function_name(id_), parameters(0));
+      // An inline function would have to be defined in each unit.
+      const std::array inlining{"", "__noinline__ ", linked_ ? "" : "__forceinline__ "};
+      return fmt::format("{}__device__ {}{} {}{}", linked_ ? "" : "static ",
+                         inlining.at(static_cast<size_t>(function_.inlining)), type_name(program_, function_.result),
+                         function_name(id_), parameters(0));
     }
     const auto [threads, blocks] = program_.launch_bounds;
     const std::string bounds =
         fmt::format("__launch_bounds__({}{}) ", threads, blocks == 0 ? "" : fmt::format(", {}", blocks));
-    return fmt::format("extern \"C\" __global__ void {}{}{}", threads == 0 ? "" : bounds, kKernelName, parameters(0));
+    // Bounds limit a kernel's registers, and the linker rightly refuses a callee from another unit that has more.
+    return fmt::format("extern \"C\" __global__ void {}{}{}", threads == 0 || linked_ ? "" : bounds, kKernelName,
+                       parameters(0));
   }
 
   void thread_indices() {
@@ -206,6 +219,7 @@ class FunctionPrinter {
     }
   }
 
+  bool linked_;
   const Program& program_;
   u32 id_;
   const Function& function_;
@@ -225,8 +239,33 @@ std::string to_cuda(const Program& program) {
   std::string head;
   for (size_t id = 0; id < program.records.size(); ++id) head += record_definition(program, id);
   for (u32 id = 0; id < program.globals.size(); ++id) head += file_scope_global(program, id);
-  for (const auto& [name, definition] : helpers) head += definition;
+  for (const auto& [name, helper] : helpers)
+    head += "static __device__ __forceinline__ " + helper.signature + helper.body;
   return head.empty() ? functions : head + "\n" + functions;
+}
+
+std::vector<std::string> to_cuda_units(const Program& program) {
+  Helpers helpers;
+  std::string prototypes;
+  std::array<std::string, 2> bodies;
+  for (u32 id = 0; id < program.functions.size(); ++id) {
+    FunctionPrinter printer(program, id, helpers, true);
+    // Functions call those before them, so each is in the other unit than the next.
+    const size_t before_kernel = program.functions.size() - 1 - id;
+    if (before_kernel != 0) prototypes += printer.prototype();
+    bodies.at(before_kernel % 2) += "\n" + printer.run();
+  }
+  for (const auto& [name, helper] : helpers) {
+    prototypes += "__device__ " + helper.signature + ";\n";
+    bodies[1] += "\n__device__ " + helper.signature + helper.body;
+  }
+  std::vector<std::string> units(bodies.size());
+  for (size_t unit = 0; unit < units.size(); ++unit) {
+    for (size_t id = 0; id < program.records.size(); ++id) units[unit] += record_definition(program, id);
+    for (u32 id = 0; id < program.globals.size(); ++id) units[unit] += file_scope_global(program, id, unit == 1);
+    units[unit] += prototypes + bodies.at(unit);
+  }
+  return units;
 }
 
 SourceNeeds needs_of(const Program& program) {

@@ -12,6 +12,9 @@ inline constexpr std::string_view kKernelName = "k";
 /// A translation unit with no includes. Its kernel is `extern "C"`, so the text may stand inside a namespace.
 std::string to_cuda(const Program& program);
 
+/// The same as two units to be linked. The first has the kernel; functions, helpers and constants are spread out.
+std::vector<std::string> to_cuda_units(const Program& program);
+
 /// What a compiler must be told, or the source is refused or means something else.
 struct SourceNeeds {
   bool int128 = false;

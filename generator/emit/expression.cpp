@@ -197,8 +197,8 @@ std::string ExpressionPrinter::spelling(const Operation& op, bool guarded) {
   if (!direct.empty()) body = fmt::format("return {};", fill(direct, names).text);
   std::string indented = "  ";
   for (char c : body) indented += c == '\n' ? "\n  " : std::string(1, c);
-  helpers_.try_emplace(name, fmt::format("static __device__ __forceinline__ {} {}({}) {{\n{}\n}}\n",
-                                         info(op.result).cuda, name, fmt::join(params, ", "), indented));
+  helpers_.try_emplace(name, fmt::format("{} {}({})", info(op.result).cuda, name, fmt::join(params, ", ")),
+                       fmt::format(" {{\n{}\n}}\n", indented));
   return fmt::format("{}({})", name, fmt::join(slots, ", "));
 }
 

@@ -8,8 +8,14 @@
 
 namespace warpsmith {
 
-/// Definitions by name.
-using Helpers = std::map<std::string, std::string>;
+struct Helper {
+  Helper(std::string head, std::string rest) : signature(std::move(head)), body(std::move(rest)) {}
+  std::string signature;
+  std::string body;
+};
+
+/// The functions that spellings need, by name.
+using Helpers = std::map<std::string, Helper>;
 
 std::string type_name(const Program& program, const Type& type);
 std::string declaration(const Program& program, const Type& type, std::string_view name);

@@ -220,7 +220,8 @@ Expr combine(Context& g, Expr old, Expr extra) {
   const Scalar type = old.type.scalar;
   if (type == F16 || type == BF16) return convert(type, combine(g, convert(F32, std::move(old)), std::move(extra)));
   if (!is_integer(type))
-    return operate(g.random.one_of({"add", "sub"}), {std::move(old), convert(type, std::move(extra))});
+    return operate(g.policy.unfused(g.random.one_of({"add", "sub"}), type),
+                   {std::move(old), convert(type, std::move(extra))});
   const Scalar wide = width(type) < 32 ? I32 : type;
   return cast(type, operate(g.random.one_of({"add", "add", "sub", "xor", "xor"}),
                             {cast(wide, std::move(old)), convert(wide, std::move(extra))}));

@@ -67,7 +67,8 @@ u32 user_weight(const Profile& profile, const Operation& op) {
 
 }  // namespace
 
-Policy::Policy(const Profile& profile, const Platform& platform, Random& random) {
+Policy::Policy(const Profile& profile, const Platform& platform, Random& random)
+    : may_fuse_(platform.floats != Floats::All) {
   for (size_t i = 0; i < kFeatureCount; ++i) {
     const u32 weight = profile.features[i];
     const bool on = random.below(100 * size_t{kUsualWeight}) < usual_share(static_cast<Feature>(i)) * weight;
@@ -75,8 +76,12 @@ Policy::Policy(const Profile& profile, const Platform& platform, Random& random)
     strength_[i] = on ? strength : 0;
   }
   using enum Scalar;
+  if (platform.floats == Floats::None) {
+    for (Feature feature : {Float, Transcendental}) strength_[static_cast<size_t>(feature)] = 0;
+  }
   auto weigh = [&](std::initializer_list<Scalar> types, u32 weight) {
-    for (Scalar type : types) types_[static_cast<size_t>(type)] = weight * random.between(1, 3);
+    for (Scalar type : types)
+      types_[static_cast<size_t>(type)] = (platform.foretells(type) ? weight : 0) * random.between(1, 3);
   };
   weigh({I32, U32}, 6);
   weigh({I8, U8, I16, U16}, (*this)[Narrow]);

@@ -47,4 +47,19 @@ const Profile* find_profile(std::string_view name) {
   return found == named_profiles().end() ? nullptr : &*found;
 }
 
+bool Platform::foretells(Scalar type) const {
+  using enum Scalar;
+  if (type == F64 || type == Approx) return floats != Floats::None;
+  return floats == Floats::All || (type != F32 && type != F16 && type != BF16);
+}
+
+bool Platform::foretells(const Operation& op) const {
+  auto spells = [&](const std::string& name) { return op.cuda.starts_with(name) && op.cuda[name.size()] == '('; };
+  if (std::ranges::any_of(inexact, spells)) return false;
+  if (floats == Floats::All) return true;
+  // A sum or a quotient may first become a product, and then be fused. The intrinsics with a rounding mode never are.
+  const bool fusable = op.result == Scalar::F64 && op.cuda.starts_with("{0} ");
+  return !fusable && foretells(op.result) && std::ranges::all_of(op.params, [&](Scalar s) { return foretells(s); });
+}
+
 }  // namespace warpsmith

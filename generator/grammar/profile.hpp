@@ -29,12 +29,25 @@ struct Profile {
 const std::vector<Profile>& named_profiles();
 const Profile* find_profile(std::string_view name);
 
+/// The floating point whose results can still be foretold under a compiler's flags.
+enum class Floats : u8 {
+  All,
+  Doubles,  ///< Subnormal floats may be flushed, their division may be approximate, and operations may be fused.
+  None,
+};
+
 /// What the programs are generated for. Operations that need more are left out.
 struct Platform {
   u32 arch = 90;
   u32 toolkit = 1300;
+  Floats floats = Floats::All;
+  std::vector<std::string> inexact{};  ///< Library functions that the compiler only approximates, such as "sqrtf".
 
-  [[nodiscard]] bool has(const Operation& op) const { return op.arch <= arch && op.toolkit <= toolkit; }
+  [[nodiscard]] bool has(const Operation& op) const {
+    return op.arch <= arch && op.toolkit <= toolkit && foretells(op);
+  }
+  [[nodiscard]] bool foretells(const Operation& op) const;
+  [[nodiscard]] bool foretells(Scalar type) const;
 };
 
 }  // namespace warpsmith

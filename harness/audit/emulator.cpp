@@ -61,11 +61,12 @@ EmulatorAudit audit_emulator(const Lab& lab, const AuditedPrograms& programs, co
       result.not_run.push_back({name + " at " + not_run->level, cell_of(subject.expected, *not_run)});
     }
   };
-  const u64 invalid = programs.each_batch(lab, kDefaultBatch, [&](const NamedCases& batch, u64 round) {
-    const Outcomes outcomes =
-        lab.emulated().run(pointers_to(batch.cases), rotate ? levels_for(lab, round) : lab.all_levels(), trial);
-    for (size_t i = 0; i < batch.cases.size(); ++i) record(batch.cases[i], batch.names[i], outcomes[i]);
-  });
+  const u64 invalid =
+      programs.each_batch(lab, lab.compiler().info().unit_size, [&](const NamedCases& batch, u64 round) {
+        const Outcomes outcomes =
+            lab.emulated().run(pointers_to(batch.cases), rotate ? levels_for(lab, round) : lab.all_levels(), trial);
+        for (size_t i = 0; i < batch.cases.size(); ++i) record(batch.cases[i], batch.names[i], outcomes[i]);
+      });
   result.invalid = invalid;
   return result;
 }

@@ -66,8 +66,8 @@ OpinionAudit audit_opinions(const Lab& lab, const AuditedPrograms& programs, Opi
                             const Announce& note) {
   Collector collector{note};
   // compute-sanitizer is slow to start, so it gets larger units.
-  const u64 invalid =
-      programs.each_batch(lab, (wanted.host ? 1 : 4) * u64{kDefaultBatch}, [&](const NamedCases& batch, u64) {
+  const u64 invalid = programs.each_batch(
+      lab, (wanted.host ? 1 : 4) * u64{lab.compiler().info().unit_size}, [&](const NamedCases& batch, u64) {
         const auto opinions =
             wanted.host ? ask_host(lab, pointers_to(batch.cases), wanted.races) : std::vector<std::vector<Opinion>>{};
         for (size_t i = 0; i < opinions.size(); ++i) {

@@ -35,7 +35,7 @@ Speed measure_speed(const Lab& lab, const ProfileMix& profiles, const SpeedOptio
   auto test = [&] {
     while (clock.seconds() < options.seconds) {
       Batch batch{store.claim(0, options.batch)};
-      test_batch(lab, supply, {}, lab.levels(batch.seeds.first / options.batch), trial, batch);
+      test_batch(lab, supply, {}, batch.seeds.first / options.batch, trial, batch);
       store.finish(batch);
       if (std::ranges::any_of(batch.failures,
                               [](const RawFailure& raw) { return raw.failure.kind == Kind::CompilerHang; })) {
@@ -57,6 +57,27 @@ Speed measure_speed(const Lab& lab, const ProfileMix& profiles, const SpeedOptio
   speed.statements = static_cast<double>(tested_statements) / seconds;
   speed.compiler_share = (lab.compiler_cpu_seconds() - compiler_before) / cpu;
   return speed;
+}
+
+double measure_bare(const Lab& lab, const ProfileMix& profiles, const SpeedOptions& options) {
+  const unsigned cores = lab.cores().count();
+  std::vector<std::vector<Case>> units(cores);
+  parallel_for(cores, cores,
+               [&](size_t i) { units[i] = profiles.cases(i * options.batch, options.batch, lab.platform()); });
+  std::atomic<u64> kernels = 0;
+  Meter core_seconds = 0;
+  const Stopwatch clock;
+  parallel_for(cores, cores, [&](size_t i) {
+    const Unit unit = make_unit(pointers_to(units[i]));
+    for (u64 round = i; clock.seconds() < options.seconds && !units[i].empty(); ++round) {
+      const Stopwatch own;
+      auto builds = [&](const Level& level) { return lab.build(unit, level, kCampaignTrial).ok(); };
+      if (!std::ranges::all_of(lab.levels(round), builds)) continue;
+      kernels += units[i].size();
+      core_seconds += own.seconds();
+    }
+  });
+  return static_cast<double>(kernels) * cores / std::max(core_seconds.load(), 1e-3);
 }
 
 double measure_liveness(const Lab& lab, const ProfileMix& profiles, u64 tries) {

@@ -9,7 +9,7 @@ namespace warpsmith {
 struct Speed {
   double kernels = 0;  ///< A second.
   double statements = 0;
-  double compiler_share = 0;  ///< Of all CPU time: that of the processes which hold NVRTC.
+  double compiler_share = 0;  ///< Of all CPU time: that of the compiler's processes.
   double busy_share = 0;      ///< Of the lab's cores.
   size_t peak_bytes = 0;      ///< Of warpsmith and all its children together.
 };
@@ -17,13 +17,17 @@ struct Speed {
 struct SpeedOptions {
   double seconds = 10;
   unsigned batch = 1;
-  /// The way of a simple fuzzer: a whole compile by NVRTC for each level.
+  /// The way of a simple fuzzer: a whole compile for each level.
   bool plain = false;
 };
 
 /// Runs the batches of an unguided campaign, with their features and records, and without triage. A batch on
 /// which the compiler hangs is left out with its time: one such would decide a short measurement.
 Speed measure_speed(const Lab& lab, const ProfileMix& profiles, const SpeedOptions& options);
+
+/// The kernels a second that the compiler alone builds, in units of the same size and from source at each level.
+/// Nothing is generated, run or stored meanwhile.
+double measure_bare(const Lab& lab, const ProfileMix& profiles, const SpeedOptions& options);
 
 /// The share of `tries` programs in which a changed operation shows in the output.
 double measure_liveness(const Lab& lab, const ProfileMix& profiles, u64 tries);

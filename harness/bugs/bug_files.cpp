@@ -6,6 +6,7 @@
 #include "harness/bugs/stored_json.hpp"
 #include "harness/compilers/nvidia_flags.hpp"
 #include "harness/compilers/registry.hpp"
+#include "harness/compilers/user_flags.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/privacy.hpp"
 
@@ -27,12 +28,20 @@ void to_json(Json& json, const Opinion& opinion) {
 void from_json(const Json& json, Opinion& opinion) { opinion = read_opinion({json.at("name"), json.at("result")}); }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Blame, ptx, lowest_level, levels, toolkits, first_bad, first_fixed, architectures,
-                                   nvcc, workarounds)
+                                   nvcc, workarounds, pass, pass_number, ir_command)
 
 void to_json(Json& json, const Setup& setup) {
-  json = {{"warpsmith", setup.warpsmith}, {"toolkit", setup.toolkit},       {"target", setup.target},
-          {"arch", setup.arch.number},    {"arch_name", setup.arch.name()}, {"gpu", setup.gpu},
-          {"driver", setup.driver},       {"compiler", setup.compiler}};
+  json = {{"warpsmith", setup.warpsmith},
+          {"toolkit", setup.toolkit},
+          {"target", setup.target},
+          {"arch", setup.arch.number},
+          {"arch_name", setup.arch.name()},
+          {"gpu", setup.gpu},
+          {"driver", setup.driver},
+          {"compiler", setup.compiler},
+          {"compiler_version", setup.compiler_version},
+          {"flags", setup.flags},
+          {"ptxas", setup.ptxas}};
 }
 
 void from_json(const Json& json, Setup& setup) {
@@ -42,7 +51,13 @@ void from_json(const Json& json, Setup& setup) {
            {json.at("arch")},
            json.at("gpu"),
            json.at("driver"),
-           json.value("compiler", kDefaultCompiler)};
+           json.value("compiler", kDefaultCompiler),
+           json.value("compiler_version", ""),
+           json.value("flags", std::vector<std::string>{}),
+           json.value("ptxas", "")};
+  check_flags(setup.flags);
+  // These choose a program to run, so they must not be paths.
+  if (!setup.ptxas.empty() && !is_version(setup.ptxas)) throw UsageError("its ptxas is no version");
   if (json.value("arch_name", setup.arch.name()) != setup.arch.name())
     setup.arch = parse_arch(json.at("arch_name").get<std::string>());
 }
@@ -52,11 +67,20 @@ namespace {
 
 constexpr std::string_view kSamplesFolder = "samples";
 
+/// The oldest format that says all about it, so that a script which knows only that one goes on working.
+unsigned format_for(const Sample& s) {
+  const Setup& v = s.setup;
+  const bool plain = v.compiler == kDefaultCompiler && v.flags.empty() && v.ptxas.empty() && v.arch.suffix == 0 &&
+                     s.failure.kind != Kind::LoadFailure &&
+                     compiler_of(s).level(s.failure.level).route == Route::Direct;
+  return plain ? 1 : kFindingFormat;
+}
+
 Json summary_json(const Bug& bug) {
   const Sample& s = bug.report;
   Json blame = s.blame;
   blame["stage"] = stage_of(s);
-  return {{"format", kFindingFormat},
+  return {{"format", format_for(s)},
           {"id", bug.id},
           {"title", scrub(title_of(bug))},
           {"kind", name_of(s.failure.kind)},
@@ -85,7 +109,8 @@ Json summary_json(const Bug& bug) {
 
 /// Adds the members that release 0.1 did not write.
 void complete(Json& json) {
-  json.at("blame").emplace("ptx", "");
+  for (const char* text : {"ptx", "pass", "ir_command"}) json.at("blame").emplace(text, "");
+  json.at("blame").emplace("pass_number", 0);
   Traits untried = json.at("signature").at("traits");
   // It could not hide any of these.
   const Traits beyond_it{"pointer", "shared", "struct", "vector", "function-pointer", "narrow"};
@@ -94,9 +119,9 @@ void complete(Json& json) {
 }
 
 void read_summary(Json json, Bug& bug) {
-  if (const unsigned format = json.at("format"); format != kFindingFormat) {
+  if (const unsigned format = json.at("format"); format == 0 || format > kFindingFormat) {
     throw UsageError(
-        fmt::format("this warpsmith reads finding format {}, not {}; use a newer one", kFindingFormat, format));
+        fmt::format("this warpsmith reads finding formats up to {}, not {}; use a newer one", kFindingFormat, format));
   }
   complete(json);
   Sample& s = bug.report;
@@ -125,7 +150,14 @@ void read_summary(Json json, Bug& bug) {
   get("repeat_seconds", bug.tally.repeat_seconds);
 }
 
-bool is_listing(const fs::path& name) { return name == "kernel.ptx" || name.extension() == ".sass"; }
+bool is_listing(const fs::path& name) { return name == kPtxFile || name == kIrFile || name.extension() == ".sass"; }
+
+/// Which of these a reproducer has depends on the sample's level.
+bool is_part_of_reproducer(const std::string& name) {
+  static const std::set<std::string> names{"repro.cu", "repro_nvrtc.cpp", "run.cpp",    "nvrtc.cpp",
+                                           "link.cpp", "jit.cpp",         part_file(0), part_file(1)};
+  return names.contains(name);
+}
 
 }  // namespace
 
@@ -158,6 +190,8 @@ Bug load_bug(const fs::path& folder) {
   s.subject.source = read_file(folder / "kernel.cu");
   s.log = read_file(folder / "log.txt");
   if (fs::exists(folder / kProgramFile)) s.subject.program = load_program(folder / kProgramFile).program;
+  for (size_t i = 0; !s.subject.program && i < 2 && fs::exists(folder / part_file(i)); ++i)
+    s.subject.parts.push_back(read_file(folder / part_file(i)));
   for (const auto& entry : fs::recursive_directory_iterator(folder)) {
     const fs::path name = entry.path().lexically_relative(folder);
     if (!entry.is_regular_file()) continue;
@@ -174,11 +208,13 @@ Bug load_bug(const fs::path& folder) {
 
 void save_bug(const fs::path& folder, const Bug& bug, FileSet report) {
   FileSet files = bug_files(bug);
+  const bool new_reproducer = report.contains("repro.sh");
   files.merge(report);
   std::error_code absent;
   for (const auto& entry : fs::recursive_directory_iterator(folder, absent)) {
     const fs::path name = entry.path().lexically_relative(folder);
-    if (entry.is_regular_file() && !files.contains(name) && !is_listing(name))
+    if (entry.is_regular_file() && !files.contains(name) && !is_listing(name) &&
+        !(new_reproducer && is_part_of_reproducer(name)))
       files[name] = read_file(entry.path(), SIZE_MAX);
   }
   write_folder(folder, files);

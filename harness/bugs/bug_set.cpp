@@ -12,6 +12,8 @@ namespace {
 bool tells_more(const Sample& fresh, const Sample& standing) {
   // The bug's name has its kind.
   if (!fresh.subject.program || fresh.flaky() || fresh.failure.kind != standing.failure.kind) return false;
+  // A GPU is better proof than the emulator.
+  if (fresh.emulated() != standing.emulated()) return standing.emulated();
   if (!standing.subject.program) return standing.needs_unit;
   auto is_usual = [](const Sample& s) { return s.failure.level == compiler_of(s).main_level().name; };
   if (is_usual(fresh) != is_usual(standing)) return is_usual(fresh);

@@ -9,18 +9,25 @@ namespace warpsmith {
 namespace {
 
 bool still_fails(const Lab& lab, Sample& sample) {
-  if (sample.setup.toolkit == lab.toolkit().version && sample.setup.target == lab.target().name()) return true;
-  const Replay replayed = replay(lab, sample, quick_trial(sample.failure, nullptr));
+  const Setup here = lab.setup();
+  const Setup& then = sample.setup;
+  // A bug of ptxas is there whichever front end leads to it. Only its message may differ.
+  const bool in_back_end = sample.blame.stage == Stage::BackEnd && !goes_by_message(sample.failure.kind);
+  const bool same_front_end = then.compiler == here.compiler && then.front_end_version() == here.front_end_version();
+  if (then.back_end_version() == here.back_end_version() && then.target == here.target &&
+      (same_front_end || in_back_end))
+    return true;
+  const Replay replayed = replay(lab, sample, quick_trial(sample.failure, nullptr), true);
   if (replayed.result != Replay::Result::Remains) return false;
   if (!goes_by_message(sample.failure.kind) || replayed.detail == sample.failure.detail) return true;
   // It crashes at another address here. That is what repeats are known by, and it is this toolkit's.
-  std::optional<Sample> here =
+  std::optional<Sample> fresh =
       confirm(lab, sample.subject, {sample.failure.kind, sample.failure.level, replayed.detail});
-  if (!here) return false;
-  sample.failure = here->failure;
-  sample.setup = here->setup;
-  sample.options = here->options;
-  sample.log = here->log;
+  if (!fresh) return false;
+  sample.failure = fresh->failure;
+  sample.setup = fresh->setup;
+  sample.options = fresh->options;
+  sample.log = fresh->log;
   return true;
 }
 

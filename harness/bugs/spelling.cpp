@@ -27,6 +27,9 @@ std::string stage_name(Stage stage, const Compiler& compiler) {
     case Stage::FrontEndOrOptimizer: return "front end or " + optimizer;
     case Stage::OptimizerOrBackEnd: return optimizer + " or ptxas";
     case Stage::BackEnd: return "ptxas";
+    case Stage::Linker: return "nvJitLink";
+    case Stage::Driver: return "driver's JIT";
+    case Stage::HostPass: return "host pass";
     case Stage::HostCompiler: return "host compiler";
   }
   return "";
@@ -39,9 +42,9 @@ std::string stage_name(Stage stage, const Compiler& compiler) {
 }  // namespace
 
 std::string title_of(const Bug& bug) {
-  constexpr std::array symptoms{"the compiler crashes", "valid code is refused", "the compiler hangs",
-                                "illegal instruction",  "device fault",          "the kernel hangs",
-                                "wrong result"};
+  constexpr std::array symptoms{
+      "the compiler crashes", "valid code is refused", "the compiler hangs", "the driver refuses the code",
+      "illegal instruction",  "device fault",          "the kernel hangs",   "wrong result"};
   static_assert(symptoms.size() == kKindNames.size());
   const Failure& failure = bug.report.failure;
   std::string text = fmt::format("{} at {}{}", symptoms.at(static_cast<size_t>(failure.kind)), failure.level,
@@ -50,8 +53,24 @@ std::string title_of(const Bug& bug) {
     const std::string& trigger = bug.signature.triggers[0];
     text += (is_flow(trigger) ? " when " : " with ") + replace_all(trigger, ">", " feeds ");
   }
-  if (goes_by_message(failure.kind) || failure.kind == Kind::DeviceFault) text += ": " + failure.detail;
+  if (goes_by_message(failure.kind) || failure.kind == Kind::DeviceFault || failure.kind == Kind::LoadFailure)
+    text += ": " + failure.detail;
   return printable(text, 140);
+}
+
+std::string text_of(const Level& level) {
+  const std::string flags = shell_command(level.flags());
+  return level.remark.empty() ? flags : fmt::format("{}{}({})", flags, flags.empty() ? "" : " ", level.remark);
+}
+
+std::string versioned(const Sample& sample) {
+  return sample.setup.compiler_version.empty() ? compiler_of(sample).info().title : "CUDA";
+}
+
+std::string compiler_label(const Setup& setup) {
+  std::string text = find_compiler(setup.compiler).label(setup.compiler_version, setup.toolkit);
+  if (!setup.ptxas.empty()) text += " and ptxas " + setup.ptxas;
+  return setup.flags.empty() ? text : text + " (" + shell_command(setup.flags) + ")";
 }
 
 std::string reliability_of(const Sample& sample) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/model/bug.hpp"
+#include "harness/model/level.hpp"
 
 namespace warpsmith {
 
@@ -18,5 +19,12 @@ void read_stage(std::string_view text, Sample& sample);
 Verification read_verification(std::string_view text);
 Cell read_cell(std::string_view text);
 Opinion read_opinion(const TextRow& row);
+
+/// Its flags, and what else it does.
+std::string text_of(const Level& level);
+/// What the rows of blame's table of toolkits are versions of: the compiler, or the CUDA behind it.
+std::string versioned(const Sample& sample);
+/// As in "clang 22.1.0 with CUDA 13.0.88 (-ffast-math)".
+std::string compiler_label(const Setup& setup);
 
 }  // namespace warpsmith

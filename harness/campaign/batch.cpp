@@ -19,10 +19,31 @@ RawFailure raw_failure(const Compiler& compiler, const Verdict& verdict, std::sp
   return raw;
 }
 
+/// Builds the programs that have passed for another architecture, and emulates them. What the emulator lacks there
+/// counts as only compiled.
+void test_elsewhere(const Lab& other, std::span<const Case> all, std::span<const Origin> origins,
+                    const Outcomes& at_home, Trial trial, Batch& batch) {
+  std::vector<const Case*> cases;
+  for (size_t i = 0; i < all.size(); ++i) {
+    if (!judge(all[i].expected, at_home[i]).kind && !other.lacks(all[i])) cases.push_back(&all[i]);
+  }
+  trial.run.meter = trial.meter;
+  const Outcomes outcomes = other.run(cases, {&other.compiler().main_level(), 1}, trial);
+  std::vector<std::string> texts;
+  for (size_t i = 0; i < cases.size(); ++i) {
+    const Verdict verdict = judge(cases[i]->expected, outcomes[i]);
+    if (!verdict.kind) continue;
+    while (texts.size() < cases.size()) texts.push_back(to_text(*cases[texts.size()]->program));
+    RawFailure& raw = batch.failures.emplace_back(raw_failure(other.compiler(), verdict, outcomes[i], texts, i));
+    raw.source = origins[static_cast<size_t>(cases[i] - all.data())].source;
+    raw.elsewhere = other.arch();
+  }
+}
+
 }  // namespace
 
-std::string test_batch(const Lab& lab, Supply& supply, std::span<const KnownBug> known, std::span<const Level> levels,
-                       Trial trial, Batch& batch) {
+std::string test_batch(const Lab& lab, Supply& supply, std::span<const KnownBug> known, u64 round, Trial trial,
+                       Batch& batch) {
   std::vector<Case> cases;
   std::vector<Origin> origins;
   Meter making = 0;
@@ -43,7 +64,9 @@ std::string test_batch(const Lab& lab, Supply& supply, std::span<const KnownBug>
   Meter running = 0;
   trial.meter = &compiling;
   trial.run.meter = &running;
-  const Observation observed = observe(lab, pointers_to(cases), levels, trial);
+  const Observation observed = observe(lab, pointers_to(cases), lab.levels(round), trial);
+  if (const auto arch = lab.other_arch(round))
+    test_elsewhere(lab.elsewhere(arch), cases, origins, observed.outcomes, trial, batch);
   batch.amounts[{kCoreSeconds, "generating and the reference"}] = making;
   batch.amounts[{kCoreSeconds, kCompiling}] = compiling;
   if (running > 0)

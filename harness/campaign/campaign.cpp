@@ -22,15 +22,25 @@ constexpr unsigned kFruitlessBatches = 20;
 
 /// Findings of two toolkits or targets in one folder would be counted together.
 void check_same_setup(Store& store, const Lab& lab, const fs::path& folder) {
-  const std::array values{lab.toolkit().version, lab.target().name(), lab.arch().name()};
+  const Setup setup = lab.setup();
+  auto given = [](const std::string& value) { return value.empty() ? kNotGiven : value; };
+  const std::array values{setup.compiler,
+                          given(setup.compiler_version),
+                          setup.toolkit,
+                          given(setup.ptxas),
+                          given(fmt::to_string(fmt::join(setup.flags, "\n"))),
+                          setup.target,
+                          setup.arch.name()};
+  static_assert(values.size() == kSetupNames.size());
   for (size_t i = 0; i < values.size(); ++i) {
-    const std::string& value = values[i];
-    const char* name = kSetupNames[i];
-    if (const std::string stored = store.remember(name, value); stored != value) {
-      throw UsageError(
-          fmt::format("the campaign in {0} has {1} {2}, and this run would have {3}; give --{1} {2}, or another --dir",
-                      folder.string(), name, stored, value));
-    }
+    const std::string_view name = kSetupNames[i];
+    const std::string stored = store.remember(kSetupNames[i], values[i]);
+    if (stored == values[i]) continue;
+    const bool is_option = stored != kNotGiven && name != "flags" && name != "compiler-version";
+    throw UsageError(fmt::format("the campaign in {} has {} {}, and this run would have {}; give {}, or another --dir",
+                                 folder.string(), name, replace_all(stored, "\n", " "),
+                                 replace_all(values[i], "\n", " "),
+                                 is_option ? fmt::format("--{} {}", name, stored) : "the same"));
   }
   if (const std::string gpu = lab.setup().gpu; !gpu.empty()) store.remember("device", gpu);
 }
@@ -46,6 +56,7 @@ class Campaign {
         bugs_(lab, store, options.known, announce),
         supply_(lab, store, profiles, options.guidance, announce),
         before_(store.totals()),
+        batch_(options.batch.value_or(lab.compiler().info().unit_size)),
         claimed_(before_.programs) {
     const u64 chosen = options.seed.value_or(u64{std::random_device{}()} * 1000000);
     const u64 stored = std::stoull(store.remember("seed", std::to_string(chosen)));
@@ -124,9 +135,9 @@ class Campaign {
     };
     while (!out_of_time() && too_many(store_.totals().waiting)) std::this_thread::sleep_for(100ms);
     const std::scoped_lock lock(mutex_);
-    const u64 left = options_.count ? *options_.count - std::min(*options_.count, claimed_) : options_.batch;
+    const u64 left = options_.count ? *options_.count - std::min(*options_.count, claimed_) : batch_;
     if (left == 0 || out_of_time()) return std::nullopt;
-    const SeedRange seeds = store_.claim(first_seed_, std::min<u64>(left, options_.batch));
+    const SeedRange seeds = store_.claim(first_seed_, std::min<u64>(left, batch_));
     claimed_ += seeds.count;
     return seeds;
   }
@@ -140,7 +151,7 @@ class Campaign {
   void test(SeedRange seeds) {
     Batch batch{seeds};
     const std::string trouble =
-        test_batch(lab_, supply_, bugs_.known_bugs(), lab_.levels(seeds.first / options_.batch), kCampaignTrial, batch);
+        test_batch(lab_, supply_, bugs_.known_bugs(), seeds.first / batch_, kCampaignTrial, batch);
     batch.amounts[{kCoreSeconds, "triage"}] = unrecorded_triage();
     store_.finish(batch);
     for (const auto& [key, count] : batch.amounts) {
@@ -199,6 +210,7 @@ class Campaign {
   CampaignBugs bugs_;
   Supply supply_;
   Totals before_;
+  u64 batch_;
   u64 first_seed_ = 0;
   Stopwatch clock_;
   double testing_seconds_ = 0;
@@ -222,6 +234,10 @@ CampaignResult run_campaign(const Lab& lab, const ProfileMix& profiles, const Ca
   self_test(lab);
   Store store(options.folder);
   check_same_setup(store, lab, options.folder);
+  std::map<std::string, std::vector<std::string>> by_reason;
+  for (const TextRow& row : lab.levels_left_out()) by_reason[row.text].push_back(row.name);
+  for (const auto& [reason, names] : by_reason)
+    announce(fmt::format("note: without the level {}: {}", fmt::join(names, ", "), reason));
   return Campaign(lab, store, profiles, options, announce).run(watch);
 }
 

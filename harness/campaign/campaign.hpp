@@ -5,14 +5,15 @@
 
 namespace warpsmith {
 
-inline constexpr unsigned kDefaultBatch = 32;
+/// The kernels of a unit share 64 KiB of constant memory.
+inline constexpr unsigned kLargestBatch = 128;
 
 struct CampaignOptions {
   fs::path folder = "campaign";
   std::optional<double> seconds{};  ///< For this run.
   std::optional<u64> count{};       ///< For the campaign as a whole.
   std::optional<u64> seed{};
-  unsigned batch = kDefaultBatch;
+  std::optional<unsigned> batch{};  ///< By default, the compiler's.
   std::vector<fs::path> known{};
   Guidance guidance{};
   double triage_share = 0.5;  ///< Of the cores, while programs are being tested; at least one.

@@ -114,7 +114,7 @@ bool CampaignBugs::record(Bug found, const RawFailure& raw, double seconds) {
 
 bool CampaignBugs::triage(const RawFailure& raw, Meter& spent) {
   SubMeter own{spent};
-  Triaged verdict = warpsmith::triage(lab_, raw, known_bugs(), own.meter);
+  Triaged verdict = warpsmith::triage(lab_.elsewhere(raw.elsewhere), raw, known_bugs(), own.meter);
   const std::scoped_lock lock(mutex_);
   if (Bug* found = std::get_if<Bug>(&verdict)) return record(std::move(*found), raw, own.meter);
   if (const auto* repeat = std::get_if<Repeat>(&verdict)) {
@@ -137,7 +137,7 @@ bool CampaignBugs::investigate_next(Meter& spent) {
   lock.unlock();
 
   std::call_once(others_found_, [&] { others_ = OtherToolkits::find(lab_); });
-  investigate(lab_, sample, others_, &spent);
+  investigate(sample.setup.arch == lab_.arch() ? lab_ : lab_.elsewhere(sample.setup.arch), sample, others_, &spent);
 
   lock.lock();
   // A better sample may have taken over meanwhile, and then has its own turn.

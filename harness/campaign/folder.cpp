@@ -39,12 +39,16 @@ struct flock whole_file() {
   return range;
 }
 
+/// Format 1 had only NVRTC as it comes, and so lacks these.
+constexpr std::array<std::pair<const char*, const char*>, 4> kSettingsOfFormat1{
+    {{"compiler", kDefaultCompiler}, {"compiler-version", kNotGiven}, {"ptxas", kNotGiven}, {"flags", kNotGiven}}};
+
 /// Whether it has tables.
 bool check_format(Database& db, const fs::path& folder) {
   const u64 format = db.query("PRAGMA user_version")[0].number(0);
   if (format == 0 && db.query("SELECT 1 FROM sqlite_master").empty()) return false;
-  if (format == kCampaignFormat) return true;
-  throw UsageError(fmt::format("{} has campaign format {}, and this warpsmith reads {}; use a newer one",
+  if (format != 0 && format <= kCampaignFormat) return true;
+  throw UsageError(fmt::format("{} has campaign format {}, and this warpsmith reads up to {}; use a newer one",
                                (folder / "campaign.db").string(), format, kCampaignFormat));
 }
 
@@ -86,9 +90,9 @@ Database open_for_writing(const fs::path& folder) {
   // What a finding's folder shows must still be counted after a loss of power.
   db.query("PRAGMA synchronous = FULL");
   db.query("PRAGMA journal_size_limit = 8000000");
-  if (!has_tables) {
+  if (db.query("PRAGMA user_version")[0].number(0) != kCampaignFormat) {
     db.transaction([&] {
-      for (const char* table : kTables) db.query(table);
+      for (const char* table : has_tables ? std::span<const char* const>{} : kTables) db.query(table);
       db.query(fmt::format("PRAGMA user_version = {}", kCampaignFormat).c_str());
     });
   }
@@ -117,11 +121,17 @@ Bug load_steadily(const fs::path& folder) {
 }
 
 std::string read_setting(Database& db, const std::string& name) {
-  return db.query("SELECT max(value) FROM settings WHERE name = ?", {name})[0].text(0);
+  auto stored = [&](const std::string& key) {
+    return db.query("SELECT max(value) FROM settings WHERE name = ?", {key})[0].text(0);
+  };
+  for (const auto& [added, value] : kSettingsOfFormat1) {
+    if (name == added && stored("compiler").empty() && !stored("toolkit").empty()) return value;
+  }
+  return stored(name);
 }
 
 std::string remember_setting(Database& db, const std::string& name, const std::string& value) {
-  db.query("INSERT OR IGNORE INTO settings VALUES (?, ?)", {name, value});
+  if (read_setting(db, name).empty()) db.query("INSERT OR IGNORE INTO settings VALUES (?, ?)", {name, value});
   return read_setting(db, name);
 }
 

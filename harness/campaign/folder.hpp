@@ -6,10 +6,12 @@
 
 namespace warpsmith {
 
-inline constexpr i64 kCampaignFormat = 1;
+inline constexpr i64 kCampaignFormat = 2;
 
 /// What must be the same for all that is counted in one folder.
-inline constexpr std::array<const char*, 3> kSetupNames{"toolkit", "target", "arch"};
+inline constexpr std::array kSetupNames{"compiler", "compiler-version", "toolkit", "ptxas", "flags", "target", "arch"};
+/// The value of a setting that the user has not given.
+inline constexpr const char* kNotGiven = "none";
 
 /// The kinds of amount that a run adds up by name.
 inline constexpr const char* kCoreSeconds = "core_seconds";

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/bugs/spelling.hpp"
 #include "harness/campaign/folder.hpp"
 #include "harness/support/errors.hpp"
 
@@ -122,7 +123,20 @@ Overview read_overview(const fs::path& folder) {
   overview.name = fs::canonical(folder).filename();
   overview.running = is_running(folder);
   db.transaction([&] {
-    overview.toolkit = read_setting(db, "toolkit");
+    auto given = [&](const char* name) {
+      const std::string value = read_setting(db, name);
+      return value == kNotGiven ? "" : value;
+    };
+    overview.toolkit = given("toolkit");
+    if (!overview.toolkit.empty()) overview.compiler = given("compiler");
+    overview.flags = split(given("flags"), '\n');
+    overview.label = compiler_label({.warpsmith = {},
+                                     .toolkit = overview.toolkit,
+                                     .target = {},
+                                     .compiler = overview.compiler,
+                                     .compiler_version = given("compiler-version"),
+                                     .flags = overview.flags,
+                                     .ptxas = given("ptxas")});
     overview.target = read_setting(db, "target");
     overview.arch = read_setting(db, "arch");
     overview.device = read_setting(db, "device");

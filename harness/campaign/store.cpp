@@ -73,9 +73,9 @@ void Store::finish(const Batch& batch) {
       db_.query(
           "INSERT INTO failures (run, number, time, source, kind, level, detail, focus, unit) "
           "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-          {run_, stored(++after.failures), now, raw.source, std::string(name_of(raw.failure.kind)), raw.failure.level,
-           raw.failure.detail, stored(raw.focus),
-           fmt::to_string(fmt::join(raw.unit, std::string(1, kProgramSeparator)))});
+          {run_, stored(++after.failures), now, raw.source, std::string(name_of(raw.failure.kind)),
+           raw.failure.level + (raw.elsewhere ? "@" + raw.elsewhere->name() : ""), raw.failure.detail,
+           stored(raw.focus), fmt::to_string(fmt::join(raw.unit, std::string(1, kProgramSeparator)))});
     }
     after.features += db_.query("INSERT OR IGNORE INTO features SELECT value, ? FROM json_each(?) RETURNING 1",
                                 {now, fmt::format("[{}]", fmt::join(batch.features, ","))})
@@ -125,11 +125,15 @@ std::optional<RawFailure> Store::take() {
   if (found.empty()) return std::nullopt;
   const Database::Record& r = found[0];
   last_taken_ = stored(r.number(0));
-  return RawFailure{last_taken_,
-                    {find_named<Kind>(kKindNames, r.text(1)).value_or(Kind::WrongOutput), r.text(2), r.text(3)},
-                    split(r.text(4), kProgramSeparator),
-                    r.number(5),
-                    r.text(6)};
+  const std::string level = r.text(2);
+  const size_t at = level.find('@');
+  return RawFailure{
+      last_taken_,
+      {find_named<Kind>(kKindNames, r.text(1)).value_or(Kind::WrongOutput), level.substr(0, at), r.text(3)},
+      split(r.text(4), kProgramSeparator),
+      r.number(5),
+      r.text(6),
+      at == std::string::npos ? std::nullopt : std::optional(parse_arch(level.substr(at + 1)))};
 }
 
 Tally Store::settle(i64 failure, const std::string& bug, double repeat_seconds) {

@@ -95,7 +95,7 @@ std::optional<Case> Supply::make(u64 seed, std::span<const KnownBug> known, Orig
   for (unsigned i = 0; mutates && i < kMutationTries; ++i) {
     std::optional<Program> child = offspring(random, origin);
     if (child) steer(*child, known, random);
-    if (auto made = child ? try_case(std::move(*child)) : std::nullopt) return made;
+    if (auto made = child ? try_case(std::move(*child)) : std::nullopt; made && !lab_.lacks(*made)) return made;
   }
   const size_t profile = guidance_.guided ? schedule_.pick(random) : profiles_.turn_of(seed);
   origin = {profiles_.name(profile)};
@@ -103,7 +103,8 @@ std::optional<Case> Supply::make(u64 seed, std::span<const KnownBug> known, Orig
   steer(program, known, random);
   std::optional<Case> made = try_case(std::move(program));
   // Taking a trigger out can break a program that was valid.
-  return made || known.empty() ? made : try_case(profiles_.generate(seed, lab_.platform(), profile));
+  if (!made && !known.empty()) made = try_case(profiles_.generate(seed, lab_.platform(), profile));
+  return made && !lab_.lacks(*made) ? made : std::nullopt;
 }
 
 void Supply::learn(const Case& tested, const Origin& origin, std::span<const OutputFeature> features, Batch& batch) {

@@ -29,6 +29,16 @@ bool builds(const Lab& lab, const Case& subject, const Level& level) {
 /// Turns the levels that fail in one way into a finding, or into a fault of the source.
 void examine(const Lab& lab, const Case& subject, std::span<const Outcome> failing, CheckResult& result) {
   const Failure failure = failure_of(lab.compiler(), judge(subject.expected, failing), failing);
+  const Level& level = lab.compiler().level(failure.level);
+  if (failure.kind == Kind::WrongOutput && !subject.program && subject.needs.no_contraction &&
+      lab.platform().floats != Floats::All)
+    throw MachineError("cannot tell: the output differs at " + level.name +
+                       ", but the flags let each level round floats in its own way; check without them");
+  // A source that builds for the device alone may still be wrong for the host, or need a library to link.
+  if (failure.kind == Kind::CompilerReject && !subject.program && (level.links() || level.route == Route::HostPass)) {
+    return result.notes.push_back(fmt::format("level {} refuses the source, and warpsmith cannot tell who is right: {}",
+                                              level.name, printable(error_line(failing[0].log), 400)));
+  }
   // Only a generated program is known to be valid. Another source is, if it builds with or without NVVM's optimizer.
   if (failure.kind == Kind::CompilerReject && !subject.program && !builds(lab, subject, lab.compiler().unoptimized()) &&
       !builds(lab, subject, lab.compiler().witness())) {
@@ -108,6 +118,7 @@ std::optional<Case> still_interesting(const Lab& lab, const Sample& sample, std:
   const Failure& failure = sample.failure;
   Case subject = sample.subject;
   subject.source = std::move(source);
+  subject.parts.clear();
   const Trial trial = quick_trial(failure, nullptr);
   auto fails = [&] { return shows(failure, subject, lab.run(subject, lab.compiler().level(failure.level), trial)); };
   const Level& usual = lab.compiler().witness();

@@ -16,12 +16,15 @@ fs::path prepare_cvise(const Lab& lab, const Sample& sample, const fs::path& fol
                                    "interesting",
                                    fs::absolute(folder),
                                    "kernel.cu",
-                                   "--toolkit",
+                                   "--compiler",
                                    lab.toolkit().path,
                                    "--target",
                                    lab.target().name(),
                                    "--arch",
                                    lab.arch().name()};
+  if (!lab.toolkit().release.empty()) command.insert(command.end(), {"--toolkit", lab.toolkit().parts.root});
+  if (const auto& ptxas = lab.other_ptxas()) command.insert(command.end(), {"--ptxas", ptxas->path});
+  for (const std::string& flag : options.flags) command.push_back("--flag=" + flag);
   if (!options.host_compiler.empty())
     command.insert(command.end(), {"--host-compiler", find_program(options.host_compiler).value_or("")});
   make_folder(work);

@@ -8,8 +8,10 @@ namespace {
 /// Throws UsageError if the toolkit cannot do what the user has asked of the lab.
 void require_fit(const Lab& lab, const Toolkit& toolkit) {
   if (!toolkit.builds_for(lab.arch())) throw UsageError("it cannot build for " + lab.arch().name());
-  for (const Level& level : lab.with_toolkit(toolkit).all_levels()) {
-    if (!toolkit.has(level)) throw UsageError("it has no level " + level.name);
+  const Lab other = lab.with_toolkit(toolkit);
+  if (const auto lack = other.lacks(lab.compiler().main_level())) throw UsageError(*lack);
+  for (const Level& level : other.all_levels()) {
+    if (other.lacks(level)) throw UsageError("it has no level " + level.name);
   }
 }
 
@@ -22,6 +24,7 @@ std::string check_toolkits(const Lab& lab, const Case& subject, bool others_too,
 
   std::set<Kind> kinds;
   auto check_with = [&](const Lab& where, bool first) {
+    if (const auto note = where.toolkit().borrows_for(subject.source)) listener.note(*note);
     CheckResult result = check(where, subject, screening, first);
     std::ranges::for_each(result.notes, listener.note);
     listener.levels(where.toolkit(), result.levels);

@@ -1,10 +1,8 @@
-// The only code that calls the CUDA driver.
-#include <cuda.h>
-
+// Runs kernels on the GPU.
 #include <fstream>
 #include <thread>
 
-#include "harness/child/library.hpp"
+#include "harness/child/driver.hpp"
 #include "harness/child/roles.hpp"
 #include "harness/sandbox/confine.hpp"
 #include "harness/sandbox/handshake.hpp"
@@ -19,11 +17,6 @@ using Result = RunReply::Result;
 /// Each buffer has at least this many bytes of pattern on either side, and is aligned to it.
 constexpr size_t kGuardBytes = 256;
 constexpr char kGuard = '\x5c';
-
-struct DriverError : MachineError {
-  DriverError(CUresult error, const std::string& text) : MachineError(text), code(error) {}
-  CUresult code;
-};
 
 /// What an error says about a kernel that was launched. All others are the machine's.
 Result result_of(CUresult error) {
@@ -44,21 +37,19 @@ Result result_of(CUresult error) {
   }
 }
 
-#define WARPSMITH_CALL(function, ...) check(WARPSMITH_FIND(library_, function)(__VA_ARGS__))
+bool is_about_the_image(CUresult error) {
+  return error == CUDA_ERROR_INVALID_IMAGE || error == CUDA_ERROR_INVALID_SOURCE || error == CUDA_ERROR_INVALID_PTX ||
+         error == CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND || error == CUDA_ERROR_SHARED_OBJECT_INIT_FAILED;
+}
 
-class Executor {
+class Executor : Driver {
  public:
-  Executor() { WARPSMITH_CALL(cuInit, 0); }
-
-  Handshake open(int ordinal) {
+  Handshake open() {
     int count = 0;
     WARPSMITH_CALL(cuDeviceGetCount, &count);
     Handshake handshake{.devices = static_cast<u32>(count)};
     try {
-      CUcontext context = nullptr;
-      WARPSMITH_CALL(cuDeviceGet, &device_, ordinal);
-      WARPSMITH_CALL(cuDevicePrimaryCtxRetain, &context, device_);
-      WARPSMITH_CALL(cuCtxSetCurrent, context);
+      open_device();
       handshake.device = describe();
     } catch (const DriverError& error) {
       handshake.trouble = error.what();
@@ -80,8 +71,12 @@ class Executor {
     std::string module;
     std::ifstream("/sys/module/nvidia/version") >> module;
     const std::string api = "CUDA " + std::to_string(cuda / 1000) + "." + std::to_string(cuda % 1000 / 10);
-    return {name.data(), static_cast<u32>((major * 10) + minor), module.empty() ? api : module + " (" + api + ")",
-            mode == CU_COMPUTEMODE_EXCLUSIVE_PROCESS};
+    return {name.data(),
+            static_cast<u32>((major * 10) + minor),
+            module.empty() ? api : module + " (" + api + ")",
+            mode == CU_COMPUTEMODE_EXCLUSIVE_PROCESS,
+            static_cast<u32>((cuda / 1000 * 100) + (cuda % 1000 / 10)),
+            static_cast<u32>(device_)};
   }
 
   /// False once the context is no longer to be trusted.
@@ -94,6 +89,8 @@ class Executor {
         reply = run(module, job, request.watchdog_seconds);
       } catch (const DriverError& error) {
         reply = {.result = module == nullptr ? Result::MachineFault : result_of(error.code), .message = error.what()};
+        // The driver may put off loading a kernel until it is needed.
+        if (is_about_the_image(error.code)) reply.result = Result::NotLoaded;
       }
       channel.send(reply);
       if (reply.result > Result::Skipped) return false;
@@ -103,13 +100,6 @@ class Executor {
   }
 
  private:
-  void check(CUresult result) const {
-    if (result == CUDA_SUCCESS) return;
-    const char* name = nullptr;
-    WARPSMITH_FIND(library_, cuGetErrorName)(result, &name);
-    throw DriverError(result, name != nullptr ? name : "CUDA error " + std::to_string(result));
-  }
-
   void reserve(size_t bytes, u32 stack_bytes) {
     if (stack_bytes > stack_bytes_) WARPSMITH_CALL(cuCtxSetLimit, CU_LIMIT_STACK_SIZE, stack_bytes_ = stack_bytes);
     if (bytes <= capacity_) return;
@@ -170,8 +160,6 @@ class Executor {
     return reply;
   }
 
-  Library library_{environment("WARPSMITH_DRIVER").empty() ? "libcuda.so.1" : environment("WARPSMITH_DRIVER")};
-  CUdevice device_ = 0;
   CUdeviceptr arena_ = 0;
   size_t capacity_ = 0;
   u32 stack_bytes_ = 0;
@@ -183,7 +171,7 @@ void serve_executor(bool sealed) {
   confine(true);
   wire::Channel channel;
   Executor executor;
-  const Handshake handshake = executor.open(std::stoi("0" + environment(kDeviceVariable)));
+  const Handshake handshake = executor.open();
   channel.send(handshake);
   if (!handshake.trouble.empty()) return;
   if (sealed) seal();

@@ -22,6 +22,8 @@ void play(std::span<char*> arguments) {
   }
   if (role == "execute" || role == "execute-watched") return serve_executor(role == "execute");
   if (role == "emulate") return serve_emulator();
+  if (role == "jit") return serve_jit();
+  if (role == "link" && arguments.size() > 3) return serve_link(arguments[2], arguments[3]);
   if (arguments.size() > 2) {
     if (role == "compile") return serve_compile(arguments[2]);
     if (role == "probe") return serve_probe(arguments[2]);

@@ -56,6 +56,10 @@ class Nvrtc {
     reply.log =
         fetch(WARPSMITH_FIND(library_, nvrtcGetProgramLogSize), WARPSMITH_FIND(library_, nvrtcGetProgramLog), true);
     if (result != NVRTC_SUCCESS) return reply;
+    if (request.link_time_ir) {
+      reply.cubin = fetch(WARPSMITH_FIND(library_, nvrtcGetLTOIRSize), WARPSMITH_FIND(library_, nvrtcGetLTOIR), false);
+      return reply;
+    }
     reply.cubin = fetch(WARPSMITH_FIND(library_, nvrtcGetCUBINSize), WARPSMITH_FIND(library_, nvrtcGetCUBIN), false);
     reply.ptx = fetch(WARPSMITH_FIND(library_, nvrtcGetPTXSize), WARPSMITH_FIND(library_, nvrtcGetPTX), true);
     return reply;

@@ -9,6 +9,10 @@ namespace warpsmith {
 void serve_compile(const std::string& library);
 /// Answers a list of options with a ProbeReply.
 void serve_probe(const std::string& library);
+/// Answers one LinkRequest with a CompileReply. `major` is the library's version of CUDA, as in "13".
+void serve_link(const std::string& library, const std::string& major);
+/// Answers one CompileRequest, which holds PTX and options of ptxas, with what the driver makes of it.
+void serve_jit();
 /// Sends a Device, then answers each RunRequest with a RunReply for each launch. Ends after a fault or a hang.
 /// A tool that watches the executor, such as compute-sanitizer, needs it not to be sealed.
 void serve_executor(bool sealed);

@@ -71,8 +71,13 @@ void Arguments::duration(const std::string& name, const std::function<void(doubl
 void Arguments::lab(LabOptions& options) {
   text("--target", options.target, "Where kernels run: gpu, ptx, host, compile, or auto for the first that can",
        "NAME");
-  text("--toolkit", options.toolkit, "The NVRTC to test", "VERSION|PATH");
-  text("--arch", options.arch, "The architecture to build for (default: the GPU's, or sm_90)", "sm_NN");
+  text("--compiler", options.compiler, "What turns source into PTX: nvrtc (the default), nvcc, clang, or a path",
+       "NAME|PATH");
+  text("--toolkit", options.toolkit, "The version of CUDA to test", "VERSION|PATH");
+  text("--ptxas", options.ptxas, "Another ptxas as the back end", "VERSION|PATH");
+  texts("--flag", options.flags, "A flag for the compiler at every level, as in --flag=--use_fast_math", "FLAG");
+  text("--arch", options.arch, "The architecture to build for, as in sm_90 or sm_100f (default: the GPU's, or sm_90)",
+       "sm_NN");
   text("--levels", options.levels, "The levels to build, as in O0,O3", "LIST");
   number("--jobs", options.jobs, "Compiles at a time (default: all cores)", 1, 1024);
   duration(

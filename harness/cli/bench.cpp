@@ -14,7 +14,7 @@ struct Options {
   LabOptions lab{.levels = "O0,O3"};
   std::string profile = kMixedProfile;
   double seconds = 15;
-  unsigned batch = kDefaultBatch;
+  unsigned batch = 0;  ///< Zero: the compiler's.
   u64 liveness_tries = 1000;
   unsigned store_percent = 0;
   bool json = false;
@@ -51,16 +51,19 @@ std::map<unsigned, double> scaling(Sandbox& sandbox, const Options& options, con
   return kernels;
 }
 
-int run(const Options& options) {
+int run(Options options) {
   if (options.store_percent != 0) return bench_store(options);
   const ProfileMix profiles(options.profile);
   InterruptibleSandbox sandbox;
   std::optional<Lab> lab(std::in_place, sandbox, options.lab);
   introduce(*lab);
   const std::string target = lab->target().name();
+  const std::string compiler = lab->compiler().info().name;
   const unsigned cores = lab->cores().count();
+  if (options.batch == 0) options.batch = lab->compiler().info().unit_size;
   const Speed many = measure_speed(*lab, profiles, {options.seconds, options.batch});
   const Speed one = measure_speed(*lab, profiles, {.seconds = options.seconds, .plain = true});
+  const double bare = measure_bare(*lab, profiles, {options.seconds, options.batch});
   const double alive = measure_liveness(*lab, profiles, options.liveness_tries);
   // A GPU in exclusive mode has room for one lab.
   lab.reset();
@@ -69,9 +72,10 @@ int run(const Options& options) {
 
   std::vector<TextRow> rows{{fmt::format("{} kernels a compile", options.batch),
                              fmt::format("{:.1f} kernels/s, {:.0f} statements/s", many.kernels, many.statements)},
+                            {"the compiler run bare", fmt::format("{:.1f} kernels/s", bare)},
                             {"one kernel a compile", fmt::format("{:.1f} kernels/s", one.kernels)},
                             {"speedup", fmt::format("{:.2f}", many.kernels / one.kernels)},
-                            {"CPU time in NVIDIA's compiler", fmt::format("{:.1f}%", 100 * many.compiler_share)},
+                            {"CPU time in the compiler", fmt::format("{:.1f}%", 100 * many.compiler_share)},
                             {"cores busy", fmt::format("{:.1f}%", 100 * many.busy_share)},
                             {"peak memory, with children", fmt::format("{} MiB", many.peak_bytes >> 20)},
                             {"changed operations that show", fmt::format("{:.1f}%", 100 * alive)}};
@@ -86,6 +90,8 @@ int run(const Options& options) {
     return kExitDone;
   }
   print_json({{"target", target},
+              {"compiler", compiler},
+              {"bare_kernels_per_second", bare},
               {"jobs", cores},
               {"batch", options.batch},
               {"kernels_per_second", many.kernels},
@@ -107,7 +113,7 @@ void add_bench(Arguments& top) {
   Arguments a = top.command("bench", "Measure kernels checked a second, the use of the cores, scaling and memory",
                             "  warpsmith bench --time 30s\n  warpsmith bench --store 100");
   a.duration("--time", [o](double seconds) { o->seconds = seconds; }, "For each measurement (default: 15s)");
-  a.number("--batch", o->batch, fmt::format("Kernels in one compile (default: {})", kDefaultBatch), 1, 64);
+  a.number("--batch", o->batch, "Kernels in one compile (default: 32, and more for nvcc and clang)", 1, kLargestBatch);
   a.number("--liveness", o->liveness_tries,
            "Programs in which one operation is changed, to see whether it shows (default: 1000)", 1, 1000000);
   a.number("--store", o->store_percent, "Instead, time status, report and merge on this percentage of a night's store",

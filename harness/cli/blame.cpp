@@ -5,7 +5,6 @@
 #include "harness/bugs/spelling.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
-#include "harness/compilers/registry.hpp"
 #include "harness/report/report_files.hpp"
 #include "harness/support/text.hpp"
 #include "harness/triage/investigate.hpp"
@@ -30,8 +29,9 @@ void print(const Bug& bug) {
   const Blame& b = sample.blame;
   fmt::println("{}\nStage: {}\nLowest failing level: {}", title_of(bug), stage_of(sample), b.lowest_level);
   if (!b.ptx.empty()) fmt::println("{}", printable(b.ptx, 400));
+  if (!b.pass.empty()) fmt::println("Pass: {} (number {})", printable(b.pass), b.pass_number);
   print_rows("Levels", b.levels);
-  print_rows(compiler_of(sample).info().title, b.toolkits);
+  print_rows(versioned(sample), b.toolkits);
   if (!b.first_bad.empty())
     fmt::println("First bad: {}; first fixed: {}", b.first_bad, b.first_fixed.empty() ? "none" : b.first_fixed);
   print_rows("nvcc", b.nvcc);
@@ -55,6 +55,7 @@ int run(const Options& options) {
   if (options.json) {
     print_json(with(bug_json(bug, options.folder), {{"stage", stage_of(sample)},
                                                     {"ptx", b.ptx},
+                                                    {"pass", b.pass},
                                                     {"lowest_level", b.lowest_level},
                                                     {"levels", rows_json(b.levels)},
                                                     {"toolkits", rows_json(b.toolkits)},

@@ -25,14 +25,16 @@ int replay_all(const Options& options) {
   std::vector<Bug> bugs;
   std::ranges::transform(folders, std::back_inserter(bugs), load_bug);
   InterruptibleSandbox sandbox;
-  const Lab lab(sandbox, options.lab);
+  LabOptions usual = options.lab;
+  const std::string& first = bugs[0].report.setup.compiler;
+  if (usual.compiler.empty() &&
+      std::ranges::all_of(bugs, [&](const Bug& bug) { return bug.report.setup.compiler == first; }))
+    usual.compiler = first;
+  const Lab lab(sandbox, usual);
   introduce(lab);
   std::vector<Replay> replays(bugs.size());
-  parallel_for(bugs.size(), lab.cores().count(), [&](size_t i) {
-    const Sample& sample = bugs[i].report;
-    replays[i] =
-        replay(lab, sample, {.queue = Queue::Triage, .run = {.enabled = !is_compile_time(sample.failure.kind)}});
-  });
+  parallel_for(bugs.size(), lab.cores().count(),
+               [&](size_t i) { replays[i] = replay_as_found(lab, options.lab, bugs[i].report); });
 
   using enum Replay::Result;
   auto count = [&](Replay::Result result) { return std::ranges::count(replays, result, &Replay::result); };

@@ -72,7 +72,8 @@ int run(Options& options) {
 
   if (options.json) {
     print_json(with(result_json(lab.target().name(), 1, fault.empty() ? 0 : 1, 1 / clock.seconds(), findings),
-                    {{"levels", toolkits.empty() ? Json::array() : toolkits[0]["levels"]},
+                    {{"compiler", lab.compiler().info().name},
+                     {"levels", toolkits.empty() ? Json::array() : toolkits[0]["levels"]},
                      {"toolkits", toolkits},
                      {"source_fault", fault.empty() ? Json() : Json(fault)}}));
   }

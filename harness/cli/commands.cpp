@@ -4,6 +4,7 @@
 
 #include <csignal>
 
+#include "harness/bugs/spelling.hpp"
 #include "harness/compilers/registry.hpp"
 
 namespace warpsmith::cli {
@@ -32,8 +33,8 @@ void introduce(const Lab& lab) {
   const std::vector<Device> gpus = lab.target().devices();
   const std::string device =
       gpus.empty() ? "" : fmt::format(" ({} x {}, driver {})", gpus.size(), gpus[0].name, gpus[0].driver);
-  say(fmt::format("{} for {}, target {}{}, {} jobs", lab.toolkit().label(), lab.arch().name(), lab.target().name(),
-                  device, lab.cores().count()));
+  say(fmt::format("{} for {}, target {}{}, {} jobs", compiler_label(lab.setup()), lab.arch().name(),
+                  lab.target().name(), device, lab.cores().count()));
   for (const std::string& note : lab.notes()) say("note: " + note);
   for (const std::string& note : lab.target().take_notes()) say("note: " + note);
   for (const std::string& gap : lab.sandbox().gaps()) say("note: " + gap);

@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
+#include "harness/bugs/spelling.hpp"
 #include "harness/campaign/profiles.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/compilers/registry.hpp"
@@ -95,7 +96,9 @@ Offer values_of(const CLI::Option& option, const std::string& typed) {
   } else if (option.check_lname("levels")) {
     const std::string earlier = typed.substr(0, typed.rfind(',') + 1);
     for (const Level& level : find_compiler(kDefaultCompiler).levels())
-      offer.words.push_back({earlier + level.name, shell_command(level.flags())});
+      offer.words.push_back({earlier + level.name, text_of(level)});
+  } else if (option.check_lname("compiler")) {
+    for (const Compiler* compiler : compilers()) offer.words.push_back({compiler->info().name, ""});
   }
   return offer;
 }

@@ -5,6 +5,7 @@
 #include "harness/audit/operations.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
+#include "harness/compilers/clang.hpp"
 #include "harness/lab/self_test.hpp"
 
 namespace warpsmith::cli {
@@ -20,20 +21,29 @@ std::vector<TextRow> describe_machine(const Lab& lab) {
   std::vector<std::string> levels;
   for (const Level& level : lab.all_levels()) levels.push_back(level.name);
   std::vector<TextRow> rows{
-      {lab.compiler().info().title, lab.toolkit().version + " at " + lab.toolkit().path.string()},
+      {lab.compiler().info().title, lab.setup().front_end_version() + " at " + lab.toolkit().path.string()},
       {"levels", fmt::to_string(fmt::join(levels, ","))},
       {"target", fmt::format("{}, for {}, with {} jobs", lab.target().name(), lab.arch().name(), lab.cores().count())}};
+  for (const TextRow& row : lab.levels_left_out()) rows.push_back({"no level " + row.name, row.text});
+  const CudaParts& parts = lab.toolkit().parts;
+  for (const auto& [name, path] : {std::pair{"ptxas", lab.other_ptxas() ? lab.other_ptxas()->path : parts.ptxas},
+                                   {"nvJitLink", parts.linker},
+                                   {"headers", parts.headers}})
+    rows.push_back({name, path.empty() ? "not found" : path.string()});
+  if (const auto note = lab.toolkit().borrows_for("#include")) rows.push_back({"note", *note});
   if (const Setup setup = lab.setup(); !setup.gpu.empty())
     rows.push_back({"GPU", setup.gpu + ", driver " + setup.driver});
   for (const std::string& note : lab.notes()) rows.push_back({"note", note});
   const std::vector<std::string> gaps = lab.sandbox().gaps();
   rows.push_back({"sandbox", gaps.empty() ? "complete" : fmt::to_string(fmt::join(gaps, "; "))});
   for (const auto& [name, use] : {std::pair{"nvcc", "blame cannot try it"},
+
                                   {"nvdisasm", "findings get no SASS"},
                                   {"compute-sanitizer", "reports go without its evidence"}}) {
     const auto found = find_cuda_tool(name);
     rows.push_back({name, found ? found->string() : fmt::format("not found, so {}", use)});
   }
+  rows.push_back({"clang++", usual_clang().value_or("not found, so --compiler needs its path")});
   return rows;
 }
 
@@ -57,6 +67,7 @@ int run(const Options& options) {
   }
   if (options.json) {
     print_json({{"target", lab.target().name()},
+                {"compiler", lab.compiler().info().name},
                 {"toolkit", lab.toolkit().version},
                 {"healthy", healthy},
                 {"checks", rows_json(rows)},

@@ -5,6 +5,7 @@
 #include "harness/bugs/spelling.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
+#include "harness/compilers/ptxas.hpp"
 #include "harness/compilers/registry.hpp"
 #include "harness/report/report_files.hpp"
 #include "harness/report/tracker_text.hpp"
@@ -19,7 +20,7 @@ struct Options {
   std::string folder;
   std::string out;
   std::string format = "github";
-  std::string toolkit;
+  LabOptions lab;
   bool json = false;
 };
 
@@ -33,13 +34,29 @@ void check_destination(const fs::path& out, const fs::path& source, const Bug& b
   }
 }
 
-std::optional<Toolkit> toolkit_for(Sandbox& sandbox, const Sample& sample, const std::string& given) {
-  if (!given.empty()) return compiler_of(sample).choose(sandbox, given);
+/// What the user has `given` must be there. What only the finding names need not.
+template <class Choose>
+auto if_installed(bool given, const Choose& choose) -> std::optional<decltype(choose())> {
   try {
-    return compiler_of(sample).choose(sandbox, sample.setup.toolkit);
+    return choose();
   } catch (const MachineError&) {
+    if (given) throw;
     return std::nullopt;
   }
+}
+
+Verification verify_here(Sandbox& sandbox, const Sample& sample, const LabOptions& given) {
+  const LabOptions all = options_for(sample, given);
+  const auto toolkit = if_installed(!given.toolkit.empty() || !given.compiler.empty(), [&] {
+    const auto [compiler, version] = choose_compiler(sandbox, all.compiler, all.toolkit);
+    if (compiler->info().name != sample.setup.compiler)
+      throw UsageError("the finding's compiler is " + sample.setup.compiler);
+    return compiler->choose(sandbox, version);
+  });
+  const auto ptxas = all.ptxas.empty()
+                         ? std::nullopt
+                         : if_installed(!given.ptxas.empty(), [&] { return choose_ptxas(sandbox, all.ptxas); });
+  return verify(sandbox, sample, toolkit ? &*toolkit : nullptr, ptxas);
 }
 
 int run(const Options& options) {
@@ -50,8 +67,7 @@ int run(const Options& options) {
   if (!sample.blame.done())
     say("note: this finding has no blame yet; `warpsmith blame` adds versions and workarounds to its report");
   InterruptibleSandbox sandbox;
-  const std::optional<Toolkit> toolkit = toolkit_for(sandbox, sample, options.toolkit);
-  sample.verification = verify(sandbox, sample, toolkit ? &*toolkit : nullptr);
+  sample.verification = verify_here(sandbox, sample, options.lab);
   const bool verified = sample.verification.state == Verification::State::Verified;
 
   const Tracker tracker = find_named<Tracker>(kTrackerNames, options.format).value_or(Tracker::GitHub);
@@ -93,7 +109,9 @@ void add_export(Arguments& top) {
   a.text("FINDING", o->folder, "A finding's folder");
   a.required("--out", o->out, "A new or empty folder", "DIR");
   a.choice("--format", o->format, "The tracker that the report is for", kTrackerNames);
-  a.text("--toolkit", o->toolkit, "The NVRTC to verify with (default: the finding's version)", "VERSION|PATH");
+  a.text("--toolkit", o->lab.toolkit, "The toolkit to verify with (default: the finding's version)", "VERSION|PATH");
+  a.text("--compiler", o->lab.compiler, "The build of the finding's compiler to verify with", "PATH");
+  a.text("--ptxas", o->lab.ptxas, "The ptxas to verify with, for a finding that was made with --ptxas", "VERSION|PATH");
   a.json(o->json);
   a.on_run([o] { return run(*o); });
 }

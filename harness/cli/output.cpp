@@ -18,6 +18,8 @@ Json bug_json(const Bug& bug, const fs::path& folder) {
           {"count", bug.tally.count},
           {"path", folder.empty() ? Json() : Json(folder.string())},
           {"title", title_of(bug)},
+          {"compiler", bug.report.setup.compiler},
+          {"arch", bug.report.setup.arch.name()},
           {"level", bug.report.failure.level},
           {"reliability", reliability_of(bug.report)},
           {"known", bug.known},

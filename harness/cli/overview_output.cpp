@@ -35,7 +35,9 @@ void print_as_json(const Overview& o, const fs::path& folder) {
                        {"bugs", s.bugs}});
   }
   print_json(with(campaign_json(o.target, o.toolkit, o.totals, per_second(o), bugs, folder / "crashes"),
-                  {{"seconds", o.seconds},
+                  {{"compiler", o.compiler},
+                   {"flags", o.flags},
+                   {"seconds", o.seconds},
                    {"arch", o.arch},
                    {"running", o.running},
                    {"sources", std::move(sources)},
@@ -87,9 +89,10 @@ void print_with_blame(const Bug& bug, const fs::path& folder) {
 
 void print_text(const Overview& o, const fs::path& folder) {
   const Totals& t = o.totals;
-  fmt::println("{}",
-               printable(fmt::format("{}: {}; NVRTC {} for {}, target {}{}", o.name, o.running ? "running" : "stopped",
-                                     o.toolkit, o.arch, o.target, o.device.empty() ? "" : " (" + o.device + ")")));
+  fmt::println("{}", printable(fmt::format("{}: {}; {} for {}, target {}{}", o.name, o.running ? "running" : "stopped",
+                                           o.label, o.arch, o.target, o.device.empty() ? "" : " (" + o.device + ")"),
+                               1000));
+  if (const std::string note = floats_note(o.flags); !note.empty()) fmt::println("Note: {}", note);
   fmt::println("{} programs in {}, {:.1f} a second ({} invalid, {} not fully tried)", t.programs,
                format_duration(o.seconds), per_second(o), t.invalid, t.incomplete);
   fmt::println("{} output features, {} programs in the corpus", t.features, t.corpus);

@@ -77,7 +77,9 @@ void summarize(const Options& options, const Lab& lab, const CampaignResult& res
     say(summary);
     print_json(with(campaign_json(lab.target().name(), lab.toolkit().version, p.totals, p.programs_per_second,
                                   result.bugs, crashes),
-                    {{"seconds", p.seconds},
+                    {{"compiler", lab.compiler().info().name},
+                     {"flags", options.lab.flags},
+                     {"seconds", p.seconds},
                      {"triage_core_seconds", result.triage_seconds},
                      {"peak_memory_bytes", peak_memory()},
                      {"seed", result.first_seed},
@@ -149,7 +151,9 @@ void add_run(Arguments& top) {
       0, 100);
   a.flag("--unguided", o->unguided, "Test only fresh programs, from each profile in turn");
   a.flag("--fail-on-new", o->fail_on_new, "Exit with 1 if the campaign has a bug that is not known");
-  a.number("--batch", o->campaign.batch, fmt::format("Kernels in one compile (default: {})", kDefaultBatch), 1, 64);
+  a.number(
+      "--batch", [o](u64 n) { o->campaign.batch = static_cast<unsigned>(n); },
+      "Kernels in one compile (default: 32, and more for nvcc and clang)", 1, kLargestBatch);
   a.number(
       "--triage-share", [o](u64 n) { o->campaign.triage_share = static_cast<double>(n) / 100; },
       "The most that triage takes of the cores, in percent (default: 50)", 1, 100);

@@ -17,8 +17,11 @@ struct Options {
 int print(const std::vector<Toolkit>& toolkits, bool json) {
   Json list = Json::array();
   for (const Toolkit& t : toolkits) {
-    list.push_back({{"version", t.version}, {"origin", t.origin}, {"path", t.path.string()}});
+    list.push_back(
+        {{"version", t.version}, {"origin", t.origin}, {"path", t.path.string()}, {"lacks", missing_parts(t)}});
     if (!json) fmt::println("{:10} {:7} {}", t.version, t.origin, t.path.string());
+    if (const auto lacks = missing_parts(t); !lacks.empty() && !json)
+      say(fmt::format("note: {} has no {}", t.version, fmt::join(lacks, ", no ")));
   }
   if (json) print_json({{"toolkits", std::move(list)}});
   if (toolkits.empty()) say("no NVRTC was found; run `warpsmith toolkits add 13.0`");
@@ -29,15 +32,16 @@ int print(const std::vector<Toolkit>& toolkits, bool json) {
 
 void add_toolkits(Arguments& top) {
   const auto o = std::make_shared<Options>();
-  Arguments group = top.command("toolkits", "List or install versions of NVRTC");
+  Arguments group = top.command("toolkits", "List or install versions of CUDA");
   Arguments list = group.command("list", "List the NVRTCs of the system, of conda and pip, and those that were added");
   list.json(o->json);
   list.on_run([o] {
     InterruptibleSandbox sandbox;
     return print(find_compiler(kDefaultCompiler).installed(sandbox), o->json);
   });
-  Arguments add =
-      group.command("add", "Install an NVRTC from conda-forge into the user's cache", "  warpsmith toolkits add 12.6");
+  Arguments add = group.command(
+      "add", "Install NVRTC, nvcc, ptxas, nvJitLink and the headers from conda-forge into the user's cache",
+      "  warpsmith toolkits add 12.6");
   add.text("VERSION", o->version, "As in 12.6 or 13.4.92");
   add.json(o->json);
   add.on_run([o] {

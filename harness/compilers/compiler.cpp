@@ -7,6 +7,10 @@
 
 namespace warpsmith {
 
+std::string Compiler::label(const std::string& release, const std::string& cuda) const {
+  return fmt::format("{} {}{}", info_.title, release.empty() ? "" : release + " with CUDA ", cuda);
+}
+
 const Level* Compiler::find_level(std::string_view name) const {
   const auto found = std::ranges::find(levels_, name, &Level::name);
   return found == levels_.end() ? nullptr : &*found;
@@ -38,6 +42,7 @@ const Level& Compiler::unoptimized() const {
 
 Level Compiler::with_plain_back_end(Level level) const {
   level.back_end = witness().back_end;
+  level.assembler = witness().assembler;
   level.optimizes.back_end = false;
   return level;
 }

@@ -7,8 +7,9 @@
 namespace warpsmith {
 
 enum class Product : u8 {
-  Cubin,  ///< With the PTX that it was made from.
-  Ptx,    ///< The back end does not run.
+  Cubin,       ///< With the PTX that it was made from.
+  Ptx,         ///< The back end does not run.
+  LinkTimeIr,  ///< For nvJitLink. It comes in the place of the cubin.
 };
 
 struct BuildRequest {
@@ -19,12 +20,17 @@ struct BuildRequest {
   Product product = Product::Cubin;
   bool minimal = false;  ///< The sources are generated ones, so the compiler may leave most of its headers out.
   unsigned cpu_seconds = 60;
+  std::vector<std::string> flags{};  ///< The user's.
+  std::optional<Ptxas> ptxas{};
+  bool keep_ptx = false;  ///< The PTX is wanted with the cubin, even where that takes a second build.
+  u32 device = 0;         ///< The GPU whose driver compiles.
 };
 
 struct Build {
   Outcome outcome;  ///< Built, Failed or Inconclusive.
   Compiled code{};
   double cpu_seconds = 0;
+  Stage stage = Stage::Unknown;  ///< Where it failed, if the build had steps.
 
   [[nodiscard]] bool ok() const { return outcome.state == Outcome::State::Built; }
 };
@@ -47,6 +53,31 @@ struct CompilerInfo {
   double least_time_share = 0;
   /// Another compiler with the same levels, on which blame tries each bug too.
   std::string sibling{};
+  unsigned unit_size = 32;             ///< The kernels in a campaign's unit. The slower the compiler starts, the more.
+  std::vector<std::string> inexact{};  ///< As in Platform.
+};
+
+/// For a compiler whose optimizer can be stopped after any pass.
+class PassControl {
+ public:
+  PassControl() = default;
+  PassControl(const PassControl&) = delete;
+  PassControl& operator=(const PassControl&) = delete;
+  virtual ~PassControl() = default;
+
+  /// The level with only its first passes.
+  [[nodiscard]] virtual Level limited(Level level, unsigned passes) const = 0;
+  /// The passes of a build in their order, as far as it gets.
+  [[nodiscard]] virtual std::vector<std::string> passes(Sandbox& sandbox, const Toolkit& toolkit,
+                                                        const BuildRequest& request) const = 0;
+
+  struct Ir {
+    std::string text;
+    std::string command;  ///< Takes it, as kIrFile, through the pass and on to PTX.
+  };
+  /// The IR that shows a fault of the pass with this number; with zero, of one that cannot be left out.
+  [[nodiscard]] virtual std::optional<Ir> ir(Sandbox& sandbox, const Toolkit& toolkit, const BuildRequest& request,
+                                             unsigned pass) const = 0;
 };
 
 /// A compiler in all its versions. It has no state, and is safe to use from many threads.
@@ -64,7 +95,7 @@ class Compiler {
 
   /// All options of that build, as a report shows them.
   [[nodiscard]] virtual std::vector<std::string> options(const Toolkit& toolkit, const BuildRequest& request) const = 0;
-  /// In a process of its own.
+  /// Of one source, in a process of its own. compilers/pipeline.hpp makes the routes out of such builds.
   [[nodiscard]] virtual Build build(Sandbox& sandbox, const Toolkit& toolkit, const BuildRequest& request) const = 0;
   /// Runs only the back end, on PTX in place of the request's sources.
   [[nodiscard]] virtual Build assemble(Sandbox& sandbox, const Toolkit& toolkit, const std::string& ptx,
@@ -76,6 +107,11 @@ class Compiler {
   [[nodiscard]] virtual std::vector<std::string> reproducer_environment(const Sample& sample,
                                                                         const Toolkit& toolkit) const = 0;
 
+  /// Null if it has none.
+  [[nodiscard]] virtual const PassControl* pass_control() const { return nullptr; }
+
+  /// As Toolkit::label.
+  [[nodiscard]] std::string label(const std::string& release, const std::string& cuda) const;
   [[nodiscard]] const CompilerInfo& info() const { return info_; }
   /// One is the witness, one the main level, and one optimizes nothing. Those of growing effort come first.
   [[nodiscard]] std::span<const Level> levels() const { return levels_; }

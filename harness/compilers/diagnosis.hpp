@@ -1,8 +1,7 @@
 // Says whose fault a failed compile is: the compiler's or the machine's.
 #pragma once
 
-#include "harness/model/outcome.hpp"
-#include "harness/sandbox/process.hpp"
+#include "harness/compilers/compiler.hpp"
 
 namespace warpsmith {
 
@@ -19,5 +18,11 @@ Outcome diagnose_death(const Exit& exit);
 
 /// For a compiler that is a program, and may run others.
 Outcome diagnose_program(const Exit& exit);
+
+/// For a child that answers with a CompileReply. `name` is that of the library in it.
+Build diagnose_child(const Exit& exit, const std::string& name);
+
+/// Reads a file that a build has made. A build that says it worked, and has not made it, becomes inconclusive.
+void collect(Build& build, const fs::path& file, std::string& contents);
 
 }  // namespace warpsmith

@@ -5,6 +5,10 @@
 
 namespace warpsmith {
 
+/// NVRTC, with the other parts of its version that conda-forge has.
 Toolkit install_toolkit(Sandbox& sandbox, const std::string& version);
+
+/// The parts that an install lacks, by name.
+std::vector<std::string> missing_parts(const Toolkit& toolkit);
 
 }  // namespace warpsmith

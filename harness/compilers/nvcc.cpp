@@ -2,6 +2,7 @@
 
 #include "harness/compilers/diagnosis.hpp"
 #include "harness/compilers/nvidia_flags.hpp"
+#include "harness/compilers/ptxas.hpp"
 #include "harness/compilers/reproducer.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
@@ -9,33 +10,72 @@
 namespace warpsmith {
 namespace {
 
-std::optional<Toolkit> probe(Sandbox& sandbox, const fs::path& path) {
-  const std::string release = line_with(sandbox.run({.arguments = tool({path, "--version"})}).output, {", V"});
-  if (release.empty()) return std::nullopt;
-  Toolkit toolkit{.compiler = &nvcc(), .path = path, .version = release.substr(release.rfind('V') + 1)};
-  for (const std::string& line : split(sandbox.run({.arguments = tool({path, "--list-gpu-code"})}).output, '\n')) {
+std::optional<Toolkit> probe(Sandbox& sandbox, const fs::path& path, const std::string& origin) {
+  const auto version = path.empty() ? std::nullopt : tool_version(sandbox, path);
+  if (!version) return std::nullopt;
+  Toolkit toolkit{.compiler = &nvcc(),
+                  .path = path,
+                  .version = *version,
+                  .origin = origin,
+                  .parts = parts_around(fs::canonical(path))};
+  // Even for this it makes a temporary file.
+  const TemporaryFolder scratch;
+  for (const std::string& line :
+       split(sandbox.run({.arguments = tool({path, "--list-gpu-code"}), .scratch = scratch.path()}).output, '\n')) {
     if (line.starts_with("sm_")) toolkit.architectures.push_back(version_parts(line.substr(3))[0]);
   }
+  std::ranges::sort(toolkit.architectures);
   if (toolkit.cuda() < 1209) toolkit.lacking = {"-Ofc=min", "-Ofc=mid", "-Ofc=max"};
+  if (toolkit.cuda() < 1204) toolkit.lacking.emplace_back("--jump-table-density=0");
   return toolkit;
+}
+
+/// In order of preference.
+std::vector<Toolkit> all_nvccs(Sandbox& sandbox) {
+  std::vector<Toolkit> found;
+  if (auto toolkit = probe(sandbox, find_program("nvcc").value_or(""), "path")) found.push_back(std::move(*toolkit));
+  for (const CudaHome& home : cuda_homes()) {
+    // Some versions come as nvcc and ptxas alone, with no front end.
+    if (home.parts.libdevice.empty() || (!found.empty() && found[0].parts.root == home.parts.root)) continue;
+    if (auto toolkit = probe(sandbox, home.parts.nvcc, home.origin)) found.push_back(std::move(*toolkit));
+  }
+  return found;
+}
+
+/// nvcc needs a host compiler even for device code.
+std::vector<std::string> host_compiler_variables() {
+  if (find_program("g++") || !environment("NVCC_CCBIN").empty() || !fs::exists(build_prefix() / "bin/g++")) return {};
+  return {"NVCC_CCBIN=" + (build_prefix() / "bin/g++").string()};
+}
+
+Levels levels_with_host_pass() {
+  Levels levels = nvidia_levels();
+  levels.push_back({.name = "host", .turns = 3, .route = Route::HostPass, .remark = "with the host pass"});
+  return levels;
 }
 
 class Nvcc : public Compiler {
  public:
   // It parses the runtime's headers first, which takes longer than a whole compile by NVRTC.
-  Nvcc() : Compiler({.name = "nvcc", .title = "nvcc", .optimizer = "NVVM", .least_time_share = 0.2}, nvidia_levels()) {}
+  Nvcc()
+      : Compiler({.name = "nvcc", .title = "nvcc", .optimizer = "NVVM", .least_time_share = 0.2, .unit_size = 96},
+                 levels_with_host_pass()) {}
 
   [[nodiscard]] Toolkit choose(Sandbox& sandbox, const std::string& wanted) const override {
-    for (const Toolkit& toolkit : installed(sandbox)) {
+    if (!wanted.empty() && !is_version(wanted)) {
+      const fs::path path = fs::is_directory(wanted) ? parts_under(fs::absolute(wanted)).nvcc : fs::absolute(wanted);
+      if (auto toolkit = probe(sandbox, path, "given")) return *toolkit;
+      throw UsageError(fmt::format("there is no nvcc at or under {:?}", wanted));
+    }
+    for (const Toolkit& toolkit : all_nvccs(sandbox)) {
       if (version_matches(toolkit.version, wanted)) return toolkit;
     }
-    throw MachineError(fmt::format("nvcc {} is not installed; put it on the PATH, or set CUDA_HOME", wanted));
+    throw MachineError(fmt::format("nvcc {}is not installed; run `warpsmith toolkits add {}`, or give --compiler PATH",
+                                   wanted.empty() ? "" : wanted + " ", wanted.empty() ? "13.0" : wanted));
   }
 
   [[nodiscard]] std::vector<Toolkit> installed(Sandbox& sandbox) const override {
-    const auto path = find_cuda_tool("nvcc");
-    const auto toolkit = path ? probe(sandbox, *path) : std::nullopt;
-    return toolkit ? std::vector{*toolkit} : std::vector<Toolkit>{};
+    return by_version(all_nvccs(sandbox));
   }
 
   [[nodiscard]] std::vector<std::string> options(const Toolkit& toolkit, const BuildRequest& request) const override {
@@ -43,12 +83,30 @@ class Nvcc : public Compiler {
   }
 
   [[nodiscard]] Build build(Sandbox& sandbox, const Toolkit& toolkit, const BuildRequest& request) const override {
-    return run(sandbox, toolkit, "kernel.cu", request.sources.at(0), request);
+    const TemporaryFolder scratch;
+    write_scratch_file(scratch.path() / "kernel.cu", request.sources.at(0));
+    std::vector<std::string> argv = options(toolkit, request);
+    argv.insert(argv.begin(), toolkit.path);
+    argv.insert(argv.end(), {nvcc_phase(request), "--keep", "kernel.cu"});
+    const Exit exit = sandbox.run({.arguments = tool(argv),
+                                   .limits = compile_limits(request.cpu_seconds),
+                                   .scratch = scratch.path(),
+                                   .environment = host_compiler_variables()});
+    Build made{.outcome = diagnose_program(exit), .cpu_seconds = exit.cpu_seconds};
+    // The names of the files have the architecture in them in some phases.
+    auto take = [&](const std::string& extension, std::string& contents) {
+      const std::vector<fs::path> files = matching_paths(scratch.path(), "kernel*" + extension);
+      collect(made, files.empty() ? scratch.path() / ("kernel" + extension) : files[0], contents);
+    };
+    if (request.product != Product::LinkTimeIr) take(".ptx", made.code.ptx);
+    if (request.product != Product::Ptx) take(request.product == Product::Cubin ? ".cubin" : ".ltoir", made.code.cubin);
+    return made;
   }
 
   [[nodiscard]] Build assemble(Sandbox& sandbox, const Toolkit& toolkit, const std::string& ptx,
                                const BuildRequest& request) const override {
-    return run(sandbox, toolkit, "kernel.ptx", ptx, request);
+    if (toolkit.parts.ptxas.empty()) return {inconclusive("there is no ptxas beside nvcc")};
+    return run_ptxas(sandbox, toolkit, ptx, request);
   }
 
   [[nodiscard]] Reproducer reproducer(const Sample& sample, const std::string& title) const override {
@@ -57,23 +115,9 @@ class Nvcc : public Compiler {
 
   [[nodiscard]] std::vector<std::string> reproducer_environment(const Sample& sample,
                                                                 const Toolkit& toolkit) const override {
-    return nvidia_reproducer_environment(sample, toolkit);
-  }
-
- private:
-  Build run(Sandbox& sandbox, const Toolkit& toolkit, const char* file, const std::string& text,
-            const BuildRequest& request) const {
-    const TemporaryFolder scratch;
-    write_scratch_file(scratch.path() / file, text);
-    std::vector<std::string> argv = options(toolkit, request);
-    argv.insert(argv.begin(), toolkit.path);
-    argv.insert(argv.end(), {request.product == Product::Ptx ? "-ptx" : "-cubin", "--keep", file});
-    const Exit exit = sandbox.run(
-        {.arguments = tool(argv), .limits = compile_limits(request.cpu_seconds), .scratch = scratch.path()});
-    Build made{.outcome = diagnose_program(exit), .cpu_seconds = exit.cpu_seconds};
-    if (made.ok()) made.code.ptx = read_file(scratch.path() / "kernel.ptx");
-    if (made.ok() && request.product == Product::Cubin) made.code.cubin = read_file(scratch.path() / "kernel.cubin");
-    return made;
+    std::vector<std::string> variables = host_compiler_variables();
+    std::ranges::copy(nvidia_reproducer_environment(sample, toolkit), std::back_inserter(variables));
+    return variables;
   }
 };
 

@@ -14,6 +14,9 @@ void read_needs(std::span<const std::string> flags, Case& subject);
 /// NVRTC's options for a build.
 std::vector<std::string> nvidia_options(const Toolkit& toolkit, const BuildRequest& request);
 
+/// The option that makes nvcc stop at the product.
+std::string nvcc_phase(const BuildRequest& request);
+
 /// The options as nvcc spells them, without those that only NVRTC has.
 std::vector<std::string> nvcc_options(std::span<const std::string> options);
 

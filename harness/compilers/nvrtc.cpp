@@ -5,50 +5,21 @@
 #include "harness/compilers/nvrtc_search.hpp"
 #include "harness/compilers/reproducer.hpp"
 #include "harness/sandbox/compile_protocol.hpp"
-#include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 
 namespace warpsmith {
 namespace {
 
-/// Where headers such as cuda_fp16.h are. An NVRTC that was installed by itself has none.
-fs::path header_folder(const Toolkit& toolkit) {
-  fs::path own = toolkit.path.parent_path().parent_path() / "include";
-  if (fs::exists(own / "cuda_fp16.h")) return own;
-  for (fs::path other :
-       {build_prefix() / "targets/x86_64-linux/include", fs::path(environment("CUDA_HOME")) / "include"}) {
-    if (other.is_absolute() && fs::exists(other / "cuda_fp16.h")) return other;
-  }
-  return "/usr/local/cuda/include";
-}
-
 Build compile(Sandbox& sandbox, const Toolkit& toolkit, CompileRequest request, unsigned cpu_seconds) {
-  if (contains(request.source, "#include")) request.options.push_back("-I" + header_folder(toolkit).string());
+  for (const fs::path& folder : {toolkit.parts.headers, toolkit.parts.cccl}) {
+    if (!folder.empty() && contains(request.source, "#include")) request.options.push_back("-I" + folder.string());
+  }
   if (toolkit.knows("--no-cache")) request.options.emplace_back("--no-cache");
-  const Exit exit =
-      sandbox.run({.arguments = {"compile", toolkit.path}, .limits = compile_limits(cpu_seconds)}, wire::pack(request));
-  std::string_view output = exit.output;
-  auto reply = wire::unpack<CompileReply>(output);
-  Build build{.outcome = {}, .cpu_seconds = exit.cpu_seconds};
-  if (!reply) {
-    build.outcome = diagnose_death(exit);
-    return build;
-  }
-  const std::string log = reply->log + exit.errors;
-  using enum CompileReply::Result;
-  switch (reply->result) {
-    case Built: build.outcome = {.state = Outcome::State::Built, .log = log}; break;
-    case Refused: build.outcome = diagnose_refusal(log); break;
-    case InternalError: build.outcome = diagnose_refusal(log, true); break;
-    case BadOption:
-      build.outcome = inconclusive("NVRTC " + toolkit.version + " refuses an option: " + printable(log), log);
-      break;
-    case OutOfMemory: build.outcome = inconclusive("NVRTC ran out of memory", log); break;
-    case NoBuiltins:
-      throw MachineError("NVRTC " + toolkit.version + " cannot load libnvrtc-builtins; install it again");
-  }
-  build.code = {.ptx = std::move(reply->ptx), .cubin = std::move(reply->cubin)};
-  return build;
+  Build made = diagnose_child(
+      sandbox.run({.arguments = {"compile", toolkit.path}, .limits = compile_limits(cpu_seconds)}, wire::pack(request)),
+      toolkit.label());
+  if (const auto note = toolkit.borrows_for(request.source)) made.outcome.log += "note: " + *note + "\n";
+  return made;
 }
 
 /// A source of which NVRTC makes this PTX again, at next to no cost, so that only its ptxas has work to do.
@@ -79,7 +50,9 @@ class Nvrtc : public Compiler {
   }
 
   [[nodiscard]] Build build(Sandbox& sandbox, const Toolkit& toolkit, const BuildRequest& request) const override {
-    return compile(sandbox, toolkit, {request.sources.at(0), options(toolkit, request)}, request.cpu_seconds);
+    return compile(sandbox, toolkit,
+                   {request.sources.at(0), options(toolkit, request), request.product == Product::LinkTimeIr},
+                   request.cpu_seconds);
   }
 
   [[nodiscard]] Build assemble(Sandbox& sandbox, const Toolkit& toolkit, const std::string& ptx,

@@ -58,6 +58,19 @@ std::vector<Candidate> candidates() {
   return found;
 }
 
+/// An NVRTC that was installed by itself has none. Those of its own version come first.
+void borrow_headers(Toolkit& toolkit) {
+  for (const CudaHome& home : cuda_homes()) {
+    const std::string version = home.parts.headers.empty() ? "" : header_version(home.parts.headers);
+    const bool same = version_matches(toolkit.version, version);
+    if (version.empty() || (!same && !toolkit.parts.headers.empty())) continue;
+    toolkit.parts.headers = home.parts.headers;
+    toolkit.parts.cccl = home.parts.cccl;
+    toolkit.headers_from = same ? "" : version;
+    if (same) return;
+  }
+}
+
 Toolkit probe(Sandbox& sandbox, const Candidate& candidate) {
   const Exit exit = sandbox.run({.arguments = {"probe", candidate.path}}, wire::pack(optional_options()));
   std::string_view output = exit.output;
@@ -68,12 +81,15 @@ Toolkit probe(Sandbox& sandbox, const Candidate& candidate) {
   }
   std::vector<std::string> lacking = optional_options();
   std::erase_if(lacking, [&](const std::string& option) { return std::ranges::count(reply->accepted, option) != 0; });
-  return {.compiler = &nvrtc(),
-          .path = candidate.path,
-          .version = reply->version,
-          .origin = candidate.origin,
-          .architectures = reply->architectures,
-          .lacking = lacking};
+  Toolkit toolkit{.compiler = &nvrtc(),
+                  .path = candidate.path,
+                  .version = reply->version,
+                  .origin = candidate.origin,
+                  .architectures = reply->architectures,
+                  .lacking = lacking,
+                  .parts = parts_around(candidate.path)};
+  if (toolkit.parts.headers.empty()) borrow_headers(toolkit);
+  return toolkit;
 }
 
 std::optional<Toolkit> try_probe(Sandbox& sandbox, const Candidate& candidate) {

@@ -118,7 +118,7 @@ int main() {
 
 inline constexpr std::string_view kNvccCompileForm = R"(// @title@
 //   @build@
-// Expected: it compiles. Actual, with NVRTC: @detail@.
+// Expected: it compiles. Actual, with @compiler@: @detail@.
 
 @kernel@)";
 
@@ -170,8 +170,7 @@ inline constexpr std::string_view kNvrtcCompileMain = R"(int main() {
 }
 )";
 
-inline constexpr std::string_view kNvrtcRunMain = R"(@data@
-static const char* name_of(CUresult error) {
+inline constexpr std::string_view kDriverErrors = R"(static const char* name_of(CUresult error) {
   const char* name = "an unknown error";
   cuGetErrorName(error, &name);
   return name;
@@ -181,7 +180,10 @@ static void need(CUresult error) {
   if (error != CUDA_SUCCESS) finish(2, "cannot tell: ", name_of(error));
 }
 
-int main() {
+)";
+
+inline constexpr std::string_view kNvrtcRunMain = R"(@data@
+@driver@int main() {
   const std::vector<char> cubin = compile();
   CUdevice device;
   CUcontext context;
@@ -209,13 +211,8 @@ inline constexpr std::string_view kLoadCubinOrPtx = R"(  CUresult loaded = cuMod
   need(loaded);
 )";
 
-inline constexpr std::string_view kScript = R"sh(#!/bin/sh
-# Builds and runs the reproducer. Exit status: 1 if the bug shows, 0 if it does not, 2 if it cannot tell.
-#   ./repro.sh [nvcc|nvrtc]
-# CUDA_HOME chooses the toolkit. NVRTC_LIBRARY, the path of a libnvrtc.so, chooses another NVRTC.
-form=${1:-@form@}
-preload=
-cannot_tell() {
+/// How every repro.sh goes on after its heading.
+inline constexpr std::string_view kScriptStart = R"sh(cannot_tell() {
   echo "cannot tell: $*" >&2
   exit 2
 }
@@ -233,10 +230,18 @@ first() {
   done
   return 1
 }
+)sh";
 
+inline constexpr std::string_view kScript = R"sh(#!/bin/sh
+# Builds and runs the reproducer. Exit status: 1 if the bug shows, 0 if it does not, 2 if it cannot tell.
+#   ./repro.sh [nvcc|nvrtc]
+# CUDA_HOME chooses the toolkit. NVRTC_LIBRARY, the path of a libnvrtc.so, chooses another NVRTC.
+form=${1:-@form@}
+preload=
+@start@
 case $form in
 nvcc)
-  nvcc=$(first "$cuda/bin/nvcc") || nvcc=$(command -v nvcc) || cannot_tell "there is no nvcc; set CUDA_HOME"
+  nvcc=$(first "${NVCC:-}" "$cuda/bin/nvcc") || nvcc=$(command -v nvcc) || cannot_tell "there is no nvcc; set CUDA_HOME"
   cp "$here/repro.cu" . || exit 2
 @nvcc@  ;;
 nvrtc)
@@ -272,8 +277,8 @@ inline constexpr std::string_view kScriptBuilds =
 )sh";
 
 inline constexpr std::string_view kScriptCompiles = R"sh(  echo '__global__ void empty() {}' >empty.cu
-  "$nvcc" @options@ -cubin empty.cu || cannot_tell "this nvcc cannot build even an empty kernel so"
-  if timeout @seconds@ "$nvcc" @options@ -cubin repro.cu; then echo "OK: it compiles" && exit 0; fi
+  "$nvcc" @options@ @phase@ empty.cu || cannot_tell "this nvcc cannot build even an empty kernel so"
+  if timeout @seconds@ "$nvcc" @options@ @phase@ repro.cu; then echo "OK: it compiles" && exit 0; fi
   echo "BUG: expected it to compile" && exit 1
 )sh";
 

@@ -20,16 +20,20 @@ bool is_version(std::string_view text) {
          text.find_first_not_of("0123456789.") == std::string_view::npos;
 }
 
-unsigned Toolkit::cuda() const {
-  return static_cast<unsigned>((version_parts(version)[0] * 100) + version_parts(version)[1]);
+unsigned cuda_number(std::string_view version) {
+  const std::vector<int> parts = version_parts(version);
+  return static_cast<unsigned>((parts[0] * 100) + parts[1]);
 }
 
-std::string Toolkit::label() const { return compiler->info().title + " " + version; }
+unsigned Toolkit::cuda() const { return cuda_number(version); }
+
+std::string Toolkit::label() const { return compiler->label(release, version); }
 
 bool Toolkit::knows(const std::string& flag) const { return std::ranges::count(lacking, flag) == 0; }
 
-bool Toolkit::has(const Level& level) const {
-  return std::ranges::all_of(level.flags(), [&](const std::string& flag) { return knows(flag); });
+std::optional<std::string> Toolkit::borrows_for(std::string_view source) const {
+  if (headers_from.empty() || !contains(source, "#include")) return std::nullopt;
+  return fmt::format("{} has no headers of its own, and gets those of CUDA {}", label(), headers_from);
 }
 
 bool Toolkit::builds_for(Arch arch) const {
@@ -40,14 +44,6 @@ std::vector<Toolkit> by_version(std::vector<Toolkit> toolkits) {
   std::ranges::stable_sort(toolkits, {}, [](const Toolkit& toolkit) { return version_parts(toolkit.version); });
   toolkits.erase(std::ranges::unique(toolkits, {}, &Toolkit::version).begin(), toolkits.end());
   return toolkits;
-}
-
-std::optional<fs::path> find_cuda_tool(const std::string& name) {
-  if (auto found = find_program(name)) return found;
-  for (const fs::path& prefix : {fs::path(environment("CUDA_HOME")), fs::path("/usr/local/cuda"), build_prefix()}) {
-    if (auto found = find_program(prefix / "bin" / name); found && !prefix.empty()) return found;
-  }
-  return std::nullopt;
 }
 
 }  // namespace warpsmith

@@ -2,8 +2,9 @@
 
 #include <cmath>
 
-#include "generator/program/walk.hpp"
-#include "harness/targets/emulator.hpp"
+#include "harness/compilers/pipeline.hpp"
+#include "harness/compilers/user_flags.hpp"
+#include "harness/lab/shared.hpp"
 
 namespace warpsmith {
 namespace {
@@ -12,24 +13,10 @@ constexpr double kSecondsPerExtraKernel = 0.3;
 
 }  // namespace
 
-struct Lab::Shared {
-  Shared(Sandbox& own_sandbox, const LabOptions& options)
-      : sandbox(own_sandbox),
-        cores(options.jobs != 0 ? options.jobs : available_cores()),
-        emulator(std::make_shared<EmulatorTarget>(sandbox)),
-        watchdog_seconds(options.watchdog_seconds),
-        compile_seconds(options.compile_seconds) {}
-
-  Sandbox& sandbox;
-  Cores cores;
-  std::shared_ptr<EmulatorTarget> emulator;
-  double watchdog_seconds;
-  double compile_seconds;
-  Meter compiler_cpu_seconds = 0;
-};
-
 Lab::Lab(Sandbox& sandbox, const LabOptions& options)
-    : chosen_(choose_setup(sandbox, options)), shared_(std::make_shared<Shared>(sandbox, options)) {}
+    : chosen_(choose_setup(sandbox, options)), shared_(std::make_shared<Shared>(sandbox, options)) {
+  check_choice();
+}
 
 Lab Lab::with_toolkit(Toolkit toolkit) const {
   Lab other = *this;
@@ -49,6 +36,14 @@ Lab Lab::emulated() const {
   return other;
 }
 
+Lab Lab::elsewhere(std::optional<Arch> other) const { return other ? with_arch(*other).emulated() : *this; }
+
+Lab Lab::with_flags(std::vector<std::string> flags) const {
+  Lab other = *this;
+  other.chosen_.flags = std::move(flags);
+  return other;
+}
+
 Sandbox& Lab::sandbox() const { return shared_->sandbox; }
 Cores& Lab::cores() const { return shared_->cores; }
 double Lab::compiler_cpu_seconds() const { return shared_->compiler_cpu_seconds; }
@@ -62,47 +57,32 @@ Setup Lab::setup() const {
           .arch = arch(),
           .gpu = devices.empty() ? "" : devices[0].name,
           .driver = devices.empty() ? "" : devices[0].driver,
-          .compiler = compiler().info().name};
+          .compiler = compiler().info().name,
+          .compiler_version = toolkit().release,
+          .flags = chosen_.flags,
+          .ptxas = chosen_.ptxas ? chosen_.ptxas->version : ""};
 }
 
-std::optional<std::string> Lab::lacks(const Case& subject) const {
-  std::optional<std::string> lack;
-  if (!subject.program) return lack;
-  const Platform here = platform();
-  each_expr(*subject.program, [&](const Expr& e) {
-    if (e.op == nullptr || here.has(*e.op)) return;
-    lack = e.op->toolkit > here.toolkit ? fmt::format("{} is newer than CUDA {}", e.op->name, toolkit().version)
-                                        : fmt::format("{} needs sm_{}", e.op->name, e.op->arch);
-  });
-  return lack;
-}
-
-Levels Lab::all_levels() const {
-  if (!chosen_.levels.empty()) return chosen_.levels;
-  Levels all;
-  std::ranges::copy_if(compiler().levels(), std::back_inserter(all),
-                       [&](const Level& level) { return toolkit().has(level); });
-  return all;
-}
-
-Levels Lab::levels(u64 round) const {
-  if (!chosen_.levels.empty()) return chosen_.levels;
-  Levels chosen{compiler().witness(), compiler().main_level()};
-  if (const Levels others = rotation(all_levels()); !others.empty()) chosen.push_back(others[round % others.size()]);
-  return chosen;
+Platform Lab::platform() const {
+  return {arch().number, toolkit().cuda(), floats_under(chosen_.flags), compiler().info().inexact};
 }
 
 BuildRequest Lab::request(const Unit& unit, const Level& level, const BuildOptions& options) const {
   const double share = std::max(options.time_share, compiler().info().least_time_share);
   const double seconds =
       (shared_->compile_seconds * share) + (kSecondsPerExtraKernel * static_cast<double>(unit.cases.size() - 1));
-  return {.sources = {unit.source},
+  const std::vector<Device> devices = target().devices();
+  return {.sources = level.links() ? linked_sources(unit) : std::vector{unit.source},
           .needs = unit.needs,
           .level = level,
           .arch = arch(),
           .product = options.product,
           .minimal = options.minimal || unit.minimal,
-          .cpu_seconds = static_cast<unsigned>(std::ceil(seconds))};
+          .cpu_seconds = static_cast<unsigned>(std::ceil(seconds)),
+          .flags = chosen_.flags,
+          .ptxas = chosen_.ptxas,
+          .keep_ptx = can().stops_at_ptx(),
+          .device = devices.empty() ? 0 : devices[0].ordinal};
 }
 
 std::vector<std::string> Lab::options(const Case& subject, const Level& level) const {
@@ -111,9 +91,7 @@ std::vector<std::string> Lab::options(const Case& subject, const Level& level) c
 
 Build Lab::build(const Unit& unit, const Level& level, const Trial& trial, const std::string& ptx) const {
   const MeteredCore core(cores(), trial.queue, trial.meter);
-  const BuildRequest wanted = request(unit, level, trial.build);
-  Build made = ptx.empty() ? compiler().build(sandbox(), toolkit(), wanted)
-                           : compiler().assemble(sandbox(), toolkit(), ptx, wanted);
+  Build made = build_level(sandbox(), toolkit(), request(unit, level, trial.build), ptx);
   shared_->compiler_cpu_seconds += made.cpu_seconds;
   return made;
 }

@@ -24,6 +24,9 @@ class Lab {
   [[nodiscard]] Lab with_arch(Arch arch) const;
   /// The same lab with the emulator as its target.
   [[nodiscard]] Lab emulated() const;
+  /// The same for an architecture that the GPU cannot run. With none, this lab.
+  [[nodiscard]] Lab elsewhere(std::optional<Arch> other) const;
+  [[nodiscard]] Lab with_flags(std::vector<std::string> flags) const;
 
   /// Builds all cases as one unit for each level. A unit that does not build is split until the kernels at fault
   /// stand alone, and the others are still run.
@@ -32,6 +35,7 @@ class Lab {
   [[nodiscard]] std::vector<Outcome> run(const Case& one, std::span<const Level> levels, const Trial& trial = {}) const;
   [[nodiscard]] Outcome run(const Case& one, const Level& level, const Trial& trial = {}) const;
 
+  [[nodiscard]] BuildRequest request(const Unit& unit, const Level& level, const BuildOptions& options) const;
   /// With `ptx`, only the back end runs, on that.
   [[nodiscard]] Build build(const Unit& unit, const Level& level, const Trial& trial = {},
                             const std::string& ptx = "") const;
@@ -40,13 +44,20 @@ class Lab {
 
   /// All options with which the case is built.
   [[nodiscard]] std::vector<std::string> options(const Case& subject, const Level& level) const;
-  /// Why a generated program cannot be built here: it has an operation that is too new.
+  /// Why a generated program cannot be built here: it has an operation that is too new, or whose result
+  /// cannot be foretold.
   [[nodiscard]] std::optional<std::string> lacks(const Case& subject) const;
+  /// Why nothing can be built at the level here. Where that is in doubt, an empty kernel is tried, once.
+  [[nodiscard]] std::optional<std::string> lacks(const Level& level) const;
 
   /// The user's levels; or the witness, the main level and one more that changes with `round`.
   [[nodiscard]] Levels levels(u64 round) const;
   /// The user's levels, or else all that the toolkit has.
   [[nodiscard]] Levels all_levels() const;
+  /// The others, each with why.
+  [[nodiscard]] std::vector<TextRow> levels_left_out() const;
+  /// On a GPU, the other architecture whose turn it is. Most rounds have none.
+  [[nodiscard]] std::optional<Arch> other_arch(u64 round) const;
 
   [[nodiscard]] Sandbox& sandbox() const;
   [[nodiscard]] Cores& cores() const;
@@ -55,7 +66,8 @@ class Lab {
   [[nodiscard]] Arch arch() const { return chosen_.arch; }
   [[nodiscard]] Target& target() const { return *chosen_.target; }
   [[nodiscard]] const Abilities& can() const { return target().abilities(); }
-  [[nodiscard]] Platform platform() const { return {arch().number, toolkit().cuda()}; }
+  [[nodiscard]] Platform platform() const;
+  [[nodiscard]] const std::optional<Ptxas>& other_ptxas() const { return chosen_.ptxas; }
   /// As a sample records it.
   [[nodiscard]] Setup setup() const;
   [[nodiscard]] const std::vector<std::string>& notes() const { return chosen_.notes; }
@@ -67,7 +79,9 @@ class Lab {
  private:
   struct Shared;
 
-  [[nodiscard]] BuildRequest request(const Unit& unit, const Level& level, const BuildOptions& options) const;
+  [[nodiscard]] std::optional<std::string> refuses_empty_kernel(const Level& level) const;
+  /// Throws UsageError or MachineError if what the user has chosen builds nothing.
+  void check_choice() const;
 
   ChosenSetup chosen_;
   std::shared_ptr<Shared> shared_;

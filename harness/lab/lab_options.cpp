@@ -1,6 +1,8 @@
 #include "harness/lab/lab_options.hpp"
 
+#include "harness/compilers/ptxas.hpp"
 #include "harness/compilers/registry.hpp"
+#include "harness/compilers/user_flags.hpp"
 #include "harness/support/errors.hpp"
 
 namespace warpsmith {
@@ -21,16 +23,15 @@ void note_blind_spots(ChosenSetup& setup) {
 }  // namespace
 
 ChosenSetup choose_setup(Sandbox& sandbox, const LabOptions& options) {
-  const Compiler& compiler = find_compiler(options.compiler.empty() ? kDefaultCompiler : options.compiler);
+  const auto [chosen, version] = choose_compiler(sandbox, options.compiler, options.toolkit);
+  const Compiler& compiler = *chosen;
+  check_flags(options.flags);
   Levels levels = compiler.parse_levels(options.levels);
   const std::optional<Arch> wanted = options.arch.empty() ? std::nullopt : std::optional(parse_arch(options.arch));
   check_target_name(options.target, options.host_compiler);
 
-  Toolkit toolkit = compiler.choose(sandbox, options.toolkit);
-  for (const Level& level : levels) {
-    if (!toolkit.has(level))
-      throw UsageError(fmt::format("{} has no level {}; leave it out of --levels", toolkit.label(), level.name));
-  }
+  Toolkit toolkit = compiler.choose(sandbox, version);
+  const auto ptxas = options.ptxas.empty() ? std::nullopt : std::optional(choose_ptxas(sandbox, options.ptxas));
 
   auto [target, notes] = choose_target(sandbox, options.target, wanted, options.host_compiler);
   const std::vector<Device> devices = target->devices();
@@ -42,17 +43,34 @@ ChosenSetup choose_setup(Sandbox& sandbox, const LabOptions& options) {
     if (!wanted) throw MachineError(message);
     throw UsageError(message);
   }
-  ChosenSetup setup{std::move(toolkit), arch, std::move(target), std::move(levels), std::move(notes)};
+  ChosenSetup setup{std::move(toolkit), arch, std::move(target), std::move(levels), std::move(notes),
+                    options.flags,      ptxas};
+  if (const std::string note = floats_note(options.flags); !note.empty()) setup.notes.push_back(note);
   note_blind_spots(setup);
   return setup;
+}
+
+std::string floats_note(std::span<const std::string> flags) {
+  switch (floats_under(flags)) {
+    case Floats::All: break;
+    case Floats::Doubles:
+      return "the flags relax floating point, so programs have no float or half, and only those operations on double "
+             "that stay exact or have an error bound";
+    case Floats::None: return "the flags may change any floating-point result, so programs have no floating point";
+  }
+  return "";
 }
 
 LabOptions options_for(const Sample& sample, LabOptions given) {
   if (given.compiler.empty()) given.compiler = sample.setup.compiler;
   if (given.toolkit.empty()) given.toolkit = sample.setup.toolkit;
+  if (given.ptxas.empty()) given.ptxas = sample.setup.ptxas;
+  if (given.flags.empty()) given.flags = sample.setup.flags;
   if (given.arch.empty()) given.arch = sample.setup.arch.name();
+  const bool needs_driver = compiler_of(sample).level(sample.failure.level).route == Route::Driver;
   if (given.target == kAutoTarget)
-    given.target = is_compile_time(sample.failure.kind) ? std::string(kCompileTarget.name) : sample.setup.target;
+    given.target =
+        is_compile_time(sample.failure.kind) && !needs_driver ? std::string(kCompileTarget.name) : sample.setup.target;
   return given;
 }
 

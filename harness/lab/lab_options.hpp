@@ -9,8 +9,10 @@ namespace warpsmith {
 /// The options that every command that compiles takes.
 struct LabOptions {
   std::string target = kAutoTarget;
-  std::string compiler{};  ///< Empty: NVRTC.
+  std::string compiler{};  ///< A name or a path. Empty: NVRTC.
   std::string toolkit{};
+  std::string ptxas{};
+  std::vector<std::string> flags{};
   std::string arch{};
   std::string levels{};
   std::string host_compiler{};  ///< A host compiler to test in the CUDA compiler's place, on the host target.
@@ -26,12 +28,17 @@ struct ChosenSetup {
   Levels levels;  ///< Empty unless the user has named some.
   /// What the user should know of this choice: why there is no GPU, and what goes unchecked.
   std::vector<std::string> notes;
+  std::vector<std::string> flags{};
+  std::optional<Ptxas> ptxas{};
 };
 
 /// Throws UsageError or MachineError if what was asked cannot be had.
 ChosenSetup choose_setup(Sandbox& sandbox, const LabOptions& options);
 
-/// Fills in what the user left open with the compiler, architecture and target that the sample came from.
+/// What is left out of generated programs under these flags, for the user. Empty if nothing is.
+std::string floats_note(std::span<const std::string> flags);
+
+/// Fills in what the user left open with the compiler, flags, architecture and target that the sample came from.
 LabOptions options_for(const Sample& sample, LabOptions given);
 
 }  // namespace warpsmith

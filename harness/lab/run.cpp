@@ -25,6 +25,9 @@ class BatchRun {
     if (observer_) observer_(unit, level, made);
     if (!runs) return {std::vector(part.size(), made.outcome)};
     std::vector<Outcome> outcomes = execute(part, unit, level, made.code);
+    // One kernel that the driver refuses can take the whole module along.
+    if (std::ranges::all_of(outcomes, [](const Outcome& o) { return o.failed_as(Kind::LoadFailure); }))
+      return {{outcomes[0]}, true};
     if (part.size() == 1) outcomes[0].log.insert(0, made.outcome.log);
     return {std::move(outcomes)};
   }
@@ -36,7 +39,7 @@ class BatchRun {
   };
 
   Build build(const Part& part, const Unit& unit, const Level& level) {
-    if (!trial_.build.share_front_end) return lab_.build(unit, level, trial_);
+    if (!trial_.build.share_front_end || !level.shares_ptx()) return lab_.build(unit, level, trial_);
     std::unique_lock lock(mutex_);
     std::string& known = ptx_[{part, level.front_end}];
     const std::string ptx = known;

@@ -35,20 +35,21 @@ void say(const std::string& line) { fmt::println(stderr, "warpsmith: {}", line);
 
 Options parse_options(std::span<char* const> arguments) {
   Options options;
-  const std::map<std::string_view, std::string*> texts{{"--target", &options.lab.target},
-                                                       {"--toolkit", &options.lab.toolkit},
-                                                       {"--arch", &options.lab.arch},
-                                                       {"--levels", &options.lab.levels},
-                                                       {"--profile", &options.profile}};
+  const std::map<std::string_view, std::string*> texts{
+      {"--target", &options.lab.target}, {"--compiler", &options.lab.compiler}, {"--toolkit", &options.lab.toolkit},
+      {"--ptxas", &options.lab.ptxas},   {"--arch", &options.lab.arch},         {"--levels", &options.lab.levels},
+      {"--profile", &options.profile}};
   for (const std::string_view argument : arguments) {
     if (!argument.starts_with("--")) continue;
     const size_t equals = argument.find('=');
     const std::string_view name = argument.substr(0, equals);
-    if (equals == std::string_view::npos || (name != "--known" && !texts.contains(name)))
+    if (equals == std::string_view::npos || (name != "--known" && name != "--flag" && !texts.contains(name)))
       throw UsageError(fmt::format("there is no option {:?}; write them as --name=value.\n{}", argument, kUsage));
     const std::string_view value = argument.substr(equals + 1);
     if (name == "--known") {
       options.known.emplace_back(value);
+    } else if (name == "--flag") {
+      options.lab.flags.emplace_back(value);
     } else {
       *texts.at(name) = value;
     }

@@ -18,7 +18,8 @@ Options parse_options(std::span<char* const> arguments);
 
 inline constexpr const char* kUsage =
     "warpsmith's options, beside libFuzzer's:\n"
-    "  --target=NAME --toolkit=VERSION|PATH --arch=sm_NN   as for `warpsmith run`\n"
+    "  --target=NAME --compiler=NAME|PATH --toolkit=VERSION|PATH --ptxas=PATH --flag=FLAG --arch=sm_NN\n"
+    "                    as for `warpsmith run`\n"
     "  --levels=LIST     the levels to build (default: O0,O3)\n"
     "  --profile=NAME    for fresh programs\n"
     "  --known=DIR       do not stop at the findings under this folder\n"

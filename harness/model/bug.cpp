@@ -16,7 +16,7 @@ Bug make_bug(Sample sample, Signature signature) {
   Bug bug;
   bug.id = fmt::format(
       "{}-{}{:06x}", name_of(failure.kind), anchor.empty() ? "" : replace_all(anchor, "_", "-") + "-",
-      stable_hash(goes_by_message(failure.kind) ? failure.detail : sample.subject.source + failure.level) & 0xffffff);
+      stable_hash(known_by_message(failure) ? failure.detail : sample.subject.source + failure.level) & 0xffffff);
   bug.signature = std::move(signature);
   bug.report = std::move(sample);
   return bug;

@@ -16,6 +16,16 @@ struct Stages {
   bool back_end = true;
 };
 
+/// The way from a source to machine code.
+enum class Route : u8 {
+  Direct,
+  HostPass,  ///< Direct, and the compiler also builds the source for the host.
+  Separate,  ///< Each of two units becomes machine code, and nvJitLink joins them.
+  LinkTime,  ///< nvJitLink joins the two units first, and optimizes them as one.
+  Driver,    ///< The driver compiles the PTX.
+  RawPtx,    ///< The back end gets PTX that has hardly been optimized, with its small functions inlined.
+};
+
 struct Level {
   enum class Role : u8 {
     Witness,   ///< Every program is built so. It is the least likely to be wrong.
@@ -29,12 +39,18 @@ struct Level {
   /// Flags, which only the compiler reads. Levels with the same flags for the front end have the same PTX.
   std::vector<std::string> front_end{};
   std::vector<std::string> back_end{};
+  std::vector<std::string> assembler{};  ///< What all these flags mean to a ptxas that runs by itself.
+  Route route = Route::Direct;
+  std::string remark{};  ///< For a report: what the flags do not say of it.
   Stages optimizes{};
   /// From 0 to 3, if the level says nothing but how hard to optimize.
   std::optional<unsigned> effort{};
   bool front_end_sets_back_end = false;  ///< Its flags for the front end also choose how hard the back end works.
 
   [[nodiscard]] std::vector<std::string> flags() const;
+  [[nodiscard]] bool links() const { return route == Route::Separate || route == Route::LinkTime; }
+  /// Whether its PTX is that of other levels with the same flags for the front end.
+  [[nodiscard]] bool shares_ptx() const { return route == Route::Direct || route == Route::Driver; }
 };
 
 using Levels = std::vector<Level>;

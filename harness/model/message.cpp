@@ -9,14 +9,21 @@ namespace warpsmith {
 
 std::string error_line(std::string_view log) { return line_with(log, {"error", "Error", "fatal"}); }
 
+std::string signal_in(std::string_view message) {
+  return std::string(message.starts_with("SIG") ? message.substr(0, message.find(' ')) : "");
+}
+
 std::string normalize_message(std::string_view line) {
-  static const std::array<std::pair<std::regex, const char*>, 7> rules{{
-      {std::regex(R"(\S*kernel\.cu\(\d+\):? *)"), ""},
+  static const std::array<std::pair<std::regex, const char*>, 9> rules{{
+      {std::regex(R"(\S*(kernel|unit\d)\.cu(\(\d+\):?|:\d+:\d+:) *)"), ""},
       {std::regex(R"( (application ptx input|\S+\.ptx), line \d+;)"), ""},
       {std::regex(R"((/[\w.+-]+)+/)"), ""},
       // Quoted names of the program, but not a quoted sentence.
       {std::regex(R"('[\w$%.]*'|"[\w$%.]*")"), "'_'"},
       {std::regex(R"(%\w+)"), "%_"},
+      // LLVM's nodes, and mangled names.
+      {std::regex(R"(\bt\d+\b)"), "tN"},
+      {std::regex(R"(\b_Z\w+)"), "_"},
       // An error code such as C7907 is no word of digits, and stays.
       {std::regex(R"(\b(0x[0-9a-fA-F]+|\d+)\b)"), "N"},
       {std::regex(R"( +)"), " "},

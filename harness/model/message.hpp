@@ -9,6 +9,9 @@ namespace warpsmith {
 /// The line of a log that says why a compile was refused; empty if none does.
 std::string error_line(std::string_view log);
 
+/// The signal that a message starts with, as in "SIGSEGV"; or empty.
+std::string signal_in(std::string_view message);
+
 /// A message without what differs between two programs that hit one bug: places, names and numbers.
 std::string normalize_message(std::string_view line);
 

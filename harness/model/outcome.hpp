@@ -13,14 +13,15 @@ enum class Kind : u8 {
   CompilerCrash,
   CompilerReject,
   CompilerHang,
+  LoadFailure,  ///< The driver refuses what the compiler has made.
   IllegalInstruction,
   DeviceFault,
   KernelHang,
   WrongOutput
 };
-inline constexpr std::array<std::string_view, 7> kKindNames{"compiler-crash",      "compiler-reject", "compiler-hang",
-                                                            "illegal-instruction", "device-fault",    "kernel-hang",
-                                                            "wrong-output"};
+inline constexpr std::array<std::string_view, 8> kKindNames{"compiler-crash", "compiler-reject",     "compiler-hang",
+                                                            "load-failure",   "illegal-instruction", "device-fault",
+                                                            "kernel-hang",    "wrong-output"};
 
 constexpr std::string_view name_of(Kind kind) { return kKindNames[static_cast<size_t>(kind)]; }
 /// Whether the compiler's message tells such bugs apart.
@@ -77,8 +78,9 @@ inline bool is_unsupported(const Outcome& outcome) { return outcome.stopped_by(O
 
 /// What a compiler has made of a source. Either part may be missing.
 struct Compiled {
-  std::string ptx{};
+  std::string ptx{};  ///< Of several units: one module after the other.
   std::string cubin{};
+  unsigned cuda = 0;  ///< The version that made the cubin, as in 1300. An older driver may rightly refuse it.
 };
 
 inline Outcome failed(Kind kind, std::string detail, std::string log = "") {

@@ -9,7 +9,18 @@
 namespace warpsmith {
 
 /// The part of the compiler that is at fault. The optimizer is the front end's last part: NVVM, or LLVM.
-enum class Stage : u8 { Unknown, FrontEnd, Optimizer, FrontEndOrOptimizer, OptimizerOrBackEnd, BackEnd, HostCompiler };
+enum class Stage : u8 {
+  Unknown,
+  FrontEnd,
+  Optimizer,
+  FrontEndOrOptimizer,
+  OptimizerOrBackEnd,
+  BackEnd,
+  Linker,
+  Driver,
+  HostPass,
+  HostCompiler
+};
 
 struct Blame {
   Stage stage = Stage::Unknown;  ///< Unknown until blame has run.
@@ -22,7 +33,10 @@ struct Blame {
   std::vector<Row> architectures{};
   std::vector<Row> nvcc{};  ///< One row, or none where there is no nvcc.
   std::vector<std::string> workarounds{};
-  std::string ptx{};  ///< What the PTX of the failing level computes, for a reader. Empty if it was not emulated.
+  std::string ptx{};   ///< What the PTX of the failing level computes, for a reader. Empty if it was not emulated.
+  std::string pass{};  ///< The optimizer's first pass with which the bug shows, where that can be asked.
+  unsigned pass_number = 0;
+  std::string ir_command{};  ///< Builds the listing of the optimizer's IR with the optimizer's own tools.
 
   [[nodiscard]] bool done() const { return stage != Stage::Unknown; }
   [[nodiscard]] bool shows_in_ptx() const {
@@ -70,6 +84,8 @@ struct Reduction {
 };
 
 inline constexpr const char* kOriginalFile = "original.wsp";
+inline constexpr const char* kPtxFile = "kernel.ptx";
+inline constexpr const char* kIrFile = "kernel.ll";
 
 struct Sample {
   Failure failure;

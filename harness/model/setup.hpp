@@ -41,12 +41,20 @@ inline constexpr const char* kDefaultCompiler = "nvrtc";
 
 struct Setup {
   std::string warpsmith;
-  std::string toolkit;  ///< The compiler's version.
+  std::string toolkit;  ///< The version of CUDA.
   std::string target;
   Arch arch{};
   std::string gpu{};
   std::string driver{};
   std::string compiler = kDefaultCompiler;
+  std::string compiler_version{};    ///< Of a compiler that is no part of the toolkit.
+  std::vector<std::string> flags{};  ///< The user's.
+  std::string ptxas{};               ///< The version of the one that stood in for the toolkit's.
+
+  [[nodiscard]] const std::string& front_end_version() const {
+    return compiler_version.empty() ? toolkit : compiler_version;
+  }
+  [[nodiscard]] const std::string& back_end_version() const { return ptxas.empty() ? toolkit : ptxas; }
 };
 
 }  // namespace warpsmith

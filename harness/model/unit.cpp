@@ -10,6 +10,16 @@
 
 namespace warpsmith {
 
+namespace {
+
+std::string in_namespace(const Unit& unit, size_t index, const Case& one, const std::string& text) {
+  if (unit.scopes[index].empty()) return text;
+  return fmt::format("#define {0} {1}\nnamespace case{2} {{\n{3}}}\n#undef {0}\n\n", one.kernel, unit.kernels[index],
+                     index, text);
+}
+
+}  // namespace
+
 Case make_case(Program program, std::vector<ExpectedOutput> expected) {
   Case made{.source = to_cuda(program),
             .kernel = std::string(kKernelName),
@@ -45,15 +55,27 @@ Unit make_unit(std::vector<const Case*> cases) {
     const Case& one = *cases[i];
     unit.kernels.push_back(alone ? one.kernel : fmt::format("kernel{}", i));
     unit.scopes.push_back(alone ? "" : fmt::format("case{}::", i));
-    unit.source += alone ? one.source
-                         : fmt::format("#define {0} {1}\nnamespace case{2} {{\n{3}}}\n#undef {0}\n\n", one.kernel,
-                                       unit.kernels[i], i, one.source);
+    unit.source += in_namespace(unit, i, one, one.source);
     unit.needs = unit.needs | one.needs;
     unit.minimal = unit.minimal || one.minimal;
   }
   unit.cases = std::move(cases);
   return unit;
 }
+
+std::vector<std::string> linked_sources(const Unit& unit) {
+  std::vector<std::string> sources;
+  for (size_t i = 0; i < unit.cases.size(); ++i) {
+    const Case& one = *unit.cases[i];
+    std::vector<std::string> parts = one.parts;
+    if (parts.empty()) parts = one.program ? to_cuda_units(*one.program) : std::vector{one.source};
+    sources.resize(std::max(sources.size(), parts.size()));
+    for (size_t part = 0; part < parts.size(); ++part) sources[part] += in_namespace(unit, i, one, parts[part]);
+  }
+  return sources;
+}
+
+std::string part_file(size_t index) { return fmt::format("unit{}.cu", index + 1); }
 
 Case case_in_unit(const Unit& unit, size_t index) {
   const Case& one = *unit.cases[index];
@@ -65,7 +87,8 @@ Case case_in_unit(const Unit& unit, size_t index) {
           .needs = unit.needs,
           .minimal = unit.minimal,
           .launches = one.launches,
-          .expected = one.expected};
+          .expected = one.expected,
+          .parts = linked_sources(unit)};
 }
 
 std::vector<const Case*> pointers_to(std::span<const Case> cases) {

@@ -19,6 +19,7 @@ struct Case {
   std::vector<ExpectedOutput> expected{};  ///< One for each launch; none if only levels are compared.
   /// Null for a source that did not come from a program.
   std::shared_ptr<const Program> program{};
+  std::vector<std::string> parts{};  ///< The source as units to link, where no program can give them.
 };
 
 Case make_case(Program program, std::vector<ExpectedOutput> expected);
@@ -39,6 +40,11 @@ struct Unit {
 
 /// A single case is its own unit. Several each get a namespace and a kernel name.
 Unit make_unit(std::vector<const Case*> cases);
+
+/// The sources for a level that links: two, or the one of a user's file.
+std::vector<std::string> linked_sources(const Unit& unit);
+/// The file of such a source, as in "unit1.cu".
+std::string part_file(size_t index);
 
 /// One kernel of a unit as a case that carries the whole unit's source.
 Case case_in_unit(const Unit& unit, size_t index);

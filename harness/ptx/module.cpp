@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "harness/ptx/decode.hpp"
 
@@ -72,37 +73,51 @@ Declaration read_declaration(Lexer& lexer) {
 
 Module::Module(std::string_view text) {
   if (text.size() > kMaxModuleBytes) throw Unsupported(fmt::format("PTX of over {} MiB", kMaxModuleBytes >> 20));
+  std::string_view linkage;
   for (Lexer lexer(text); !lexer.peek().empty();) {
     const std::string_view word = lexer.peek();
     const std::optional<Space> space = word[0] == '.' ? space_named(word.substr(1)) : std::nullopt;
-    if (is_one_of(word, {".version", ".target", ".file"})) {
+    const std::string_view before = std::exchange(linkage, "");
+    Symbols& symbols = before.empty() && word != ".entry" ? own_.back() : linked_;
+    if (word == ".version") {
+      if (own_.size() > kMaxUnits) throw Unsupported(fmt::format("over {} units", kMaxUnits));
+      unit_ = own_.size();
+      own_.emplace_back();
+      lexer.skip_line();
+    } else if (is_one_of(word, {".target", ".file"})) {
       lexer.skip_line();
     } else if (lexer.accept(".address_size")) {
       lexer.expect("64");
     } else if (is_one_of(word, {".visible", ".extern", ".weak", ".common"})) {
-      lexer.take();
+      linkage = lexer.take();
     } else if (lexer.accept(".pragma")) {
       lexer.skip_past(";");
     } else if (lexer.accept(".section")) {
       lexer.take();
       lexer.block();
     } else if (lexer.accept(".entry") || lexer.accept(".func")) {
-      read_function(lexer, word == ".entry");
+      read_function(lexer, word == ".entry", symbols);
     } else if (space && *space < Space::Param) {
       lexer.take();
-      const Declaration declaration = read_declaration(lexer);
-      // The name comes first, since an initializer may hold the variable's own address.
-      symbols_[declaration.name] = {*space, address_of(kFirstVariable + static_cast<u32>(variables_.size()), *space)};
-      symbols_[declaration.name] = add_variable(*space, declaration, lexer);
-      lexer.expect(";");
+      read_variable(lexer, *space, symbols, before != ".extern");
     } else {
       lexer.refuse("a declaration");
     }
   }
 }
 
-void Module::read_function(Lexer& lexer, bool kernel) {
-  Function function{.name = {}, .kernel = kernel, .results = read_parameters(lexer)};
+void Module::read_variable(Lexer& lexer, Space space, Symbols& symbols, bool defines) {
+  const Declaration declaration = read_declaration(lexer);
+  if (defines || !symbols.contains(declaration.name)) {
+    // The name comes first, since an initializer may hold the variable's own address.
+    symbols[declaration.name] = {space, address_of(kFirstVariable + static_cast<u32>(variables_.size()), space)};
+    symbols[declaration.name] = add_variable(space, declaration, lexer);
+  }
+  lexer.expect(";");
+}
+
+void Module::read_function(Lexer& lexer, bool kernel, Symbols& symbols) {
+  Function function{.name = {}, .kernel = kernel, .results = read_parameters(lexer), .unit = unit_};
   function.name = lexer.name();
   function.parameters = read_parameters(lexer);
   // What stands before the body tunes the code, as `.maxntid` does.
@@ -112,7 +127,7 @@ void Module::read_function(Lexer& lexer, bool kernel) {
   }
   if (!lexer.accept(";")) function.body = lexer.block();
   const Symbol& symbol =
-      symbols_.try_emplace(function.name, Symbol{.address = kCodeBase + (kCodeStride * functions_.size())})
+      symbols.try_emplace(function.name, Symbol{.address = kCodeBase + (kCodeStride * functions_.size())})
           .first->second;
   Function* declared = function_at(symbol.address);
   if (declared == nullptr) {
@@ -166,8 +181,10 @@ Symbol Module::add_variable(Space space, const Declaration& declaration, Lexer& 
 }
 
 const Symbol* Module::find(std::string_view name) const {
-  const auto found = symbols_.find(name);
-  return found != symbols_.end() ? &found->second : nullptr;
+  for (const Symbols* symbols : {&own_[unit_], &linked_}) {
+    if (const auto found = symbols->find(name); found != symbols->end()) return &found->second;
+  }
+  return nullptr;
 }
 
 Function* Module::function_at(u64 address) {
@@ -177,7 +194,10 @@ Function* Module::function_at(u64 address) {
 
 const Code& Module::code_of(Function& function) {
   if (!function.body) throw Unsupported(fmt::format("a call of {}", function.name.substr(0, 60)));
-  if (!function.code) function.code = std::make_unique<const Code>(decode(*this, function));
+  if (!function.code) {
+    unit_ = function.unit;
+    function.code = std::make_unique<const Code>(decode(*this, function));
+  }
   return *function.code;
 }
 

@@ -10,6 +10,7 @@
 namespace warpsmith::ptx {
 
 inline constexpr size_t kMaxModuleBytes = size_t{64} << 20;
+inline constexpr size_t kMaxUnits = 16;
 /// Of all its variables together.
 inline constexpr size_t kMaxVariableBytes = size_t{128} << 20;
 
@@ -33,6 +34,7 @@ struct Function {
   std::vector<Declaration> parameters{};
   std::optional<std::string_view> body{};
   std::unique_ptr<const Code> code{};
+  size_t unit = 0;
 };
 
 struct Symbol {
@@ -42,7 +44,8 @@ struct Symbol {
 
 class Module {
  public:
-  /// The text must outlive the module. Throws Unsupported.
+  /// The text must outlive the module. Each `.version` in it starts a unit, and the units are linked.
+  /// Throws Unsupported.
   explicit Module(std::string_view text);
 
   [[nodiscard]] const Symbol* find(std::string_view name) const;
@@ -56,11 +59,16 @@ class Module {
   [[nodiscard]] const std::deque<Variable>& variables() const { return variables_; }
 
  private:
-  void read_function(Lexer& lexer, bool kernel);
+  using Symbols = std::unordered_map<std::string_view, Symbol>;
+
+  void read_function(Lexer& lexer, bool kernel, Symbols& symbols);
+  void read_variable(Lexer& lexer, Space space, Symbols& symbols, bool defines);
   std::string read_initializer(Lexer& lexer, const Declaration& declaration) const;
   u64 read_address(Lexer& lexer) const;
 
-  std::unordered_map<std::string_view, Symbol> symbols_;
+  Symbols linked_;
+  std::deque<Symbols> own_{1};  ///< By unit.
+  size_t unit_ = 0;             ///< The one that is being read or decoded.
   std::vector<Function> functions_;
   std::deque<Variable> variables_;
   size_t variable_bytes_ = 0;

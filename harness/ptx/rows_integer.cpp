@@ -131,6 +131,16 @@ void add_video(Table& table, const std::string& stem, Meaning /*stateless*/) {
   });
 }
 
+/// Each element becomes 1 or 0.
+template <u32 Width, class Test>
+void add_video_comparison(Table& table, const std::string& relation, Test /*stateless*/) {
+  each_type<Int<u32, i32>>([&]<class T>(const std::string& type) {
+    row(table, "vset" + std::to_string(32 / Width) + type + type + relation, [](u32 a, u32 b, u32 /*merged*/) {
+      return each_element<T, Width>(a, b, [](i32 x, i32 y) { return Test{}(x, y) ? 1 : 0; });
+    });
+  });
+}
+
 /// The sum of the products of a's elements with b's bytes from `First` on.
 template <u32 Width, u32 First>
 void add_dot_products(Table& table, const std::string& name) {
@@ -231,6 +241,17 @@ void add_packed(Table& t) {
   video("vabsdiff", [](i32 a, i32 b) { return std::abs(a - b); });
   video("vmin", least);
   video("vmax", most);
+  video("vavrg", [](i32 a, i32 b) { return (a + b + (a + b >= 0 ? 1 : 0)) >> 1; });
+  auto compare = [&](const char* relation, auto test) {
+    add_video_comparison<16>(t, relation, test);
+    add_video_comparison<8>(t, relation, test);
+  };
+  compare(".eq", std::equal_to{});
+  compare(".ne", std::not_equal_to{});
+  compare(".lt", std::less{});
+  compare(".le", std::less_equal{});
+  compare(".gt", std::greater{});
+  compare(".ge", std::greater_equal{});
   add_dot_products<8, 0>(t, "dp4a");
   add_dot_products<16, 0>(t, "dp2a.lo");
   add_dot_products<16, 2>(t, "dp2a.hi");

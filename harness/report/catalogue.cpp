@@ -7,6 +7,7 @@
 
 #include "harness/bugs/bug_files.hpp"
 #include "harness/bugs/spelling.hpp"
+#include "harness/compilers/registry.hpp"
 #include "harness/report/markup.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
@@ -73,22 +74,27 @@ std::string catalogue_page(const fs::path& folder) {
       "shows it. "
       "`warpsmith catalogue table` makes this page from the folders and `notes.toml`; `warpsmith catalogue replay` "
       "tries them on a toolkit.\n\n"
-      "A version that is in neither column was not tried, or fails in another way. An empty last column means that no "
+      "Versions are NVRTC's, unless a row names another compiler. A version that is in neither column was not tried, "
+      "or fails in another way. An empty last column means that no "
       "public report was matched, not that there is none.\n\n"
-      "| bug | kind | stage | fails with NVRTC | right with | workaround | public report |\n"
+      "| bug | kind | stage | fails with | right with | workaround | public report |\n"
       "|---|---|---|---|---|---|---|\n";
   std::string sweep;
   for (const auto& [bug, path] : entries) {
     const Sample& sample = bug.report;
     const std::string_view kind = name_of(sample.failure.kind);
     const std::string title = link(notes[bug.id]["title"].value_or(title_of(bug)), (path / "report.md").string());
+    const Setup& setup = sample.setup;
+    const std::string compiler =
+        setup.compiler == kDefaultCompiler ? "" : find_compiler(setup.compiler).label(setup.compiler_version, "");
     const std::string address = notes[bug.id]["public"].value_or(std::string());
-    page += fmt::format(
-        "| {} | {} | {} | {} | {} | {} | {} |\n", title, kind, table_text(stage_of(sample)),
-        table_text(sample.blame.toolkits.empty() ? sample.setup.toolkit : names_with(sample.blame.toolkits, &sample)),
-        table_text(names_with(sample.blame.toolkits, nullptr)),
-        table_text(sample.blame.workarounds.empty() ? "none found" : sample.blame.workarounds[0]),
-        address.empty() ? "" : link("matches", address));
+    page +=
+        fmt::format("| {} | {} | {} | {} | {} | {} | {} |\n", title, kind, table_text(stage_of(sample)),
+                    table_text(compiler + (sample.blame.toolkits.empty() ? sample.setup.toolkit
+                                                                         : names_with(sample.blame.toolkits, &sample))),
+                    table_text(names_with(sample.blame.toolkits, nullptr)),
+                    table_text(sample.blame.workarounds.empty() ? "none found" : sample.blame.workarounds[0]),
+                    address.empty() ? "" : link("matches", address));
     if (sample.blame.architectures.empty()) continue;
     sweep += fmt::format("| {} | {} | {} | {} |\n", title, table_text(sample.setup.toolkit),
                          table_text(names_with(sample.blame.architectures, &sample)),
@@ -97,7 +103,7 @@ std::string catalogue_page(const fs::path& folder) {
   if (!sweep.empty())
     page +=
         "\n## By architecture\n\nBugs that were found without running a kernel on a GPU are tried for every "
-        "architecture that their NVRTC has.\n\n| bug | NVRTC | fails for | right for |\n|---|---|---|---|\n" +
+        "architecture that their toolkit has.\n\n| bug | toolkit | fails for | right for |\n|---|---|---|---|\n" +
         sweep;
   return page;
 }

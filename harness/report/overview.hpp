@@ -45,6 +45,9 @@ struct MetBug {
 struct Overview {
   std::string name;  ///< Of the folder, without its path.
   std::string toolkit;
+  std::string compiler = kDefaultCompiler;
+  std::vector<std::string> flags;
+  std::string label;  ///< The compiler with its versions and flags.
   std::string target;
   std::string arch;
   std::string device;  ///< Empty without a GPU.

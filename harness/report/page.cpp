@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "harness/lab/lab_options.hpp"
 #include "harness/report/page_bug.hpp"
 #include "harness/report/page_style.hpp"
 #include "harness/report/plot.hpp"
@@ -43,8 +44,9 @@ Html caveats(const Overview& o) {
   if (!o.target.empty() && !can.runs_kernels)
     notice("No kernel was run. Only the compiler's crashes, hangs and refusals can show.");
   if (can.runs_kernels && !can.sees_front_end)
-    notice("Kernels ran only as host code. Wrong code from NVRTC cannot show.");
+    notice("Kernels ran only as host code. Wrong code from the CUDA compiler cannot show.");
   if (can.stops_at_ptx()) notice("The PTX was emulated on the CPU. Wrong code from ptxas cannot show.");
+  if (const std::string note = floats_note(o.flags); !note.empty()) notice("Note: " + note + ".");
   if (o.totals.waiting != 0)
     notice(fmt::format("Triage is not finished for {}, so more bugs may come.", counted(o.totals.waiting, "failure")));
   return out;
@@ -70,7 +72,7 @@ Html setting(const Overview& o) {
   auto item = [&](std::string_view before, const std::string& value, std::string_view after = "") {
     if (!value.empty()) out += html("<span>{}{}{}</span> ", before, scrub(value), after);
   };
-  item("NVRTC ", o.toolkit);
+  item("", o.label);
   item("", o.arch);
   item("", o.device);
   item("", o.target, " target");

@@ -53,6 +53,8 @@ Html facts(const MetBug& met) {
   };
   fact("Kind", std::string(name_of(sample.failure.kind)));
   fact("Stage", stage_of(sample));
+  fact("Pass", sample.blame.pass);
+  fact("Architecture", sample.setup.arch.name());
   fact("Lowest level", sample.blame.lowest_level);
   fact("Seen", counted(met.bug.tally.count, "time"));
   fact("First after", format_duration(met.seconds));
@@ -131,9 +133,8 @@ Html versions(const Sample& sample) {
     rows += html(R"(<tr><th>{} {}</th><td class="{}">{}</td></tr>)", compiler, scrub(row.name), tone,
                  scrub(row.cell.text()));
   };
-  if (sample.blame.toolkits.empty())
-    add(compiler_of(sample).info().title, {sample.setup.toolkit, Cell::failing(sample.failure.kind)});
-  for (const Row& row : sample.blame.toolkits) add(compiler_of(sample).info().title, row);
+  if (sample.blame.toolkits.empty()) add(versioned(sample), {sample.setup.toolkit, Cell::failing(sample.failure.kind)});
+  for (const Row& row : sample.blame.toolkits) add(versioned(sample), row);
   for (const Row& row : sample.blame.nvcc) add("nvcc", row);
   return html("<h4>Versions <small>{} at {}</small></h4><table><tbody>{}</tbody></table>", sample.setup.arch.name(),
               scrub(sample.failure.level), rows);

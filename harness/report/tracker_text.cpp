@@ -52,6 +52,7 @@ void outcome(Markup& out, const Sample& sample) {
   out.heading("Expected and actual");
   std::string expected =
       is_compile_time(sample.failure.kind) ? "The kernel compiles." : "The kernel ends with no error.";
+  if (sample.failure.kind == Kind::LoadFailure) expected = "The driver loads the kernel.";
   if (sample.failure.kind == Kind::WrongOutput) expected = "The kernel writes what its source says.";
   out.table({"Expected", "Actual"}, std::array{TextRow{expected, scrub(symptom(sample))}});
   if (is_compile_time(sample.failure.kind) && !trim(sample.log).empty())
@@ -64,13 +65,29 @@ void outcome(Markup& out, const Sample& sample) {
 void versions(Markup& out, const Sample& sample) {
   const Setup& v = sample.setup;
   out.heading("Versions");
-  std::vector<TextRow> rows{{compiler_of(sample).info().title, v.toolkit},
+  std::vector<TextRow> rows{{compiler_of(sample).info().title, v.front_end_version()},
                             {"Architecture", v.arch.name()},
                             {"Options", shell_command(sample.options)}};
+  if (!v.compiler_version.empty()) rows.insert(rows.begin() + 1, {"CUDA", v.toolkit});
+  if (!v.ptxas.empty()) rows.insert(rows.begin() + 1, {"ptxas", v.ptxas});
   if (!v.gpu.empty()) rows.insert(rows.end(), {{"GPU", v.gpu}, {"Driver", v.driver}});
   rows.insert(rows.end(), {{"System", "Linux x86-64"},
                            {"Found by", fmt::format("warpsmith {}, {} target", v.warpsmith, v.target)}});
   out.table({"Part", "Version"}, rows);
+}
+
+void optimizer_steps(Markup& out, const Sample& sample) {
+  const Blame& b = sample.blame;
+  if (b.ir_command.empty() && b.pass.empty()) return;
+  out.heading("In " + compiler_of(sample).info().optimizer);
+  out.paragraph(
+      b.pass.empty()
+          ? "It shows with every optional pass left out."
+          : fmt::format("It begins with the pass {}. It shows with the first {} passes, and not with one less.",
+                        replace_all(b.pass, "`", "'"), b.pass_number));
+  if (b.ir_command.empty()) return;
+  out.paragraph(fmt::format("`{}` is the kernel's IR. This takes it to PTX:", kIrFile));
+  out.code(b.ir_command, "sh");
 }
 
 void extent(Markup& out, const Sample& sample) {
@@ -87,9 +104,9 @@ void extent(Markup& out, const Sample& sample) {
   if (!b.ptx.empty()) out.paragraph(replace_all(b.ptx, "`", "'"));
   std::vector<TextRow> levels;
   levels.reserve(b.levels.size());
-  for (const Row& row : b.levels) levels.push_back({shell_command(compiler.level(row.name).flags()), row.cell.text()});
+  for (const Row& row : b.levels) levels.push_back({text_of(compiler.level(row.name)), row.cell.text()});
   out.table({"Options", "Result"}, condensed(levels));
-  out.table({compiler.info().title, "Result"}, as_text(b.toolkits));
+  out.table({versioned(sample), "Result"}, as_text(b.toolkits));
   out.table({"nvcc", "Result"}, as_text(b.nvcc));
   out.table({"Architecture", "Result"}, condensed(as_text(b.architectures)));
   out.heading("Workarounds");
@@ -110,9 +127,10 @@ std::string symptom(const Sample& sample) {
 
 std::string report_title(const Bug& bug) {
   const Sample& sample = bug.report;
-  return scrub(fmt::format("{} {}, {}: {}",
-                           sample.blame.stage == Stage::BackEnd ? "ptxas" : compiler_of(sample).info().title,
-                           sample.setup.toolkit, sample.setup.arch.name(), title_of(bug)));
+  const bool in_ptxas = sample.blame.stage == Stage::BackEnd;
+  return scrub(fmt::format("{} {}, {}: {}", in_ptxas ? "ptxas" : compiler_of(sample).info().title,
+                           in_ptxas ? sample.setup.back_end_version() : sample.setup.front_end_version(),
+                           sample.setup.arch.name(), title_of(bug)));
 }
 
 std::string report_file(Tracker tracker) {
@@ -135,6 +153,7 @@ std::string report_text(const Bug& bug, Tracker tracker) {
   steps(out, sample);
   outcome(out, sample);
   versions(out, sample);
+  optimizer_steps(out, sample);
   extent(out, sample);
   if (!sample.evidence.empty()) {
     std::vector<TextRow> evidence;

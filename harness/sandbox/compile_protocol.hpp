@@ -1,4 +1,4 @@
-// The messages between warpsmith and a child that holds NVRTC.
+// The messages between warpsmith and a child that holds NVRTC, nvJitLink or the driver's compiler.
 #pragma once
 
 #include "harness/support/wire.hpp"
@@ -11,11 +11,20 @@ inline constexpr const char* kFaultMarker = "warpsmith-fault: ";
 struct CompileRequest {
   std::string source;
   std::vector<std::string> options;
-  static auto wire(auto& m) { return std::tie(m.source, m.options); }
+  bool link_time_ir = false;  ///< The reply has that in place of a cubin.
+  static auto wire(auto& m) { return std::tie(m.source, m.options, m.link_time_ir); }
+};
+
+struct LinkRequest {
+  std::vector<std::string> inputs;
+  std::vector<std::string> options;
+  bool link_time_ir = false;  ///< The inputs are that, and not cubins.
+  bool to_ptx = false;
+  static auto wire(auto& m) { return std::tie(m.inputs, m.options, m.link_time_ir, m.to_ptx); }
 };
 
 struct CompileReply {
-  enum class Result : std::uint8_t { Built, Refused, BadOption, OutOfMemory, NoBuiltins, InternalError };
+  enum class Result : std::uint8_t { Built, Refused, BadOption, OutOfMemory, NoBuiltins, InternalError, Unable };
   Result result = Result::Built;
   std::string log;
   std::string cubin;

@@ -22,7 +22,9 @@ struct Device {
   u32 arch = 0;
   std::string driver;
   bool exclusive = false;  ///< Only one process at a time may use it.
-  static auto wire(auto& m) { return std::tie(m.name, m.arch, m.driver, m.exclusive); }
+  u32 cuda = 0;            ///< The newest version that the driver knows, as in 1300.
+  u32 ordinal = 0;
+  static auto wire(auto& m) { return std::tie(m.name, m.arch, m.driver, m.exclusive, m.cuda, m.ordinal); }
 };
 
 struct KernelLaunch {
@@ -42,6 +44,7 @@ struct RunReply {
   enum class Result : u8 {
     Done,
     Unsupported,  ///< The emulator met something that it does not know. The process goes on.
+    NotLoaded,    ///< The driver refuses the code. The process goes on.
     Skipped,      ///< The launch was turned down, as for needing too many registers. The process goes on.
     // After each of these the process ends.
     IllegalInstruction,

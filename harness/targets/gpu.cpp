@@ -135,6 +135,10 @@ std::vector<Outcome> GpuTarget::execute_on(Card& card, const Execution& executio
     return inconclusive("the executor " + exit.describe(), exit.errors);
   };
   std::vector<Outcome> outcomes = run_launches(execution, execution.code.cubin, process, lost);
+  for (Outcome& outcome : outcomes) {
+    if (outcome.failed_as(Kind::LoadFailure) && card.device.cuda < execution.code.cuda)
+      outcome = inconclusive("the driver is older than the compiler, and does not load its code: " + outcome.detail);
+  }
   if (std::ranges::any_of(outcomes, [](const Outcome& o) { return !o.stopped_by(Obstacle::Machine); })) {
     card.failures_in_a_row = 0;
   } else if (++card.failures_in_a_row >= kFailuresInARow) {

@@ -16,6 +16,7 @@ Outcome outcome_of(const RunReply& reply) {
       return {
           .state = Outcome::State::Failed, .failure = Kind::DeviceFault, .detail = reply.message, .data_race = true};
     case Result::Hang: return failed(Kind::KernelHang, reply.message);
+    case Result::NotLoaded: return failed(Kind::LoadFailure, reply.message);
     case Result::Skipped: return {.detail = reply.message, .obstacle = Obstacle::NotLaunched};
     case Result::Unsupported: return {.detail = reply.message, .obstacle = Obstacle::Unsupported};
     default: return inconclusive(reply.message);

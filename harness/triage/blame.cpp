@@ -17,13 +17,14 @@ void fill_tables(const Lab& lab, const Sample& sample, const OtherToolkits& othe
     });
   };
   for (const Level& level : lab.compiler().levels()) {
-    if (lab.toolkit().has(level)) ask(b.levels, level.name, lab, level);
+    if (!lab.lacks(level)) ask(b.levels, level.name, lab, level);
   }
   const bool compiling = is_compile_time(sample.failure.kind);
   // The host target runs nothing that another toolkit made.
   if (compiling || lab.can().sees_front_end) {
     for (const Toolkit& toolkit : others.toolkits) ask(b.toolkits, toolkit.version, lab.with_toolkit(toolkit), own);
   }
+  // The sibling spells some flags in another way, and then says so in its row.
   if (others.sibling && (compiling || lab.can().sees_back_end))
     ask(b.nvcc, others.sibling->version, lab.with_toolkit(*others.sibling), own);
   for (int number : compiling || lab.can().stops_at_ptx() ? lab.toolkit().architectures : std::vector<int>{}) {

@@ -10,7 +10,6 @@
 namespace warpsmith {
 namespace {
 
-constexpr size_t kCasesInACompile = 8;
 constexpr unsigned kSureTries = 3;
 constexpr unsigned kFlakyTries = 10;
 
@@ -61,12 +60,13 @@ Trial quick_trial(const Failure& failure, Meter* meter) {
 }
 
 Cell try_cell(const Lab& lab, const Case& subject, const Level& level, const Trial& trial, unsigned tries) {
-  if (!lab.toolkit().has(level) || !lab.toolkit().builds_for(lab.arch()))
-    return Cell::not_tried("it lacks the level or the architecture");
+  if (const auto lack = lab.lacks(level)) return Cell::not_tried(scrub(*lack));
   if (const auto lack = lab.lacks(subject)) return Cell::not_tried(*lack);
   for (; tries > 0; --tries) {
     const Outcome outcome = lab.run(subject, level, trial);
     const Verdict verdict = judge(subject.expected, {&outcome, 1});
+    if (const auto note = lab.toolkit().borrows_for(subject.source); note && verdict.kind == Kind::CompilerReject)
+      return Cell::not_tried(*note);
     if (verdict.kind) return Cell::failing(*verdict.kind, goes_by_message(*verdict.kind) ? scrub(verdict.detail) : "");
     if (verdict.incomplete) return Cell::not_tried(scrub(outcome.reason()));
   }
@@ -79,7 +79,8 @@ std::vector<Answer> try_cases(const Lab& lab, std::span<const Case> cases, const
   // One kernel that stops the compiler takes its unit along, so those go one to a compile.
   const bool alone = search.alone || is_compile_time(failure.kind);
   const bool costly = first_only && !is_compile_time(failure.kind) && is_costly(failure.kind);
-  const size_t size = alone ? 1 : (costly || !lab.can().sees_front_end ? 2 * kCasesInACompile : kCasesInACompile);
+  const size_t few = lab.compiler().info().unit_size / 4;
+  const size_t size = alone ? 1 : (costly || !lab.can().sees_front_end ? 2 * few : few);
   Trial own = trial;
   own.run.stop_at_fault = costly;
   std::vector<Answer> answers(cases.size());
@@ -91,7 +92,9 @@ std::vector<Answer> try_cases(const Lab& lab, std::span<const Case> cases, const
                  for (unsigned attempt = 0; attempt < search.tries && !(first_only && found); ++attempt) {
                    const Outcomes outcomes = lab.run(part, {&lab.compiler().level(failure.level), 1}, own);
                    for (size_t i = 0; i < part.size(); ++i) {
-                     const Answer answer = answer_of(failure, *part[i], outcomes[i][0]);
+                     Answer answer = answer_of(failure, *part[i], outcomes[i][0]);
+                     // An edit may bring in an operation whose result cannot be foretold here.
+                     if (answer == Answer::Fails && lab.lacks(*part[i])) answer = Answer::Unknown;
                      answers[first + i] = std::max(answers[first + i], answer);
                      if (answer == Answer::Fails) found = true;
                    }
@@ -134,6 +137,12 @@ std::optional<Sample> confirm(const Lab& lab, const Case& subject, const Failure
   sample.mismatch = verdict.mismatch;
   sample.actual = failing->outputs;
   sample.log = failing->log;
+  if (level.route == Route::RawPtx) {
+    // No compiler makes this PTX by itself, so the reproducer starts from it.
+    Build front = lab.build(make_unit({&subject}), level,
+                            {.queue = Queue::Triage, .build = {.product = Product::Ptx}, .meter = meter});
+    if (front.ok()) sample.listings[kPtxFile] = std::move(front.code.ptx);
+  }
   sample.suspect_reference = !is_compile_time(failure.kind) && reference_stands_alone(lab, subject, *failing, meter);
   return sample;
 }

@@ -1,6 +1,7 @@
 #include "harness/triage/investigate.hpp"
 
 #include "harness/compilers/registry.hpp"
+#include "harness/triage/guilty_pass.hpp"
 #include "harness/triage/soundness.hpp"
 
 namespace warpsmith {
@@ -22,7 +23,7 @@ FileSet listings(const Lab& lab, const Sample& sample, Meter* meter) {
   Trial ptx_only = trial;
   ptx_only.build.product = Product::Ptx;
   FileSet files;
-  if (Build build = lab.build(unit, failing, ptx_only); build.ok()) files["kernel.ptx"] = std::move(build.code.ptx);
+  if (Build build = lab.build(unit, failing, ptx_only); build.ok()) files[kPtxFile] = std::move(build.code.ptx);
   const auto disassembler = find_cuda_tool("nvdisasm");
   if (!disassembler) return files;
   auto list = [&](const char* role, const Level& level) {
@@ -35,11 +36,14 @@ FileSet listings(const Lab& lab, const Sample& sample, Meter* meter) {
   return files;
 }
 
-Verification run_reproducer(Sandbox& sandbox, const Sample& sample, const Toolkit* toolkit) {
+Verification run_reproducer(Sandbox& sandbox, const Sample& sample, const Toolkit* toolkit,
+                            const std::optional<Ptxas>& ptxas) {
   const Compiler& compiler = compiler_of(sample);
   if (toolkit == nullptr)
-    return Verification::unverified(
-        fmt::format("{} {} is not installed here", compiler.info().title, sample.setup.toolkit));
+    return Verification::unverified(compiler.label(sample.setup.compiler_version, sample.setup.toolkit) +
+                                    " is not installed here");
+  if (!sample.setup.ptxas.empty() && !ptxas)
+    return Verification::unverified("ptxas " + sample.setup.ptxas + " is not installed here");
   if (!is_compile_time(sample.failure.kind) && !abilities_of(sample.setup.target).sees_front_end)
     return Verification::unverified("the reproducer is for a GPU, and the bug was found on the " + sample.setup.target +
                                     " target");
@@ -47,13 +51,17 @@ Verification run_reproducer(Sandbox& sandbox, const Sample& sample, const Toolki
   const Reproducer reproducer = compiler.reproducer(sample, "");
   for (const auto& [name, contents] : reproducer.files) write_scratch_file(scratch.path() / name, contents);
   std::vector<std::string> variables = compiler.reproducer_environment(sample, *toolkit);
+  variables.push_back("PTXAS=" + (ptxas ? ptxas->path : toolkit->parts.ptxas).string());
+  variables.push_back("NVJITLINK_LIBRARY=" + toolkit->parts.linker.string());
   if (!find_program("c++") && environment("CXX").empty() && fs::exists(build_prefix() / "bin/g++"))
     variables.push_back("CXX=" + (build_prefix() / "bin/g++").string());
   const Exit exit = sandbox.run({.arguments = tool({"./repro.sh"}, Reach::Gpu),
                                  .limits = {.seconds = 180, .memory = size_t{8} << 30},
                                  .scratch = scratch.path(),
                                  .environment = variables});
-  const std::string with = reproducer.tool + " " + toolkit->version;
+  const std::string with = reproducer.tool == compiler.info().title
+                               ? toolkit->label()
+                               : reproducer.tool + " " + (ptxas ? ptxas->version : toolkit->version);
   if (exit.ending == Ending::Exited && exit.code == 1)
     return {.state = Verification::State::Verified, .shown_with = with};
   if (exit.ok()) return Verification::unverified("repro.sh did not show the bug with " + with);
@@ -63,8 +71,8 @@ Verification run_reproducer(Sandbox& sandbox, const Sample& sample, const Toolki
 
 }  // namespace
 
-Verification verify(Sandbox& sandbox, const Sample& sample, const Toolkit* toolkit) {
-  Verification now = run_reproducer(sandbox, sample, toolkit);
+Verification verify(Sandbox& sandbox, const Sample& sample, const Toolkit* toolkit, const std::optional<Ptxas>& ptxas) {
+  Verification now = run_reproducer(sandbox, sample, toolkit, ptxas);
   if (now.shown_with.empty()) now.shown_with = sample.verification.shown_with;
   return now;
 }
@@ -73,13 +81,14 @@ void investigate(const Lab& lab, Sample& sample, const OtherToolkits& others, Me
   sample.blame = blame(lab, sample, others, meter);
   gather_evidence(lab, sample, meter);
   sample.listings = listings(lab, sample, meter);
+  find_guilty_pass(lab, sample, meter);
   if (sample.emulated()) {
     sample.verification.state = Verification::State::Unverified;
     sample.verification.why_not = "the bug was found in emulated PTX; `warpsmith export` tries it on a GPU";
     return;
   }
   const MeteredCore core(lab.cores(), Queue::Triage, meter);
-  sample.verification = verify(lab.sandbox(), sample, &lab.toolkit());
+  sample.verification = verify(lab.sandbox(), sample, &lab.toolkit(), lab.other_ptxas());
 }
 
 }  // namespace warpsmith

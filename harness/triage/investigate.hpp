@@ -10,6 +10,7 @@ void investigate(const Lab& lab, Sample& sample, const OtherToolkits& others, Me
 
 /// Runs repro.sh in an empty folder. The result remembers an earlier run that showed the bug.
 /// With no toolkit, it says that the sample's own is not installed.
-Verification verify(Sandbox& sandbox, const Sample& sample, const Toolkit* toolkit);
+Verification verify(Sandbox& sandbox, const Sample& sample, const Toolkit* toolkit,
+                    const std::optional<Ptxas>& ptxas = {});
 
 }  // namespace warpsmith

@@ -63,7 +63,7 @@ Triaged triage(const Lab& lab, const RawFailure& raw, std::span<const KnownBug> 
   const Failure& failure = raw.failure;
   const std::vector<Case> subject = parse_cases({&raw.unit.at(raw.focus), 1});
   // A crash is known by its message. Anything else must first show alone.
-  const bool by_message = goes_by_message(failure.kind);
+  const bool by_message = known_by_message(failure);
   if (const auto repeat = by_message ? recognize(lab, subject[0], failure, known, &meter) : std::nullopt)
     return Repeat{*repeat};
   const Trial trial = quick_trial(failure, &meter);

@@ -19,9 +19,8 @@ std::optional<size_t> recognize(const Lab& lab, const Case& subject, const Failu
   std::vector<Case> cases;
   for (size_t i = 0; i < bugs.size(); ++i) {
     const KnownBug& bug = bugs[i];
-    if (goes_by_message(failure.kind) && bug.failure.kind == failure.kind && bug.failure.detail == failure.detail)
-      return i;
-    if (goes_by_message(failure.kind) || !subject.program) continue;
+    if (known_by_message(failure) && bug.failure.kind == failure.kind && bug.failure.detail == failure.detail) return i;
+    if (known_by_message(failure) || !subject.program) continue;
     for (const std::string& trigger : bug.signature.triggers) {
       if (!shows_as(failure.kind, bug.failure.kind, trigger)) continue;
       if (auto variant = !is_common(trigger) ? hidden(*subject.program, trigger) : std::nullopt) {

@@ -1,5 +1,8 @@
 #include "harness/triage/replay.hpp"
 
+#include "harness/compilers/registry.hpp"
+#include "harness/support/errors.hpp"
+
 namespace warpsmith {
 namespace {
 
@@ -12,31 +15,65 @@ bool can_show(const Lab& lab, const Sample& sample) {
 /// A crash is at another place in each version.
 std::string_view without_address(std::string_view detail) { return detail.substr(0, detail.find("+0x")); }
 
-bool is_later_version(const Lab& lab, const Sample& sample) {
-  const std::string& first_bad = sample.blame.first_bad.empty() ? sample.setup.toolkit : sample.blame.first_bad;
-  return lab.arch() == sample.setup.arch && version_parts(lab.toolkit().version) > version_parts(first_bad);
+bool same_message(const Failure& now, const Failure& then) {
+  if (known_by_message(now) && known_by_message(then))
+    return without_address(now.detail) == without_address(then.detail);
+  return signal_in(now.detail) == signal_in(then.detail);
 }
 
-}  // namespace
+bool is_later_version(const Lab& lab, const Sample& sample) {
+  const Setup here = lab.setup();
+  const Setup& then = sample.setup;
+  if (here.arch != then.arch || here.compiler != then.compiler || here.flags != then.flags) return false;
+  const bool own_back_end = then.ptxas.empty() && !sample.blame.first_bad.empty();
+  return version_parts(here.back_end_version()) >
+             version_parts(own_back_end ? sample.blame.first_bad : then.back_end_version()) ||
+         version_parts(here.compiler_version) > version_parts(then.compiler_version);
+}
 
-Replay replay(const Lab& lab, const Sample& sample, const Trial& trial) {
+Replay replay_here(const Lab& lab, const Sample& sample, const Trial& trial) {
   using enum Replay::Result;
   const Kind kind = sample.failure.kind;
   const Level* level = lab.compiler().find_level(sample.failure.level);
   if (!can_show(lab, sample)) return {NotTried, fmt::format("it needs the {} target", sample.setup.target)};
-  if (level == nullptr || !lab.toolkit().has(*level))
-    return {NotTried, "this toolkit has no level " + sample.failure.level};
+  if (const auto lack = level == nullptr ? "it is another compiler's" : lab.lacks(*level))
+    return {NotTried, fmt::format("this toolkit has no level {}: {}", sample.failure.level, *lack)};
   if (const auto lack = lab.lacks(sample.subject)) return {NotTried, *lack};
   for (unsigned tries = sample.tries_needed(); tries > 0; --tries) {
     const Outcome outcome = lab.run(sample.subject, *level, trial);
     const Verdict verdict = judge(sample.subject.expected, {&outcome, 1});
-    const bool same_words =
-        !goes_by_message(kind) || without_address(verdict.detail) == without_address(sample.failure.detail);
+    const bool same_words = !goes_by_message(kind) || same_message({kind, level->name, verdict.detail}, sample.failure);
     if (verdict.kind == kind && same_words) return {Remains, verdict.detail};
     if (verdict.kind) return {FailsOtherwise, fmt::format("{} {}", name_of(*verdict.kind), verdict.detail)};
     if (verdict.incomplete) return {NotTried, outcome.reason()};
   }
   return {is_later_version(lab, sample) ? Fixed : Absent};
+}
+
+}  // namespace
+
+Replay replay(const Lab& lab, const Sample& sample, const Trial& trial, bool own_arch_too) {
+  using enum Replay::Result;
+  Replay here = replay_here(lab, sample, trial);
+  if (!own_arch_too || sample.setup.arch == lab.arch() || (here.result != Absent && here.result != NotTried))
+    return here;
+  const bool runs_here = lab.can().sees_back_end && sample.setup.arch.runs_on(lab.target().devices()[0].arch);
+  const Replay there = replay_here(
+      runs_here || !lab.can().sees_back_end ? lab.with_arch(sample.setup.arch) : lab.elsewhere(sample.setup.arch),
+      sample, trial);
+  return there.result == NotTried ? here : there;
+}
+
+Replay replay_as_found(const Lab& lab, const LabOptions& given, const Sample& sample) {
+  Lab own = given.flags.empty() ? lab.with_flags(sample.setup.flags) : lab;
+  try {
+    if (given.compiler.empty() && sample.setup.compiler != lab.compiler().info().name)
+      own = own.with_toolkit(compiler_of(sample).choose(lab.sandbox(), is_version(given.toolkit) ? given.toolkit : ""));
+  } catch (const MachineError& error) {
+    return {Replay::Result::NotTried, error.what()};
+  }
+  return replay(own, sample, {.queue = Queue::Triage, .run = {.enabled = !is_compile_time(sample.failure.kind)}},
+                given.arch.empty());
 }
 
 }  // namespace warpsmith

@@ -2,6 +2,7 @@
 
 #include "generator/triggers/constructs.hpp"
 #include "generator/triggers/rarity.hpp"
+#include "harness/compilers/registry.hpp"
 
 namespace warpsmith {
 namespace {
@@ -45,6 +46,17 @@ bool same_loop_pass(const Signature& a, const Signature& b) {
   return !comparable(a, b).empty() && comparable(a, b) == comparable(b, a);
 }
 
+bool lies_in_back_end(const Bug& bug) {
+  const Stage stage = bug.report.blame.stage;
+  return bug.report.blame.done() ? stage == Stage::BackEnd || stage == Stage::Driver : !bug.signature.fails_unoptimized;
+}
+
+/// Two front ends have only the back end in common.
+bool share_code(const Bug& a, const Bug& b) {
+  return compiler_of(a.report).info().optimizer == compiler_of(b.report).info().optimizer ||
+         (lies_in_back_end(a) && lies_in_back_end(b));
+}
+
 }  // namespace
 
 // Hiding a loop's counter cures a bug of a loop pass. Almost any edit can hide such a bug, so ignore which operations
@@ -69,6 +81,9 @@ bool same_bug(const Bug& a, const Bug& b) {
   const Signature& y = b.signature;
   const Sample& one = a.report;
   const Sample& other = b.report;
+  if (one.failure.kind == other.failure.kind && known_by_message(one.failure) && known_by_message(other.failure))
+    return one.failure.detail == other.failure.detail;
+  if (!share_code(a, b)) return false;
   if (one.failure.kind != other.failure.kind) {
     return x.fails_unoptimized == y.fails_unoptimized &&
            std::ranges::any_of(x.triggers, [&](const std::string& trigger) {
@@ -76,7 +91,8 @@ bool same_bug(const Bug& a, const Bug& b) {
                     std::ranges::count(y.triggers, trigger) != 0;
            });
   }
-  if (goes_by_message(one.failure.kind)) return one.failure.detail == other.failure.detail;
+  if (goes_by_message(one.failure.kind) && signal_in(one.failure.detail) != signal_in(other.failure.detail))
+    return false;
   if (x.triggers.empty() || y.triggers.empty()) {
     return one.needs_unit == other.needs_unit && one.failure.level == other.failure.level && x.traits == y.traits &&
            (one.subject.program || one.needs_unit || one.subject.source == other.subject.source);

@@ -29,6 +29,20 @@ Opinion opinion_of(const char* tool, const Case& subject, const Outcome& outcome
                       subject.launches[wrong->launch].arguments[wrong->argument].name, wrong->actual, wrong->expected)};
 }
 
+/// Whether warpsmith's own inlining has changed what the PTX means, or whether ptxas takes it at all.
+Opinion on_inlining(const Lab& lab, const Case& subject, const Level& raw, Meter* meter) {
+  const Trial trial{.queue = Queue::Triage, .meter = meter};
+  Level level = lab.compiler().with_plain_back_end(raw);
+  const Cell after = cell_of(subject.expected, lab.emulated().run(subject, level, trial));
+  Opinion opinion{Sanitizer, "the inlined PTX, emulated", Says::Clean};
+  if (after.state != Cell::State::Fails)
+    return after.ok() ? opinion : Opinion{Sanitizer, opinion.tool, Says::CannotTell, after.detail};
+  level.route = Route::Direct;
+  if (!cell_of(subject.expected, lab.emulated().run(subject, level, trial)).ok())
+    return {Sanitizer, opinion.tool, Says::Clean, "it also fails without inlining"};
+  return {Sanitizer, opinion.tool, Says::Faulty, "it is right without inlining, and with it gives " + after.text()};
+}
+
 }  // namespace
 
 std::vector<std::vector<Opinion>> ask_host(const Lab& lab, std::span<const Case* const> cases, bool races,
@@ -101,6 +115,12 @@ std::optional<Opinion> gather_evidence(const Lab& lab, Sample& sample, Meter* me
       is_ok(sample.blame.levels, lab.compiler().witness().name) || sample.blame.levels.empty();
   if (!is_compile_time(sample.failure.kind) && witness_is_sound)
     std::ranges::copy(ask_compute_sanitizer(lab, cases, meter), std::back_inserter(opinions));
+  const Level& level = lab.compiler().level(sample.failure.level);
+  if (level.route == Route::RawPtx && !subject.launches.empty()) {
+    opinions.push_back(on_inlining(lab, subject, level, meter));
+    sample.suspect_reference =
+        sample.suspect_reference || (opinions.back().objects() && sample.failure.kind == Kind::CompilerReject);
+  }
 
   sample.evidence = opinions;
   const auto objection = std::ranges::find_if(opinions, &Opinion::objects);

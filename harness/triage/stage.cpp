@@ -20,20 +20,31 @@ class StageFinder {
         trial_(quick_trial(sample.failure, meter)) {}
 
   Guess run() {
-    if (is_compile_time(sample_.failure.kind)) {
-      Trial trial = trial_;
-      trial.build.product = Product::Ptx;
-      return {lab_.build(make_unit({&sample_.subject}), level_, trial).ok() ? Stage::BackEnd
-                                                                            : Stage::FrontEndOrOptimizer};
-    }
+    if (is_compile_time(sample_.failure.kind)) return {failing_step()};
     if (!lab_.can().sees_front_end) return {Stage::HostCompiler};
     const std::optional<Guess> settled = by_ptx();
     if (!lab_.can().sees_back_end)
       return settled && settled->stage != Stage::BackEnd ? *settled : Guess{Stage::FrontEndOrOptimizer};
-    return settled ? *settled : by_levels();
+    Guess guess = settled ? *settled : by_levels();
+    if (guess.stage == Stage::BackEnd && level_.route == Route::Driver) guess.stage = Stage::Driver;
+    return guess;
   }
 
  private:
+  [[nodiscard]] Stage failing_step() const {
+    const Unit unit = make_unit({&sample_.subject});
+    if (level_.links() || level_.route == Route::Driver) {
+      const Stage stage = lab_.build(unit, level_, trial_).stage;
+      if (stage == Stage::Linker || stage == Stage::Driver) return stage;
+    }
+    Level device_only = level_;
+    device_only.route = Route::Direct;
+    if (level_.route == Route::HostPass && lab_.build(unit, device_only, trial_).ok()) return Stage::HostPass;
+    Trial trial = trial_;
+    trial.build.product = Product::Ptx;
+    return lab_.build(unit, level_, trial).ok() ? Stage::BackEnd : Stage::FrontEndOrOptimizer;
+  }
+
   [[nodiscard]] Outcome emulate(const Level& level) const {
     // A hang that is only seen here is not confirmed by anything else, so it gets the full limit.
     Trial trial = trial_;
@@ -65,7 +76,7 @@ class StageFinder {
     // At this level the optimizer only translates what the front end gives it.
     const Level& unoptimized = lab_.compiler().unoptimized();
     const std::string flags = shell_command(unoptimized.front_end);
-    const bool is_own = level_.front_end == unoptimized.front_end;
+    const bool is_own = level_.front_end == unoptimized.front_end && level_.shares_ptx();
     const Outcome plain = is_own ? own : emulate(unoptimized);
     if (cell_of(subject.expected, plain).ok()) {
       blame_.ptx += fmt::format(" That of {} computes the expected output.", flags);

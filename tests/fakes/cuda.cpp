@@ -15,6 +15,10 @@ struct CUmod_st {
   std::string cubin;
 };
 
+struct CUlinkState_st {
+  std::string ptx;
+};
+
 struct CUfunc_st {
   std::string source;
   CUmodule module;
@@ -83,7 +87,8 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
 }
 
 CUresult cuDriverGetVersion(int* version) {
-  *version = 13000;
+  const char* other = std::getenv("FAKE_DRIVER_VERSION");
+  *version = other != nullptr ? std::stoi(other) : 13000;
   return CUDA_SUCCESS;
 }
 
@@ -99,8 +104,31 @@ CUresult cuModuleLoadData(CUmodule* module, const void* image) {
   // FAKE_DRIVER_LATER makes a GPU that is too new for the cubins. PTX starts with a comment.
   if (std::getenv("FAKE_DRIVER_LATER") != nullptr && *static_cast<const char*>(image) != '/')
     return CUDA_ERROR_NO_BINARY_FOR_GPU;
+  const std::string_view text = static_cast<const char*>(image);
+  if (text.starts_with("optimized") && text.find("RUN_UNLOADABLE") != std::string::npos)
+    return CUDA_ERROR_INVALID_IMAGE;
   *module = new CUmod_st{static_cast<const char*>(image)};
   return sticky;
+}
+
+// The fake's JIT gives back the PTX. FAKE_DRIVER_JIT="word" makes it crash on PTX with that word.
+CUresult cuLinkCreate(unsigned /*count*/, CUjit_option* /*options*/, void** /*values*/, CUlinkState* state) {
+  *state = new CUlinkState_st;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuLinkAddData(CUlinkState state, CUjitInputType /*type*/, void* data, size_t size, const char* /*name*/,
+                       unsigned /*count*/, CUjit_option* /*options*/, void** /*values*/) {
+  state->ptx.assign(static_cast<const char*>(data), size);
+  const char* fatal = std::getenv("FAKE_DRIVER_JIT");
+  if (fatal != nullptr && state->ptx.find(fatal) != std::string::npos) std::raise(SIGSEGV);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuLinkComplete(CUlinkState state, void** cubin, size_t* size) {
+  *cubin = state->ptx.data();
+  *size = state->ptx.size();
+  return CUDA_SUCCESS;
 }
 
 CUresult cuModuleUnload(CUmodule module) {

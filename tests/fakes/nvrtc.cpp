@@ -1,6 +1,7 @@
 // A fake NVRTC. Words in the source make it fail in each way that a compiler can, unless it is told not to
 // optimize. FAKE_NVRTC_PLAN="WORD=text" makes `text` count as WORD. Its "cubin" is the options and the source.
-// Its version is the name of its folder, if that is one; only version 13 has the bugs.
+// Its version is the name of its folder, if that is one; only version 13 has the bugs, and only for sm_90 or
+// FAKE_NVRTC_ARCH.
 // With FAKE_NVRTC_REAL=library, its PTX is that library's. FAKE_NVRTC_PLANT="old=new" then changes the PTX of all
 // levels but -G, and FAKE_NVRTC_PLANT_ALWAYS that of all.
 // With FAKE_NVRTC_FEATURES, each kernel's PTX has an instruction for each call in its source. Each feeds the next,
@@ -165,7 +166,9 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int count, const char* con
     program->log = "kernel.cu(3): error: identifier \"undeclared\" is undefined";
     return NVRTC_ERROR_COMPILATION;
   }
-  const bool optimizes = !has(all, "-O0") && !has(all, "-G ") && has(all, "sm_90") && version().starts_with("13.");
+  const char* faulty_arch = std::getenv("FAKE_NVRTC_ARCH");
+  const bool optimizes = !has(all, "-O0") && !has(all, "-G ") &&
+                         has(all, faulty_arch != nullptr ? faulty_arch : "sm_90") && version().starts_with("13.");
   program->cubin = (optimizes ? "optimized\n" : "plain\n") + program->source;
   program->ptx =
       "// Cuda compilation tools, release 0.0, V" + version() + "\n.visible .entry k(.param .u64 a, .param .u64 b)\n";

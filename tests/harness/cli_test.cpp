@@ -83,7 +83,9 @@ TEST(Toolkits, AreFoundInCondaAndPipAndCanBeAdded) {
   const ScopedVariable cache("WARPSMITH_CACHE", folder.path() / "cache");
   const ScopedVariable venv("VIRTUAL_ENV", folder.path() / "venv");
   const ScopedVariable conda("CONDA_PREFIX", folder.path() / "conda");
-  EXPECT_EQ(warpsmith({"toolkits", "add", "13.0"}).status, 0);
+  const Ran added = warpsmith({"toolkits", "add", "13.0"});
+  EXPECT_EQ(added.status, 0);
+  EXPECT_THAT(added.err, HasSubstr("has no headers, no CCCL, no nvcc, no ptxas, no nvJitLink"));
   expect_error({"toolkits", "add", "99.0"}, 3, "could not install");
   const std::string list = warpsmith({"toolkits", "list"}).out;
   for (const char* line : {"10.1.1     pip", "10.2.1     conda", "13.0.1     added", "13.0.88"})

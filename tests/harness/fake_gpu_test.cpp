@@ -67,6 +67,7 @@ const std::array kPlanted{
     Planted{"FAKE_EXIT", Kind::CompilerCrash, "exited with status"},
     Planted{"FAKE_REJECT", Kind::CompilerReject, "ptxas error : Bad operand '_'"},
     Planted{"FAKE_SPIN", Kind::CompilerHang, "does not end"},
+    Planted{"RUN_UNLOADABLE", Kind::LoadFailure, "200"},
     Planted{"RUN_ILLEGAL", Kind::IllegalInstruction, "715"},
     Planted{"RUN_FAULT", Kind::DeviceFault, "700"},
     Planted{"RUN_HANG", Kind::KernelHang, "does not end"},

@@ -49,6 +49,8 @@ TEST(PtxEmulator, IntegerInstructionsAtTheirEdges) {
       {"mad.hi.sat.s32 r, 0x40000000, 8, 0x7fffffff;", 0x7fffffff},
       {"min.relu.s16x2 r, 0xffff0005, 0x00010007;", 5},
       {"vsub4.s32.s32.s32.sat r, 0x7f800102, 0xff010201, 0;", 0x7f80ff01},
+      {"vavrg2.s32.s32.s32 r, 0xffff0001, 0xfffe0002, 0;", 0xfffe0002},
+      {"vset4.s32.s32.lt r, 0x80017f00, 0x7f018000, 0;", 0x01000000},
       {"cvt.s8.u32 r, 0x180;", 0xffffff80},
       {"mov.b32 {h, g}, 0x12345678; mov.b32 r, {g, h};", 0x56781234},
       {"setp.eq.u32 q, t, 1; setp.lt.and.s32 q|p, 1, -1, !q; selp.u32 r, 7, 9, p;", 7},
@@ -56,6 +58,22 @@ TEST(PtxEmulator, IntegerInstructionsAtTheirEdges) {
       {"sub.cc.u32 s, 5, 3; addc.u32 r, 0, 0;", 1},
       {"sub.cc.u32 s, 3, 5; subc.u32 r, 0, 0;", 0xffffffff},
   });
+}
+
+TEST(PtxEmulator, UnitsShareOnlyTheirVisibleNames) {
+  const std::string units = R"(
+    .version 8.0
+    .visible .const .u32 common = 20;
+    .const .u32 own = 1;
+    .visible .func (.param .b32 result) get() { .reg .b32 v; ld.const.u32 v, [own]; st.param.b32 [result], v; ret; }
+    .version 8.0
+    .extern .const .u32 common;
+    .extern .func (.param .b32 result) get();
+    .const .u32 own = 300;)";
+  EXPECT_THAT(words("{ .param .b32 v; call (v), get, (); ld.param.b32 r, [v]; } ld.const.u32 s, [own]; add.u32 r, r, s;"
+                    "ld.const.u32 s, [common]; add.u32 r, r, s;",
+                    1, units),
+              ElementsAre(321));
 }
 
 TEST(PtxEmulator, FloatsRoundFlushAndSaturate) {

@@ -33,7 +33,7 @@ TEST(FindingFiles, RoundTrip) {
 
 TEST(FindingFiles, DamageIsNamed) {
   const TemporaryFolder folder;
-  for (const auto& [from, to, why] : {std::tuple{"\"format\": 1", "\"format\": 2", "use a newer one"},
+  for (const auto& [from, to, why] : {std::tuple{"\"format\": 1", "\"format\": 99", "use a newer one"},
                                       {"\"id\": \"", "\"id\": \"../", "is no name"},
                                       {"\"argument\": ", "\"argument\": 9", "do not belong together"},
                                       {"{", "[", "damaged"}}) {

@@ -1,0 +1,128 @@
+#include "harness/compilers/clang_command.hpp"
+
+#include <mutex>
+
+#include "harness/compilers/diagnosis.hpp"
+#include "harness/compilers/user_flags.hpp"
+#include "harness/support/text.hpp"
+
+namespace warpsmith {
+
+Levels clang_levels() {
+  using enum Level::Role;
+  // clang gives its own level to ptxas too.
+  auto effort = [](unsigned n, Level::Role role, unsigned turns) {
+    const std::string flag = fmt::format("-O{}", n);
+    return Level{.name = flag.substr(1),
+                 .role = role,
+                 .turns = turns,
+                 .front_end = {flag},
+                 .assembler = {flag},
+                 .optimizes = {n != 0, n != 0},
+                 .effort = n};
+  };
+  return {
+      effort(0, Witness, 0),
+      effort(1, Rotating, 5),
+      effort(2, Rotating, 2),
+      effort(3, Main, 0),
+      {.name = "low-registers",
+       .turns = 3,
+       .front_end = {"-O3"},
+       .assembler = {"-O3", "--maxrregcount=24"},
+       .remark = "ptxas --maxrregcount=24"},
+      {.name = "rdc",
+       .turns = 2,
+       .front_end = {"-O3", "-fgpu-rdc"},
+       .assembler = {"-O3"},
+       .route = Route::Separate,
+       .remark = "two units, linked by nvJitLink"},
+      {.name = "jit", .turns = 1, .front_end = {"-O3"}, .route = Route::Driver, .remark = "compiled by the driver"},
+      {.name = "raw-ptx",
+       .turns = 4,
+       .front_end = {"-O0"},
+       .assembler = {"-O3"},
+       .route = Route::RawPtx,
+       .remark = "inlined, then ptxas -O3",
+       .optimizes = {false, true}},
+  };
+}
+
+std::vector<std::string> clang_options(const BuildRequest& request) {
+  std::vector<std::string> all{"-x", "cuda", "--cuda-device-only", "--cuda-gpu-arch=" + request.arch.name(), "-w"};
+  std::ranges::copy(request.flags, std::back_inserter(all));
+  std::ranges::copy(request.level.front_end, std::back_inserter(all));
+  if (request.needs.no_contraction && !sets_contraction(request.flags)) all.emplace_back("-ffp-contract=off");
+  return all;
+}
+
+namespace {
+
+constexpr size_t kMostPrecompiled = 16;
+constexpr const char* kPrecompiled = "cuda.pch";
+
+/// Runs clang in the folder, on its kernel.cu.
+Exit run_in(const fs::path& folder, Sandbox& sandbox, const Toolkit& toolkit, const BuildRequest& request,
+            const std::vector<std::string>& more, bool one_stream = false) {
+  std::vector<std::string> argv = clang_options(request);
+  argv.insert(argv.begin(), {toolkit.path, "--driver-mode=g++", "--cuda-path=" + toolkit.parts.libdevice.string()});
+  if (!toolkit.parts.cccl.empty()) argv.insert(argv.end(), {"-idirafter", toolkit.parts.cccl});
+  argv.insert(argv.end(), {"-idirafter", folder, "-fno-crash-diagnostics", "-S", "kernel.cu"});
+  argv.insert(argv.end(), more.begin(), more.end());
+  if (one_stream) argv.insert(argv.begin(), {"sh", "-c", "exec \"$@\" 2>&1", "sh"});
+  write_scratch_file(folder / kCurandHeader, "");
+  return sandbox.run({.arguments = tool(argv),
+                      .limits = compile_limits(request.cpu_seconds),
+                      .scratch = folder,
+                      .environment = {"LLVM_DISABLE_SYMBOLIZATION=1"}});
+}
+
+/// The options that replace CUDA's headers by a precompiled form, which saves four fifths of clang's start. None if
+/// that cannot be made. The files last as long as the process.
+std::vector<std::string> precompiled_headers(Sandbox& sandbox, const Toolkit& toolkit, const BuildRequest& request,
+                                             double& cpu_seconds) {
+  struct Entry {
+    std::once_flag made;
+    TemporaryFolder folder;
+  };
+  static std::mutex mutex;
+  static std::map<std::string, Entry> entries;
+  const std::string key = fmt::format("{}\n{}\n{}", toolkit.path.string(), toolkit.parts.root.string(),
+                                      shell_command(clang_options(request)));
+  std::unique_lock lock(mutex);
+  if (entries.size() == kMostPrecompiled && !entries.contains(key)) return {};
+  Entry& entry = entries[key];
+  lock.unlock();
+  const fs::path& folder = entry.folder.path();
+  std::call_once(entry.made, [&] {
+    write_scratch_file(folder / "kernel.cu", "");
+    cpu_seconds += run_in(folder, sandbox, toolkit, request, {"-Xclang", "-emit-pch", "-o", kPrecompiled}).cpu_seconds;
+  });
+  // In a long night, something may clean up old temporary files.
+  for (const char* file : {kPrecompiled, "kernel.cu", kCurandHeader}) {
+    if (!fs::exists(folder / file)) return {};
+  }
+  return {"-nocudainc", "-Xclang", "-include-pch", "-Xclang", folder / kPrecompiled};
+}
+
+}  // namespace
+
+Build run_clang(Sandbox& sandbox, const Toolkit& toolkit, const BuildRequest& request,
+                const std::vector<std::string>& more, std::string* log) {
+  Build made;
+  std::vector<std::string> words =
+      request.minimal ? precompiled_headers(sandbox, toolkit, request, made.cpu_seconds) : std::vector<std::string>{};
+  words.insert(words.end(), {"-o", kPtxFile});
+  words.insert(words.end(), more.begin(), more.end());
+  const TemporaryFolder scratch;
+  write_scratch_file(scratch.path() / "kernel.cu", request.sources.at(0));
+  // Only the start and the end of a child's standard error are kept.
+  Exit exit = run_in(scratch.path(), sandbox, toolkit, request, words, log != nullptr);
+  made.outcome = diagnose_program(exit);
+  made.cpu_seconds += exit.cpu_seconds;
+  collect(made, scratch.path() / kPtxFile, made.code.ptx);
+  if (log != nullptr) *log = std::move(exit.output);
+  return made;
+}
+
+}  // namespace warpsmith

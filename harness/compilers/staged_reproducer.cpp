@@ -1,0 +1,147 @@
+#include "harness/compilers/staged_reproducer.hpp"
+
+#include "harness/compilers/pipeline.hpp"
+#include "harness/compilers/ptxas.hpp"
+#include "harness/compilers/reproducer_parts.hpp"
+#include "harness/compilers/staged_text.hpp"
+#include "harness/support/text.hpp"
+
+namespace warpsmith {
+namespace {
+
+using namespace reproducer;
+
+constexpr const char* kCubin = "kernel.cubin";
+
+class Steps {
+ public:
+  Steps(const Compiler& compiler, const Sample& sample, const FrontEndScript& front_end)
+      : sample_(sample),
+        front_end_(front_end),
+        request_{.needs = sample.subject.needs,
+                 .level = compiler.level(sample.failure.level),
+                 .arch = sample.setup.arch,
+                 .minimal = sample.subject.minimal,
+                 .flags = sample.setup.flags} {
+    const Route route = request_.level.route;
+    if (request_.level.links()) {
+      link();
+    } else if (route != Route::RawPtx) {
+      compile(input("kernel.cu", sample.subject.source), "kernel");
+    } else if (sample.listings.contains(kPtxFile)) {
+      assemble(input(kPtxFile, sample.listings.at(kPtxFile)), kCubin);
+    } else {
+      translate(Product::Ptx, input("kernel.cu", sample.subject.source), kPtxFile);
+    }
+  }
+
+  FileSet files;
+  std::vector<std::string> inputs;
+  std::string setup;
+  std::vector<std::string> in_script;
+  std::vector<std::string> in_report;
+
+ private:
+  std::string input(const std::string& name, const std::string& text) {
+    files[name] = text;
+    return inputs.emplace_back(name);
+  }
+
+  void add(std::string_view needs, const std::string& runs, const std::string& shown,
+           const std::vector<std::string>& arguments) {
+    if (!contains(setup, needs)) setup += needs;
+    in_script.push_back(runs + " " + shell_command(arguments));
+    in_report.push_back(shown + " " + shell_command(arguments));
+  }
+
+  void translate(Product product, const std::string& from, const std::string& to) {
+    BuildRequest request = request_;
+    request.product = product;
+    files.insert(front_end_.files.begin(), front_end_.files.end());
+    add(front_end_.setup, "front_end", front_end_.program, front_end_.arguments(request, from, to));
+  }
+
+  void assemble(const std::string& from, const std::string& to) {
+    const bool by_driver = request_.level.route == Route::Driver;
+    std::vector<std::string> words = by_driver ? tuning_options(request_) : ptxas_options(request_);
+    if (by_driver) {
+      files["jit.cpp"] = std::string(kToolStart).append(kJitTool);
+      words.insert(words.begin(), {from, to});
+      return add("helper jit -lcuda\n", "limited ./jit", "./jit", words);
+    }
+    words.insert(words.end(), {from, "-o", to});
+    add(kPtxasSetup, "limited \"$ptxas\"", "ptxas", words);
+  }
+
+  void compile(const std::string& source, const std::string& stem) {
+    if (front_end_.makes_cubins && sample_.setup.ptxas.empty() && request_.level.route != Route::Driver)
+      return translate(Product::Cubin, source, stem + ".cubin");
+    translate(Product::Ptx, source, stem + ".ptx");
+    assemble(stem + ".ptx", stem + ".cubin");
+  }
+
+  void link() {
+    const bool late = request_.level.route == Route::LinkTime;
+    std::vector<std::string> words = linker_options(request_);
+    words.insert(words.begin(), kCubin);
+    const std::vector<std::string> sources = linked_sources(make_unit({&sample_.subject}));
+    for (size_t i = 0; i < sources.size(); ++i) {
+      const std::string source = input(part_file(i), sources[i]);
+      const std::string stem = fs::path(source).stem();
+      words.push_back(stem + (late ? ".ltoir" : ".cubin"));
+      late ? translate(Product::LinkTimeIr, source, words.back()) : compile(source, stem);
+    }
+    files["link.cpp"] = std::string(kToolStart).append(kLinkerTool);
+    add(kLinkerSetup, "with_library \"$linker\" ./link", "./link", words);
+  }
+
+  const Sample& sample_;
+  const FrontEndScript& front_end_;
+  BuildRequest request_;
+};
+
+std::string run_tool(const Sample& sample, const std::string& title) {
+  const bool refused = sample.failure.kind == Kind::LoadFailure;
+  return fill(kRunTool,
+              {{"title", comment(title)},
+               {"includes", std::string(kIncludes)},
+               {"start", std::string(kToolStart)},
+               {"data", data(sample)},
+               {"driver", std::string(kDriverErrors)},
+               {"otherwise", std::string(sample.emulated() ? kLoadPtxInstead : "")},
+               {"kernel_name", sample.subject.kernel},
+               {"refused", refused ? fill(kLoadRefused, {{"error", fmt::format("{:?}", sample.failure.detail)}}) : ""},
+               {"run", run(sample, true)}});
+}
+
+}  // namespace
+
+Reproducer staged_reproducer(const Compiler& compiler, const Sample& sample, const std::string& title,
+                             const FrontEndScript& front_end) {
+  Steps steps(compiler, sample, front_end);
+  const bool runs = !is_compile_time(sample.failure.kind);
+  const std::string end =
+      fill(runs ? kStagedRuns : kStagedCompiles, {{"inputs", shell_command(steps.inputs)}, {"tries", tries(sample)}});
+  steps.files["repro.sh"] =
+      fill(kStagedScript, {{"start", std::string(kScriptStart)},
+                           {"seconds", sample.failure.kind == Kind::CompilerHang ? kHangSeconds : "120"},
+                           {"setup", steps.setup},
+                           {"steps", fmt::to_string(fmt::join(steps.in_script, " &&\n    "))},
+                           {"end", end}});
+  if (runs) {
+    steps.files["run.cpp"] = run_tool(sample, title);
+    steps.in_report.emplace_back("./run");
+  }
+  const bool from_ptx = steps.inputs[0] == kPtxFile;
+  const bool has_helpers =
+      std::ranges::any_of(steps.in_report, [](const std::string& line) { return line.starts_with("./"); });
+  return {.files = std::move(steps.files),
+          .tool = from_ptx ? "ptxas" : compiler.info().title,
+          .lead = fmt::format(
+              "{}`repro.sh` takes these steps{}:",
+              from_ptx ? "`kernel.ptx` is this source, hardly optimized and with its small functions inlined. " : "",
+              has_helpers ? ", and builds each `./name` from the attached `name.cpp`" : ""),
+          .command = fmt::to_string(fmt::join(steps.in_report, "\n"))};
+}
+
+}  // namespace warpsmith

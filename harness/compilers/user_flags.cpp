@@ -1,0 +1,108 @@
+#include "harness/compilers/user_flags.hpp"
+
+#include <algorithm>
+
+#include "harness/support/errors.hpp"
+#include "harness/support/text.hpp"
+
+namespace warpsmith {
+namespace {
+
+struct Flag {
+  std::string_view name;  ///< Without its dashes.
+  std::string_view value;
+};
+
+/// The value stands after `=`, or is the next word.
+Flag flag_at(std::span<const std::string> flags, size_t at) {
+  std::string_view text = flags[at];
+  const size_t dashes = std::min(text.find_first_not_of('-'), text.size());
+  if (dashes == 0) return {};
+  text.remove_prefix(dashes);
+  const size_t end = text.find_first_of("= ");
+  if (end != std::string_view::npos) return {text.substr(0, end), text.substr(end + 1)};
+  return {text, at + 1 < flags.size() ? std::string_view(flags[at + 1]) : ""};
+}
+
+bool is(const Flag& flag, std::initializer_list<std::string_view> names) {
+  return std::ranges::count(names, flag.name) != 0;
+}
+
+bool mentions(std::string_view text, std::initializer_list<std::string_view> words) {
+  return std::ranges::any_of(words, [&](std::string_view word) { return contains(text, word); });
+}
+
+std::string_view objection(const Flag& flag) {
+  if (is(flag,
+         {"arch", "gpu-architecture", "code", "gpu-code", "gencode", "generate-code", "cuda-gpu-arch", "offload-arch"}))
+    return "give the architecture with --arch";
+  if (is(flag, {"dc", "device-c", "dlto", "dlink-time-opt", "lto", "fgpu-rdc", "flto", "foffload-lto"}) ||
+      (is(flag, {"rdc", "relocatable-device-code"}) && flag.value != "false"))
+    return "the levels rdc and lto build so; choose them with --levels";
+  if (is(flag, {"o", "output-file", "c", "compile", "E", "S", "ptx", "cubin", "fatbin", "ltoir", "optix-ir",
+                "emit-llvm", "fsyntax-only"}))
+    return "warpsmith chooses what the compiler makes";
+  if (is(flag, {"restrict"})) return "threads of generated kernels share their buffers, so it would be a false promise";
+  if (is(flag, {"fpack-struct"})) return "it changes the layout of the kernels' arguments";
+  return "";
+}
+
+/// Whether it asks for what warpsmith's own floats need anyway.
+bool is_strict(const Flag& flag) {
+  return (is(flag, {"fmad", "ftz"}) && flag.value == "false") ||
+         (is(flag, {"prec-div", "prec-sqrt"}) && flag.value == "true") ||
+         (is(flag, {"ffp-contract"}) && flag.value == "off") || is(flag, {"fno-fast-math"});
+}
+
+}  // namespace
+
+void check_flags(std::span<const std::string> flags) {
+  for (size_t i = 0; i < flags.size(); ++i) {
+    if (flags[i].empty() || printable(flags[i], 4096) != flags[i])
+      throw UsageError(fmt::format("--flag {:?} is not one line of plain ASCII", flags[i].substr(0, 100)));
+    if (const std::string_view why = objection(flag_at(flags, i)); !why.empty())
+      throw UsageError(fmt::format("--flag {} cannot be used: {}", flags[i], why));
+  }
+}
+
+Floats floats_under(std::span<const std::string> flags) {
+  Floats floats = Floats::All;
+  for (size_t i = 0; i < flags.size(); ++i) {
+    const Flag flag = flag_at(flags, i);
+    if (is_strict(flag) || flags[i].starts_with("-I") || flags[i].starts_with("-W")) continue;
+    // Nothing is known of what these bring in.
+    if (flags[i].starts_with('@') || is(flag, {"optf", "options-file", "config", "Xcicc", "Ofast"}))
+      return Floats::None;
+    if (is(flag, {"use_fast_math", "fmad", "ftz", "prec-div", "prec-sqrt"}) || mentions(flags[i], {"fmad"})) {
+      floats = Floats::Doubles;
+    } else if (mentions(flags[i], {"math", "MATH", "fp-", "fma", "ftz", "prec", "denormal", "approx", "honor-",
+                                   "signed-zeros", "reciprocal", "nans", "infs"})) {
+      return Floats::None;
+    }
+  }
+  return floats;
+}
+
+bool sets_contraction(std::span<const std::string> flags) {
+  for (size_t i = 0; i < flags.size(); ++i) {
+    if (is(flag_at(flags, i), {"fmad", "use_fast_math", "ffp-contract", "ffast-math"})) return true;
+  }
+  return false;
+}
+
+std::vector<std::string> flags_for_ptxas(std::span<const std::string> flags) {
+  std::vector<std::string> options;
+  for (size_t i = 0; i < flags.size(); ++i) {
+    const Flag flag = flag_at(flags, i);
+    if (is(flag, {"Xptxas", "ptxas-options", "Xcuda-ptxas"})) {
+      std::ranges::copy(split(replace_all(std::string(flag.value), " ", ","), ','), std::back_inserter(options));
+      if (flags[i].ends_with(flag.name)) ++i;
+    }
+    if (is(flag, {"maxrregcount", "fmad"})) options.push_back(fmt::format("--{}={}", flag.name, flag.value));
+    if (is(flag, {"Ofc", "Ofast-compile"})) options.push_back(fmt::format("--Ofast-compile={}", flag.value));
+    if (is(flag, {"lineinfo", "generate-line-info"})) options.emplace_back("--generate-line-info");
+  }
+  return options;
+}
+
+}  // namespace warpsmith
