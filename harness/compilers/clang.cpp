@@ -30,6 +30,7 @@ class Clang : public Compiler {
                   .title = "clang",
                   .optimizer = "LLVM",
                   .least_time_share = 0.2,
+                  .rival = kDefaultCompiler,
                   .unit_size = 128,
                   .inexact = {"sqrtf"}},
                  clang_levels()),

@@ -58,7 +58,7 @@ std::vector<std::string> clang_options(const BuildRequest& request) {
 
 namespace {
 
-constexpr size_t kMostPrecompiled = 16;
+constexpr size_t kMostPrecompiled = 24;
 constexpr const char* kPrecompiled = "cuda.pch";
 
 /// Runs clang in the folder, on its kernel.cu.
@@ -79,8 +79,12 @@ Exit run_in(const fs::path& folder, Sandbox& sandbox, const Toolkit& toolkit, co
 
 /// The options that replace CUDA's headers by a precompiled form, which saves four fifths of clang's start. None if
 /// that cannot be made. The files last as long as the process.
-std::vector<std::string> precompiled_headers(Sandbox& sandbox, const Toolkit& toolkit, const BuildRequest& request,
+std::vector<std::string> precompiled_headers(Sandbox& sandbox, const Toolkit& toolkit, BuildRequest request,
                                              double& cpu_seconds) {
+  // The headers are the same with and without these.
+  request.needs = {};
+  std::vector<std::string>& own = request.level.front_end;
+  own.erase(std::ranges::find(own, "-mllvm"), own.end());
   struct Entry {
     std::once_flag made;
     TemporaryFolder folder;
@@ -110,8 +114,9 @@ std::vector<std::string> precompiled_headers(Sandbox& sandbox, const Toolkit& to
 Build run_clang(Sandbox& sandbox, const Toolkit& toolkit, const BuildRequest& request,
                 const std::vector<std::string>& more, std::string* log) {
   Build made;
-  std::vector<std::string> words =
-      request.minimal ? precompiled_headers(sandbox, toolkit, request, made.cpu_seconds) : std::vector<std::string>{};
+  std::vector<std::string> words = request.quick_start
+                                       ? precompiled_headers(sandbox, toolkit, request, made.cpu_seconds)
+                                       : std::vector<std::string>{};
   words.insert(words.end(), {"-o", kPtxFile});
   words.insert(words.end(), more.begin(), more.end());
   const TemporaryFolder scratch;
@@ -120,6 +125,12 @@ Build run_clang(Sandbox& sandbox, const Toolkit& toolkit, const BuildRequest& re
   Exit exit = run_in(scratch.path(), sandbox, toolkit, request, words, log != nullptr);
   made.outcome = diagnose_program(exit);
   made.cpu_seconds += exit.cpu_seconds;
+  if (request.quick_start && made.outcome.failed_as(Kind::CompilerReject)) {
+    // It may be the precompiled headers that clang refuses.
+    BuildRequest plain = request;
+    plain.quick_start = false;
+    return run_clang(sandbox, toolkit, plain, more, log);
+  }
   collect(made, scratch.path() / kPtxFile, made.code.ptx);
   if (log != nullptr) *log = std::move(exit.output);
   return made;

@@ -22,8 +22,9 @@ struct BuildRequest {
   unsigned cpu_seconds = 60;
   std::vector<std::string> flags{};  ///< The user's.
   std::optional<Ptxas> ptxas{};
-  bool keep_ptx = false;  ///< The PTX is wanted with the cubin, even where that takes a second build.
-  u32 device = 0;         ///< The GPU whose driver compiles.
+  bool keep_ptx = false;     ///< The PTX is wanted with the cubin, even where that takes a second build.
+  bool quick_start = false;  ///< The compiler may take a shortcut to start, if that gives the same code.
+  u32 device = 0;            ///< The GPU whose driver compiles.
 };
 
 struct Build {
@@ -53,6 +54,7 @@ struct CompilerInfo {
   double least_time_share = 0;
   /// Another compiler with the same levels, on which blame tries each bug too.
   std::string sibling{};
+  std::string rival{};                 ///< One with another front end, whose results can vouch for the reference.
   unsigned unit_size = 32;             ///< The kernels in a campaign's unit. The slower the compiler starts, the more.
   std::vector<std::string> inexact{};  ///< As in Platform.
 };

@@ -77,6 +77,10 @@ Toolkit install_toolkit(Sandbox& sandbox, const std::string& version) {
   if (!install("install", others).ok()) {
     for (const std::string& package : others) install("install", {package});
   }
+  // clang looks for libdevice beside the headers. Only some versions' packages have this link.
+  if (const fs::path link = prefix / "targets/x86_64-linux/nvvm";
+      fs::exists(prefix / "nvvm") && fs::exists(link.parent_path()) && !fs::exists(link))
+    fs::create_directory_symlink("../../nvvm", link);
   // What is there stays, unless the new one has more.
   const fs::path destination = home / bare.version;
   if (fs::exists(destination) &&

@@ -36,7 +36,8 @@ std::vector<Toolkit> all_nvccs(Sandbox& sandbox) {
   if (auto toolkit = probe(sandbox, find_program("nvcc").value_or(""), "path")) found.push_back(std::move(*toolkit));
   for (const CudaHome& home : cuda_homes()) {
     // Some versions come as nvcc and ptxas alone, with no front end.
-    if (home.parts.libdevice.empty() || (!found.empty() && found[0].parts.root == home.parts.root)) continue;
+    if (!fs::exists(home.parts.root / "nvvm/libdevice") || (!found.empty() && found[0].parts.root == home.parts.root))
+      continue;
     if (auto toolkit = probe(sandbox, home.parts.nvcc, home.origin)) found.push_back(std::move(*toolkit));
   }
   return found;

@@ -5,7 +5,7 @@
 
 namespace warpsmith {
 
-/// As Compiler::choose, in the order of docs/usage.md.
+/// As Compiler::choose, in the order of docs/compilers.md.
 Toolkit choose_nvrtc(Sandbox& sandbox, const std::string& wanted);
 std::vector<Toolkit> installed_nvrtcs(Sandbox& sandbox);
 /// From the library's path or a folder above it.

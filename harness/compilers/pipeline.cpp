@@ -104,7 +104,7 @@ Build build_level(Sandbox& sandbox, const Toolkit& toolkit, const BuildRequest& 
 
 std::optional<std::string> missing_for(const Toolkit& toolkit, const Level& level, bool other_ptxas) {
   for (const std::string& flag : level.flags()) {
-    if (!toolkit.knows(flag)) return "it lacks " + flag.substr(0, flag.find('='));
+    if (!toolkit.knows(flag)) return "it lacks " + flag;
   }
   if (other_ptxas && level.route != Route::Direct && level.route != Route::RawPtx)
     return "its back end cannot be replaced by --ptxas";

@@ -82,6 +82,7 @@ BuildRequest Lab::request(const Unit& unit, const Level& level, const BuildOptio
           .flags = chosen_.flags,
           .ptxas = chosen_.ptxas,
           .keep_ptx = can().stops_at_ptx(),
+          .quick_start = options.minimal || options.time_share < 1,
           .device = devices.empty() ? 0 : devices[0].ordinal};
 }
 

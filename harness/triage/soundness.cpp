@@ -4,10 +4,12 @@
 
 #include <algorithm>
 
+#include "harness/compilers/registry.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 #include "harness/targets/host.hpp"
 #include "harness/targets/host_source.hpp"
+#include "harness/triage/confirm.hpp"
 
 namespace warpsmith {
 namespace {
@@ -27,6 +29,19 @@ Opinion opinion_of(const char* tool, const Case& subject, const Outcome& outcome
   return {Host, tool, Says::OtherOutput,
           fmt::format("word {} of {} is {:#x}, not the expected {:#x}", wrong->offset / 4,
                       subject.launches[wrong->launch].arguments[wrong->argument].name, wrong->actual, wrong->expected)};
+}
+
+/// A fault of the front end can make all levels agree against the reference. Another front end shares none of it.
+std::optional<Opinion> ask_rival(const Lab& lab, const Case& subject, Meter* meter) {
+  if (lab.compiler().info().rival.empty() || !lab.can().sees_front_end) return std::nullopt;
+  const Compiler& rival = find_compiler(lab.compiler().info().rival);
+  const std::vector<Toolkit> toolkits = rival.installed(lab.sandbox());
+  if (toolkits.empty()) return std::nullopt;
+  const Cell cell = try_cell(lab.with_toolkit(toolkits.back()).with_flags({}), subject, rival.unoptimized(),
+                             {.queue = Queue::Triage, .meter = meter}, 1);
+  const std::string tool = toolkits.back().label() + " at " + rival.unoptimized().name;
+  if (cell.ok()) return Opinion{Sanitizer, tool, Says::Clean, "gives the expected output"};
+  return Opinion{Sanitizer, tool, Says::CannotTell, cell.text()};
 }
 
 /// Whether warpsmith's own inlining has changed what the PTX means, or whether ptxas takes it at all.
@@ -122,12 +137,17 @@ std::optional<Opinion> gather_evidence(const Lab& lab, Sample& sample, Meter* me
         sample.suspect_reference || (opinions.back().objects() && sample.failure.kind == Kind::CompilerReject);
   }
 
+  const auto rival =
+      sample.suspect_reference && !is_compile_time(sample.failure.kind) ? ask_rival(lab, subject, meter) : std::nullopt;
+  if (rival) opinions.push_back(*rival);
+
   sample.evidence = opinions;
   const auto objection = std::ranges::find_if(opinions, &Opinion::objects);
   const bool host_sides_with_reference =
       !host.empty() && host[0].says == Says::Clean && !(subject.program && leans_on_table(*subject.program));
   if (!is_compile_time(sample.failure.kind)) {
-    sample.suspect_reference = objection != opinions.end() || (sample.suspect_reference && !host_sides_with_reference);
+    sample.suspect_reference = objection != opinions.end() || (sample.suspect_reference && !host_sides_with_reference &&
+                                                               !(rival && rival->says == Says::Clean));
   }
   return objection == opinions.end() ? std::nullopt : std::optional(*objection);
 }

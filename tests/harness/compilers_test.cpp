@@ -1,5 +1,6 @@
 // The real nvcc, clang, ptxas and nvJitLink of the build environment, as they are and with planted faults.
 #include "generator/program/text.hpp"
+#include "harness/triage/soundness.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace warpsmith::test {
@@ -75,6 +76,21 @@ TEST_F(Compilers, AFaultOfClangIsBlamedOnItsPass) {
 
   EXPECT_EQ(warpsmith({"catalogue", "replay", folder, "--compiler", faulty("clang"), "--json"}).json()["remains"], 1);
   EXPECT_EQ(warpsmith({"catalogue", "replay", folder, "--json"}).json()["absent"], 1);
+}
+
+TEST_F(Compilers, NvrtcVouchesForTheReferenceWhereAllOfClangsLevelsAgree) {
+  Sandbox sandbox;
+  const Lab lab(sandbox, {.target = "ptx", .compiler = "clang"});
+  Sample sample{.failure = {Kind::WrongOutput, "O3"},
+                .subject = case_with("(body (set (at g1 thread) (brev (at g0 thread))))"),
+                .suspect_reference = true};
+  Sample wrong = sample;
+  gather_evidence(lab, sample, nullptr);
+  EXPECT_FALSE(sample.suspect_reference);
+  EXPECT_EQ(sample.evidence.back().tool, "NVRTC 13.0.88 at debug");
+  wrong.subject.expected[0].buffers[1][0] ^= 1;
+  gather_evidence(lab, wrong, nullptr);
+  EXPECT_TRUE(wrong.suspect_reference);
 }
 
 TEST_F(Compilers, AFaultOfPtxasIsOneBugBehindTwoFrontEnds) {

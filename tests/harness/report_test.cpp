@@ -21,6 +21,17 @@ TEST(FindingFiles, OpenFormat1) {
             finding.report.mismatch->actual);
 }
 
+TEST(FindingFiles, OpenFormat2) {
+  const Bug finding = load_bug(fixture("formats/finding-2"));
+  EXPECT_EQ(compiler_label(finding.report.setup), "clang 22.1.0 with CUDA 13.0.88");
+  EXPECT_EQ(stage_of(finding.report), "LLVM");
+  EXPECT_EQ(finding.report.blame.pass, "nvptx-isel");
+  const FileSet files = bug_files(finding);
+  EXPECT_TRUE(files.contains(kIrFile));
+  EXPECT_EQ(Json::parse(files.at("finding.json"))["format"], 2);
+  EXPECT_EQ(Json::parse(bug_files(stored()).at("finding.json"))["format"], 1);
+}
+
 TEST(FindingFiles, RoundTrip) {
   const TemporaryFolder folder;
   Bug finding = stored();

@@ -61,6 +61,26 @@ TEST(CampaignStore, OpensFormat1) {
   EXPECT_EQ(read_overview(folder.path()).sources.at(0).programs, 24);
 }
 
+TEST(CampaignStore, ACampaignOfFormat1IsNvrtcsWithNoFlags) {
+  const TemporaryFolder folder;
+  fs::copy(fixture("formats/campaign-1.db"), folder.path() / "campaign.db");
+  EXPECT_EQ(read_overview(folder.path()).label, "NVRTC 13.0.88");
+  Store store(folder.path());
+  EXPECT_EQ(store.remember("compiler", "clang"), "nvrtc");
+  EXPECT_EQ(store.remember("flags", "-G"), kNotGiven);
+  EXPECT_EQ(open_for_reading(folder.path()).query("PRAGMA user_version")[0].number(0), 2);
+}
+
+TEST(CampaignStore, OpensFormat2) {
+  const TemporaryFolder folder;
+  fs::copy(fixture("formats/campaign-2.db"), folder.path() / "campaign.db");
+  EXPECT_EQ(read_overview(folder.path()).label, "clang 22.1.0 with CUDA 13.0.88 (-DMINE)");
+  const RawFailure waiting = Store(folder.path()).take().value();
+  EXPECT_EQ(waiting.failure.kind, Kind::LoadFailure);
+  EXPECT_EQ(waiting.failure.level, "O3");
+  EXPECT_EQ(waiting.elsewhere, Arch{100});
+}
+
 TEST(Survey, WorksInAFolderWithAnyName) {
   const TemporaryFolder parent;
   const fs::path folder = parent.path() / "50% of it?mode=rw#1";
