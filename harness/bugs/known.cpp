@@ -17,7 +17,11 @@ bool still_fails(const Lab& lab, Sample& sample) {
   if (then.back_end_version() == here.back_end_version() && then.target == here.target &&
       (same_front_end || in_back_end))
     return true;
-  const Replay replayed = replay(lab, sample, quick_trial(sample.failure, nullptr), true);
+  const Trial trial = quick_trial(sample.failure, nullptr);
+  const Replay replayed = replay(lab, sample, trial);
+  // A campaign on a GPU gives turns to other architectures, and may meet it there.
+  if (replayed.result != Replay::Result::Remains && lab.can().sees_back_end && then.arch != here.arch)
+    return replay(lab.elsewhere(then.arch), sample, trial).result == Replay::Result::Remains;
   if (replayed.result != Replay::Result::Remains) return false;
   if (!goes_by_message(sample.failure.kind) || replayed.detail == sample.failure.detail) return true;
   // It crashes at another address here. That is what repeats are known by, and it is this toolkit's.

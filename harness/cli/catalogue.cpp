@@ -44,7 +44,10 @@ int replay_all(const Options& options) {
     const std::string_view word = kReplayNames.at(static_cast<size_t>(result));
     list.push_back(with(bug_json(bugs[i], folders[i]), {{"result", word}, {"detail", detail}}));
     const bool explain = result == FailsOtherwise || result == NotTried;
-    if (!options.json) fmt::println("{:15}  {}{}", word, bugs[i].id, explain ? " (" + printable(detail) + ")" : "");
+    const Arch own = bugs[i].report.setup.arch;
+    std::string remark = explain ? printable(detail) : "";
+    if (result == Absent && own != lab.arch()) remark = "it was found with --arch " + own.name();
+    if (!options.json) fmt::println("{:15}  {}{}", word, bugs[i].id, remark.empty() ? "" : " (" + remark + ")");
   }
   if (options.json) {
     print_json({{"toolkit", lab.toolkit().version},

@@ -114,7 +114,8 @@ class Inliner {
     for (size_t at = 0, depth = 0; at < text.size(); ++at) {
       if (text[at] == '"') at = std::min(text.find('"', at + 1), text.size() - 1);
       if (text[at] == '{' && depth++ == 0) open = at;
-      const bool closes = text[at] == '}' && depth != 0 && --depth == 0;
+      const bool closes = text[at] == '}' && depth == 1;
+      if (text[at] == '}' && depth != 0) --depth;
       if (closes) note_function(text.substr(head, open - head), text.substr(open + 1, at - open - 1));
       if (closes || (text[at] == ';' && depth == 0)) head = at + 1;
     }

@@ -49,6 +49,8 @@ class Lab {
   [[nodiscard]] std::optional<std::string> lacks(const Case& subject) const;
   /// Why nothing can be built at the level here. Where that is in doubt, an empty kernel is tried, once.
   [[nodiscard]] std::optional<std::string> lacks(const Level& level) const;
+  /// The same, as far as it is known without a try.
+  [[nodiscard]] std::optional<std::string> plainly_lacks(const Level& level) const;
 
   /// The user's levels; or the witness, the main level and one more that changes with `round`.
   [[nodiscard]] Levels levels(u64 round) const;

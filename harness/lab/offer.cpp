@@ -51,7 +51,7 @@ std::optional<std::string> Lab::refuses_empty_kernel(const Level& level) const {
   return probe.refusal;
 }
 
-std::optional<std::string> Lab::lacks(const Level& level) const {
+std::optional<std::string> Lab::plainly_lacks(const Level& level) const {
   if (!toolkit().builds_for(arch())) return "it lacks the architecture";
   if (auto missing = missing_for(toolkit(), level, chosen_.ptxas.has_value())) return missing;
   if (level.route == Route::Driver) {
@@ -61,6 +61,11 @@ std::optional<std::string> Lab::lacks(const Level& level) const {
     if (toolkit().release.empty() && devices[0].cuda < toolkit().cuda())
       return "the driver is too old for this toolkit's PTX";
   }
+  return std::nullopt;
+}
+
+std::optional<std::string> Lab::lacks(const Level& level) const {
+  if (auto lack = plainly_lacks(level)) return lack;
   if (level.route != Route::Direct || !chosen_.flags.empty() || chosen_.ptxas) return refuses_empty_kernel(level);
   // NVRTC has been tried when it was found, and needs no other program.
   const bool proven = compiler().info().name == kDefaultCompiler && arch().suffix == 0;

@@ -60,11 +60,15 @@ Trial quick_trial(const Failure& failure, Meter* meter) {
 }
 
 Cell try_cell(const Lab& lab, const Case& subject, const Level& level, const Trial& trial, unsigned tries) {
-  if (const auto lack = lab.lacks(level)) return Cell::not_tried(scrub(*lack));
+  // A compiler that builds this kernel needs no try with an empty one. Other routes load libraries that may be broken.
+  if (const auto lack = level.route == Route::Direct ? lab.plainly_lacks(level) : lab.lacks(level))
+    return Cell::not_tried(scrub(*lack));
   if (const auto lack = lab.lacks(subject)) return Cell::not_tried(*lack);
   for (; tries > 0; --tries) {
     const Outcome outcome = lab.run(subject, level, trial);
     const Verdict verdict = judge(subject.expected, {&outcome, 1});
+    if (const auto lack = verdict.kind && goes_by_message(*verdict.kind) ? lab.lacks(level) : std::nullopt)
+      return Cell::not_tried(scrub(*lack));
     if (const auto note = lab.toolkit().borrows_for(subject.source); note && verdict.kind == Kind::CompilerReject)
       return Cell::not_tried(*note);
     if (verdict.kind) return Cell::failing(*verdict.kind, goes_by_message(*verdict.kind) ? scrub(verdict.detail) : "");

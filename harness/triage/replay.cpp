@@ -31,7 +31,9 @@ bool is_later_version(const Lab& lab, const Sample& sample) {
          version_parts(here.compiler_version) > version_parts(then.compiler_version);
 }
 
-Replay replay_here(const Lab& lab, const Sample& sample, const Trial& trial) {
+}  // namespace
+
+Replay replay(const Lab& lab, const Sample& sample, const Trial& trial) {
   using enum Replay::Result;
   const Kind kind = sample.failure.kind;
   const Level* level = lab.compiler().find_level(sample.failure.level);
@@ -50,20 +52,6 @@ Replay replay_here(const Lab& lab, const Sample& sample, const Trial& trial) {
   return {is_later_version(lab, sample) ? Fixed : Absent};
 }
 
-}  // namespace
-
-Replay replay(const Lab& lab, const Sample& sample, const Trial& trial, bool own_arch_too) {
-  using enum Replay::Result;
-  Replay here = replay_here(lab, sample, trial);
-  if (!own_arch_too || sample.setup.arch == lab.arch() || (here.result != Absent && here.result != NotTried))
-    return here;
-  const bool runs_here = lab.can().sees_back_end && sample.setup.arch.runs_on(lab.target().devices()[0].arch);
-  const Replay there = replay_here(
-      runs_here || !lab.can().sees_back_end ? lab.with_arch(sample.setup.arch) : lab.elsewhere(sample.setup.arch),
-      sample, trial);
-  return there.result == NotTried ? here : there;
-}
-
 Replay replay_as_found(const Lab& lab, const LabOptions& given, const Sample& sample) {
   Lab own = given.flags.empty() ? lab.with_flags(sample.setup.flags) : lab;
   try {
@@ -72,8 +60,7 @@ Replay replay_as_found(const Lab& lab, const LabOptions& given, const Sample& sa
   } catch (const MachineError& error) {
     return {Replay::Result::NotTried, error.what()};
   }
-  return replay(own, sample, {.queue = Queue::Triage, .run = {.enabled = !is_compile_time(sample.failure.kind)}},
-                given.arch.empty());
+  return replay(own, sample, {.queue = Queue::Triage, .run = {.enabled = !is_compile_time(sample.failure.kind)}});
 }
 
 }  // namespace warpsmith

@@ -22,10 +22,9 @@ inline constexpr std::array<std::string_view, 5> kReplayNames{"remains", "fixed"
                                                               "not-tried"};
 
 /// Fixed or absent only if this lab can show the bug: the emulator, for one, sees nothing of what ptxas does.
-/// With `own_arch_too`, a bug that is absent here is also tried for the architecture that it was found with.
-Replay replay(const Lab& lab, const Sample& sample, const Trial& trial, bool own_arch_too = false);
+Replay replay(const Lab& lab, const Sample& sample, const Trial& trial);
 
-/// The same with the sample's own compiler, flags and architecture, where the user has not `given` others.
+/// The same with the sample's own compiler and flags, where the user has not `given` others.
 Replay replay_as_found(const Lab& lab, const LabOptions& given, const Sample& sample);
 
 }  // namespace warpsmith

@@ -62,7 +62,13 @@ TEST_F(FakeDriver, ACampaignGivesTurnsToOtherArchitectures) {
   const Json finding = ran.json()["findings"][0];
   EXPECT_EQ(finding["arch"], "sm_80");
   EXPECT_EQ(finding["level"], "O3");
-  EXPECT_EQ(warpsmith({"catalogue", "replay", folder_.path() / "c", "--json"}).json()["remains"], 1);
+  EXPECT_THAT(warpsmith({"catalogue", "replay", folder_.path() / "c"}).out,
+              HasSubstr("it was found with --arch sm_80"));
+  const Json again = warpsmith({"run", "--dir", folder_.path() / "d", "--corpus", folder_.path() / "corpus", "--count",
+                                "1", "--seed", "0", "--known", folder_.path() / "c", "--json"})
+                         .json();
+  EXPECT_EQ(again["failures"], 1);
+  EXPECT_EQ(again["new_bugs"], 0);
 }
 
 }  // namespace

@@ -231,7 +231,7 @@ TEST_F(FakeGpu, LevelsThatAToolkitLacksAreLeftOut) {
     EXPECT_EQ(lab().levels(round)[1].name, "O3");
     rotated.insert(lab().levels(round)[2].name);
   }
-  EXPECT_THAT(rotated, ElementsAre("O1", "O2", "debug", "dopt", "jump-tables", "low-registers", "vectorize"));
+  EXPECT_THAT(rotated, ElementsAre("O1", "O2", "debug", "dopt", "jit", "jump-tables", "low-registers", "vectorize"));
 }
 
 TEST(Rotation, MeetsEachLevelOnceAndThenFavoursThoseWithCodeOfTheirOwn) {
