@@ -14,10 +14,11 @@ target_compile_options(cold_headers PRIVATE -O0)
 target_link_libraries(cold_headers PUBLIC nlohmann_json::nlohmann_json)
 target_precompile_headers(cold_headers PRIVATE <nlohmann/json.hpp>)
 
-# add_folder(NAME [PROGRAM name | SHARED name] [COLD] [USES folders...] [LINKS libraries...])
+# add_folder(NAME [PROGRAM name | SHARED name] [COLD | ROUNDS] [USES folders...] [LINKS libraries...])
 # A COLD folder has no hot code, and is not optimized. It may use the JSON library.
+# One that ROUNDS changes the rounding mode, which no precompiled header is built for.
 function(add_folder name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg COLD "PROGRAM;SHARED" "USES;LINKS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "COLD;ROUNDS" "PROGRAM;SHARED" "USES;LINKS")
   foreach(used IN LISTS arg_USES)
     if(NOT TARGET ${used})
       message(FATAL_ERROR "${name} uses ${used}, which is not declared before it; folders must not form a cycle")
@@ -37,6 +38,10 @@ function(add_folder name)
     add_library(${target} STATIC ${sources})
   endif()
 
+  # A folder is compiled and linted as one unit, since the headers cost more than the code. So the names in its
+  # unnamed namespaces must differ.
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+
   # A root of includes with a link to this one folder in it.
   set(root ${PROJECT_BINARY_DIR}/include/${name})
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME half)
@@ -49,6 +54,8 @@ function(add_folder name)
     target_compile_options(${target} PRIVATE -O0)
     target_link_libraries(${target} PRIVATE nlohmann_json::nlohmann_json)
     target_precompile_headers(${target} REUSE_FROM cold_headers)
+  elseif(arg_ROUNDS)
+    target_compile_options(${target} PRIVATE -frounding-math)
   else()
     target_precompile_headers(${target} REUSE_FROM hot_headers)
   endif()

@@ -22,6 +22,7 @@ endfunction()
 install_command(warpsmith program)
 install_binary(warpsmith-child program)
 install_binary(warpsmith-host program)
+install_binary(warpsmith-cudart program)
 install_command(warpsmith-libfuzzer libfuzzer)
 
 function(install_completion shell folder name)

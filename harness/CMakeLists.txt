@@ -22,7 +22,10 @@ add_folder(compilers USES sandbox grammar)
 add_folder(targets USES sandbox)
 add_folder(lab USES compilers targets)
 add_folder(triage USES lab reduce)
-add_folder(check COLD USES triage)
+# The emulator shares no meanings with the reference, or one mistake could hide in both. It uses `program` only for
+# the names of integer types.
+add_folder(ptx ROUNDS USES program support)
+add_folder(check USES triage ptx)
 add_folder(bugs USES triage LINKS nlohmann_json::nlohmann_json)
 add_folder(report USES bugs)
 add_folder(feedback USES support program)
@@ -35,21 +38,25 @@ add_folder(cli COLD PROGRAM warpsmith USES check audit bench LINKS CLI11::CLI11)
 set_source_files_properties(support/files.cpp PROPERTIES COMPILE_DEFINITIONS WARPSMITH_BUILD_PREFIX="${CMAKE_PREFIX_PATH}")
 target_compile_definitions(sandbox PRIVATE BOOST_PROCESS_V2_DISABLE_NOTIFY_FORK)
 
-# The emulator shares no meanings with the reference, or one mistake could hide in both. It uses `program` only for
-# the names of integer types.
-add_folder(ptx USES program)
-file(GLOB ptx_sources CONFIGURE_DEPENDS ptx/*.cpp)
-set_source_files_properties(${ptx_sources} PROPERTIES COMPILE_OPTIONS -frounding-math SKIP_PRECOMPILE_HEADERS ON)
 
 add_folder(child PROGRAM warpsmith-child USES sandbox ptx LINKS ${CMAKE_DL_LIBS})
 target_include_directories(warpsmith-child SYSTEM PRIVATE ${CUDA_INCLUDE_DIR})
 
-# Any host compiler links this, so it brings its own C++ library and shows only C functions.
 add_folder(host_runtime SHARED warpsmith-host USES sandbox)
-set_target_properties(warpsmith-host PROPERTIES DEFINE_SYMBOL "")
-target_link_options(warpsmith-host PRIVATE -static-libstdc++ -static-libgcc
-                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/host_runtime/exports.map)
-add_dependencies(warpsmith warpsmith-child warpsmith-host)
+
+# A user's program links this in the place of CUDA's runtime.
+add_folder(emulated_runtime SHARED warpsmith-cudart USES sandbox ptx)
+target_include_directories(warpsmith-cudart SYSTEM PRIVATE ${CUDA_INCLUDE_DIR})
+
+foreach(folder_and_name host_runtime:host emulated_runtime:cudart)
+  string(REPLACE ":" ";" both ${folder_and_name})
+  list(POP_FRONT both folder name)
+  # Any host compiler links these, so each brings its own C++ library and shows only C functions.
+  set_target_properties(warpsmith-${name} PROPERTIES DEFINE_SYMBOL "")
+  target_link_options(warpsmith-${name} PRIVATE -static-libstdc++ -static-libgcc
+                      LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/${folder}/exports.map)
+endforeach()
+add_dependencies(warpsmith warpsmith-child warpsmith-host warpsmith-cudart)
 
 # libFuzzer runs its own program again for merges and jobs, so this cannot be a command of warpsmith. Nothing is
 # instrumented: the output features are its only signal.

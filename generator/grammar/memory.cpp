@@ -61,13 +61,13 @@ std::vector<Expr> private_records(Context& g) {
 }
 
 /// Integers whose bytes the thread may access: where they start, and how many bytes there are.
-struct Bytes {
+struct ByteRange {
   Expr first;
   u32 count;
 };
 
-Bytes some_bytes(Context& g) {
-  std::vector<Bytes> choices;
+ByteRange some_bytes(Context& g) {
+  std::vector<ByteRange> choices;
   auto offer = [&](const Expr& place, u32 elements) {
     if (place.type.is_int()) choices.push_back({place, elements * info(place.type.scalar).bytes});
   };
@@ -79,10 +79,10 @@ Bytes some_bytes(Context& g) {
     if (o.access == Access::Owned) offer(index(o.base, o.slot), 1);
     if (is_local_array(o) && o.base.type.dims[1] == 0) offer(index(o.base, number(0)), o.base.type.dims[0]);
   }
-  return choices.empty() ? Bytes{{}, 0} : g.random.pick(choices);
+  return choices.empty() ? ByteRange{{}, 0} : g.random.pick(choices);
 }
 
-Expr byte_pointer(const Context& g, const Bytes& bytes) {
+Expr byte_pointer(const Context& g, const ByteRange& bytes) {
   return cast(Type(U8).pointer_to(), address(g.program, bytes.first));
 }
 
@@ -165,12 +165,12 @@ Block union_excursion(Context& g) {
 }
 
 Block byte_access(Context& g) {
-  const Bytes to = some_bytes(g);
-  const Bytes from = some_bytes(g);
+  const ByteRange to = some_bytes(g);
+  const ByteRange from = some_bytes(g);
   if (to.count == 0) return {};
   if (root_of(to.first) != root_of(from.first) && g.random.percent(45)) {
     const u32 count = g.random.between(1, std::min(to.count, from.count));
-    auto start = [&](const Bytes& bytes) {
+    auto start = [&](const ByteRange& bytes) {
       const Expr pointer = byte_pointer(g, bytes);
       return g.random.percent(40) ? pointer : address(g.program, index(pointer, in_range(g, bytes.count - count + 1)));
     };

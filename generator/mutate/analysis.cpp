@@ -276,14 +276,13 @@ class Analyzer {
   bool may_change_ = true;  ///< The expressions of the statement at hand.
 };
 
-bool needs_convergence(const Program& program, const Expr& e) {
+bool meets_others(const Program& program, const Expr& e) {
   if (e.kind == ExprKind::Apply) return e.op->effect == Effect::Warp || e.op->effect == Effect::Block;
   if (e.kind != ExprKind::Call) return false;
   // Any call in a callee counts, which takes in recursion and keeps this from following long chains.
   auto waits = [&](u32 id) {
-    return any_expr(program.functions[id].body, [&](const Expr& inner) {
-      return inner.kind == ExprKind::Call || needs_convergence(program, inner);
-    });
+    return any_expr(program.functions[id].body,
+                    [&](const Expr& inner) { return inner.kind == ExprKind::Call || meets_others(program, inner); });
   };
   return waits(e.id) || std::ranges::any_of(program.functions[e.id].targets, waits);
 }
@@ -298,7 +297,7 @@ Analysis analyze(Program& program) {
 
 bool needs_convergence(const Program& program, const Stmt& stmt) {
   return holds(stmt, [&](const Stmt& s) {
-    return s.info().convergent || (!s.exprs.empty() && needs_convergence(program, s.exprs.back()));
+    return s.info().convergent || (!s.exprs.empty() && meets_others(program, s.exprs.back()));
   });
 }
 

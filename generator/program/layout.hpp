@@ -29,13 +29,25 @@ struct Argument {
   std::string name;
   std::string bytes;
   bool by_value = false;  ///< Otherwise the kernel gets a pointer to a buffer with these bytes.
+  /// For a user's buffer, what its pointer points to: a number's type such as "f32", or kRecordElement.
+  std::string element{};
+
+  /// Whether it is an output with nothing in it yet.
+  [[nodiscard]] bool unset() const { return !by_value && bytes.find_first_not_of(kPoison) == std::string::npos; }
 };
+inline constexpr const char* kRecordElement = "record";
 
 struct Launch {
   Shape shape;
   u32 shared_bytes = 0;
   u32 stack_bytes = 0;  ///< Not zero where the compiler cannot work the stack out by itself.
   std::vector<Argument> arguments;
+  std::array<u32, 2> grid_yz{1, 1};  ///< The shape has the blocks along x.
+
+  [[nodiscard]] std::array<u32, 3> grid() const { return {shape.grid, grid_yz[0], grid_yz[1]}; }
+  /// A kernel must ask for shared memory over 48 KiB, and its static part counts too.
+  [[nodiscard]] bool asks_for_shared() const { return shared_bytes > 8192; }
+  [[nodiscard]] u32 blocks() const { return shape.grid * grid_yz[0] * grid_yz[1]; }
 };
 
 /// Recursion and calls through pointers get this much stack. The reference keeps programs far below it.
@@ -48,10 +60,19 @@ struct Tolerance {
   double error;
 };
 
+/// Bytes of an output that may rightly be anything.
+struct OpenBytes {
+  u32 argument;
+  u32 offset;
+  u32 size;
+};
+
 /// What a launch must leave behind: the bytes of each argument that is a buffer; empty for the others.
 struct ExpectedOutput {
   std::vector<std::string> buffers;
   std::vector<Tolerance> tolerances{};
+  std::vector<OpenBytes> open{};
+  bool lines = false;  ///< The buffers are text, and the output must have each of their lines, in any order.
 };
 
 /// The globals that are the kernel's parameters, in order.

@@ -7,6 +7,7 @@
 #include "harness/compilers/nvidia_flags.hpp"
 #include "harness/compilers/registry.hpp"
 #include "harness/compilers/user_flags.hpp"
+#include "harness/support/demangle.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/privacy.hpp"
 
@@ -73,7 +74,11 @@ unsigned format_for(const Sample& s) {
   const bool plain = v.compiler == kDefaultCompiler && v.flags.empty() && v.ptxas.empty() && v.arch.suffix == 0 &&
                      s.failure.kind != Kind::LoadFailure &&
                      compiler_of(s).level(s.failure.level).route == Route::Direct;
-  return plain ? 1 : kFindingFormat;
+  const Case& c = s.subject;
+  const bool simple = !c.whole_program && !c.must_link && std::ranges::all_of(c.launches, [](const Launch& launch) {
+    return launch.blocks() == launch.shape.grid;
+  }) && std::ranges::all_of(c.expected, [](const ExpectedOutput& e) { return e.open.empty(); });
+  return plain && simple ? 1 : kFindingFormat;
 }
 
 Json summary_json(const Bug& bug) {
@@ -87,6 +92,9 @@ Json summary_json(const Bug& bug) {
           {"level", s.failure.level},
           {"detail", scrub(s.failure.detail)},
           {"kernel", s.subject.kernel},
+          {"whole_program", s.subject.whole_program},
+          {"must_link", s.subject.must_link},
+          {"caveat", s.caveat()},
           {"source_options", flags_for(s.subject.needs, s.subject.minimal)},
           {"options", s.options},
           {"versions", s.setup},
@@ -131,7 +139,9 @@ void read_summary(Json json, Bug& bug) {
   bug.id = name_from(json.at("id"), "_-.");
   get("versions", s.setup);
   s.failure = {*kind, compiler_of(s).level(json.at("level").get<std::string>()).name, json.at("detail")};
-  s.subject.kernel = name_from(json.at("kernel"), "_");
+  s.subject.kernel = name_from(json.at("kernel"), "_$", kMaxSymbolBytes);
+  s.subject.whole_program = json.value("whole_program", false);
+  s.subject.must_link = json.value("must_link", false);
   if (!json.at("mismatch").is_null()) s.mismatch = json.at("mismatch").get<Mismatch>();
   read_needs(json.at("source_options").get<std::vector<std::string>>(), s.subject);
   get("options", s.options);
@@ -139,6 +149,7 @@ void read_summary(Json json, Bug& bug) {
   get("tries", s.tries);
   get("suspect_reference", s.suspect_reference);
   get("needs_unit", s.needs_unit);
+  s.subject.generated = s.needs_unit;
   get("reduction", s.reduction);
   get("blame", s.blame);
   read_stage(json.at("blame").at("stage").get<std::string>(), s);
@@ -168,7 +179,8 @@ FileSet bug_files(const Bug& bug) {
   files.insert(s.listings.begin(), s.listings.end());
   for (const auto& [name, program] : bug.samples) files[fs::path(kSamplesFolder) / name] = program;
   files["finding.json"] = dump(summary_json(bug));
-  files["kernel.cu"] = s.subject.source;
+  files[compiler_of(s).info().source_file()] = s.subject.source;
+  for (size_t i = 0; s.subject.foreign() && i < s.subject.parts.size(); ++i) files[part_file(i)] = s.subject.parts[i];
   files["log.txt"] = scrub(s.log);
   if (s.subject.program) files[kProgramFile] = to_text(*s.subject.program);
   return files;
@@ -187,17 +199,19 @@ Bug load_bug(const fs::path& folder) {
   } catch (const std::exception& error) {
     throw UsageError(fmt::format("the finding in {} is damaged: {}", folder.string(), printable(error.what())));
   }
-  s.subject.source = read_file(folder / "kernel.cu");
+  const std::string source_file = compiler_of(s).info().source_file();
+  s.subject.source = read_file(folder / source_file);
   s.log = read_file(folder / "log.txt");
   if (fs::exists(folder / kProgramFile)) s.subject.program = load_program(folder / kProgramFile).program;
-  for (size_t i = 0; !s.subject.program && i < 2 && fs::exists(folder / part_file(i)); ++i)
+  for (size_t i = 0; !s.subject.program && i < kMaxParts && fs::exists(folder / part_file(i)); ++i)
     s.subject.parts.push_back(read_file(folder / part_file(i)));
+  if (s.subject.foreign() && s.subject.parts.size() == 1) s.subject.parts.clear();
   for (const auto& entry : fs::recursive_directory_iterator(folder)) {
     const fs::path name = entry.path().lexically_relative(folder);
-    if (!entry.is_regular_file()) continue;
+    if (!entry.is_regular_file() || name == source_file || *name.begin() == "cvise") continue;
     if (name.parent_path() == kSamplesFolder) {
       bug.samples[name.filename()] = read_file(entry.path());
-    } else if (name.stem() == "original") {
+    } else if (name.stem() == "original" || name.string().starts_with("original-unit")) {
       s.original[name] = read_file(entry.path());
     } else if (is_listing(name) || name.extension() == ".ptx") {
       s.listings[name] = read_file(entry.path());

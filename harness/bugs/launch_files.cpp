@@ -8,8 +8,10 @@ namespace warpsmith {
 
 using Json = nlohmann::json;
 
-// NOLINTNEXTLINE(misc-use-internal-linkage): found by argument-dependent lookup.
+// NOLINTBEGIN(misc-use-internal-linkage): found by argument-dependent lookup.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tolerance, argument, offset, error)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OpenBytes, argument, offset, size)
+// NOLINTEND(misc-use-internal-linkage)
 
 namespace {
 
@@ -41,22 +43,21 @@ Json launch_json(const Launch& launch) {
   Json arguments = Json::array();
   for (const Argument& a : launch.arguments) {
     arguments.push_back(buffer_json(a.bytes));
-    arguments.back().update({{"name", a.name}, {"by_value", a.by_value}});
+    arguments.back().update({{"name", a.name}, {"by_value", a.by_value}, {"element", a.element}});
   }
-  return {{"grid", launch.shape.grid},
-          {"block", launch.shape.block},
-          {"shared_bytes", launch.shared_bytes},
-          {"stack_bytes", launch.stack_bytes},
-          {"arguments", arguments}};
+  return {{"grid", launch.shape.grid},           {"grid_yz", launch.grid_yz},         {"block", launch.shape.block},
+          {"shared_bytes", launch.shared_bytes}, {"stack_bytes", launch.stack_bytes}, {"arguments", arguments}};
 }
 
 Launch launch_from(const Json& json) {
   Launch launch{.shape = {json.at("grid"), json.at("block")},
                 .shared_bytes = json.at("shared_bytes"),
                 .stack_bytes = json.at("stack_bytes"),
-                .arguments = {}};
+                .arguments = {},
+                .grid_yz = json.value("grid_yz", std::array<u32, 2>{1, 1})};
   for (const Json& a : json.at("arguments"))
-    launch.arguments.push_back({name_from(a.at("name"), "_"), buffer_from(a), a.at("by_value")});
+    launch.arguments.push_back(
+        {name_from(a.at("name"), "_"), buffer_from(a), a.at("by_value"), a.value("element", "")});
   return launch;
 }
 
@@ -68,7 +69,8 @@ FileSet launch_files(const Sample& sample) {
   Json actual = Json::array();
   for (const Launch& launch : sample.subject.launches) inputs.push_back(launch_json(launch));
   for (const ExpectedOutput& e : sample.subject.expected)
-    expected.push_back({{"buffers", buffers_json(e.buffers)}, {"tolerances", e.tolerances}});
+    expected.push_back(
+        {{"buffers", buffers_json(e.buffers)}, {"tolerances", e.tolerances}, {"open", e.open}, {"lines", e.lines}});
   for (const RunOutput& a : sample.actual)
     actual.push_back({{"buffers", buffers_json(a.buffers)}, {"guards_intact", a.guards_intact}});
   return {{"inputs.json", dump(inputs)}, {"expected.json", dump(expected)}, {"actual.json", dump(actual)}};
@@ -81,7 +83,8 @@ void read_launch_files(const fs::path& folder, Sample& sample) {
     for (Json& t : json.at("tolerances")) {
       if (t.at("error").is_null()) t["error"] = std::numeric_limits<double>::infinity();
     }
-    sample.subject.expected.push_back({buffers_from(json.at("buffers")), json.at("tolerances")});
+    sample.subject.expected.push_back({buffers_from(json.at("buffers")), json.at("tolerances"),
+                                       json.value("open", std::vector<OpenBytes>{}), json.value("lines", false)});
   }
   for (const Json& json : read_json(folder / "actual.json"))
     sample.actual.push_back({buffers_from(json.at("buffers")), json.at("guards_intact")});
@@ -89,6 +92,14 @@ void read_launch_files(const fs::path& folder, Sample& sample) {
   bool fits = c.expected.empty() ? is_compile_time(sample.failure.kind) : c.expected.size() == c.launches.size();
   for (size_t i = 0; fits && i < c.expected.size(); ++i)
     fits = c.expected[i].buffers.size() == c.launches[i].arguments.size();
+  for (const ExpectedOutput& e : c.expected) {
+    fits = fits && e.lines == c.whole_program && (!e.lines || e.buffers.size() == program_launch().arguments.size());
+    for (const OpenBytes& open : e.open)
+      fits = fits && open.argument < e.buffers.size() &&
+             size_t{open.offset} + open.size <= e.buffers[open.argument].size();
+  }
+  if (sample.mismatch && c.whole_program)
+    fits = fits && !sample.actual.empty() && sample.actual[0].buffers.size() > sample.mismatch->argument;
   if (sample.mismatch)
     fits = fits && sample.mismatch->launch < c.expected.size() &&
            sample.mismatch->argument < c.launches[sample.mismatch->launch].arguments.size();

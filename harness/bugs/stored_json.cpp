@@ -16,8 +16,8 @@ void check_numbers(const Json& json, const std::string& key) {
   for (auto part = json.begin(); part != json.end(); ++part) check_numbers(*part, json.is_object() ? part.key() : key);
 }
 
-bool is_name(std::string_view text, std::string_view also) {
-  return !text.empty() && text.size() < 200 && text[0] != '.' &&
+bool is_name(std::string_view text, std::string_view also, size_t limit) {
+  return !text.empty() && text.size() < limit && text[0] != '.' &&
          std::ranges::all_of(
              text, [&](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || contains(also, {&c, 1}); });
 }
@@ -42,9 +42,9 @@ Json read_json(const fs::path& path) {
   return json;
 }
 
-std::string name_from(const Json& json, std::string_view also) {
+std::string name_from(const Json& json, std::string_view also, size_t limit) {
   auto name = json.get<std::string>();
-  if (!is_name(name, also)) throw UsageError(fmt::format("{:?} is no name", name.substr(0, 40)));
+  if (!is_name(name, also, limit)) throw UsageError(fmt::format("{:?} is no name", name.substr(0, 40)));
   return name;
 }
 

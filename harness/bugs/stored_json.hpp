@@ -13,6 +13,6 @@ std::string dump(const nlohmann::json& json);
 nlohmann::json read_json(const fs::path& path);
 
 /// Names go into paths and into C++, so a stored one is checked. It may hold letters, digits and those of `also`.
-std::string name_from(const nlohmann::json& json, std::string_view also);
+std::string name_from(const nlohmann::json& json, std::string_view also, size_t limit = 200);
 
 }  // namespace warpsmith

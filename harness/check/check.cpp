@@ -1,149 +1,214 @@
 #include "harness/check/check.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-
-#include "harness/check/source_file.hpp"
+#include "harness/check/vote.hpp"
+#include "harness/compilers/refusal.hpp"
 #include "harness/model/message.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
 #include "harness/triage/soundness.hpp"
 
 namespace warpsmith {
 namespace {
 
-std::string complaint(const Opinion& opinion) { return fmt::format("{} ({})", opinion.detail, opinion.tool); }
+/// A GPU takes far less than the watchdog's time for so many instructions, even in one thread.
+constexpr u64 kFewSteps = 5'000'000;
 
-std::string sanitizer_complaint(const Lab& lab, const Case& subject) {
-  for (const Opinion& opinion : ask_compute_sanitizer(lab, std::array{&subject})) {
-    if (opinion.objects()) return complaint(opinion);
-  }
-  return "";
+bool is_built(const Outcome& outcome) {
+  return outcome.state == Outcome::State::Failed ? !is_compile_time(outcome.failure)
+                                                 : !outcome.stopped_by(Obstacle::Machine);
 }
 
-bool builds(const Lab& lab, const Case& subject, const Level& level) {
-  return lab.build(make_unit({&subject}), level).ok();
-}
+class Checker {
+ public:
+  Checker(const Lab& lab, Case subject, const Screening& screening)
+      : lab_(lab), subject_(std::move(subject)), screening_(screening) {}
 
-/// Turns the levels that fail in one way into a finding, or into a fault of the source.
-void examine(const Lab& lab, const Case& subject, std::span<const Outcome> failing, CheckResult& result) {
-  const Failure failure = failure_of(lab.compiler(), judge(subject.expected, failing), failing);
-  const Level& level = lab.compiler().level(failure.level);
-  if (failure.kind == Kind::WrongOutput && !subject.program && subject.needs.no_contraction &&
-      lab.platform().floats != Floats::All)
-    throw MachineError("cannot tell: the output differs at " + level.name +
-                       ", but the flags let each level round floats in its own way; check without them");
-  // A source that builds for the device alone may still be wrong for the host, or need a library to link.
-  if (failure.kind == Kind::CompilerReject && !subject.program && (level.links() || level.route == Route::HostPass)) {
-    return result.notes.push_back(fmt::format("level {} refuses the source, and warpsmith cannot tell who is right: {}",
-                                              level.name, printable(error_line(failing[0].log), 400)));
+  CheckResult run() {
+    if (const auto lack = lab_.lacks(subject_)) throw UsageError(*lack + "; choose another --arch or --toolkit");
+    Levels levels = lab_.all_levels();
+    std::erase_if(levels, [&](const Level& level) {
+      return Lab::lacks(subject_, level) ||
+             (subject_.must_link && lab_.lacks(lab_.compiler().level_for(subject_, level)));
+    });
+    if (levels.empty()) throw MachineError("none of the levels can build such a source here");
+    const bool can_run = subject_.whole_program
+                             ? lab_.can().sees_back_end
+                             : lab_.can().sees_front_end || !subject_.foreign() || screening_.on_host;
+    const bool runs = !subject_.launches.empty() && lab_.can().runs_kernels && can_run && screening_.bad_launch.empty();
+    if (subject_.whole_program && !runs)
+      result_.notes.emplace_back("a whole program needs a GPU to run, so it is only compiled");
+    outcomes_ = lab_.run(subject_, levels, {.queue = Queue::Triage, .run = {.enabled = runs}});
+
+    if (subject_.foreign() && runs) weigh();
+    std::map<std::pair<Kind, std::string>, std::vector<Outcome>> by_failure;
+    for (const Outcome& outcome : outcomes_) {
+      const bool compared = !subject_.foreign() || outcome.state != Outcome::State::Ran ||
+                            std::ranges::count(vote_.wrong, outcome.level) != 0;
+      const bool agrees = compared || std::ranges::count(vote_.agreeing, outcome.level) != 0;
+      const Cell cell = compared
+                            ? cell_of(subject_.expected, outcome)
+                            : (agrees ? Cell::passed() : Cell::not_tried("it ran, and its output cannot be judged"));
+      result_.levels.push_back({outcome.level, cell});
+      if (is_unsupported(outcome))
+        result_.notes.push_back(fmt::format("level {} is only compiled; {}", outcome.level, outcome.reason()));
+      if (outcome.stopped_by(Obstacle::Machine))
+        doubt(fmt::format("level {} could not be tried: {}", outcome.level, outcome.reason()));
+      if (cell.state == Cell::State::Fails)
+        by_failure[{cell.kind, is_compile_time(cell.kind) ? outcome.detail : ""}].push_back(outcome);
+    }
+    for (const auto& [key, failing] : by_failure) {
+      if (fault_.empty()) examine(failing);
+    }
+    rule();
+    return std::move(result_);
   }
-  // Only a generated program is known to be valid. Another source is, if it builds with or without NVVM's optimizer.
-  if (failure.kind == Kind::CompilerReject && !subject.program && !builds(lab, subject, lab.compiler().unoptimized()) &&
-      !builds(lab, subject, lab.compiler().witness())) {
-    result.source_fault = "it does not compile: " + printable(error_line(failing[0].log), 400);
-    return;
+
+ private:
+  void doubt(std::string why) {
+    if (doubt_.empty()) doubt_ = std::move(why);
   }
-  std::optional<Sample> sample = confirm(lab, subject, failure);
-  if (!sample)
-    return result.notes.push_back(fmt::format("a {} at {} did not show again", name_of(failure.kind), failure.level));
-  sample->blame.levels = result.levels;
-  const auto objection = is_compile_time(failure.kind) ? std::nullopt : gather_evidence(lab, *sample);
-  if (objection && !subject.program) {
-    result.source_fault = complaint(*objection);
-  } else if (sample->suspect_reference && !subject.program) {
-    result.source_fault = fmt::format("all levels do the same, even {}, and nothing else confirms what was expected",
-                                      shell_command(lab.compiler().unoptimized().front_end));
+
+  void weigh() {
+    vote_ = hold_vote(lab_, subject_, screening_, outcomes_);
+    std::ranges::copy(vote_.notes, std::back_inserter(result_.notes));
+    result_.witnesses = vote_.agreeing;
+    if (vote_.expected) subject_.expected = {*vote_.expected};
+    if (!vote_.doubt.empty()) doubt(vote_.doubt);
+    auto ends_badly = [](const Outcome& o) { return o.state != Outcome::State::Ran || !ended_well(o.outputs[0]); };
+    const auto ran = std::ranges::find(outcomes_, Outcome::State::Ran, &Outcome::state);
+    if (subject_.whole_program && ran != outcomes_.end() && std::ranges::all_of(outcomes_, ends_badly) &&
+        !(screening_.emulated && screening_.emulated->buffers[1] == ran->outputs[0].buffers[1]) && vote_.wrong.empty())
+      doubt(fmt::format("the program fails at every level, with {}: {}", split(ran->outputs[0].buffers[1], '\n')[0],
+                        printable(ran->log + ran->outputs[0].buffers[0], 300)));
   }
-  result.samples.push_back(std::move(*sample));
-}
+
+  [[nodiscard]] bool builds_somewhere() const {
+    auto builds = [&](const Level& level) { return lab_.build(make_unit({&subject_}), level).ok(); };
+    auto untried = [&](const Level& level) { return std::ranges::count(outcomes_, level.name, &Outcome::level) == 0; };
+    const Compiler& compiler = lab_.compiler();
+    return std::ranges::any_of(outcomes_, is_built) ||
+           std::ranges::any_of(std::array{&compiler.unoptimized(), &compiler.witness()},
+                               [&](const Level* level) { return untried(*level) && builds(*level); });
+  }
+
+  /// Only a generated program is known to be valid. Another source is, if some level builds it.
+  bool refusal_is_bug(const Outcome& refused) {
+    const Level& level = lab_.compiler().level(refused.level);
+    const Refusal refusal = refusal_in(refused.log);
+    const std::string words = printable(error_line(refused.log), 400);
+    const bool own_ptx =
+        lab_.compiler().info().takes_ptx || has_word(subject_.source, "asm") || has_word(subject_.source, "__asm__");
+    if (!builds_somewhere()) {
+      const bool seen =
+          refusal == Refusal::InSource || refusal == Refusal::Resources || (refusal == Refusal::InPtx && own_ptx);
+      if (seen) fault_ = "it does not compile: " + words;
+      doubt(fmt::format(
+          "{} cannot build it{}: {}", lab_.toolkit().label(),
+          refusal == Refusal::Missing ? " without a header, a file or an --arch that it was not given" : "", words));
+      return false;
+    }
+    // A source that builds for the device alone may still be wrong for the host, or need a library to link. Its own
+    // assembly may need the optimizer, or break when it is inlined twice.
+    const bool plain_route = !level.links() && level.route != Route::HostPass;
+    if (plain_route &&
+        (refusal == Refusal::Unplaced || (refusal == Refusal::InPtx && (!own_ptx || lab_.compiler().info().takes_ptx))))
+      return true;
+    result_.notes.push_back(
+        fmt::format("level {} refuses the source, and warpsmith cannot tell who is right: {}", level.name, words));
+    return false;
+  }
+
+  /// Whether a failure of a user's source can be the compiler's.
+  bool is_compilers(const Failure& failure, std::span<const Outcome> failing) {
+    const std::string what =
+        fmt::format("level {} ends with a {} ({})", failure.level, name_of(failure.kind), failure.detail);
+    if (failure.kind == Kind::CompilerReject)
+      return refusal_is_bug(*std::ranges::find(failing, failure.level, &Outcome::level));
+    if (failure.kind == Kind::CompilerCrash || failure.kind == Kind::WrongOutput || failure.kind == Kind::LoadFailure)
+      return true;
+    const Marked marked = screening_.emulated ? screening_.emulated->marked : Marked{};
+    const bool plain_ends = is_ok(result_.levels, lab_.compiler().unoptimized().name);
+    std::string why;
+    if (failure.kind == Kind::CompilerHang) {
+      if (!builds_somewhere()) why = "the source may need that long; raise --compile-limit";
+    } else if (!vote_.expected) {
+      why = "no witness has run it to its end";
+    } else if (failure.kind == Kind::KernelHang && !plain_ends && (!screening_.emulated || marked.steps > kFewSteps)) {
+      why = "it may need that long; raise --watchdog";
+    } else if (failure.kind == Kind::DeviceFault && marked.recursive) {
+      why = "its recursion may need a larger stack";
+    } else if (failure.kind == Kind::DeviceFault && !screening_.emulated &&
+               std::ranges::none_of(result_.levels, [](const Row& row) { return row.cell.ok(); })) {
+      why = "it does so at every level";
+    }
+    if (!why.empty()) doubt(what + ", but " + why);
+    return why.empty();
+  }
+
+  /// Turns the levels that fail in one way into a finding, if the compiler is at fault.
+  void examine(std::span<const Outcome> failing) {
+    const Failure failure = failure_of(lab_.compiler(), judge(subject_.expected, failing), failing);
+    if (subject_.foreign() && !is_compilers(failure, failing)) return;
+    std::optional<Sample> sample = confirm(lab_, subject_, failure);
+    const std::string what = fmt::format("a {} at {}", name_of(failure.kind), failure.level);
+    if (!sample) return doubt(what + " did not show again");
+    sample->blame.levels = result_.levels;
+    if (subject_.foreign()) {
+      if (!is_compile_time(failure.kind)) sample->evidence = screening_.opinions;
+      if (sample->flaky() && !is_compile_time(failure.kind) && !screening_.emulated)
+        return doubt(what + " shows only in some runs, and the source may have a race that nothing here could see");
+    } else if (!is_compile_time(failure.kind)) {
+      gather_evidence(lab_, *sample);
+    }
+    result_.samples.push_back(std::move(*sample));
+  }
+
+  /// Why no level's output was compared. Empty if one was.
+  [[nodiscard]] std::string why_not_run() const {
+    if (std::ranges::count(outcomes_, Outcome::State::Ran, &Outcome::state) != 0) return "";
+    if (!screening_.bad_launch.empty())
+      return screening_.bad_launch + "; give --shared-bytes or --block as the kernel needs them";
+    const auto stopped = std::ranges::find(outcomes_, Outcome::State::Inconclusive, &Outcome::state);
+    if (stopped != outcomes_.end()) return stopped->reason();
+    return subject_.whole_program ? "a whole program needs a GPU to run" : "it was only compiled";
+  }
+
+  void rule() {
+    const std::string not_run = why_not_run();
+    if (fault_.empty() && result_.samples.empty()) fault_ = vote_.against_expectation;
+    if (!result_.samples.empty() && !vote_.against_expectation.empty())
+      result_.notes.push_back("the expected output is wrong too: " + vote_.against_expectation);
+    if (!screening_.trouble.empty()) doubt(screening_.trouble);
+    if (std::ranges::any_of(outcomes_, is_unsupported) && !not_run.empty())
+      doubt("the kernel could not be tried: " + not_run + "; choose another --target");
+
+    if (!fault_.empty()) result_.samples.clear();
+
+    if (!result_.samples.empty()) {
+      result_.ruling = Ruling::CompilerBug;
+    } else if (!fault_.empty() || !doubt_.empty()) {
+      result_.ruling = fault_.empty() ? Ruling::Undecided : Ruling::SourceFault;
+      result_.reason = fault_.empty() ? doubt_ : fault_;
+    } else if (!not_run.empty()) {
+      result_.ruling = Ruling::CompiledOnly;
+      result_.reason = not_run;
+    }
+    if (subject_.foreign() && not_run.empty()) result_.caveat = caveat_of(screening_.opinions);
+  }
+
+  const Lab& lab_;
+  Case subject_;
+  const Screening& screening_;
+  std::vector<Outcome> outcomes_;
+  Vote vote_;
+  std::string fault_;
+  std::string doubt_;
+  CheckResult result_;
+};
 
 }  // namespace
 
-Screening screen(const Lab& lab, const Case& subject) {
-  if (subject.program || subject.launches.empty() || !lab.can().runs_kernels) return {};
-  const std::vector<Opinion> opinions = ask_host(lab, std::array{&subject}, true)[0];
-  auto culprit = std::ranges::find(opinions, Opinion::Says::Unpredictable, &Opinion::says);
-  if (culprit == opinions.end()) culprit = std::ranges::find_if(opinions, &Opinion::objects);
-  return {culprit != opinions.end() ? complaint(*culprit) : "",
-          opinions[0].says == Opinion::Says::CannotTell ? opinions[0].detail : ""};
-}
-
-void adopt_witness(Case& subject, std::span<const Outcome> outcomes) {
-  const auto witness = std::ranges::find(outcomes, Outcome::State::Ran, &Outcome::state);
-  for (size_t launch = 0; launch < subject.expected.size(); ++launch) {
-    const std::vector<Argument>& arguments = subject.launches[launch].arguments;
-    for (size_t i = 0; i < arguments.size(); ++i) {
-      std::string& expected = subject.expected[launch].buffers[i];
-      if (!arguments[i].by_value)
-        expected.append(witness != outcomes.end() ? witness->outputs[launch].buffers[i] : arguments[i].bytes,
-                        expected.size());
-    }
-  }
-}
-
-CheckResult check(const Lab& lab, Case subject, const Screening& screening, bool sanitize) {
-  if (const auto lack = lab.lacks(subject)) throw UsageError(*lack + "; choose another --arch or --toolkit");
-  const bool runs = !subject.launches.empty() && (lab.can().sees_front_end || screening.not_on_host.empty());
-  const std::vector<Outcome> outcomes =
-      lab.run(subject, lab.all_levels(), {.queue = Queue::Triage, .run = {.enabled = runs}});
-  if (std::ranges::all_of(outcomes, [](const Outcome& o) {
-        return o.state == Outcome::State::Inconclusive && o.obstacle != Obstacle::NotLaunched;
-      })) {
-    throw MachineError("the kernel could not be tried: " + outcomes[0].reason() +
-                       (is_unsupported(outcomes[0]) ? "; choose another --target" : ""));
-  }
-  adopt_witness(subject, outcomes);
-  CheckResult result;
-  std::map<std::pair<Kind, std::string>, std::vector<Outcome>> by_failure;
-  for (const Outcome& outcome : outcomes) {
-    result.levels.push_back({outcome.level, cell_of(subject.expected, outcome)});
-    if (is_unsupported(outcome))
-      result.notes.push_back(fmt::format("level {} is only compiled; {}", outcome.level, outcome.reason()));
-    if (const auto kind = judge(subject.expected, {&outcome, 1}).kind)
-      by_failure[{*kind, is_compile_time(*kind) ? outcome.detail : ""}].push_back(outcome);
-  }
-  for (const auto& [key, failing] : by_failure) {
-    if (result.source_fault.empty()) examine(lab, subject, failing, result);
-  }
-  // A race can give the right words by luck.
-  if (sanitize && by_failure.empty() && !subject.program && outcomes[0].state == Outcome::State::Ran)
-    result.source_fault = sanitizer_complaint(lab, subject);
-  if (!result.source_fault.empty()) result.samples.clear();
-  return result;
-}
-
-std::optional<Case> still_interesting(const Lab& lab, const Sample& sample, std::string source) {
-  const Failure& failure = sample.failure;
-  Case subject = sample.subject;
-  subject.source = std::move(source);
-  subject.parts.clear();
-  const Trial trial = quick_trial(failure, nullptr);
-  auto fails = [&] { return shows(failure, subject, lab.run(subject, lab.compiler().level(failure.level), trial)); };
-  const Level& usual = lab.compiler().witness();
-  const Level& witness =
-      failure.level == usual.name || sample.blame.lowest_level == usual.name ? lab.compiler().unoptimized() : usual;
-  if (is_compile_time(failure.kind)) {
-    subject.launches.clear();
-    subject.expected.clear();
-    const bool valid_before = is_ok(sample.blame.levels, witness.name);
-    return fails() && (!valid_before || builds(lab, subject, witness)) ? std::optional(std::move(subject))
-                                                                       : std::nullopt;
-  }
-  // The text may compute something else now. So a good level says what is expected, once the text is known to be sound.
-  for (ExpectedOutput& expected : subject.expected) expected = {std::vector<std::string>(expected.buffers.size())};
-  if (!launch_fits(lab, subject)) return std::nullopt;
-  const Screening screening = screen(lab, subject);
-  const bool host_could = std::ranges::any_of(sample.evidence, [](const Opinion& o) {
-    return o.from == Opinion::From::Host && o.says == Opinion::Says::Clean;
-  });
-  if (!screening.fault.empty() || (host_could && !screening.not_on_host.empty())) return std::nullopt;
-  const std::vector<Outcome> good = lab.run(subject, {&witness, 1}, trial);
-  if (good[0].state != Outcome::State::Ran || judge(subject.expected, good).kind) return std::nullopt;
-  adopt_witness(subject, good);
-  return fails() && (host_could || sanitizer_complaint(lab, subject).empty()) ? std::optional(std::move(subject))
-                                                                              : std::nullopt;
+CheckResult check(const Lab& lab, const Case& subject, const Screening& screening) {
+  return Checker(lab, subject, screening).run();
 }
 
 }  // namespace warpsmith

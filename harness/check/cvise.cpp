@@ -4,24 +4,28 @@
 
 #include <algorithm>
 
-#include "harness/check/check.hpp"
+#include "harness/check/interesting.hpp"
+#include "harness/compilers/build_folder.hpp"
+#include "harness/compilers/registry.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 
 namespace warpsmith {
 
+std::vector<std::string> cvise_files(const Sample& sample) {
+  std::vector<std::string> names = source_names(sample.subject.files().size());
+  names[0] = compiler_of(sample).info().source_file();
+  return names;
+}
+
 fs::path prepare_cvise(const Lab& lab, const Sample& sample, const fs::path& folder, const LabOptions& options) {
   fs::path work = fs::absolute(folder) / "cvise";
-  std::vector<std::string> command{program_folder() / "warpsmith",
-                                   "interesting",
-                                   fs::absolute(folder),
-                                   "kernel.cu",
-                                   "--compiler",
-                                   lab.toolkit().path,
-                                   "--target",
-                                   lab.target().name(),
-                                   "--arch",
-                                   lab.arch().name()};
+  std::vector<std::string> command{program_folder() / "warpsmith", "interesting", fs::absolute(folder)};
+  const std::vector<std::string> names = cvise_files(sample);
+  command.insert(command.end(), names.begin(), names.end());
+  const bool takes_ptx = lab.compiler().info().takes_ptx;
+  command.insert(command.end(), {takes_ptx ? "--toolkit" : "--compiler", lab.toolkit().path, "--target",
+                                 lab.target().name(), "--arch", lab.arch().name()});
   if (!lab.toolkit().release.empty()) command.insert(command.end(), {"--toolkit", lab.toolkit().parts.root});
   if (const auto& ptxas = lab.other_ptxas()) command.insert(command.end(), {"--ptxas", ptxas->path});
   for (const std::string& flag : options.flags) command.push_back("--flag=" + flag);
@@ -29,9 +33,11 @@ fs::path prepare_cvise(const Lab& lab, const Sample& sample, const fs::path& fol
     command.insert(command.end(), {"--host-compiler", find_program(options.host_compiler).value_or("")});
   make_folder(work);
   write_file(work / "interesting.sh",
-             "#!/bin/sh\n# Succeeds while the kernel.cu in the working folder is sound and shows the bug.\nexec " +
+             "#!/bin/sh\n# Succeeds while the source in the working folder is sound and shows the bug.\nexec " +
                  shell_command(command) + "\n");
-  if (!fs::exists(work / "kernel.cu")) write_file(work / "kernel.cu", sample.subject.source);
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (!fs::exists(work / names[i])) write_file(work / names[i], sample.subject.files()[i]);
+  }
   return work;
 }
 
@@ -39,22 +45,30 @@ std::optional<Sample> reduce_with_cvise(const Lab& lab, const Sample& sample, co
                                         const fs::path& work, double seconds) {
   const Stopwatch clock;
   const TemporaryFolder scratch;
+  const std::vector<std::string> names = cvise_files(sample);
+  std::vector<std::string> argv{cvise, "--n", std::to_string(lab.cores().count()), "--tidy", "./interesting.sh"};
+  argv.insert(argv.end(), names.begin(), names.end());
+  if (lab.compiler().info().takes_ptx) argv.emplace_back("--not-c");
   // C-Vise starts warpsmith, which confines what it runs by itself.
-  const Exit exit = lab.sandbox().run(
-      {.arguments = tool({cvise, "--n", std::to_string(lab.cores().count()), "--tidy", "./interesting.sh", "kernel.cu"},
-                         Reach::Everything),
-       .limits = {.seconds = seconds, .memory = size_t{64} << 30},
-       .scratch = work,
-       .environment = {"TMPDIR=" + scratch.path().string()}});
+  const Exit exit = lab.sandbox().run({.arguments = tool(argv, Reach::Everything),
+                                       .limits = {.seconds = seconds, .memory = size_t{64} << 30},
+                                       .scratch = work,
+                                       .environment = {"TMPDIR=" + scratch.path().string()}});
   if (!exit.ok() && exit.ending != Ending::TimeLimit)
     throw MachineError("C-Vise " + exit.describe() + ": " + printable(exit.errors + exit.output, 600));
-  const auto smaller = still_interesting(lab, sample, read_file(work / "kernel.cu"));
+  std::vector<std::string> files;
+  files.reserve(names.size());
+  for (const std::string& name : names) files.push_back(read_file(work / name));
+  const auto smaller = still_interesting(lab, sample, files);
   std::optional<Sample> result = smaller ? confirm(lab, *smaller, sample.failure) : std::nullopt;
   if (!result) return result;
   auto statements = [](const Case& c) { return static_cast<size_t>(std::ranges::count(c.source, ';')); };
   result->needs_unit = sample.needs_unit;
   result->reduction = {statements(sample.subject), statements(*smaller), 0, clock.seconds()};
-  result->original["original.cu"] = sample.subject.source;
+  result->subject.generated = sample.subject.generated;
+  for (size_t i = 0; i < names.size(); ++i)
+    result->original[i == 0 ? "original" + fs::path(names[0]).extension().string() : "original-" + names[i]] =
+        sample.subject.files()[i];
   return result;
 }
 

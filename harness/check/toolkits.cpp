@@ -1,6 +1,7 @@
 #include "harness/check/toolkits.hpp"
 
 #include "harness/support/errors.hpp"
+#include "harness/triage/soundness.hpp"
 
 namespace warpsmith {
 namespace {
@@ -15,17 +16,31 @@ void require_fit(const Lab& lab, const Toolkit& toolkit) {
   }
 }
 
+/// With compute-sanitizer's opinion, where the emulator has none.
+Screening screen_fully(const Lab& lab, const Case& subject, const Announce& note) {
+  Screening screening = screen(lab, subject);
+  if (!screening.opinions.empty() && screening.fault().empty() && screening.bad_launch.empty() && !screening.emulated &&
+      lab.can().sees_back_end)
+    std::ranges::copy(ask_compute_sanitizer(lab, std::array{&subject}), std::back_inserter(screening.opinions));
+  std::ranges::for_each(screening.notes, note);
+  for (const Opinion& opinion : screening.opinions) {
+    if (opinion.says != Opinion::Says::CannotTell || !screening.fault().empty()) continue;
+    note(fmt::format("the source is not checked {}: {}",
+                     opinion.from == Opinion::From::Host ? "on the host" : "by " + opinion.tool, opinion.detail));
+  }
+  return screening;
+}
+
 }  // namespace
 
-std::string check_toolkits(const Lab& lab, const Case& subject, bool others_too, const CheckListener& listener) {
-  const Screening screening = screen(lab, subject);
-  if (!screening.not_on_host.empty()) listener.note("the source is not checked on the host: " + screening.not_on_host);
-  if (!screening.fault.empty()) return screening.fault;
+CheckResult check_toolkits(const Lab& lab, const Case& subject, bool others_too, const CheckListener& listener) {
+  const Screening screening = screen_fully(lab, subject, listener.note);
+  if (!screening.fault().empty()) return {.ruling = Ruling::SourceFault, .reason = screening.fault()};
 
   std::set<Kind> kinds;
-  auto check_with = [&](const Lab& where, bool first) {
+  auto check_with = [&](const Lab& where) {
     if (const auto note = where.toolkit().borrows_for(subject.source)) listener.note(*note);
-    CheckResult result = check(where, subject, screening, first);
+    CheckResult result = check(where, subject, screening);
     std::ranges::for_each(result.notes, listener.note);
     listener.levels(where.toolkit(), result.levels);
     const std::set<Kind> earlier = kinds;
@@ -33,9 +48,11 @@ std::string check_toolkits(const Lab& lab, const Case& subject, bool others_too,
       kinds.insert(sample.failure.kind);
       if (!earlier.contains(sample.failure.kind)) listener.found(where, std::move(sample));
     }
-    return result.source_fault;
+    result.samples.clear();
+    return result;
   };
-  if (std::string fault = check_with(lab, true); !fault.empty() || !others_too) return fault;
+  CheckResult all = check_with(lab);
+  if (all.ruling == Ruling::SourceFault || !others_too) return all;
 
   for (const Toolkit& toolkit : lab.compiler().installed(lab.sandbox())) {
     if (toolkit.version == lab.toolkit().version) continue;
@@ -43,15 +60,17 @@ std::string check_toolkits(const Lab& lab, const Case& subject, bool others_too,
     try {
       require_fit(lab, toolkit);
       // What the first toolkit takes and an older one refuses may just be too new for it.
-      const std::string fault = check_with(lab.with_toolkit(toolkit), false);
-      if (!fault.empty()) listener.note(fmt::format("with {}, {}", toolkit.label(), fault));
+      CheckResult other = check_with(lab.with_toolkit(toolkit));
+      if (other.ruling == Ruling::SourceFault || other.ruling == Ruling::Undecided)
+        listener.note(fmt::format("with {}, {}", toolkit.label(), other.reason));
+      if (other.ruling == Ruling::CompilerBug && all.ruling != Ruling::CompilerBug) all = std::move(other);
     } catch (const UsageError& error) {
       skip(error);
     } catch (const MachineError& error) {
       skip(error);
     }
   }
-  return "";
+  return all;
 }
 
 }  // namespace warpsmith

@@ -13,7 +13,8 @@ struct CheckListener {
   std::function<void(const Lab&, Sample)> found;
 };
 
-/// Returns why the source is at fault; empty if it is not.
-std::string check_toolkits(const Lab& lab, const Case& subject, bool others_too, const CheckListener& listener);
+/// Screens the source first, so that the GPU gets no kernel that could hang or fault by its own doing. The result has
+/// no samples: the listener gets them.
+CheckResult check_toolkits(const Lab& lab, const Case& subject, bool others_too, const CheckListener& listener);
 
 }  // namespace warpsmith

@@ -9,25 +9,27 @@ namespace {
 
 using Result = RunReply::Result;
 
-/// One thread of a GPU runs no more instructions than this in a second.
-constexpr double kStepsPerSecond = 1e9;
-
 RunReply run(std::optional<ptx::Module>& module, const RunRequest& request, const KernelLaunch& job) {
   ptx::Launch launch{.kernel = job.kernel,
-                     .grid = job.launch.shape.grid,
+                     .grid = job.launch.grid(),
                      .block = job.launch.shape.block,
                      .shared_bytes = job.launch.shared_bytes,
-                     .steps = static_cast<u64>(std::min(request.watchdog_seconds, 1e6) * kStepsPerSecond)};
-  for (const Argument& argument : job.launch.arguments) launch.arguments.push_back({argument.bytes, argument.by_value});
+                     .steps = request.steps(),
+                     .scrutiny = request.scrutiny};
+  for (const Argument& argument : job.launch.arguments)
+    launch.arguments.push_back(
+        {argument.bytes, argument.by_value, argument.name, request.scrutiny.enabled && argument.unset()});
   try {
     ptx::Output output = ptx::emulate(module ? *module : module.emplace(request.code), launch);
-    return {.output = {std::move(output.buffers), output.guards_intact}};
+    return {.output = {std::move(output.buffers), output.guards_intact, std::move(output.marked)}};
   } catch (const ptx::Unsupported& error) {
     return {.result = Result::Unsupported, .message = error.what()};
   } catch (const ptx::BadLaunch& error) {
     return {.result = Result::Skipped, .message = error.what()};
   } catch (const ptx::Fault& error) {
     return {.result = Result::Fault, .message = error.what()};
+  } catch (const ptx::Race& error) {
+    return {.result = Result::DataRace, .message = error.what()};
   } catch (const ptx::Hang& error) {
     return {.result = Result::Hang, .message = error.what()};
   }

@@ -37,6 +37,8 @@ Result result_of(CUresult error) {
   }
 }
 
+RunReply hang() { return {.result = Result::Hang, .message = "the kernel does not end"}; }
+
 bool is_about_the_image(CUresult error) {
   return error == CUDA_ERROR_INVALID_IMAGE || error == CUDA_ERROR_INVALID_SOURCE || error == CUDA_ERROR_INVALID_PTX ||
          error == CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND || error == CUDA_ERROR_SHARED_OBJECT_INIT_FAILED;
@@ -44,6 +46,8 @@ bool is_about_the_image(CUresult error) {
 
 class Executor : Driver {
  public:
+  explicit Executor(bool watched) : watched_(watched) {}
+
   Handshake open() {
     int count = 0;
     WARPSMITH_CALL(cuDeviceGetCount, &count);
@@ -86,7 +90,8 @@ class Executor : Driver {
       RunReply reply;
       try {
         if (module == nullptr) WARPSMITH_CALL(cuModuleLoadData, &module, request.code.data());
-        reply = run(module, job, request.watchdog_seconds);
+        reply =
+            watched_ ? run_watched(module, job, request.watchdog_seconds) : run(module, job, request.watchdog_seconds);
       } catch (const DriverError& error) {
         reply = {.result = module == nullptr ? Result::MachineFault : result_of(error.code), .message = error.what()};
         // The driver may put off loading a kernel until it is needed.
@@ -100,8 +105,7 @@ class Executor : Driver {
   }
 
  private:
-  void reserve(size_t bytes, u32 stack_bytes) {
-    if (stack_bytes > stack_bytes_) WARPSMITH_CALL(cuCtxSetLimit, CU_LIMIT_STACK_SIZE, stack_bytes_ = stack_bytes);
+  void reserve(size_t bytes) {
     if (bytes <= capacity_) return;
     if (arena_ != 0) WARPSMITH_CALL(cuMemFree, std::exchange(arena_, 0));
     capacity_ = std::max(bytes, size_t{4} << 20);
@@ -124,6 +128,45 @@ class Executor : Driver {
     }
   }
 
+  /// `addresses` has one for each argument.
+  void launch(CUmodule module, KernelLaunch& job, std::vector<CUdeviceptr>& addresses) {
+    Launch& wanted = job.launch;
+    if (wanted.stack_bytes > stack_bytes_)
+      WARPSMITH_CALL(cuCtxSetLimit, CU_LIMIT_STACK_SIZE, stack_bytes_ = wanted.stack_bytes);
+    std::vector<void*> parameters;
+    parameters.reserve(addresses.size());
+    for (size_t i = 0; i < addresses.size(); ++i)
+      parameters.push_back(wanted.arguments[i].by_value ? static_cast<void*>(wanted.arguments[i].bytes.data())
+                                                        : &addresses[i]);
+    CUfunction kernel = nullptr;
+    WARPSMITH_CALL(cuModuleGetFunction, &kernel, module, job.kernel.c_str());
+    if (wanted.asks_for_shared())
+      WARPSMITH_CALL(cuFuncSetAttribute, kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                     static_cast<int>(wanted.shared_bytes));
+    const auto [x, y, z] = wanted.grid();
+    const std::array<u32, 3>& block = wanted.shape.block;
+    WARPSMITH_CALL(cuLaunchKernel, kernel, x, y, z, block[0], block[1], block[2], wanted.shared_bytes, nullptr,
+                   parameters.data(), nullptr);
+  }
+
+  /// For compute-sanitizer, which knows only whole allocations and what has been copied into them. Nothing is read
+  /// back.
+  RunReply run_watched(CUmodule module, KernelLaunch& job, double watchdog_seconds) {
+    std::vector<CUdeviceptr> addresses;
+    for (const Argument& argument : job.launch.arguments) {
+      CUdeviceptr& address = addresses.emplace_back();
+      if (argument.by_value) continue;
+      WARPSMITH_CALL(cuMemAlloc, &address, argument.bytes.size());
+      if (!argument.unset()) WARPSMITH_CALL(cuMemcpyHtoD, address, argument.bytes.data(), argument.bytes.size());
+    }
+    launch(module, job, addresses);
+    if (!finishes(watchdog_seconds)) return hang();
+    for (const CUdeviceptr address : addresses) {
+      if (address != 0) WARPSMITH_CALL(cuMemFree, address);
+    }
+    return {};
+  }
+
   /// All buffers travel in one copy each way, with their guards between them.
   RunReply run(CUmodule module, KernelLaunch& job, double watchdog_seconds) {
     std::vector<Argument>& arguments = job.launch.arguments;
@@ -135,19 +178,11 @@ class Executor : Driver {
       image += argument.bytes;
       image.append((2 * kGuardBytes) - (image.size() % kGuardBytes), kGuard);
     }
-    reserve(image.size(), job.launch.stack_bytes);
-    std::vector<void*> parameters;
-    for (size_t i = 0; i < arguments.size(); ++i) {
-      addresses[i] += arena_;
-      parameters.push_back(arguments[i].by_value ? static_cast<void*>(arguments[i].bytes.data()) : &addresses[i]);
-    }
-    CUfunction kernel = nullptr;
-    const Shape& shape = job.launch.shape;
-    WARPSMITH_CALL(cuModuleGetFunction, &kernel, module, job.kernel.c_str());
+    reserve(image.size());
+    for (CUdeviceptr& address : addresses) address += arena_;
     WARPSMITH_CALL(cuMemcpyHtoD, arena_, image.data(), image.size());
-    WARPSMITH_CALL(cuLaunchKernel, kernel, shape.grid, 1, 1, shape.block[0], shape.block[1], shape.block[2],
-                   job.launch.shared_bytes, nullptr, parameters.data(), nullptr);
-    if (!finishes(watchdog_seconds)) return {.result = Result::Hang, .message = "the kernel does not end"};
+    launch(module, job, addresses);
+    if (!finishes(watchdog_seconds)) return hang();
     WARPSMITH_CALL(cuMemcpyDtoH, image.data(), arena_, image.size());
 
     RunReply reply;
@@ -160,6 +195,7 @@ class Executor : Driver {
     return reply;
   }
 
+  bool watched_;
   CUdeviceptr arena_ = 0;
   size_t capacity_ = 0;
   u32 stack_bytes_ = 0;
@@ -170,7 +206,7 @@ class Executor : Driver {
 void serve_executor(bool sealed) {
   confine(true);
   wire::Channel channel;
-  Executor executor;
+  Executor executor(!sealed);
   const Handshake handshake = executor.open();
   channel.send(handshake);
   if (!handshake.trouble.empty()) return;

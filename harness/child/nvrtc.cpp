@@ -11,16 +11,14 @@
 namespace warpsmith {
 namespace {
 
-using Result = CompileReply::Result;
-
-Result result_of(nvrtcResult result) {
+CompileReply::Result result_of(nvrtcResult result) {
   switch (result) {
-    case NVRTC_SUCCESS: return Result::Built;
-    case NVRTC_ERROR_COMPILATION: return Result::Refused;
-    case NVRTC_ERROR_INVALID_OPTION: return Result::BadOption;
-    case NVRTC_ERROR_OUT_OF_MEMORY: return Result::OutOfMemory;
-    case NVRTC_ERROR_BUILTIN_OPERATION_FAILURE: return Result::NoBuiltins;
-    default: return Result::InternalError;
+    case NVRTC_SUCCESS: return CompileReply::Result::Built;
+    case NVRTC_ERROR_COMPILATION: return CompileReply::Result::Refused;
+    case NVRTC_ERROR_INVALID_OPTION: return CompileReply::Result::BadOption;
+    case NVRTC_ERROR_OUT_OF_MEMORY: return CompileReply::Result::OutOfMemory;
+    case NVRTC_ERROR_BUILTIN_OPERATION_FAILURE: return CompileReply::Result::NoBuiltins;
+    default: return CompileReply::Result::InternalError;
   }
 }
 
@@ -73,12 +71,13 @@ class Nvrtc {
     WARPSMITH_FIND(library_, nvrtcGetSupportedArchs)(reply.architectures.data());
     // Options are checked first, so a source that cannot compile gives the answer sooner.
     for (const std::string& option : options) {
-      if (compile({.source = "#include <none>", .options = {option}}).result != Result::BadOption)
+      if (compile({.source = "#include <none>", .options = {option}}).result != CompileReply::Result::BadOption)
         reply.accepted.push_back(option);
     }
     // Only the PTX names the patch level: "Cuda compilation tools, release 13.0, V13.0.88".
     const CompileReply empty = compile({.source = "__global__ void k() {}", .options = {}});
-    if (empty.result != Result::Built) throw MachineError("it cannot compile an empty kernel: " + empty.log);
+    if (empty.result != CompileReply::Result::Built)
+      throw MachineError("it cannot compile an empty kernel: " + empty.log);
     const std::string release = line_with(empty.ptx, {", V"});
     if (!release.empty()) reply.version = release.substr(release.rfind('V') + 1);
     return reply;

@@ -11,7 +11,7 @@
 namespace warpsmith::cli {
 namespace {
 
-struct Options {
+struct AuditArguments {
   LabOptions lab;
   std::vector<std::string> paths;
   u64 seed = 0;
@@ -93,7 +93,7 @@ int report(const EmulatorAudit& audit, const Lab& lab, u64 programs, bool json) 
   return unconfirmed == 0 ? kExitDone : kExitBug;
 }
 
-int run(const Options& options) {
+int audit_command(const AuditArguments& options) {
   if (options.paths.empty() == (options.count == 0))
     throw UsageError("audit takes either programs and folders, or --count N");
   if (options.ptx ? options.races || options.no_host : !options.out.empty())
@@ -113,7 +113,7 @@ int run(const Options& options) {
 }  // namespace
 
 void add_audit(Arguments& top) {
-  const auto o = std::make_shared<Options>();
+  const auto o = std::make_shared<AuditArguments>();
   Arguments a = top.command(
       "audit",
       "Get second opinions on whether programs are well defined: the host target, and compute-sanitizer on a GPU",
@@ -130,7 +130,7 @@ void add_audit(Arguments& top) {
   a.text("--out", o->out, "With --ptx: save the programs that differ here", "DIR");
   a.lab(o->lab);
   a.json(o->json);
-  a.on_run([o] { return run(*o); });
+  a.on_run([o] { return audit_command(*o); });
 }
 
 }  // namespace warpsmith::cli

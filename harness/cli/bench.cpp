@@ -10,7 +10,7 @@
 namespace warpsmith::cli {
 namespace {
 
-struct Options {
+struct BenchArguments {
   LabOptions lab{.levels = "O0,O3"};
   std::string profile = kMixedProfile;
   double seconds = 15;
@@ -20,7 +20,7 @@ struct Options {
   bool json = false;
 };
 
-int bench_store(const Options& options) {
+int bench_store(const BenchArguments& options) {
   NightSize size;
   for (u64* count : {&size.programs, &size.corpus, &size.features, &size.failures, &size.bugs})
     *count = *count * options.store_percent / 100;
@@ -41,7 +41,7 @@ int bench_store(const Options& options) {
 }
 
 /// Kernels a second on 1, 4, 16 and so on of the cores, below all of them.
-std::map<unsigned, double> scaling(Sandbox& sandbox, const Options& options, const ProfileMix& profiles,
+std::map<unsigned, double> scaling(Sandbox& sandbox, const BenchArguments& options, const ProfileMix& profiles,
                                    unsigned cores) {
   std::map<unsigned, double> kernels;
   for (LabOptions fewer = options.lab; (fewer.jobs = 1U << (2 * kernels.size())) < cores;) {
@@ -51,7 +51,7 @@ std::map<unsigned, double> scaling(Sandbox& sandbox, const Options& options, con
   return kernels;
 }
 
-int run(Options options) {
+int bench_command(BenchArguments options) {
   if (options.store_percent != 0) return bench_store(options);
   const ProfileMix profiles(options.profile);
   InterruptibleSandbox sandbox;
@@ -109,7 +109,7 @@ int run(Options options) {
 }  // namespace
 
 void add_bench(Arguments& top) {
-  const auto o = std::make_shared<Options>();
+  const auto o = std::make_shared<BenchArguments>();
   Arguments a = top.command("bench", "Measure kernels checked a second, the use of the cores, scaling and memory",
                             "  warpsmith bench --time 30s\n  warpsmith bench --store 100");
   a.duration("--time", [o](double seconds) { o->seconds = seconds; }, "For each measurement (default: 15s)");
@@ -121,7 +121,7 @@ void add_bench(Arguments& top) {
   a.profile(o->profile);
   a.lab(o->lab);
   a.json(o->json);
-  a.on_run([o] { return run(*o); });
+  a.on_run([o] { return bench_command(*o); });
 }
 
 }  // namespace warpsmith::cli

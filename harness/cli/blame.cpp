@@ -12,7 +12,7 @@
 namespace warpsmith::cli {
 namespace {
 
-struct Options {
+struct BlameArguments {
   LabOptions lab;
   std::string folder;
   bool json = false;
@@ -41,7 +41,7 @@ void print(const Bug& bug) {
   print_rows("Is the source well defined", evidence_of(sample));
 }
 
-int run(const Options& options) {
+int blame_command(const BlameArguments& options) {
   Bug bug = load_bug(options.folder);
   Sample& sample = bug.report;
   InterruptibleSandbox sandbox;
@@ -74,14 +74,14 @@ int run(const Options& options) {
 }  // namespace
 
 void add_blame(Arguments& top) {
-  const auto o = std::make_shared<Options>();
+  const auto o = std::make_shared<BlameArguments>();
   Arguments a =
       top.command("blame", "Find a bug's stage, levels, versions, architectures and workarounds, and update its folder",
                   "  warpsmith toolkits add 12.6 && warpsmith blame campaign/crashes/ID");
   a.text("FINDING", o->folder, "A finding's folder");
   a.lab(o->lab);
   a.json(o->json);
-  a.on_run([o] { return run(*o); });
+  a.on_run([o] { return blame_command(*o); });
 }
 
 }  // namespace warpsmith::cli

@@ -12,14 +12,14 @@
 namespace warpsmith::cli {
 namespace {
 
-struct Options {
+struct CatalogueArguments {
   LabOptions lab;
   std::string folder;
   bool fail_on_remaining = false;
   bool json = false;
 };
 
-int replay_all(const Options& options) {
+int replay_all(const CatalogueArguments& options) {
   const std::vector<fs::path> folders = finding_folders(options.folder);
   if (folders.empty()) throw UsageError("there is no finding under " + options.folder);
   std::vector<Bug> bugs;
@@ -73,7 +73,7 @@ int replay_all(const Options& options) {
 }  // namespace
 
 void add_catalogue(Arguments& top) {
-  const auto o = std::make_shared<Options>();
+  const auto o = std::make_shared<CatalogueArguments>();
   Arguments catalogue = top.command("catalogue", "Work on a folder of exported findings",
                                     "  warpsmith catalogue replay crashes --toolkit 13.4");
   Arguments a = catalogue.command("replay", "Say which of the bugs a toolkit has fixed, and which remain",

@@ -1,12 +1,15 @@
 // warpsmith check
-#include <fmt/format.h>
-
 #include "generator/program/text.hpp"
 #include "harness/bugs/bug_files.hpp"
+#include "harness/check/binding.hpp"
 #include "harness/check/source_file.hpp"
 #include "harness/check/toolkits.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
+#include "harness/compilers/assembler.hpp"
+#include "harness/compilers/registry.hpp"
+#include "harness/compilers/user_flags.hpp"
+#include "harness/ptx/entries.hpp"
 #include "harness/report/report_files.hpp"
 #include "harness/support/text.hpp"
 #include "harness/triage/investigate.hpp"
@@ -14,105 +17,200 @@
 namespace warpsmith::cli {
 namespace {
 
-struct Options {
+constexpr u32 kMostSharedBytes = 256 << 10;
+/// A lab takes this one by itself where there is no GPU, and it builds all older PTX.
+constexpr unsigned kUsualArch = 90;
+
+struct CheckArguments {
   LabOptions lab;
-  std::string file;
-  SourceFile source;
+  std::vector<std::string> files;
+  std::vector<std::string> include_folders;
+  std::vector<std::string> macros;
+  std::string standard;
+  Wish wish;
   std::string folder;
   bool json = false;
 };
 
-/// A program or a finding, which brings its own launch. Nothing for a CUDA file.
-std::optional<Case> read_stored(const Options& options) {
-  const fs::path path = options.file;
+void say_note(const std::string& text) { say("note: " + text); }
+
+/// A program or a finding, which brings its own launch. Nothing for a source file.
+std::optional<Case> read_stored(CheckArguments& options) {
+  const fs::path path = options.files[0];
   const bool finding = fs::is_directory(path);
   if (!finding && path.extension() != ".wsp" &&
       !contains(read_file(path).substr(0, 200), fmt::format("({}", kProgramTag)))
     return std::nullopt;
-  const SourceFile& s = options.source;
-  if (!s.input_file.empty() || !s.expect_file.empty() || !s.kernel.empty() || !s.arguments.empty() ||
-      s.output_words != 0 || s.shape != Shape{}) {
-    throw UsageError(options.file +
+  const Wish& wish = options.wish;
+  if (wish.launch.for_kernel() || !wish.launch.expect_file.empty() || !wish.kernel.empty() || options.files.size() > 1)
+    throw UsageError(path.string() +
                      " brings its own launch and inputs; the options that describe them are for CUDA files");
+  if (!finding) return load_program(path);
+  const Sample sample = load_bug(path).report;
+  // A user's source may build with no other compiler or flags.
+  if (sample.subject.foreign()) {
+    if (options.lab.compiler.empty()) options.lab.compiler = sample.setup.compiler;
+    if (options.lab.flags.empty()) options.lab.flags = sample.setup.flags;
+    options.lab.for_ptx = compiler_of(sample).info().takes_ptx;
   }
-  return finding ? load_bug(path).report.subject : load_program(path);
+  return sample.subject;
 }
 
-int run(Options& options) {
-  options.source.path = options.file;
-  const std::optional<Case> stored = read_stored(options);
-  Case subject = stored ? *stored : read_source(options.source);
-  if (!options.folder.empty()) make_folder(options.folder);
-  InterruptibleSandbox sandbox;
-  const Lab lab(sandbox, options.lab);
-  introduce(lab);
-  const Stopwatch clock;
-  auto note = [](const std::string& text) { say("note: " + text); };
-  std::vector<std::string> notes;
-  if (!stored) bind_kernel(lab, subject, !options.source.kernel.empty(), notes);
-  std::ranges::for_each(notes, note);
+void choose_for_ptx(LabOptions& lab, const std::string& text) {
+  lab.for_ptx = true;
+  if (lab.compiler.empty()) lab.compiler = assembler().info().name;
+  if (lab.toolkit.empty()) std::swap(lab.toolkit, lab.ptxas);
+  lab.flags = as_ptxas_flags(lab.flags);
+  const std::string target = ptx::entries_of(text).target;
+  if (!lab.arch.empty() || !target.starts_with("sm_")) return;
+  if (std::isdigit(static_cast<unsigned char>(target.back())) == 0 ||
+      version_parts(target.substr(3))[0] > int{kUsualArch})
+    lab.arch = target;
+}
 
+/// Saves a finding under a name that no other has.
+fs::path save_finding(const Lab& lab, Bug& bug, const fs::path& crashes) {
+  Sample& sample = bug.report;
+  if (!sample.subject.include_folders.empty()) {
+    Case alone = with_headers_inside(lab, sample.subject);
+    if (alone.files() == sample.subject.files() || confirm(lab, alone, sample.failure)) {
+      sample.subject = std::move(alone);
+    } else {
+      say_note("the bug does not show with your headers copied into the source, so the finding needs them beside it");
+    }
+  }
+  investigate(lab, sample, OtherToolkits::find(lab));
+  make_folder(crashes);
+  const std::string stem = bug.id;
+  for (unsigned n = 2; !fs::create_directory(crashes / bug.id); ++n) bug.id = fmt::format("{}-{}", stem, n);
+  save_bug(crashes / bug.id, bug, report_files(bug));
+  return crashes / bug.id;
+}
+
+/// What the command has printed or will print.
+struct CheckOutput {
+  std::string target;
+  std::string compiler;
   Json toolkits = Json::array();
   Json findings = Json::array();
+};
+
+CheckResult run_check(CheckArguments& options, CheckOutput& output) {
+  const std::optional<Case> stored = read_stored(options);
+  Case subject = stored ? *stored : read_source(options.files, options.include_folders);
+  LabOptions& chosen = options.lab;
+  options.wish.keep_compiler = !chosen.compiler.empty();
+  options.wish.keep_levels = !chosen.levels.empty();
+  std::ranges::copy(source_flags(options.macros, options.standard), std::back_inserter(chosen.flags));
+  if (!stored && is_ptx_file(options.files[0])) choose_for_ptx(chosen, subject.source);
+  chosen.for_source = subject.foreign();
+  if (!options.folder.empty()) make_folder(options.folder);
+
+  InterruptibleSandbox sandbox;
+  const Lab first(sandbox, chosen);
+  output.target = first.target().name();
+  const Lab lab = stored ? first : bind_source(first, subject, options.wish, say_note);
+  output.compiler = lab.compiler().info().name;
+  introduce(lab);
+
+  std::string objection;
   auto show_levels = [&](const Toolkit& toolkit, std::span<const Row> levels) {
     if (!options.json) print_rows(toolkit.label(), levels);
-    toolkits.push_back({{"version", toolkit.version}, {"levels", rows_json(levels)}});
+    output.toolkits.push_back({{"version", toolkit.version}, {"levels", rows_json(levels)}});
   };
   auto keep = [&](const Lab& where, Sample sample) {
     Bug bug = make_bug(std::move(sample));
-    const fs::path folder = options.folder.empty() ? "" : fs::path(options.folder) / "crashes" / bug.id;
-    if (!folder.empty()) {
-      investigate(where, bug.report, OtherToolkits::find(where));
-      save_bug(folder, bug, report_files(bug));
+    const fs::path folder =
+        options.folder.empty() ? "" : save_finding(where, bug, fs::path(options.folder) / "crashes");
+    for (const Opinion& opinion : bug.report.evidence) {
+      if (opinion.objects() && subject.foreign())
+        objection = fmt::format("the levels differ, but {} objects: {}", opinion.tool, opinion.detail);
     }
-    findings.push_back(bug_json(bug, folder));
+    output.findings.push_back(bug_json(bug, folder));
+    if (!options.json && !bug.report.caveat().empty()) fmt::println("{}", bug.report.caveat());
     if (!options.json) print_bug(bug, folder);
   };
-  const std::string fault = check_toolkits(lab, subject, options.lab.toolkit.empty(), {note, show_levels, keep});
+  CheckResult result = check_toolkits(lab, subject, chosen.toolkit.empty(), {say_note, show_levels, keep});
+  if (result.ruling == Ruling::CompiledOnly && !options.wish.launch.expect_file.empty())
+    objection = "nothing was compared with --expect: " + result.reason;
+  if (!objection.empty()) result.ruling = Ruling::Undecided, result.reason = objection;
+  return result;
+}
 
+void print_ruling(const CheckResult& result, const CheckOutput& output) {
+  if (result.ruling == Ruling::CompiledOnly)
+    fmt::println("It compiles at every level, and nothing was compared: {}.", result.reason);
+  if (result.ruling == Ruling::NoBug)
+    fmt::println("{}No bug shows on the {} target.", result.caveat.empty() ? "" : result.caveat + "\n", output.target);
+  if (result.ruling <= Ruling::CompilerBug && !result.witnesses.empty())
+    fmt::println("These agree: {}.", fmt::join(result.witnesses, ", "));
+}
+
+int check_command(CheckArguments& options) {
+  if (options.files.empty()) throw UsageError("FILE is required; see `warpsmith check --help`");
+  const Stopwatch clock;
+  CheckOutput output{options.lab.target, options.lab.compiler};
+  CheckResult result;
+  try {
+    result = run_check(options, output);
+  } catch (const MachineError& error) {
+    result = {.ruling = Ruling::Undecided, .reason = error.what()};
+  }
+  const bool at_fault = result.ruling == Ruling::SourceFault;
+  auto text_or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
   if (options.json) {
-    print_json(with(result_json(lab.target().name(), 1, fault.empty() ? 0 : 1, 1 / clock.seconds(), findings),
-                    {{"compiler", lab.compiler().info().name},
-                     {"levels", toolkits.empty() ? Json::array() : toolkits[0]["levels"]},
-                     {"toolkits", toolkits},
-                     {"source_fault", fault.empty() ? Json() : Json(fault)}}));
+    const Json ruling{{"caveat", text_or_null(result.caveat)},
+                      {"verdict", kRulingNames.at(static_cast<size_t>(result.ruling))},
+                      {"reason", text_or_null(result.reason)},
+                      {"witnesses", result.witnesses}};
+    print_json(with(with(ruling, result_json(output.target, 1, at_fault ? 1 : 0, 1 / clock.seconds(), output.findings)),
+                    {{"compiler", output.compiler},
+                     {"levels", output.toolkits.empty() ? Json::array() : output.toolkits[0]["levels"]},
+                     {"toolkits", output.toolkits},
+                     {"source_fault", text_or_null(at_fault ? result.reason : "")}}));
+  } else {
+    print_ruling(result, output);
   }
   std::fflush(stdout);
-  if (!fault.empty()) throw UsageError("the source or its expected output is at fault, not the compiler: " + fault);
-  if (findings.empty() && !options.json) fmt::println("No bug shows on the {} target.", lab.target().name());
-  return findings.empty() ? kExitDone : kExitBug;
+  if (at_fault) throw UsageError("the source or its expected output is at fault, not the compiler: " + result.reason);
+  if (result.ruling == Ruling::Undecided) throw MachineError("cannot tell: " + result.reason);
+  return result.ruling == Ruling::CompilerBug ? kExitBug : kExitDone;
 }
 
 }  // namespace
 
 void add_check(Arguments& top) {
-  const auto o = std::make_shared<Options>();
-  SourceFile& s = o->source;
+  const auto o = std::make_shared<CheckArguments>();
+  LaunchOptions& launch = o->wish.launch;
   Arguments a = top.command(
       "check",
-      "Test one kernel at every level of every toolkit, and say whether the compiler or the source is at fault",
+      "Test your own program, kernel or PTX at every level, and say whether the compiler or the source is at fault",
+      "  warpsmith check main.cu util.cu -I include --std c++20 --dir found\n"
       "  warpsmith check kernel.cu --input kernel.in --expect kernel.expect\n"
-      "  warpsmith check saxpy.cu --arg i32:64 --arg f32:2.5 --arg buffer:x.txt --arg out --block 64\n"
+      "  warpsmith check saxpy.cu --kernel 'saxpy<float>' --arg 64 --arg 2.5 --arg buffer:x.txt --arg out --block 64\n"
       "  warpsmith check campaign/crashes/ID --toolkit 13.4");
-  a.text("FILE", o->file, "A CUDA file, a program, or a finding's folder");
-  a.text("--input", s.input_file, "The 32-bit words of `in` (default: zeros)", "FILE");
-  a.text("--expect", s.expect_file, "The words that `out` must start with (default: what the first level gives)",
-         "FILE");
-  a.number("--output-words", s.output_words, "The size of `out` (default: that of --expect, or 64 a thread)", 1,
+  a.texts("FILE", o->files, "CUDA files, a .ptx file, a generated program, or a finding's folder", "");
+  a.text("--input", launch.input_file, "The numbers of `in` (default: zeros)", "FILE");
+  a.text("--expect", launch.expect_file,
+         "The numbers that `out` must start with, or the lines that a program must print", "FILE");
+  a.number("--output-words", launch.output_words, "The size of `out` (default: that of --expect, or 64 a thread)", 1,
            1U << 24);
-  a.texts(
-      "--arg", s.arguments,
-      "The next parameter: in, out, buffer:FILE, zeros:WORDS, struct:FILE, or a value like i32:5 (default: in, out)",
-      "SPEC");
-  a.texts("-I,--include", s.include_folders, "A folder with your own headers", "DIR");
-  a.number("--grid", s.shape.grid, "Blocks (default: 1)", 1, 1024);
-  a.number("--block", s.shape.block[0], "Threads in a block (default: 32)", 1, 1024);
-  a.number("--shared-bytes", s.shared_bytes, "Dynamic shared memory (default: 0)", 0, 49152);
-  a.text("--kernel", s.kernel, "The kernel's name (default: the only one, or k)", "NAME");
+  a.texts("--arg", launch.arguments,
+          "The next parameter: in, out, buffer:FILE, zeros:WORDS, struct:FILE, or a value like 5 or i32:5 (default: "
+          "in, out)",
+          "SPEC");
+  a.texts("-I,--include", o->include_folders, "A folder with your own headers", "DIR");
+  a.texts("-D,--define", o->macros, "A macro", "NAME[=VALUE]");
+  a.text("--std", o->standard, "The C++ standard, as in c++20", "NAME");
+  a.text("--grid", launch.grid, "Blocks, in up to three dimensions (default: 1)", "X[,Y[,Z]]");
+  a.text("--block", launch.block, "Threads in a block (default: 32)", "X[,Y[,Z]]");
+  a.number("--shared-bytes", launch.shared_bytes, "Dynamic shared memory (default: 0)", 0, kMostSharedBytes);
+  a.text("--kernel", o->wish.kernel, "The kernel's name as in the source, or its symbol (default: the only one, or k)",
+         "NAME");
   a.text("--dir", o->folder, "Save findings, with blame and reproducers, under DIR/crashes", "DIR");
   a.lab(o->lab);
   a.json(o->json);
-  a.on_run([o] { return run(*o); });
+  a.on_run([o] { return check_command(*o); });
 }
 
 }  // namespace warpsmith::cli

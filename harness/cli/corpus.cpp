@@ -8,7 +8,7 @@
 namespace warpsmith::cli {
 namespace {
 
-struct Options {
+struct CorpusArguments {
   LabOptions lab;
   std::string from;
   std::string to;
@@ -17,7 +17,7 @@ struct Options {
   bool json = false;
 };
 
-int minimize(Options& options) {
+int minimize(CorpusArguments& options) {
   check_minimize_folders(options.from, options.to);
   InterruptibleSandbox sandbox;
   // Nothing runs. With no --arch, a GPU still says what to build for.
@@ -46,7 +46,7 @@ int minimize(Options& options) {
 }  // namespace
 
 void add_corpus(Arguments& top) {
-  const auto o = std::make_shared<Options>();
+  const auto o = std::make_shared<CorpusArguments>();
   Arguments a = top.command("corpus", "Work on a folder of programs", "  warpsmith corpus minimize night small")
                     .command("minimize", "Keep every output feature with as few and as small programs as can be found",
                              "  warpsmith corpus minimize night small\n"

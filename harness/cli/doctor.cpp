@@ -11,7 +11,7 @@
 namespace warpsmith::cli {
 namespace {
 
-struct Options {
+struct DoctorArguments {
   LabOptions lab;
   bool operations = false;
   bool json = false;
@@ -47,7 +47,7 @@ std::vector<TextRow> describe_machine(const Lab& lab) {
   return rows;
 }
 
-int run(const Options& options) {
+int doctor_command(const DoctorArguments& options) {
   InterruptibleSandbox sandbox;
   Lab lab(sandbox, options.lab);
   std::vector<TextRow> rows = describe_machine(lab);
@@ -84,14 +84,14 @@ int run(const Options& options) {
 }  // namespace
 
 void add_doctor(Arguments& top) {
-  const auto o = std::make_shared<Options>();
+  const auto o = std::make_shared<DoctorArguments>();
   Arguments a = top.command("doctor", "Say what this machine can do, and run the self-test",
                             "  warpsmith doctor --operations --levels O0,O3");
   a.flag("--operations", o->operations,
          "Also compare every operation with the target at boundary values (default level: O0)");
   a.lab(o->lab);
   a.json(o->json);
-  a.on_run([o] { return run(*o); });
+  a.on_run([o] { return doctor_command(*o); });
 }
 
 }  // namespace warpsmith::cli

@@ -16,7 +16,7 @@
 namespace warpsmith::cli {
 namespace {
 
-struct Options {
+struct ExportArguments {
   std::string folder;
   std::string out;
   std::string format = "github";
@@ -59,7 +59,7 @@ Verification verify_here(Sandbox& sandbox, const Sample& sample, const LabOption
   return verify(sandbox, sample, toolkit ? &*toolkit : nullptr, ptxas);
 }
 
-int run(const Options& options) {
+int export_command(const ExportArguments& options) {
   Bug bug = load_bug(options.folder);
   Sample& sample = bug.report;
   const fs::path out = options.out;
@@ -102,7 +102,7 @@ int run(const Options& options) {
 }  // namespace
 
 void add_export(Arguments& top) {
-  const auto o = std::make_shared<Options>();
+  const auto o = std::make_shared<ExportArguments>();
   Arguments a =
       top.command("export", "Write a finding's reproducers, report and archive for a bug tracker. It sends nothing",
                   "  warpsmith export campaign/crashes/ID --out bug --format nvidia");
@@ -113,7 +113,7 @@ void add_export(Arguments& top) {
   a.text("--compiler", o->lab.compiler, "The build of the finding's compiler to verify with", "PATH");
   a.text("--ptxas", o->lab.ptxas, "The ptxas to verify with, for a finding that was made with --ptxas", "VERSION|PATH");
   a.json(o->json);
-  a.on_run([o] { return run(*o); });
+  a.on_run([o] { return export_command(*o); });
 }
 
 }  // namespace warpsmith::cli

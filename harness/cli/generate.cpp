@@ -13,7 +13,7 @@
 namespace warpsmith::cli {
 namespace {
 
-struct Options {
+struct GenerateArguments {
   std::optional<u64> seed;
   u64 count = 1;
   std::string profile = kMixedProfile;
@@ -42,7 +42,7 @@ std::string cuda_file(const Program& program, u64 seed) {
                      fmt::join(options, " "), to_cuda(program));
 }
 
-int run(const Options& options) {
+int generate_command(const GenerateArguments& options) {
   if (options.list) return list_names();
   if (!options.seed) throw UsageError("generate needs --seed N");
   const ProfileMix profiles(options.profile);
@@ -75,7 +75,7 @@ int run(const Options& options) {
 }  // namespace
 
 void add_generate(Arguments& top) {
-  const auto o = std::make_shared<Options>();
+  const auto o = std::make_shared<GenerateArguments>();
   Arguments a = top.command("generate", "Print the programs of some seeds",
                             "  warpsmith generate --seed 7 --profile barriers\n  warpsmith generate --seed 1 --count "
                             "100 --emit program --out programs");
@@ -88,7 +88,7 @@ void add_generate(Arguments& top) {
   a.text("--arch", o->arch, "Use only what this architecture has (default: sm_90)", "sm_NN");
   a.flag("--list", o->list, "List the profiles, features and operations instead");
   a.json(o->json);
-  a.on_run([o] { return run(*o); });
+  a.on_run([o] { return generate_command(*o); });
 }
 
 }  // namespace warpsmith::cli

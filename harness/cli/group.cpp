@@ -10,12 +10,12 @@
 namespace warpsmith::cli {
 namespace {
 
-struct Options {
+struct GroupArguments {
   std::vector<std::string> roots;
   bool json = false;
 };
 
-int run(const Options& options) {
+int group_command(const GroupArguments& options) {
   if (options.roots.empty()) throw UsageError("group needs at least one folder of findings");
   Json list = Json::array();
   for (const Group& g : group_findings(std::vector<fs::path>(options.roots.begin(), options.roots.end()))) {
@@ -32,12 +32,12 @@ int run(const Options& options) {
 }  // namespace
 
 void add_group(Arguments& top) {
-  const auto o = std::make_shared<Options>();
+  const auto o = std::make_shared<GroupArguments>();
   Arguments a = top.command("group", "Say which findings are the same bug. It changes nothing",
                             "  warpsmith group monday tuesday");
   a.texts("DIR", o->roots, "Findings, or folders with findings under them", "");
   a.json(o->json);
-  a.on_run([o] { return run(*o); });
+  a.on_run([o] { return group_command(*o); });
 }
 
 }  // namespace warpsmith::cli

@@ -2,8 +2,8 @@
 #include <fmt/format.h>
 
 #include "harness/bugs/bug_files.hpp"
-#include "harness/check/check.hpp"
 #include "harness/check/cvise.hpp"
+#include "harness/check/interesting.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
 #include "harness/report/report_files.hpp"
@@ -16,14 +16,14 @@
 namespace warpsmith::cli {
 namespace {
 
-struct Options {
+struct ReduceArguments {
   LabOptions lab;
   std::string folder;
   double seconds = 600;
   bool json = false;
 };
 
-int run(const Options& options) {
+int reduce_command(const ReduceArguments& options) {
   Bug bug = load_bug(options.folder);
   const Sample& old = bug.report;
   InterruptibleSandbox sandbox;
@@ -36,14 +36,14 @@ int run(const Options& options) {
                    {.tries = old.tries_needed(), .first_only = true})[0]) {
       sample = reduce_failure(lab, subject, old.failure, {.seconds = options.seconds, .tries = old.tries_needed()});
     }
-  } else if (still_interesting(lab, old, old.subject.source)) {
+  } else if (still_interesting(lab, old, old.subject.files())) {
     const fs::path work = prepare_cvise(lab, old, options.folder, options.lab);
     const auto cvise = find_program("cvise");
     if (!cvise) {
       throw MachineError(
           "a CUDA file is reduced with C-Vise, which is not on the PATH; install it and run this again, or use its "
           "test yourself: cd " +
-          shell_quote(work.string()) + " && cvise ./interesting.sh kernel.cu");
+          shell_quote(work.string()) + " && cvise ./interesting.sh " + shell_command(cvise_files(old)));
     }
     sample = reduce_with_cvise(lab, old, *cvise, work, options.seconds);
   }
@@ -55,13 +55,17 @@ int run(const Options& options) {
   investigate(lab, *sample, OtherToolkits::find(lab));
   bug.report = *sample;
   save_bug(options.folder, bug, report_files(bug));
+  if (!sample->caveat().empty()) say("note: warpsmith cannot vouch for the result. " + sample->caveat());
+  if (sample->suspect_reference && sample->subject.foreign())
+    say("note: a check objects to the result; see the report");
   const Reduction& r = sample->reduction;
   say(fmt::format("{} statements of {} are left, after {:.1f}s", r.to_statements, r.from_statements, r.seconds));
   if (options.json) {
-    print_json(with(bug_json(bug, options.folder),
-                    {{"statements_before", r.from_statements}, {"statements_after", r.to_statements}}));
+    print_json(with(bug_json(bug, options.folder), {{"statements_before", r.from_statements},
+                                                    {"statements_after", r.to_statements},
+                                                    {"caveat", sample->caveat()}}));
   } else {
-    fmt::print("{}", sample->subject.source);
+    fmt::print("{}", fmt::join(sample->subject.files(), "\n"));
   }
   return kExitDone;
 }
@@ -69,7 +73,7 @@ int run(const Options& options) {
 }  // namespace
 
 void add_reduce(Arguments& top) {
-  const auto o = std::make_shared<Options>();
+  const auto o = std::make_shared<ReduceArguments>();
   Arguments a = top.command("reduce", "Reduce a finding in its folder, a CUDA file with C-Vise. The original is kept",
                             "  warpsmith reduce campaign/crashes/ID");
   a.text("FINDING", o->folder, "A finding's folder");
@@ -77,7 +81,7 @@ void add_reduce(Arguments& top) {
       "--time", [o](double seconds) { o->seconds = seconds; }, "Keep the best so far after this long (default: 10m)");
   a.lab(o->lab);
   a.json(o->json);
-  a.on_run([o] { return run(*o); });
+  a.on_run([o] { return reduce_command(*o); });
 }
 
 }  // namespace warpsmith::cli

@@ -10,13 +10,13 @@
 namespace warpsmith::cli {
 namespace {
 
-struct Options {
+struct ReportArguments {
   std::string folder;
   std::string out;
   bool json = false;
 };
 
-int run(const Options& options) {
+int report_command(const ReportArguments& options) {
   const fs::path out = options.out.empty() ? fs::path(options.folder) / "report.html" : fs::path(options.out);
   if (fs::is_directory(out)) throw UsageError("--out " + out.string() + " is a folder; name a file, as in report.html");
   const Overview overview = read_overview(options.folder);
@@ -36,13 +36,13 @@ int run(const Options& options) {
 }  // namespace
 
 void add_report(Arguments& top) {
-  const auto o = std::make_shared<Options>();
+  const auto o = std::make_shared<ReportArguments>();
   Arguments a = top.command("report", "Write a campaign's bugs and plots as one HTML page, also while it runs",
                             "  warpsmith report night --out morning.html");
   a.text("DIR", o->folder, "The campaign's folder");
   a.text("--out", o->out, "The page to write (default: report.html in the folder)", "FILE");
   a.json(o->json);
-  a.on_run([o] { return run(*o); });
+  a.on_run([o] { return report_command(*o); });
 }
 
 }  // namespace warpsmith::cli

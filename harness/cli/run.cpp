@@ -12,7 +12,7 @@
 namespace warpsmith::cli {
 namespace {
 
-struct Options {
+struct RunArguments {
   LabOptions lab;
   CampaignOptions campaign;
   std::string folder = "campaign";
@@ -66,7 +66,7 @@ class ProgressLine {
   std::mutex mutex_;
 };
 
-void summarize(const Options& options, const Lab& lab, const CampaignResult& result) {
+void summarize(const RunArguments& options, const Lab& lab, const CampaignResult& result) {
   const Progress& p = result.progress;
   const fs::path crashes = fs::path(options.folder) / "crashes";
   const std::string summary = fmt::format(
@@ -94,7 +94,7 @@ void summarize(const Options& options, const Lab& lab, const CampaignResult& res
                     p.waiting));
 }
 
-int run(Options& options) {
+int run_command(RunArguments& options) {
   const ProfileMix profiles(options.profile);
   options.campaign.folder = options.folder;
   for (const std::string& folder : options.known) {
@@ -127,7 +127,7 @@ int run(Options& options) {
 }  // namespace
 
 void add_run(Arguments& top) {
-  const auto o = std::make_shared<Options>();
+  const auto o = std::make_shared<RunArguments>();
   Arguments a = top.command("run", "Run a campaign: test random kernels, then reduce, group and report what fails",
                             "  warpsmith run --time 8h --dir night\n  warpsmith run --count 10000 --profile atomics "
                             "--known crashes --fail-on-new");
@@ -159,7 +159,7 @@ void add_run(Arguments& top) {
       "The most that triage takes of the cores, in percent (default: 50)", 1, 100);
   a.lab(o->lab);
   a.json(o->json);
-  a.on_run([o] { return run(*o); });
+  a.on_run([o] { return run_command(*o); });
 }
 
 }  // namespace warpsmith::cli

@@ -6,7 +6,7 @@
 namespace warpsmith::cli {
 namespace {
 
-struct Options {
+struct StatusArguments {
   std::string folder;
   bool json = false;
 };
@@ -14,7 +14,7 @@ struct Options {
 }  // namespace
 
 void add_status(Arguments& top) {
-  const auto o = std::make_shared<Options>();
+  const auto o = std::make_shared<StatusArguments>();
   Arguments a = top.command("status", "Show a campaign's bugs and progress, also while it runs",
                             "  warpsmith status night\n  warpsmith status night --json");
   a.text("DIR", o->folder, "The campaign's folder");

@@ -9,7 +9,7 @@
 namespace warpsmith::cli {
 namespace {
 
-struct Options {
+struct ToolkitsArguments {
   std::string version;
   bool json = false;
 };
@@ -31,7 +31,7 @@ int print(const std::vector<Toolkit>& toolkits, bool json) {
 }  // namespace
 
 void add_toolkits(Arguments& top) {
-  const auto o = std::make_shared<Options>();
+  const auto o = std::make_shared<ToolkitsArguments>();
   Arguments group = top.command("toolkits", "List or install versions of CUDA");
   Arguments list = group.command("list", "List the NVRTCs of the system, of conda and pip, and those that were added");
   list.json(o->json);

@@ -18,7 +18,8 @@ libdevice=$(first "$target/nvvm/libdevice" "$cuda/nvvm/libdevice") || cannot_tel
 # clang includes this header of cuRAND, which many installs lack.
 : >"$work/curand_mtgp32_kernel.h"
 front_end() {
-  limited "$clang" --cuda-path="${libdevice%/nvvm/libdevice}" -idirafter "$work" -idirafter "$target/include/cccl" "$@"
+  limited "$clang" --cuda-path="${libdevice%/nvvm/libdevice}" -idirafter "$work" -idirafter "$target/include/cccl" \
+    -B "$cuda/bin" -L "$target/lib" -L "$cuda/lib64" "$@"
 }
 )sh";
 
@@ -32,7 +33,10 @@ class Clang : public Compiler {
                   .least_time_share = 0.2,
                   .rival = kDefaultCompiler,
                   .unit_size = 128,
-                  .inexact = {"sqrtf"}},
+                  .inexact = {"sqrtf"},
+                  .relocatable = "-fgpu-rdc",
+                  .takes_host_code = true,
+                  .inlines_math = true},
                  clang_levels()),
         program_(std::move(program)) {}
 
@@ -67,6 +71,7 @@ class Clang : public Compiler {
   }
 
   [[nodiscard]] Build build(Sandbox& sandbox, const Toolkit& toolkit, const BuildRequest& request) const override {
+    if (request.product == Product::Program) return link_with_clang(sandbox, toolkit, request);
     Build front = run_clang(sandbox, toolkit, request);
     if (request.product == Product::Ptx) return front;
     return followed_by(std::move(front),
@@ -81,7 +86,10 @@ class Clang : public Compiler {
   [[nodiscard]] Reproducer reproducer(const Sample& sample, const std::string& title) const override {
     auto arguments = [](const BuildRequest& request, const std::string& from, const std::string& to) {
       std::vector<std::string> words = clang_options(request);
-      words.insert(words.end(), {"-S", from, "-o", to});
+      words.insert(words.end(), {from, "-o", to});
+      if (request.product != Product::Program) words.insert(words.end() - 3, "-S");
+      if (request.product == Product::Program)
+        words.insert(words.end(), kClangLibraries.begin(), kClangLibraries.end());
       return words;
     };
     return staged_reproducer(
@@ -95,6 +103,15 @@ class Clang : public Compiler {
   }
 
   [[nodiscard]] const PassControl* pass_control() const override { return &llvm_passes(); }
+
+  [[nodiscard]] std::optional<Level> trapping_level() const override {
+    // The driver passes no sanitizer on to a GPU's compiler.
+    const std::string checks = "signed-integer-overflow,shift-exponent,array-bounds,return";
+    Level level = unoptimized();
+    level.front_end.insert(level.front_end.end(), {"-gline-tables-only", "-Xclang", "-fsanitize=" + checks, "-Xclang",
+                                                   "-fsanitize-trap=" + checks});
+    return level;
+  }
 
  private:
   /// The program, with no CUDA yet.
@@ -120,12 +137,8 @@ class Clang : public Compiler {
     toolkit.version = *version;
     toolkit.origin = home.origin;
     toolkit.parts = home.parts;
-    const std::string help = sandbox.run({.arguments = tool({home.parts.ptxas, "--help"})}).output;
-    std::set<int> both;
-    for (const int number : toolkit.architectures) {
-      if (contains(help, fmt::format("'sm_{}'", number))) both.insert(number);
-    }
-    toolkit.architectures.assign(both.begin(), both.end());
+    const std::vector<int> own = std::exchange(toolkit.architectures, ptxas_architectures(sandbox, home.parts.ptxas));
+    std::erase_if(toolkit.architectures, [&](int number) { return std::ranges::count(own, number) == 0; });
     return toolkit;
   }
 

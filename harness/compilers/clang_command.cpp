@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "harness/compilers/build_folder.hpp"
 #include "harness/compilers/diagnosis.hpp"
 #include "harness/compilers/user_flags.hpp"
 #include "harness/support/text.hpp"
@@ -49,9 +50,17 @@ Levels clang_levels() {
 }
 
 std::vector<std::string> clang_options(const BuildRequest& request) {
-  std::vector<std::string> all{"-x", "cuda", "--cuda-device-only", "--cuda-gpu-arch=" + request.arch.name(), "-w"};
+  const bool whole = request.product == Product::Program;
+  std::vector<std::string> all{"-x", "cuda", whole ? "--cuda-include-ptx=all" : "--cuda-device-only",
+                               "--cuda-gpu-arch=" + request.arch.name(), "-w"};
   std::ranges::copy(request.flags, std::back_inserter(all));
-  std::ranges::copy(request.level.front_end, std::back_inserter(all));
+  for (const std::string& flag : request.level.front_end) {
+    // The host's code is the same at every level.
+    if (whole && flag.starts_with("-O")) all.emplace_back("-Xarch_device");
+    all.push_back(flag);
+  }
+  for (const std::string& flag : whole ? request.level.assembler : std::vector<std::string>{})
+    all.insert(all.end(), {"-Xcuda-ptxas", flag});
   if (request.needs.no_contraction && !sets_contraction(request.flags)) all.emplace_back("-ffp-contract=off");
   return all;
 }
@@ -61,13 +70,12 @@ namespace {
 constexpr size_t kMostPrecompiled = 24;
 constexpr const char* kPrecompiled = "cuda.pch";
 
-/// Runs clang in the folder, on its kernel.cu.
 Exit run_in(const fs::path& folder, Sandbox& sandbox, const Toolkit& toolkit, const BuildRequest& request,
             const std::vector<std::string>& more, bool one_stream = false) {
   std::vector<std::string> argv = clang_options(request);
   argv.insert(argv.begin(), {toolkit.path, "--driver-mode=g++", "--cuda-path=" + toolkit.parts.libdevice.string()});
   if (!toolkit.parts.cccl.empty()) argv.insert(argv.end(), {"-idirafter", toolkit.parts.cccl});
-  argv.insert(argv.end(), {"-idirafter", folder, "-fno-crash-diagnostics", "-S", "kernel.cu"});
+  argv.insert(argv.end(), {"-idirafter", folder, "-fno-crash-diagnostics"});
   argv.insert(argv.end(), more.begin(), more.end());
   if (one_stream) argv.insert(argv.begin(), {"sh", "-c", "exec \"$@\" 2>&1", "sh"});
   write_scratch_file(folder / kCurandHeader, "");
@@ -100,7 +108,9 @@ std::vector<std::string> precompiled_headers(Sandbox& sandbox, const Toolkit& to
   const fs::path& folder = entry.folder.path();
   std::call_once(entry.made, [&] {
     write_scratch_file(folder / "kernel.cu", "");
-    cpu_seconds += run_in(folder, sandbox, toolkit, request, {"-Xclang", "-emit-pch", "-o", kPrecompiled}).cpu_seconds;
+    cpu_seconds +=
+        run_in(folder, sandbox, toolkit, request, {"-S", "kernel.cu", "-Xclang", "-emit-pch", "-o", kPrecompiled})
+            .cpu_seconds;
   });
   // In a long night, something may clean up old temporary files.
   for (const char* file : {kPrecompiled, "kernel.cu", kCurandHeader}) {
@@ -111,16 +121,39 @@ std::vector<std::string> precompiled_headers(Sandbox& sandbox, const Toolkit& to
 
 }  // namespace
 
+Build link_with_clang(Sandbox& sandbox, const Toolkit& toolkit, const BuildRequest& request) {
+  const TemporaryFolder scratch;
+  std::vector<std::string> words = fill_build_folder(scratch.path(), request);
+  const fs::path& root = toolkit.parts.root;
+  words.insert(words.end(),
+               {"-B", root / "bin", "-L", root / "lib64", "-L", toolkit.parts.libdevice / "lib", "-o", kExecutable});
+  if (request.runtime.empty()) words.insert(words.end(), kClangLibraries.begin(), kClangLibraries.end());
+  for (const char* check : kHostChecks) {
+    if (!request.runtime.empty()) words.insert(words.end(), {"-Xarch_host", check});
+  }
+  const Exit exit = run_in(scratch.path(), sandbox, toolkit, request, words);
+  Build made{.outcome = diagnose_program(exit), .cpu_seconds = exit.cpu_seconds};
+  collect(made, scratch.path() / kExecutable, made.code.cubin);
+  for (size_t i = 0; made.ok() && !request.runtime.empty() && i < request.sources.size(); ++i) {
+    BuildRequest one = request;
+    one.sources = {request.sources[i]};
+    one.product = Product::Ptx;
+    one.runtime.clear();
+    made.code.ptx += run_clang(sandbox, toolkit, one).code.ptx;
+  }
+  return made;
+}
+
 Build run_clang(Sandbox& sandbox, const Toolkit& toolkit, const BuildRequest& request,
                 const std::vector<std::string>& more, std::string* log) {
   Build made;
   std::vector<std::string> words = request.quick_start
                                        ? precompiled_headers(sandbox, toolkit, request, made.cpu_seconds)
                                        : std::vector<std::string>{};
-  words.insert(words.end(), {"-o", kPtxFile});
+  words.insert(words.end(), {"-S", "-o", kPtxFile});
   words.insert(words.end(), more.begin(), more.end());
   const TemporaryFolder scratch;
-  write_scratch_file(scratch.path() / "kernel.cu", request.sources.at(0));
+  std::ranges::copy(fill_build_folder(scratch.path(), request), std::back_inserter(words));
   // Only the start and the end of a child's standard error are kept.
   Exit exit = run_in(scratch.path(), sandbox, toolkit, request, words, log != nullptr);
   made.outcome = diagnose_program(exit);

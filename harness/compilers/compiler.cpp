@@ -40,6 +40,13 @@ const Level& Compiler::unoptimized() const {
   return *std::ranges::find_if(levels_, [](const Level& l) { return !l.optimizes.front_end && !l.optimizes.back_end; });
 }
 
+Level Compiler::level_for(const Case& subject, Level level) const {
+  if (!subject.must_link || level.links()) return level;
+  level.front_end.push_back(info_.relocatable);
+  level.route = Route::Separate;
+  return level;
+}
+
 Level Compiler::with_plain_back_end(Level level) const {
   level.back_end = witness().back_end;
   level.assembler = witness().assembler;

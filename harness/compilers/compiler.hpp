@@ -10,6 +10,7 @@ enum class Product : u8 {
   Cubin,       ///< With the PTX that it was made from.
   Ptx,         ///< The back end does not run.
   LinkTimeIr,  ///< For nvJitLink. It comes in the place of the cubin.
+  Program,     ///< An executable of all sources, with their host code. It too comes in the place of the cubin.
 };
 
 struct BuildRequest {
@@ -25,6 +26,9 @@ struct BuildRequest {
   bool keep_ptx = false;     ///< The PTX is wanted with the cubin, even where that takes a second build.
   bool quick_start = false;  ///< The compiler may take a shortcut to start, if that gives the same code.
   u32 device = 0;            ///< The GPU whose driver compiles.
+  std::vector<fs::path> include_folders{};
+  /// For a program: a library to link in the place of CUDA's runtime. The host's code then gets sanitizers.
+  fs::path runtime{};
 };
 
 struct Build {
@@ -57,6 +61,12 @@ struct CompilerInfo {
   std::string rival{};                 ///< One with another front end, whose results can vouch for the reference.
   unsigned unit_size = 32;             ///< The kernels in a campaign's unit. The slower the compiler starts, the more.
   std::vector<std::string> inexact{};  ///< As in Platform.
+  std::string relocatable{};           ///< The flag with which a unit may call another's device code.
+  bool takes_host_code = false;
+  bool inlines_math = false;  ///< Even unoptimized, its PTX does not show where the math library starts.
+  bool takes_ptx = false;     ///< Its source is PTX, and not CUDA.
+
+  [[nodiscard]] std::string source_file() const { return takes_ptx ? kPtxFile : "kernel.cu"; }
 };
 
 /// For a compiler whose optimizer can be stopped after any pass.
@@ -97,7 +107,8 @@ class Compiler {
 
   /// All options of that build, as a report shows them.
   [[nodiscard]] virtual std::vector<std::string> options(const Toolkit& toolkit, const BuildRequest& request) const = 0;
-  /// Of one source, in a process of its own. compilers/pipeline.hpp makes the routes out of such builds.
+  /// Of one source or a whole program, in a process of its own. compilers/pipeline.hpp makes the routes out of such
+  /// builds.
   [[nodiscard]] virtual Build build(Sandbox& sandbox, const Toolkit& toolkit, const BuildRequest& request) const = 0;
   /// Runs only the back end, on PTX in place of the request's sources.
   [[nodiscard]] virtual Build assemble(Sandbox& sandbox, const Toolkit& toolkit, const std::string& ptx,
@@ -112,6 +123,11 @@ class Compiler {
   /// Null if it has none.
   [[nodiscard]] virtual const PassControl* pass_control() const { return nullptr; }
 
+  /// A level whose code traps at a signed overflow or a shift that is too wide, if it has one.
+  [[nodiscard]] virtual std::optional<Level> trapping_level() const { return std::nullopt; }
+
+  /// The level as this case is built at it.
+  [[nodiscard]] Level level_for(const Case& subject, Level level) const;
   /// As Toolkit::label.
   [[nodiscard]] std::string label(const std::string& release, const std::string& cuda) const;
   [[nodiscard]] const CompilerInfo& info() const { return info_; }

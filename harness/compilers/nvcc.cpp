@@ -1,5 +1,6 @@
 #include "harness/compilers/nvcc.hpp"
 
+#include "harness/compilers/build_folder.hpp"
 #include "harness/compilers/diagnosis.hpp"
 #include "harness/compilers/nvidia_flags.hpp"
 #include "harness/compilers/ptxas.hpp"
@@ -59,7 +60,14 @@ class Nvcc : public Compiler {
  public:
   // It parses the runtime's headers first, which takes longer than a whole compile by NVRTC.
   Nvcc()
-      : Compiler({.name = "nvcc", .title = "nvcc", .optimizer = "NVVM", .least_time_share = 0.2, .unit_size = 96},
+      : Compiler({.name = "nvcc",
+                  .title = "nvcc",
+                  .optimizer = "NVVM",
+                  .least_time_share = 0.2,
+                  .rival = "clang",
+                  .unit_size = 96,
+                  .relocatable = "-rdc=true",
+                  .takes_host_code = true},
                  levels_with_host_pass()) {}
 
   [[nodiscard]] Toolkit choose(Sandbox& sandbox, const std::string& wanted) const override {
@@ -85,15 +93,26 @@ class Nvcc : public Compiler {
 
   [[nodiscard]] Build build(Sandbox& sandbox, const Toolkit& toolkit, const BuildRequest& request) const override {
     const TemporaryFolder scratch;
-    write_scratch_file(scratch.path() / "kernel.cu", request.sources.at(0));
     std::vector<std::string> argv = options(toolkit, request);
     argv.insert(argv.begin(), toolkit.path);
-    argv.insert(argv.end(), {nvcc_phase(request), "--keep", "kernel.cu"});
+    argv.insert(argv.end(), {nvcc_phase(request), "--keep"});
+    std::ranges::copy(fill_build_folder(scratch.path(), request), std::back_inserter(argv));
+    if (request.product == Product::Program) argv.insert(argv.end(), {"-o", kExecutable});
+    if (!request.runtime.empty()) {
+      argv.emplace_back("--cudart=none");
+      for (const char* check : kHostChecks) argv.insert(argv.end(), {"-Xcompiler", check});
+    }
     const Exit exit = sandbox.run({.arguments = tool(argv),
                                    .limits = compile_limits(request.cpu_seconds),
                                    .scratch = scratch.path(),
                                    .environment = host_compiler_variables()});
     Build made{.outcome = diagnose_program(exit), .cpu_seconds = exit.cpu_seconds};
+    if (request.product == Product::Program) {
+      collect(made, scratch.path() / kExecutable, made.code.cubin);
+      for (const fs::path& file : matching_paths(scratch.path(), "*.ptx"))
+        made.code.ptx += read_file(file, size_t{1} << 30);
+      return made;
+    }
     // The names of the files have the architecture in them in some phases.
     auto take = [&](const std::string& extension, std::string& contents) {
       const std::vector<fs::path> files = matching_paths(scratch.path(), "kernel*" + extension);

@@ -98,6 +98,7 @@ std::vector<std::string> nvidia_options(const Toolkit& toolkit, const BuildReque
 }
 
 std::string nvcc_phase(const BuildRequest& request) {
+  if (request.product == Product::Program) return "--link";
   if (request.product != Product::Cubin) return request.product == Product::Ptx ? "-ptx" : "-ltoir";
   return request.level.route == Route::HostPass ? "-c" : "-cubin";
 }

@@ -10,7 +10,9 @@
 namespace warpsmith {
 namespace {
 
-Build compile(Sandbox& sandbox, const Toolkit& toolkit, CompileRequest request, unsigned cpu_seconds) {
+Build compile(Sandbox& sandbox, const Toolkit& toolkit, CompileRequest request, unsigned cpu_seconds,
+              std::span<const fs::path> include_folders = {}) {
+  for (const fs::path& folder : include_folders) request.options.push_back("-I" + folder.string());
   for (const fs::path& folder : {toolkit.parts.headers, toolkit.parts.cccl}) {
     if (!folder.empty() && contains(request.source, "#include")) request.options.push_back("-I" + folder.string());
   }
@@ -37,7 +39,12 @@ std::optional<std::string> source_for_ptx(std::string_view ptx) {
 class Nvrtc : public Compiler {
  public:
   Nvrtc()
-      : Compiler({.name = kDefaultCompiler, .title = "NVRTC", .optimizer = "NVVM", .sibling = "nvcc"},
+      : Compiler({.name = kDefaultCompiler,
+                  .title = "NVRTC",
+                  .optimizer = "NVVM",
+                  .sibling = "nvcc",
+                  .rival = "clang",
+                  .relocatable = "-rdc=true"},
                  nvidia_levels()) {}
 
   [[nodiscard]] Toolkit choose(Sandbox& sandbox, const std::string& wanted) const override {
@@ -52,7 +59,7 @@ class Nvrtc : public Compiler {
   [[nodiscard]] Build build(Sandbox& sandbox, const Toolkit& toolkit, const BuildRequest& request) const override {
     return compile(sandbox, toolkit,
                    {request.sources.at(0), options(toolkit, request), request.product == Product::LinkTimeIr},
-                   request.cpu_seconds);
+                   request.cpu_seconds, request.include_folders);
   }
 
   [[nodiscard]] Build assemble(Sandbox& sandbox, const Toolkit& toolkit, const std::string& ptx,

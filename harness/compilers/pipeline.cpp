@@ -20,7 +20,8 @@ class Pipeline {
 
   Build run(const std::string& ptx) {
     if (!ptx.empty()) return back_end(ptx);
-    return request_.level.links() ? linked() : one_unit(request_.sources.at(0));
+    if (request_.product == Product::Program) return toolkit_.compiler->build(sandbox_, toolkit_, request_);
+    return request_.level.links() || request_.sources.size() > 1 ? linked() : one_unit(request_.sources.at(0));
   }
 
  private:

@@ -1,5 +1,7 @@
 #include "harness/compilers/ptxas.hpp"
 
+#include <set>
+
 #include "harness/compilers/diagnosis.hpp"
 #include "harness/compilers/user_flags.hpp"
 #include "harness/support/errors.hpp"
@@ -8,7 +10,7 @@
 namespace warpsmith {
 
 Ptxas choose_ptxas(Sandbox& sandbox, const std::string& wanted) {
-  if (!is_version(wanted)) {
+  if (!wanted.empty() && !is_version(wanted)) {
     const auto path = fs::is_directory(wanted) ? find_program(parts_under(wanted).ptxas) : find_program(wanted);
     const auto version = path ? tool_version(sandbox, fs::absolute(*path)) : std::nullopt;
     if (!path || !version)
@@ -16,11 +18,24 @@ Ptxas choose_ptxas(Sandbox& sandbox, const std::string& wanted) {
     return {fs::absolute(*path), *version};
   }
   for (const CudaHome& home : cuda_homes()) {
-    const auto version = home.parts.ptxas.empty() ? std::nullopt : tool_version(sandbox, home.parts.ptxas);
-    if (version && version_matches(*version, wanted)) return {home.parts.ptxas, *version};
+    if (const auto ptxas = ptxas_of(sandbox, home.parts); ptxas && version_matches(ptxas->version, wanted))
+      return *ptxas;
   }
-  throw MachineError(
-      fmt::format("ptxas {0} is not installed; run `warpsmith toolkits add {0}`, or give --ptxas PATH", wanted));
+  throw MachineError(fmt::format("ptxas {}is not installed; run `warpsmith toolkits add {}`, or give --ptxas PATH",
+                                 wanted.empty() ? "" : wanted + " ", wanted.empty() ? "13.0" : wanted));
+}
+
+std::optional<Ptxas> ptxas_of(Sandbox& sandbox, const CudaParts& parts) {
+  const auto version = parts.ptxas.empty() ? std::nullopt : tool_version(sandbox, parts.ptxas);
+  return version ? std::optional(Ptxas{parts.ptxas, *version}) : std::nullopt;
+}
+
+std::vector<int> ptxas_architectures(Sandbox& sandbox, const fs::path& ptxas) {
+  std::set<int> numbers;
+  for (const std::string& word : split(sandbox.run({.arguments = tool({ptxas, "--help"})}).output, '\'')) {
+    if (word.starts_with("sm_")) numbers.insert(version_parts(word.substr(3))[0]);
+  }
+  return {numbers.begin(), numbers.end()};
 }
 
 std::vector<std::string> tuning_options(const BuildRequest& request) {

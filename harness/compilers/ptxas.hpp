@@ -5,8 +5,13 @@
 
 namespace warpsmith {
 
-/// `wanted` is a path, or the version of one that is installed. Throws UsageError or MachineError.
+/// `wanted` is a path, or the version of one that is installed, or empty for any. Throws UsageError or MachineError.
 Ptxas choose_ptxas(Sandbox& sandbox, const std::string& wanted);
+
+/// That of an install, if it has one that runs.
+std::optional<Ptxas> ptxas_of(Sandbox& sandbox, const CudaParts& parts);
+/// In rising order.
+std::vector<int> ptxas_architectures(Sandbox& sandbox, const fs::path& ptxas);
 
 /// The options that say how to compile, without the architecture.
 std::vector<std::string> tuning_options(const BuildRequest& request);

@@ -1,5 +1,6 @@
 #include "harness/compilers/registry.hpp"
 
+#include "harness/compilers/assembler.hpp"
 #include "harness/compilers/clang.hpp"
 #include "harness/compilers/nvcc.hpp"
 #include "harness/compilers/nvrtc.hpp"
@@ -19,6 +20,7 @@ std::vector<const Compiler*>& registered() {
 std::span<const Compiler* const> compilers() { return registered(); }
 
 const Compiler& find_compiler(std::string_view name) {
+  if (name == assembler().info().name) return assembler();
   std::vector<std::string> names;
   for (const Compiler* compiler : compilers()) {
     if (compiler->info().name == name) return *compiler;
@@ -30,6 +32,7 @@ const Compiler& find_compiler(std::string_view name) {
 CompilerChoice choose_compiler(Sandbox& sandbox, const std::string& wanted, const std::string& toolkit) {
   const auto named = std::ranges::find(compilers(), wanted.empty() ? kDefaultCompiler : wanted,
                                        [](const Compiler* c) { return c->info().name; });
+  if (wanted == assembler().info().name) return {&assembler(), toolkit};
   if (named != compilers().end()) return {*named, toolkit};
   auto alone = [&](const Compiler& compiler, const fs::path& path) {
     // A finding's version comes along with a path, and is then only a hint.

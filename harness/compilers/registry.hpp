@@ -5,6 +5,7 @@
 
 namespace warpsmith {
 
+/// Those that take CUDA. The functions below also know the one that takes PTX.
 std::span<const Compiler* const> compilers();
 
 /// Throws UsageError for an unknown name.

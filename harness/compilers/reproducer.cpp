@@ -27,6 +27,11 @@ std::string phase(const Sample& sample) {
 /// Whether the compiler does not go all the way to a kernel that runs by itself.
 bool has_steps(const Sample& sample) {
   const Route route = compiler_of(sample).level(sample.failure.level).route;
+  // Its own main would clash with the reproducer's, and a symbol is the one name that every kernel has.
+  const Case& subject = sample.subject;
+  if (subject.foreign() && (subject.must_link || subject.whole_program || subject.kernel.starts_with("_Z") ||
+                            has_word(subject.source, "main")))
+    return true;
   return (route != Route::Direct && route != Route::HostPass) || !sample.setup.ptxas.empty() ||
          sample.failure.kind == Kind::LoadFailure;
 }

@@ -51,14 +51,22 @@ std::string data(const Sample& sample) {
     rows += fmt::format("    {{\"{}\", {}, {}}},\n", launch.arguments.at(t.argument).name, t.offset / 4,
                         std::isfinite(t.error) ? fmt::format("{:e}", t.error) : "INFINITY");
   }
-  return fill(kData, {{"arguments", arguments},
-                      {"tolerances", rows.empty() ? "" : fill(kTolerances, {{"rows", rows}})},
-                      {"forgive", std::string(rows.empty() ? "" : kForgive)}});
+  std::string open;
+  for (const OpenBytes& o : expected.open)
+    open += fmt::format("    {{\"{}\", {}, {}}},\n", launch.arguments.at(o.argument).name, o.offset, o.size);
+  Fields fields{{"arguments", arguments}, {"tolerances", ""}, {"forgive", ""}};
+  for (const auto& [list, table, code] : {std::tuple{rows, kTolerances, kForgive}, {open, kOpenBytes, kForgiveOpen}}) {
+    if (list.empty()) continue;
+    fields["tolerances"] += fill(table, {{"rows", list}});
+    fields["forgive"] += code;
+  }
+  return fill(kData, fields);
 }
 
 std::string run(const Sample& sample, bool driver) {
   const Launch& launch = sample.subject.launches.at(shown_launch(sample));
   const std::string block = fmt::format("{}", fmt::join(launch.shape.block, ", "));
+  const std::string grid = fmt::format("{}", fmt::join(launch.grid(), ", "));
   const std::string stack = fmt::format(
       "  need({}, {}));\n", driver ? "cuCtxSetLimit(CU_LIMIT_STACK_SIZE" : "cudaDeviceSetLimit(cudaLimitStackSize",
       launch.stack_bytes);
@@ -68,8 +76,8 @@ std::string run(const Sample& sample, bool driver) {
                 {"download", "cuMemcpyDtoH(words.data(), buffers[i] - 4 * guard, 4 * words.size())"},
                 {"query", "cuStreamQuery(0)"},
                 {"not_ready", "CUDA_ERROR_NOT_READY"},
-                {"launch", fmt::format("cuLaunchKernel(kernel, {}, 1, 1, {}, {}, 0, parameters.data(), nullptr)",
-                                       launch.shape.grid, block, launch.shared_bytes)}};
+                {"launch", fmt::format("cuLaunchKernel(kernel, {}, {}, {}, 0, parameters.data(), nullptr)", grid, block,
+                                       launch.shared_bytes)}};
   if (!driver) {
     fields = {
         {"pointer", "char*"},
@@ -79,9 +87,15 @@ std::string run(const Sample& sample, bool driver) {
         {"query", "cudaStreamQuery(0)"},
         {"not_ready", "cudaErrorNotReady"},
         {"launch", fmt::format("cudaLaunchKernel((const void*)::{}, dim3({}), dim3({}), parameters.data(), {}, 0)",
-                               sample.subject.kernel, launch.shape.grid, block, launch.shared_bytes)}};
+                               sample.subject.kernel, grid, block, launch.shared_bytes)}};
   }
-  fields["stack"] = launch.stack_bytes == 0 ? "" : stack;
+  fields["prepare"] = launch.stack_bytes == 0 ? "" : stack;
+  if (launch.asks_for_shared()) {
+    const std::string call = driver ? "cuFuncSetAttribute(kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES"
+                                    : "cudaFuncSetAttribute((const void*)::" + sample.subject.kernel +
+                                          ", cudaFuncAttributeMaxDynamicSharedMemorySize";
+    fields["prepare"] += fmt::format("  need({}, {}));\n", call, launch.shared_bytes);
+  }
   return fill(kRun, fields);
 }
 

@@ -66,6 +66,17 @@ inline constexpr std::string_view kForgive = R"(  for (const auto& t : tolerance
   }
 )";
 
+inline constexpr std::string_view kOpenBytes = R"(
+// These bytes may rightly be anything, such as padding or the last bits of an inexact result.
+static const struct { const char* name; size_t byte, size; } open_bytes[] = {
+@rows@};
+)";
+
+inline constexpr std::string_view kForgiveOpen = R"(  for (const auto& o : open_bytes) {
+    if (strcmp(o.name, argument.name) == 0) memcpy((char*)&actual[guard] + o.byte, (const char*)&expected[guard] + o.byte, o.size);
+  }
+)";
+
 /// Launches and checks. Both forms share it, each with its own calls.
 inline constexpr std::string_view kRun = R"(  std::vector<@pointer@> buffers(arguments.size());
   std::vector<void*> parameters;
@@ -77,7 +88,7 @@ inline constexpr std::string_view kRun = R"(  std::vector<@pointer@> buffers(arg
     need(@upload@);
     buffers[i] += 4 * guard;
   }
-@stack@  need(@launch@);
+@prepare@  need(@launch@);
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
   auto state = @query@;
   for (; state == @not_ready@; state = @query@) {
@@ -141,6 +152,7 @@ static std::vector<char> compile() {
   fflush(stdout);
   nvrtcCreateProgram(&program, source, "kernel.cu", 0, nullptr, nullptr);
   if (getenv("NVRTC_INCLUDE")) options.push_back(getenv("NVRTC_INCLUDE"));  // As in -I/usr/local/cuda/include.
+  if (getenv("NVRTC_INCLUDE_CCCL")) options.push_back(getenv("NVRTC_INCLUDE_CCCL"));
   const nvrtcResult result = nvrtcCompileProgram(program, options.size(), options.data());
   size_t size = 0;
   if (result != NVRTC_SUCCESS) {
@@ -253,7 +265,7 @@ nvrtc)
     cannot_tell "the reproducer does not build"
   LD_LIBRARY_PATH=$(dirname "$library")${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
   NVRTC_INCLUDE=-I$(dirname "$header")
-  export LD_LIBRARY_PATH NVRTC_INCLUDE
+  export LD_LIBRARY_PATH NVRTC_INCLUDE NVRTC_INCLUDE_CCCL="$NVRTC_INCLUDE/cccl"
   # Preloaded, it wins over another NVRTC on a search path that the compiler has built in.
   ln -s "$library" chosen.so && preload=./chosen.so
   ;;

@@ -1,5 +1,6 @@
 #include "harness/compilers/staged_reproducer.hpp"
 
+#include "harness/compilers/build_folder.hpp"
 #include "harness/compilers/pipeline.hpp"
 #include "harness/compilers/ptxas.hpp"
 #include "harness/compilers/reproducer_parts.hpp"
@@ -19,12 +20,16 @@ class Steps {
       : sample_(sample),
         front_end_(front_end),
         request_{.needs = sample.subject.needs,
-                 .level = compiler.level(sample.failure.level),
+                 .level = compiler.level_for(sample.subject, compiler.level(sample.failure.level)),
                  .arch = sample.setup.arch,
                  .minimal = sample.subject.minimal,
                  .flags = sample.setup.flags} {
     const Route route = request_.level.route;
-    if (request_.level.links()) {
+    if (sample.subject.whole_program) {
+      whole_program();
+    } else if (compiler.info().takes_ptx) {
+      assemble(input(kPtxFile, sample.subject.source), kCubin);
+    } else if (request_.level.links()) {
       link();
     } else if (route != Route::RawPtx) {
       compile(input("kernel.cu", sample.subject.source), "kernel");
@@ -80,6 +85,16 @@ class Steps {
     assemble(stem + ".ptx", stem + ".cubin");
   }
 
+  void whole_program() {
+    const std::vector<std::string> sources = sample_.subject.files();
+    const std::vector<std::string> names = source_names(sources.size());
+    for (size_t i = 0; i < sources.size(); ++i) input(names[i], sources[i]);
+    request_.product = Product::Program;
+    std::vector<std::string> words = front_end_.arguments(request_, names[0], kExecutable);
+    words.insert(std::ranges::find(words, names[0]) + 1, names.begin() + 1, names.end());
+    add(front_end_.setup, "front_end", front_end_.program, words);
+  }
+
   void link() {
     const bool late = request_.level.route == Route::LinkTime;
     std::vector<std::string> words = linker_options(request_);
@@ -120,28 +135,41 @@ Reproducer staged_reproducer(const Compiler& compiler, const Sample& sample, con
                              const FrontEndScript& front_end) {
   Steps steps(compiler, sample, front_end);
   const bool runs = !is_compile_time(sample.failure.kind);
-  const std::string end =
-      fill(runs ? kStagedRuns : kStagedCompiles, {{"inputs", shell_command(steps.inputs)}, {"tries", tries(sample)}});
+  const bool whole = sample.subject.whole_program;
+  const std::string run_line = fmt::format(
+      "{}./{}", compiler.level(sample.failure.level).route == Route::Driver ? std::string(kForceJit) + " " : "",
+      kExecutable);
+  const std::string end = fill(!runs ? kStagedCompiles : (whole ? kProgramRuns : kStagedRuns),
+                               {{"inputs", shell_command(steps.inputs)},
+                                {"tries", tries(sample)},
+                                {"run", run_line},
+                                {"main", whole ? "echo 'int main() {}' >>kernel.cu\n" : ""}});
   steps.files["repro.sh"] =
       fill(kStagedScript, {{"start", std::string(kScriptStart)},
                            {"seconds", sample.failure.kind == Kind::CompilerHang ? kHangSeconds : "120"},
                            {"setup", steps.setup},
                            {"steps", fmt::to_string(fmt::join(steps.in_script, " &&\n    "))},
                            {"end", end}});
-  if (runs) {
+  if (runs && whole) {
+    const std::vector<std::string>& expected = sample.subject.expected.at(0).buffers;
+    steps.files[kExpectedText] = expected.at(0) + expected.at(1);
+    steps.in_report.push_back(run_line);
+  } else if (runs) {
     steps.files["run.cpp"] = run_tool(sample, title);
     steps.in_report.emplace_back("./run");
   }
   const bool from_ptx = steps.inputs[0] == kPtxFile;
   const bool has_helpers =
-      std::ranges::any_of(steps.in_report, [](const std::string& line) { return line.starts_with("./"); });
-  return {.files = std::move(steps.files),
-          .tool = from_ptx ? "ptxas" : compiler.info().title,
-          .lead = fmt::format(
-              "{}`repro.sh` takes these steps{}:",
-              from_ptx ? "`kernel.ptx` is this source, hardly optimized and with its small functions inlined. " : "",
-              has_helpers ? ", and builds each `./name` from the attached `name.cpp`" : ""),
-          .command = fmt::to_string(fmt::join(steps.in_report, "\n"))};
+      !whole && std::ranges::any_of(steps.in_report, [](const std::string& line) { return line.starts_with("./"); });
+  return {
+      .files = std::move(steps.files),
+      .tool = from_ptx ? "ptxas" : compiler.info().title,
+      .lead = fmt::format("{}`repro.sh` takes these steps{}:",
+                          from_ptx && !compiler.info().takes_ptx
+                              ? "`kernel.ptx` is this source, hardly optimized and with its small functions inlined. "
+                              : "",
+                          has_helpers ? ", and builds each `./name` from the attached `name.cpp`" : ""),
+      .command = fmt::to_string(fmt::join(steps.in_report, "\n"))};
 }
 
 }  // namespace warpsmith

@@ -5,6 +5,9 @@
 
 namespace warpsmith {
 
+/// The lines that a whole program must give.
+inline constexpr const char* kExpectedText = "expected.txt";
+
 /// How repro.sh runs a compiler.
 struct FrontEndScript {
   std::string program;  ///< As a report names it.

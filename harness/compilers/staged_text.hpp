@@ -42,7 +42,7 @@ for file in @inputs@; do
   *) echo "__global__ void ${file%.cu}() {}" >"$file" ;;
   esac
 done
-build || cannot_tell "these tools cannot build even an empty kernel so"
+@main@build || cannot_tell "these tools cannot build even an empty kernel so"
 for file in @inputs@; do cp "$here/$file" . || exit 2; done
 if build; then echo "OK: it compiles" && exit 0; fi
 echo "BUG: expected it to compile" && exit 1
@@ -59,6 +59,30 @@ while [ $((tries -= 1)) -ge 0 ] && [ "$status" -eq 0 ]; do
 done
 [ "$status" -le 2 ] || cannot_tell "the reproducer ended with status $status"
 exit "$status"
+)sh";
+
+inline constexpr std::string_view kProgramRuns = R"sh(for file in @inputs@; do cp "$here/$file" . || exit 2; done
+build || cannot_tell "the program does not build"
+# Without a GPU it would only print something else.
+echo 'int main() { return cudaFree(0) != cudaSuccess; }' >probe.cu
+mv program built && mv probe.cu kernel.cu && for file in unit*.cu; do : >"$file"; done
+build && ./program || cannot_tell "CUDA does not start on this machine"
+mv built program
+export LC_ALL=C
+sort "$here/expected.txt" >expected
+tries=@tries@
+while [ $((tries -= 1)) -ge 0 ]; do
+  limited env @run@ >output
+  status=$?
+  awk -v status="$status" '{ print } END { print "exit status " status; print NR " lines" }' output >actual
+  sort actual | comm -23 expected - >missing
+  if [ -s missing ]; then
+    echo "BUG: expected these lines:" && head -n 8 missing
+    echo "actual:" && grep -Fxv -f expected actual | head -n 8
+    exit 1
+  fi
+done
+echo "OK: the output is right"
 )sh";
 
 inline constexpr std::string_view kNvccSetup =

@@ -1,6 +1,7 @@
 #include "harness/compilers/user_flags.hpp"
 
 #include <algorithm>
+#include <regex>
 
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
@@ -69,7 +70,9 @@ Floats floats_under(std::span<const std::string> flags) {
   Floats floats = Floats::All;
   for (size_t i = 0; i < flags.size(); ++i) {
     const Flag flag = flag_at(flags, i);
-    if (is_strict(flag) || flags[i].starts_with("-I") || flags[i].starts_with("-W")) continue;
+    if (is_strict(flag) || flags[i].starts_with("-I") || flags[i].starts_with("-W") ||
+        (flags[i].starts_with("-D") && !flags[i].starts_with("-D__")))
+      continue;
     // Nothing is known of what these bring in.
     if (flags[i].starts_with('@') || is(flag, {"optf", "options-file", "config", "Xcicc", "Ofast"}))
       return Floats::None;
@@ -88,6 +91,61 @@ bool sets_contraction(std::span<const std::string> flags) {
     if (is(flag_at(flags, i), {"fmad", "use_fast_math", "ffp-contract", "ffast-math"})) return true;
   }
   return false;
+}
+
+std::vector<std::string> source_flags(std::span<const std::string> macros, const std::string& standard) {
+  static const std::regex macro_form(R"([A-Za-z_]\w*(=.*)?)");
+  static const std::regex standard_form(R"(c\+\+\d\d)");
+  std::vector<std::string> flags;
+  for (const std::string& macro : macros) {
+    if (macro.size() > 1000 || !std::regex_match(macro, macro_form))
+      throw UsageError(fmt::format("-D takes NAME or NAME=VALUE, not {:?}", macro.substr(0, 100)));
+    flags.push_back("-D" + macro);
+  }
+  if (standard.empty()) return flags;
+  if (!std::regex_match(standard.substr(0, 10), standard_form))
+    throw UsageError(fmt::format("--std takes a name such as c++20, not {:?}", standard));
+  flags.push_back("-std=" + standard);
+  return flags;
+}
+
+std::vector<std::string> preprocessor_flags(std::span<const std::string> flags) {
+  std::vector<std::string> kept;
+  for (size_t i = 0; i < flags.size(); ++i) {
+    const Flag flag = flag_at(flags, i);
+    if (is(flag, {"std"})) kept.push_back(fmt::format("-std={}", flag.value));
+    for (const auto& [letter, word] :
+         {std::pair{"D", "define-macro"}, {"U", "undefine-macro"}, {"I", "include-path"}}) {
+      if (is(flag, {letter, word})) {
+        kept.push_back(fmt::format("-{}{}", letter, flag.value));
+      } else if (flags[i].starts_with(fmt::format("-{}", letter))) {
+        kept.push_back(flags[i]);
+      }
+    }
+  }
+  return kept;
+}
+
+std::vector<std::string> as_ptxas_flags(std::span<const std::string> flags) {
+  std::vector<std::string> wrapped(flags.begin(), flags.end());
+  for (std::string& flag : wrapped) {
+    if (flags_for_ptxas({&flag, 1}).empty()) flag.insert(0, "-Xptxas=");
+  }
+  return wrapped;
+}
+
+bool links_libraries(std::span<const std::string> flags) {
+  return std::ranges::any_of(flags, [](const std::string& flag) {
+    return (flag.starts_with("-l") && flag != "-lineinfo" && flag != "-lm") || flag.starts_with("--library") ||
+           flag.ends_with(".a") || flag.ends_with(".so") || flag.ends_with(".o");
+  });
+}
+
+std::optional<std::string> flag_asked_for(std::string_view log) {
+  for (const char* flag : {"--extended-lambda", "--expt-relaxed-constexpr"}) {
+    if (contains(log, flag)) return flag;
+  }
+  return std::nullopt;
 }
 
 std::vector<std::string> flags_for_ptxas(std::span<const std::string> flags) {

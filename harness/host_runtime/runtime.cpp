@@ -65,6 +65,7 @@ void Runtime::serve(std::span<const Kernel> kernels) {
   static const std::string hang = wire::pack(RunReply{.result = Result::Hang, .message = "the kernel does not end"});
   static const int out = channel_.descriptor();
   std::signal(SIGVTALRM, [](int) { ::_exit(::write(out, hang.data(), hang.size()) < 0 ? 1 : 0); });
+  if (const char* rules = std::getenv(kRulesVariable)) rules_ = static_cast<HostRules>(rules[0] - '0');
   while (auto request = channel_.receive<RunRequest>()) {
     for (KernelLaunch& job : request->launches) {
       const auto kernel = std::ranges::find_if(kernels, [&](const Kernel& k) { return job.kernel == k.name; });
@@ -78,20 +79,23 @@ void Runtime::serve(std::span<const Kernel> kernels) {
 
 RunReply Runtime::launch(const Kernel& kernel, Launch& launch) {
   // Allocations of the exact size, so that AddressSanitizer guards both ends.
-  std::vector<std::vector<char>> storage;
+  std::vector<std::unique_ptr<void, decltype(&std::free)>> storage;
   std::vector<void*> pointers(launch.arguments.size());
   kernel_ = &kernel;
   arguments_.clear();
   buffers_.clear();
   for (size_t i = 0; i < launch.arguments.size(); ++i) {
     const Argument& argument = launch.arguments[i];
-    pointers[i] = storage.emplace_back(argument.bytes.begin(), argument.bytes.end()).data();
+    if (::posix_memalign(&pointers[i], 256, argument.bytes.size()) != 0)
+      stop(Result::MachineFault, "there is no memory for the buffers");
+    storage.emplace_back(pointers[i], std::free);
+    std::memcpy(pointers[i], argument.bytes.data(), argument.bytes.size());
     arguments_.push_back(argument.by_value ? pointers[i] : static_cast<void*>(&pointers[i]));
-    buffers_.emplace_back(storage.back().data(), argument.by_value ? 0 : storage.back().size());
+    buffers_.emplace_back(static_cast<char*>(pointers[i]), argument.by_value ? 0 : argument.bytes.size());
   }
   global_history_.clear();
   fenced_ = false;
-  for (u32 block = 0; block < launch.shape.grid; ++block) run_block(launch.shape, block);
+  for (u32 block = 0; block < launch.blocks(); ++block) run_block(launch, block);
   RunReply reply;
   for (std::span<char> buffer : buffers_) reply.output.buffers.emplace_back(buffer.begin(), buffer.end());
   return reply;
@@ -119,7 +123,9 @@ void Runtime::pause(bool for_good) {
   arrived(nullptr, nullptr);
 }
 
-void Runtime::run_block(const Shape& shape, u32 block) {
+void Runtime::run_block(const Launch& launch, u32 block) {
+  const Shape& shape = launch.shape;
+  const auto [gx, gy, gz] = launch.grid();
   if (fibers_.size() < shape.block_threads()) fibers_.resize(shape.block_threads());
   const std::span threads(fibers_.data(), shape.block_threads());
   shared_history_.clear();
@@ -136,10 +142,12 @@ void Runtime::run_block(const Shape& shape, u32 block) {
       stack = static_cast<char*>(region) + kPage;
     }
     const auto [x, y, z] = shape.block;
-    Fiber& fiber =
-        threads[i] = {.stack = stack,
-                      .indices = {{i % x, i / x % y, i / x / y}, {block, 0, 0}, shape.block, {shape.grid, 1, 1}},
-                      .actor = {.block = static_cast<u16>(block), .thread = static_cast<u16>(i)}};
+    Fiber& fiber = threads[i] = {.stack = stack,
+                                 .indices = {{i % x, i / x % y, i / x / y},
+                                             {block % gx, block / gx % gy, block / gx / gy},
+                                             shape.block,
+                                             {gx, gy, gz}},
+                                 .actor = {.block = static_cast<u16>(block), .thread = static_cast<u16>(i)}};
     ::getcontext(&fiber.context);
     fiber.context.uc_stack = {.ss_sp = stack, .ss_flags = 0, .ss_size = kFiberStack};
     ::makecontext(&fiber.context, fiber_main, 0);
@@ -165,20 +173,26 @@ void Runtime::run_block(const Shape& shape, u32 block) {
 bool Runtime::meet(std::span<Fiber> group, u32 mask, const Fiber& leader) {
   const Operation& op = *leader.waits_in;
   const bool whole = op.effect == Effect::Block;
-  auto member = [&](size_t i) { return whole || (mask >> i & 1) != 0; };
+  auto member = [&](size_t i) {
+    return (whole || (mask >> i & 1) != 0) && !(rules_ == HostRules::Returns && group[i].done);
+  };
   std::vector<const Bits*> operands;
+  u32 present = 0;
   for (size_t i = 0; i < group.size(); ++i) {
     const Fiber& fiber = group[i];
-    if (member(i) && (fiber.waits_in != &op || fiber.site != leader.site || (!whole && fiber.operands[0] != mask)))
-      return false;
-    operands.push_back(fiber.operands.data());
+    const bool same_place = fiber.site == leader.site || (!whole && rules_ != HostRules::Strict);
+    if (member(i) && (fiber.waits_in != &op || !same_place || (!whole && fiber.operands[0] != mask))) return false;
+    if (member(i) && !whole) present |= 1U << i;
+    if (member(i) || !whole) operands.push_back(fiber.operands.data());
   }
   const bool orders_warp = op.feature == Feature::SyncWarp;
+  std::optional<Bits> result;
   for (u32 i = 0; i < group.size(); ++i) {
     if (!member(i)) continue;
-    const auto result = whole && i != 0 ? group[0].result : op.gather({operands, mask, &group[i].arrays}, i);
-    if (!result) stop(Result::SourceFault, "a shuffle that reads a lane outside its mask");
-    group[i].result = *result;
+    if (!whole || !result) result = op.gather({operands, present, &group[i].arrays}, i);
+    if (!result && rules_ == HostRules::Strict)
+      stop(Result::SourceFault, "a shuffle that reads a lane outside its mask");
+    group[i].result = result.value_or(group[i].operands[1]);
     group[i].waits_in = nullptr;
     group[i].actor.block_epoch += whole ? 1 : 0;
     group[i].actor.warp_epoch += orders_warp ? 1 : 0;
@@ -187,7 +201,10 @@ bool Runtime::meet(std::span<Fiber> group, u32 mask, const Fiber& leader) {
 }
 
 bool Runtime::meet_all(std::span<Fiber> threads) {
-  if (threads[0].waits_in != nullptr && threads[0].waits_in->effect == Effect::Block && meet(threads, 0, threads[0]))
+  const Fiber& first_waiting =
+      *std::ranges::find_if(threads.first(threads.size() - 1), [](const Fiber& f) { return f.waits_in != nullptr; });
+  if (first_waiting.waits_in != nullptr && first_waiting.waits_in->effect == Effect::Block &&
+      meet(threads, 0, first_waiting))
     return true;
   bool met = false;
   for (size_t i = 0; i < threads.size(); ++i) {

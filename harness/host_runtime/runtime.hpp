@@ -56,7 +56,7 @@ class Runtime {
   };
 
   RunReply launch(const Kernel& kernel, Launch& launch);
-  void run_block(const Shape& shape, u32 block);
+  void run_block(const Launch& launch, u32 block);
   void resume(Fiber& fiber);
   void pause(bool for_good);
   static void fiber_main();
@@ -77,6 +77,7 @@ class Runtime {
   std::unordered_map<const char*, History> shared_history_;
   std::unordered_map<const char*, History> global_history_;
   bool fenced_ = false;
+  HostRules rules_ = HostRules::Strict;
 };
 
 /// The one runtime of this process. The compiler's hooks have no other way to reach it.

@@ -5,11 +5,14 @@
 #include "harness/compilers/pipeline.hpp"
 #include "harness/compilers/user_flags.hpp"
 #include "harness/lab/shared.hpp"
+#include "harness/support/errors.hpp"
+#include "harness/targets/whole_program.hpp"
 
 namespace warpsmith {
 namespace {
 
 constexpr double kSecondsPerExtraKernel = 0.3;
+constexpr double kHeadersShare = 2;
 
 }  // namespace
 
@@ -44,6 +47,21 @@ Lab Lab::with_flags(std::vector<std::string> flags) const {
   return other;
 }
 
+std::optional<Lab> Lab::with_compiler(const Compiler& other) const {
+  std::vector<Toolkit> toolkits;
+  try {
+    toolkits = other.installed(sandbox());
+  } catch (const MachineError&) {
+    return std::nullopt;
+  }
+  std::erase_if(toolkits, [&](const Toolkit& one) { return !one.builds_for(arch()); });
+  if (toolkits.empty()) return std::nullopt;
+  const auto same = std::ranges::find(toolkits, toolkit().cuda(), &Toolkit::cuda);
+  const bool same_flags = other.info().name == compiler().info().sibling;
+  return with_toolkit(same != toolkits.end() ? *same : toolkits.back())
+      .with_flags(same_flags ? flags() : preprocessor_flags(flags()));
+}
+
 Sandbox& Lab::sandbox() const { return shared_->sandbox; }
 Cores& Lab::cores() const { return shared_->cores; }
 double Lab::compiler_cpu_seconds() const { return shared_->compiler_cpu_seconds; }
@@ -68,22 +86,28 @@ Platform Lab::platform() const {
 }
 
 BuildRequest Lab::request(const Unit& unit, const Level& level, const BuildOptions& options) const {
-  const double share = std::max(options.time_share, compiler().info().least_time_share);
+  // A user's source may take seconds for its headers alone.
+  const Case& first = *unit.cases[0];
+  const bool has_headers = first.foreign() && (first.whole_program || contains(first.source, "#include"));
+  const double share = has_headers ? kHeadersShare : std::max(options.time_share, compiler().info().least_time_share);
   const double seconds =
       (shared_->compile_seconds * share) + (kSecondsPerExtraKernel * static_cast<double>(unit.cases.size() - 1));
   const std::vector<Device> devices = target().devices();
-  return {.sources = level.links() ? linked_sources(unit) : std::vector{unit.source},
+  const bool links = level.links() || first.must_link || first.whole_program;
+  return {.sources = links ? linked_sources(unit) : std::vector{unit.source},
           .needs = unit.needs,
-          .level = level,
+          .level = compiler().level_for(first, level),
           .arch = arch(),
-          .product = options.product,
+          .product = first.whole_program && options.product == Product::Cubin ? Product::Program : options.product,
           .minimal = options.minimal || unit.minimal,
           .cpu_seconds = static_cast<unsigned>(std::ceil(seconds)),
           .flags = chosen_.flags,
           .ptxas = chosen_.ptxas,
           .keep_ptx = can().stops_at_ptx(),
           .quick_start = options.minimal || options.time_share < 1,
-          .device = devices.empty() ? 0 : devices[0].ordinal};
+          .device = devices.empty() ? 0 : devices[0].ordinal,
+          .include_folders = first.include_folders,
+          .runtime = options.for_emulator && first.whole_program ? emulated_runtime() : ""};
 }
 
 std::vector<std::string> Lab::options(const Case& subject, const Level& level) const {
@@ -97,6 +121,16 @@ Build Lab::build(const Unit& unit, const Level& level, const Trial& trial, const
   return made;
 }
 
+std::vector<std::string> Lab::host_flags(const Case& subject) const {
+  if (!subject.foreign()) return {};
+  std::vector<std::string> all = preprocessor_flags(chosen_.flags);
+  for (const fs::path& folder : subject.include_folders) all.push_back("-I" + folder.string());
+  for (const fs::path& folder : {toolkit().parts.headers, toolkit().parts.cccl}) {
+    if (!folder.empty()) all.push_back("-isystem" + folder.string());
+  }
+  return all;
+}
+
 std::vector<Outcome> Lab::execute(const Unit& unit, const Level& level, const Compiled& code,
                                   const Trial& trial) const {
   // A GPU only makes its caller wait.
@@ -108,7 +142,9 @@ std::vector<Outcome> Lab::execute(const Unit& unit, const Level& level, const Co
                            .level = level,
                            .queue = trial.queue,
                            .watchdog_seconds = shared_->watchdog_seconds * trial.run.time_share,
-                           .stop_at_fault = trial.run.stop_at_fault});
+                           .stop_at_fault = trial.run.stop_at_fault,
+                           .scrutiny = trial.run.scrutiny,
+                           .host_flags = host_flags(*unit.cases[0])});
 }
 
 }  // namespace warpsmith

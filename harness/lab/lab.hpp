@@ -28,6 +28,10 @@ class Lab {
   [[nodiscard]] Lab elsewhere(std::optional<Arch> other) const;
   [[nodiscard]] Lab with_flags(std::vector<std::string> flags) const;
 
+  /// The lab with another compiler, of this version of CUDA if it has that, and with the flags that both take.
+  /// Nothing if it is not installed, or cannot build here.
+  [[nodiscard]] std::optional<Lab> with_compiler(const Compiler& other) const;
+
   /// Builds all cases as one unit for each level. A unit that does not build is split until the kernels at fault
   /// stand alone, and the others are still run.
   Outcomes run(std::span<const Case* const> cases, std::span<const Level> levels, const Trial& trial = {},
@@ -44,6 +48,11 @@ class Lab {
 
   /// All options with which the case is built.
   [[nodiscard]] std::vector<std::string> options(const Case& subject, const Level& level) const;
+  /// What a host compiler needs in order to read a user's source as this compiler does.
+  [[nodiscard]] std::vector<std::string> host_flags(const Case& subject) const;
+
+  /// Why such a case cannot be built at the level.
+  [[nodiscard]] static std::optional<std::string> lacks(const Case& subject, const Level& level);
   /// Why a generated program cannot be built here: it has an operation that is too new, or whose result
   /// cannot be foretold.
   [[nodiscard]] std::optional<std::string> lacks(const Case& subject) const;
@@ -68,6 +77,7 @@ class Lab {
   [[nodiscard]] Arch arch() const { return chosen_.arch; }
   [[nodiscard]] Target& target() const { return *chosen_.target; }
   [[nodiscard]] const Abilities& can() const { return target().abilities(); }
+  [[nodiscard]] const std::vector<std::string>& flags() const { return chosen_.flags; }
   [[nodiscard]] Platform platform() const;
   [[nodiscard]] const std::optional<Ptxas>& other_ptxas() const { return chosen_.ptxas; }
   /// As a sample records it.

@@ -14,7 +14,7 @@ void note_blind_spots(ChosenSetup& setup) {
   const Abilities& can = setup.target->abilities();
   const std::string& title = setup.toolkit.compiler->info().title;
   if (can.stops_at_ptx())
-    setup.notes.push_back(title +
+    setup.notes.push_back((setup.toolkit.compiler->info().takes_ptx ? "the file" : title) +
                           "'s PTX is emulated and its cubins are not run, so wrong code from ptxas cannot be found");
   if (!can.sees_front_end)
     setup.notes.push_back(title + "'s code is not run, so only its crashes, hangs and refusals can be found");
@@ -25,6 +25,9 @@ void note_blind_spots(ChosenSetup& setup) {
 ChosenSetup choose_setup(Sandbox& sandbox, const LabOptions& options) {
   const auto [chosen, version] = choose_compiler(sandbox, options.compiler, options.toolkit);
   const Compiler& compiler = *chosen;
+  if (compiler.info().takes_ptx != options.for_ptx)
+    throw UsageError(options.for_ptx ? "the compiler of PTX is ptxas; choose one with --toolkit or --ptxas"
+                                     : "ptxas is the compiler only of a .ptx file; for another back end, give --ptxas");
   check_flags(options.flags);
   Levels levels = compiler.parse_levels(options.levels);
   const std::optional<Arch> wanted = options.arch.empty() ? std::nullopt : std::optional(parse_arch(options.arch));
@@ -45,7 +48,8 @@ ChosenSetup choose_setup(Sandbox& sandbox, const LabOptions& options) {
   }
   ChosenSetup setup{std::move(toolkit), arch, std::move(target), std::move(levels), std::move(notes),
                     options.flags,      ptxas};
-  if (const std::string note = floats_note(options.flags); !note.empty()) setup.notes.push_back(note);
+  if (const std::string note = floats_note(options.flags); !note.empty() && !options.for_source)
+    setup.notes.push_back(note);
   note_blind_spots(setup);
   return setup;
 }
@@ -67,6 +71,8 @@ LabOptions options_for(const Sample& sample, LabOptions given) {
   if (given.ptxas.empty()) given.ptxas = sample.setup.ptxas;
   if (given.flags.empty()) given.flags = sample.setup.flags;
   if (given.arch.empty()) given.arch = sample.setup.arch.name();
+  given.for_ptx = compiler_of(sample).info().takes_ptx;
+  given.for_source = sample.subject.foreign();
   const bool needs_driver = compiler_of(sample).level(sample.failure.level).route == Route::Driver;
   if (given.target == kAutoTarget)
     given.target =

@@ -19,6 +19,8 @@ struct LabOptions {
   unsigned jobs = 0;            ///< Zero: all cores.
   double watchdog_seconds = 1;
   double compile_seconds = 30;  ///< Of CPU time for one kernel. A usual one takes a tenth of a second.
+  bool for_ptx = false;         ///< The source is PTX.
+  bool for_source = false;      ///< The source is a user's, so no programs are generated.
 };
 
 struct ChosenSetup {

@@ -11,6 +11,7 @@ namespace {
 /// One round in so many also goes to another architecture.
 constexpr u64 kRoundsForOtherArch = 11;
 constexpr int kOldestOtherArch = 75;
+constexpr const char* kEmptyPtx = ".version 7.0\n.target sm_70\n.address_size 64\n.entry k() { ret; }\n";
 
 }  // namespace
 
@@ -29,6 +30,13 @@ std::optional<std::string> Lab::lacks(const Case& subject) const {
   return lack;
 }
 
+std::optional<std::string> Lab::lacks(const Case& subject, const Level& level) {
+  if (subject.whole_program && (level.route == Route::RawPtx || level.route == Route::HostPass))
+    return "it is no level for a whole program";
+  if (subject.must_link && level.route != Route::Direct && !level.links()) return "it cannot link several files";
+  return std::nullopt;
+}
+
 std::optional<std::string> Lab::refuses_empty_kernel(const Level& level) const {
   std::unique_lock all(shared_->mutex);
   Shared::Probe& probe =
@@ -37,7 +45,9 @@ std::optional<std::string> Lab::refuses_empty_kernel(const Level& level) const {
   all.unlock();
   const std::scoped_lock lock(probe.mutex);
   if (probe.done) return probe.refusal;
-  const Case empty{.source = "extern \"C\" __global__ void k() {}\n", .kernel = "k", .needs = {.no_contraction = true}};
+  const Case empty{.source = compiler().info().takes_ptx ? kEmptyPtx : "extern \"C\" __global__ void k() {}\n",
+                   .kernel = "k",
+                   .needs = {.no_contraction = true}};
   BuildRequest wanted = request(make_unit({&empty}), level, {});
   wanted.cpu_seconds = std::max(wanted.cpu_seconds, 30U);
   try {

@@ -83,7 +83,7 @@ Outcomes Lab::run(std::span<const Case* const> cases, std::span<const Level> lev
   BatchRun batch(*this, cases, trial, observer);
   // The campaign has a thread for each core already. Other callers wait for the answer, and get it sooner so.
   const bool in_turn = trial.queue == Queue::Campaign;
-  parallel_for(levels.size(), in_turn ? 1 : 4, [&](size_t turn) {
+  parallel_for(levels.size(), in_turn ? 1 : std::max(cores().count(), 4U), [&](size_t turn) {
     if (all.empty()) return;
     // The higher levels fail more often, and a failure from shared PTX is built a second time.
     const size_t i = trial.build.share_front_end ? levels.size() - 1 - turn : turn;

@@ -13,7 +13,8 @@ struct BuildOptions {
   /// That is not how users compile, so a failure must be confirmed without it. And a kernel on which the compiler
   /// hangs is left out of the remaining levels.
   bool share_front_end = false;
-  double time_share = 1;  ///< Of the full limit. A hang under a shorter one must be confirmed.
+  double time_share = 1;      ///< Of the full limit. A hang under a shorter one must be confirmed.
+  bool for_emulator = false;  ///< A whole program gets the emulated runtime.
 };
 
 struct RunOptions {
@@ -21,6 +22,7 @@ struct RunOptions {
   bool stop_at_fault = false;  ///< After a fault or a hang, the remaining kernels of the unit go untried.
   double time_share = 1;       ///< Of the watchdog.
   Meter* meter = nullptr;      ///< Null: the trial's.
+  ScrutinyOptions scrutiny{};
 };
 
 struct Trial {

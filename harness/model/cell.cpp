@@ -21,6 +21,8 @@ std::string Cell::text() const {
 
 Cell cell_of(std::span<const ExpectedOutput> expected, const Outcome& outcome) {
   const Verdict verdict = judge(expected, {&outcome, 1});
+  if (verdict.mismatch && !expected.empty() && expected[0].lines)
+    return Cell::failing(Kind::WrongOutput, difference_in_lines(expected[0], outcome.outputs[0], *verdict.mismatch));
   if (const auto& m = verdict.mismatch; m && m->wrong_words != 0)
     return Cell::failing(Kind::WrongOutput,
                          fmt::format("word {} is {:#x} for {:#x}", m->offset / 4, m->actual, m->expected));

@@ -26,6 +26,9 @@ enum class Route : u8 {
   RawPtx,    ///< The back end gets PTX that has hardly been optimized, with its small functions inlined.
 };
 
+/// In the environment of a whole program, this takes it along Route::Driver.
+inline constexpr const char* kForceJit = "CUDA_FORCE_PTX_JIT=1";
+
 struct Level {
   enum class Role : u8 {
     Witness,   ///< Every program is built so. It is the least likely to be wrong.

@@ -15,7 +15,7 @@ std::string signal_in(std::string_view message) {
 
 std::string normalize_message(std::string_view line) {
   static const std::array<std::pair<std::regex, const char*>, 9> rules{{
-      {std::regex(R"(\S*(kernel|unit\d)\.cu(\(\d+\):?|:\d+:\d+:) *)"), ""},
+      {std::regex(R"(\S*\.cu(\(\d+\):?|:\d+:\d+:) *)"), ""},
       {std::regex(R"( (application ptx input|\S+\.ptx), line \d+;)"), ""},
       {std::regex(R"((/[\w.+-]+)+/)"), ""},
       // Quoted names of the program, but not a quoted sentence.

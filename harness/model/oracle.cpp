@@ -1,7 +1,11 @@
 #include "harness/model/oracle.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
+
+#include "harness/support/text.hpp"
 
 namespace warpsmith {
 namespace {
@@ -24,7 +28,24 @@ std::string forgive(const ExpectedOutput& expected, u32 argument, std::string ac
     if (distance <= t.error || !std::isfinite(t.error))
       actual.replace(t.offset, sizeof(double), wanted, t.offset, sizeof(double));
   }
+  for (const OpenBytes& open : expected.open) {
+    if (open.argument == argument && size_t{open.offset} + open.size <= std::min(actual.size(), wanted.size()))
+      actual.replace(open.offset, open.size, wanted, open.offset, open.size);
+  }
   return actual;
+}
+
+std::optional<Mismatch> compare_lines(const ExpectedOutput& expected, const RunOutput& actual) {
+  for (u32 argument = 0; argument < expected.buffers.size(); ++argument) {
+    const std::string& wanted = expected.buffers[argument];
+    const std::vector<std::string> missing =
+        lines_lacking(wanted, argument < actual.buffers.size() ? actual.buffers[argument] : "");
+    if (missing.empty()) continue;
+    return Mismatch{.argument = argument,
+                    .offset = static_cast<u32>(("\n" + wanted + "\n").find("\n" + missing[0] + "\n")),
+                    .wrong_words = static_cast<u32>(missing.size())};
+  }
+  return std::nullopt;
 }
 
 std::optional<Mismatch> first_mismatch(std::span<const ExpectedOutput> reference, const Outcome& outcome) {
@@ -41,7 +62,8 @@ std::optional<Mismatch> first_mismatch(std::span<const ExpectedOutput> reference
 std::vector<ExpectedOutput> as_reference(const Outcome& outcome, std::span<const ExpectedOutput> like) {
   std::vector<ExpectedOutput> reference;
   for (size_t i = 0; i < outcome.outputs.size(); ++i) {
-    reference.push_back({outcome.outputs[i].buffers, i < like.size() ? like[i].tolerances : std::vector<Tolerance>{}});
+    reference.push_back(i < like.size() ? like[i] : ExpectedOutput{});
+    reference.back().buffers = outcome.outputs[i].buffers;
     for (Tolerance& t : reference.back().tolerances) t.error *= 2;
   }
   return reference;
@@ -63,6 +85,7 @@ bool all_agree(std::span<const ExpectedOutput> reference, std::span<const Outcom
 }  // namespace
 
 std::optional<Mismatch> compare(const ExpectedOutput& expected, const RunOutput& actual) {
+  if (expected.lines) return compare_lines(expected, actual);
   Mismatch first;
   for (u32 argument = 0; argument < expected.buffers.size(); ++argument) {
     const std::string& wanted = expected.buffers[argument];
@@ -78,6 +101,18 @@ std::optional<Mismatch> compare(const ExpectedOutput& expected, const RunOutput&
     }
   }
   return first.wrong_words != 0 || !actual.guards_intact ? std::optional(first) : std::nullopt;
+}
+
+std::string difference_in_lines(const ExpectedOutput& expected, const RunOutput& actual, const Mismatch& mismatch) {
+  const std::string& wanted = expected.buffers.at(mismatch.argument);
+  const size_t start = std::min<size_t>(mismatch.offset, wanted.size());
+  const std::string line = wanted.substr(start, wanted.find('\n', start) - start);
+  // Of the lines that it has instead, the one that starts most like it.
+  const std::vector<std::string> others = lines_lacking(actual.buffers.at(mismatch.argument), wanted);
+  const auto likest = std::ranges::max_element(
+      others, {}, [&](const std::string& other) { return std::ranges::mismatch(other, line).in2; });
+  if (likest == others.end()) return fmt::format("it does not give \"{}\"", printable(line, 100));
+  return fmt::format("it gives \"{}\", not \"{}\"", printable(*likest, 100), printable(line, 100));
 }
 
 Verdict judge(std::span<const ExpectedOutput> reference, std::span<const Outcome> outcomes) {

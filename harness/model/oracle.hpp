@@ -11,7 +11,7 @@ namespace warpsmith {
 struct Mismatch {
   u32 launch = 0;
   u32 argument = 0;
-  u32 offset = 0;  ///< In bytes.
+  u32 offset = 0;  ///< In bytes. For text, that of the first line that is missing.
   u32 expected = 0;
   u32 actual = 0;
   u32 wrong_words = 0;  ///< In the whole launch. Zero if only a guard zone was written.
@@ -30,6 +30,9 @@ struct Verdict {
 };
 
 std::optional<Mismatch> compare(const ExpectedOutput& expected, const RunOutput& actual);
+
+/// As in `it gives "3", not "4"`.
+std::string difference_in_lines(const ExpectedOutput& expected, const RunOutput& actual, const Mismatch& mismatch);
 
 /// `reference` has an entry for each launch. If it is empty, the first level that ran stands in for it.
 Verdict judge(std::span<const ExpectedOutput> reference, std::span<const Outcome> outcomes);

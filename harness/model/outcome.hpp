@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "generator/program/layout.hpp"
+#include "harness/support/marks.hpp"
 
 namespace warpsmith {
 
@@ -35,14 +36,15 @@ constexpr bool is_costly(Kind kind) { return !goes_by_message(kind) && kind != K
 struct RunOutput {
   std::vector<std::string> buffers;  ///< One for each argument; empty for those passed by value.
   bool guards_intact = true;
-  static auto wire(auto& m) { return std::tie(m.buffers, m.guards_intact); }
+  Marked marked{};  ///< Only from the emulator, under scrutiny.
+  static auto wire(auto& m) { return std::tie(m.buffers, m.guards_intact, m.marked); }
 };
 
 /// Why an outcome is inconclusive.
 enum class Obstacle : u8 {
   Machine,      ///< The machine failed, or the kernel's turn never came.
   NotLaunched,  ///< It was built, and the driver turned the launch down.
-  Unsupported,  ///< The emulator does not know the instruction that the detail names.
+  Unsupported,  ///< The target cannot run such code, as when the emulator lacks an instruction.
 };
 
 struct Outcome {

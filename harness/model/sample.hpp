@@ -64,6 +64,16 @@ struct Opinion {
   [[nodiscard]] TextRow row() const;
 };
 
+// The tools that can vouch for a source. Findings store these names.
+inline constexpr const char* kHostSanitizers = "host build with ASan and UBSan";
+inline constexpr const char* kHostRaces = "host build with race detection";
+inline constexpr const char* kScrutiny = "emulator with checks for races, overruns and unset reads";
+inline constexpr const char* kTrappingBuild = "clang's build with UBSan, emulated";
+inline constexpr const char* kRacecheck = "compute-sanitizer racecheck";
+
+/// What a user's source has not been checked for, as a sentence. Empty if the opinions vouch for it.
+std::string caveat_of(std::span<const Opinion> opinions);
+
 /// What came of running the reproducer by itself.
 struct Verification {
   enum class State : u8 { NotTried, Verified, Unverified };
@@ -109,6 +119,10 @@ struct Sample {
 
   [[nodiscard]] bool investigated() const {
     return blame.done() && verification.state != Verification::State::NotTried;
+  }
+  /// As caveat_of. A source that only has to compile needs nobody to vouch for it.
+  [[nodiscard]] std::string caveat() const {
+    return subject.foreign() && !is_compile_time(failure.kind) ? caveat_of(evidence) : "";
   }
   [[nodiscard]] bool flaky() const { return reproduced < tries; }
   /// The tries that it takes to show a failure as flaky as this one.

@@ -20,6 +20,21 @@ std::string in_namespace(const Unit& unit, size_t index, const Case& one, const 
 
 }  // namespace
 
+void Case::set_files(std::vector<std::string> all) {
+  source = all.at(0);
+  parts = all.size() > 1 ? std::move(all) : std::vector<std::string>{};
+}
+
+Launch program_launch() { return {.shape = {}, .arguments = {{"output", ""}, {"summary", ""}}}; }
+
+RunOutput program_output(std::string output, int status) {
+  if (!output.empty() && !output.ends_with('\n')) output += '\n';
+  std::string summary = fmt::format("exit status {}\n{} lines\n", status, std::ranges::count(output, '\n'));
+  return {{std::move(output), std::move(summary)}};
+}
+
+bool ended_well(const RunOutput& output) { return output.buffers.at(1).starts_with("exit status 0\n"); }
+
 Case make_case(Program program, std::vector<ExpectedOutput> expected) {
   Case made{.source = to_cuda(program),
             .kernel = std::string(kKernelName),
@@ -88,7 +103,8 @@ Case case_in_unit(const Unit& unit, size_t index) {
           .minimal = unit.minimal,
           .launches = one.launches,
           .expected = one.expected,
-          .parts = linked_sources(unit)};
+          .parts = linked_sources(unit),
+          .generated = true};
 }
 
 std::vector<const Case*> pointers_to(std::span<const Case> cases) {

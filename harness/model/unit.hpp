@@ -6,6 +6,7 @@
 
 #include "generator/emit/cuda.hpp"
 #include "generator/program/layout.hpp"
+#include "harness/model/outcome.hpp"
 #include "harness/support/files.hpp"
 
 namespace warpsmith {
@@ -20,7 +21,29 @@ struct Case {
   /// Null for a source that did not come from a program.
   std::shared_ptr<const Program> program{};
   std::vector<std::string> parts{};  ///< The source as units to link, where no program can give them.
+
+  // For a user's source.
+  bool must_link = false;      ///< Its parts call each other's device code, so every level links them.
+  bool whole_program = false;  ///< It has its own main. Its one launch has the "buffers" of program_launch.
+  std::vector<fs::path> include_folders{};  ///< Never stored: a finding has the user's headers in its source.
+  bool generated = false;                   ///< It is made of programs, though it may have none of its own.
+
+  /// Whether nothing is known of its source.
+  [[nodiscard]] bool foreign() const { return !program && !generated; }
+  /// The files that it is made of.
+  [[nodiscard]] std::vector<std::string> files() const {
+    return foreign() && !parts.empty() ? parts : std::vector{source};
+  }
+  void set_files(std::vector<std::string> all);
 };
+
+inline constexpr size_t kMaxParts = 16;
+
+/// What a whole program leaves: its standard output, and a summary with its exit status and its count of lines.
+Launch program_launch();
+RunOutput program_output(std::string output, int status);
+/// Whether the output is that of a program which ended with status 0.
+bool ended_well(const RunOutput& output);
 
 Case make_case(Program program, std::vector<ExpectedOutput> expected);
 /// Adds the guards that the program needs. Nothing if the reference refuses it.

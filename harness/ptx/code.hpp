@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "generator/program/scalar.hpp"
+#include "harness/ptx/nature.hpp"
 
 namespace warpsmith::ptx {
 
@@ -20,7 +21,7 @@ inline constexpr Slot kFrameSlot = 2;  ///< The address of the frame's local mem
 
 /// Every byte of a register or of memory that nothing has set. Reading one is no fault: optimized code does so
 /// wherever the value is thrown away.
-inline constexpr u8 kUnset = 0xcd;
+inline constexpr u8 kUnset = kUsualFill;
 inline constexpr u64 kUnsetRegister = 0x0101'0101'0101'0101U * kUnset;
 
 enum class Space : u8 { Generic, Global, Shared, Constant, Param, Local };
@@ -53,6 +54,7 @@ struct Instruction {
   bool operand_negated = false;  ///< No instruction has more than one operand that may have a `!`.
   u8 operands = 0;
   u8 results = 0;
+  u16 written = 0;  ///< A bit for each operand that it sets.
   Modifiers modifiers;
 };
 
@@ -75,8 +77,16 @@ inline constexpr std::array<std::string_view, 20> kSpecialRegisters{
     "%dynamic_smem_size", "WARP_SZ"};
 // clang-format on
 
+/// What only the scrutiny needs of an instruction.
+struct Note {
+  Nature nature{};
+  u32 place = 0;  ///< As Module::read_place gives it.
+};
+
 struct Code {
   std::vector<Instruction> instructions;  ///< The last one returns.
+  std::vector<Note> notes;                ///< One for each instruction.
+  bool in_library = false;                ///< It is a function of the math library.
   std::vector<u64> slots;                 ///< What a new frame starts with.
   /// The slots that differ between frames: with an index into kSpecialRegisters, and with an offset in local memory.
   std::vector<std::pair<Slot, u32>> special_slots;

@@ -21,6 +21,7 @@ class Decoder {
  public:
   Decoder(Module& module, const Function& function)
       : module_(module), lexer_(function.body.value_or("")), names_(module, code_) {
+    code_.in_library = !function.kernel && names_inexact_math(function.name);
     for (const Declaration& result : function.results) code_.signature.results.push_back(names_.add_local(result));
     for (const Declaration& parameter : function.parameters) {
       std::vector<Place>& places = code_.signature.arguments;
@@ -33,6 +34,7 @@ class Decoder {
   Code run() {
     while (!lexer_.peek().empty()) statement();
     code_.instructions.push_back({.run = find_opcode("ret")->row->run, .modifiers = {}});
+    code_.notes.push_back({.nature = find_opcode("ret")->nature});
     for (const Use& use : uses_) {
       const u32 target = resolve(use.label, use.scope);
       if (use.table) {
@@ -83,6 +85,7 @@ class Decoder {
 
   void directive() {
     const std::string_view word = lexer_.peek();
+    if (word == ".loc") place_ = module_.read_place(lexer_);
     if (word == ".loc" || word == ".file") return lexer_.skip_line();
     if (word == ".pragma") return lexer_.skip_past(";");
     // Inline PTX often leaves out the blank, as in `.reg.b32`.
@@ -143,6 +146,7 @@ class Decoder {
       lexer_.skip_past(";");
     }
     code_.instructions.push_back(instruction);
+    code_.notes.push_back({instruction.run != give_up ? opcode->nature : Nature{.sort = Sort::Branch}, place_});
   }
 
   void operands(const Opcode& opcode, Instruction& instruction) {
@@ -160,6 +164,8 @@ class Decoder {
       if (instruction.operands == instruction.slots.size()) lexer_.refuse("fewer operands");
       instruction.slots[instruction.operands++] = slot;
     };
+    if (kind == 'd' || kind == 'p')
+      instruction.written |= static_cast<u16>((kind == 'd' ? 1 : 3) << instruction.operands);
     switch (kind) {
       case 'd': return push(names_.target(lexer_.name()));
       case 'p':
@@ -250,6 +256,7 @@ class Decoder {
   Lexer lexer_;
   Code code_;
   Names names_;
+  u32 place_ = 0;
   u32 scope_ = 0;
   std::vector<u32> outer_scopes_{0};
   std::map<std::pair<u32, std::string_view>, u32> labels_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/ptx/scrutiny.hpp"
 #include "harness/ptx/thread.hpp"
 
 namespace warpsmith::ptx {
@@ -12,8 +13,6 @@ namespace {
 using State = Thread::State;
 
 constexpr u32 kMaxBlockThreads = 1024;
-/// A barrier or an atomic is slow on a GPU too. All threads go round a loop with one, so its hang must end sooner.
-constexpr u64 kStepsOfATurn = 200;
 
 void release(Thread& thread, const Meeting& meeting) {
   thread.gather(thread, thread.next[-1], meeting);
@@ -21,7 +20,7 @@ void release(Thread& thread, const Meeting& meeting) {
 }
 
 /// Completes each operation at which all lanes of its mask have arrived. Lanes that have exited are not waited for.
-void meet_in_warp(std::span<Thread> warp) {
+void meet_in_warp(std::span<Thread> warp, Scrutiny* scrutiny) {
   for (const Thread& first : warp) {
     if (first.state != State::InWarpOperation) continue;
     Meeting meeting{.threads = warp};
@@ -32,11 +31,12 @@ void meet_in_warp(std::span<Thread> warp) {
     });
     for (u32 lanes = complete ? meeting.lanes : 0; lanes != 0; lanes &= lanes - 1)
       release(warp[std::countr_zero(lanes)], meeting);
+    if (complete && scrutiny != nullptr) scrutiny->met(warp, meeting.lanes, false);
   }
 }
 
 /// Opens the barrier if all threads that have not exited are at it.
-void meet_in_block(std::span<Thread> block) {
+void meet_in_block(std::span<Thread> block, Scrutiny* scrutiny) {
   Meeting meeting{.threads = block};
   const Thread* last = nullptr;
   bool divergent = false;
@@ -54,12 +54,20 @@ void meet_in_block(std::span<Thread> block) {
   for (Thread& thread : block) {
     if (thread.state != State::Done) release(thread, meeting);
   }
+  if (scrutiny != nullptr) scrutiny->met(block, 0, true);
 }
 
 class Machine {
  public:
-  Machine(Module& module, const Launch& launch, const Code& kernel, u32 block_threads)
-      : module_(module), launch_(launch), kernel_(kernel), memory_(module.variables()), threads_(block_threads) {
+  Machine(Module& module, const Launch& launch, const Code& kernel, u32 block_threads, Memory& memory,
+          Scrutiny* scrutiny)
+      : module_(module),
+        launch_(launch),
+        kernel_(kernel),
+        memory_(memory),
+        scrutiny_(scrutiny),
+        threads_(block_threads) {
+    memory_.start_launch();
     memory_.place(kDynamicShared, Space::Shared, std::string(launch.shared_bytes, '\0'));
     for (size_t i = 0; i < launch.arguments.size(); ++i) {
       const Argument& argument = launch.arguments[i];
@@ -69,28 +77,44 @@ class Machine {
       value.resize(kernel.signature.arguments[i].size, static_cast<char>(kUnset));
       memory_.place(parameter_object(i), Space::Param, value);
       if (!argument.by_value) memory_.place(buffer_object(i), Space::Global, argument.bytes);
+      if (scrutiny_ != nullptr) watch(i, argument);
     }
   }
 
   Output run() {
-    for (u32 block = 0; block < launch_.grid; ++block) run_block(block);
+    if (scrutiny_ != nullptr) scrutiny_->start_launch();
+    for (u32 block = 0; block < launch_.grid[0] * launch_.grid[1] * launch_.grid[2]; ++block) run_block(block);
     Output output{.buffers = {}, .guards_intact = memory_.guards_intact()};
     for (size_t i = 0; i < launch_.arguments.size(); ++i)
       output.buffers.emplace_back(memory_.contents(buffer_object(i)));
+    if (scrutiny_ == nullptr) return output;
+    scrutiny_->end_launch();
+    output.marked = scrutiny_->marked();
+    for (size_t i = 0; i < launch_.arguments.size(); ++i)
+      output.marked.buffers.push_back(scrutiny_->final_marks(buffer_object(i)));
     return output;
   }
 
  private:
+  void watch(size_t i, const Argument& argument) {
+    scrutiny_->marks(parameter_object(i))
+        .assign(kernel_.signature.arguments[i].size, static_cast<char>(argument.by_value ? 0 : kMarkAddress));
+    if (argument.by_value) return;
+    scrutiny_->name(buffer_object(i), fmt::format("`{}`", argument.name));
+    if (argument.unset) scrutiny_->leave_untouched(buffer_object(i));
+  }
+
   void start(u32 index, u32 block) {
     Thread& thread = threads_[index];
     const auto [x, y, z] = launch_.block;
+    const auto [gx, gy, gz] = launch_.grid;
     const u32 own = 1U << (index % kLanes);
     thread.lane = index % kLanes;
     thread.module = &module_;
     thread.memory = &memory_;
     // clang-format off
     thread.specials = {index % x, index / x % y, index / x / y, x, y, z,
-                       block, 0, 0, launch_.grid, 1, 1,
+                       block % gx, block / gx % gy, block / gx / gy, gx, gy, gz,
                        thread.lane, own, own - 1, own | (own - 1), ~(own | (own - 1)), ~(own - 1),
                        launch_.shared_bytes, kLanes};
     // clang-format on
@@ -101,11 +125,11 @@ class Machine {
   void take_turn(u32 index, u32 block) {
     Thread& thread = threads_[index];
     if (thread.frames.empty()) start(index, block);
-    thread.run(launch_.steps);
+    scrutiny_ != nullptr ? scrutiny_->run(thread) : thread.run(launch_.steps);
     // Most threads end in their first turn. The next one then finds their registers in the CPU's cache.
     if (thread.state == State::Done) return thread.all_slots.swap(spare_slots_);
     thread.steps += kStepsOfATurn;
-    if (thread.steps >= launch_.steps) throw Hang("the kernel does not end");
+    if (scrutiny_ == nullptr && thread.steps >= launch_.steps) throw Hang("the kernel does not end");
   }
 
   void run_block(u32 block) {
@@ -115,6 +139,7 @@ class Machine {
       thread.steps = 0;
       thread.carry = false;
     }
+    if (scrutiny_ != nullptr) scrutiny_->start_block(threads_);
     const auto count = static_cast<u32>(threads_.size());
     // The order changes from round to round, so that an access which was moved across a barrier shows either way.
     for (bool backwards = block % 2 != 0; std::ranges::count(threads_, State::Ready, &Thread::state) != 0;
@@ -124,8 +149,8 @@ class Machine {
         if (threads_[index].state == State::Ready) take_turn(index, block);
       }
       for (u32 first = 0; first < count; first += kLanes)
-        meet_in_warp(std::span(threads_).subspan(first, std::min(kLanes, count - first)));
-      meet_in_block(threads_);
+        meet_in_warp(std::span(threads_).subspan(first, std::min(kLanes, count - first)), scrutiny_);
+      meet_in_block(threads_, scrutiny_);
     }
     if (std::ranges::count(threads_, State::Done, &Thread::state) != count)
       throw Hang("threads wait for each other at different barriers or warp operations");
@@ -134,28 +159,40 @@ class Machine {
   Module& module_;
   const Launch& launch_;
   const Code& kernel_;
-  Memory memory_;
+  Memory& memory_;
+  Scrutiny* scrutiny_;
   std::vector<Thread> threads_;
   std::vector<u64> spare_slots_;
 };
 
 }  // namespace
 
-Output emulate(Module& module, const Launch& launch) {
-  const Symbol* symbol = module.find(launch.kernel);
+Function& kernel_named(Module& module, std::string_view name) {
+  const Symbol* symbol = module.find(name);
   Function* kernel = symbol != nullptr ? module.function_at(symbol->address) : nullptr;
   if (kernel == nullptr || !kernel->kernel || !kernel->body) throw Unsupported("PTX without the kernel");
+  return *kernel;
+}
+
+Output emulate(Module& module, const Launch& launch) {
+  Memory memory(module.variables(), launch.scrutiny.fill);
+  Scrutiny scrutiny(module, memory, launch.scrutiny, launch.steps);
+  return emulate(module, launch, memory, launch.scrutiny.enabled ? &scrutiny : nullptr);
+}
+
+Output emulate(Module& module, const Launch& launch, Memory& memory, Scrutiny* scrutiny) {
+  Function& kernel = kernel_named(module, launch.kernel);
   const u128 threads = u128{launch.block[0]} * launch.block[1] * launch.block[2];
   if (threads == 0 || threads > kMaxBlockThreads)
     throw BadLaunch(fmt::format("a block has 1 to {} threads", kMaxBlockThreads));
-  if (launch.arguments.size() != kernel->parameters.size())
-    throw BadLaunch(fmt::format("the kernel has {} parameters", kernel->parameters.size()));
+  if (launch.arguments.size() != kernel.parameters.size())
+    throw BadLaunch(fmt::format("the kernel has {} parameters", kernel.parameters.size()));
   if (launch.shared_bytes > largest_object(Space::Shared)) throw BadLaunch("too much shared memory");
   for (const Argument& argument : launch.arguments) {
     if (argument.bytes.size() > largest_object(Space::Global))
       throw Unsupported(fmt::format("a buffer of over {} MiB", largest_object(Space::Global) >> 20));
   }
-  return Machine(module, launch, module.code_of(*kernel), static_cast<u32>(threads)).run();
+  return Machine(module, launch, module.code_of(kernel), static_cast<u32>(threads), memory, scrutiny).run();
 }
 
 }  // namespace warpsmith::ptx

@@ -6,8 +6,8 @@
 namespace warpsmith::ptx {
 
 /// The kernel would never end, or has run past its budget.
-struct Hang : std::runtime_error {
-  using std::runtime_error::runtime_error;
+struct Hang : KernelError {
+  using KernelError::KernelError;
 };
 
 /// A driver would turn the launch down.
@@ -15,26 +15,41 @@ struct BadLaunch : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// Two threads race. Only the scrutiny sees that.
+struct Race : KernelError {
+  using KernelError::KernelError;
+};
+
 struct Argument {
   std::string_view bytes;
   bool by_value = false;  ///< Otherwise the kernel gets a pointer to a buffer with these bytes.
+  std::string_view name{};
+  bool unset = false;
 };
 
 struct Launch {
   std::string_view kernel;
-  u32 grid = 1;
+  std::array<u32, 3> grid{1, 1, 1};
   std::array<u32, 3> block{1, 1, 1};
   u32 shared_bytes = 0;
   std::vector<Argument> arguments{};
-  u64 steps = 0;  ///< The instructions that one thread may run.
+  u64 steps = 0;  ///< The instructions that one thread may run; under scrutiny, all together.
+  ScrutinyOptions scrutiny{};
 };
 
 struct Output {
   std::vector<std::string> buffers;  ///< One for each argument; empty for those passed by value.
   bool guards_intact = true;
+  Marked marked{};
 };
 
-/// The same launch always gives the same result. Throws Fault, Hang, BadLaunch or Unsupported.
+/// The same launch always gives the same result. Throws Fault, Hang, Race, BadLaunch or Unsupported.
 Output emulate(Module& module, const Launch& launch);
+
+class Scrutiny;
+/// The same in memory that outlasts the launch. `scrutiny` may be null.
+Output emulate(Module& module, const Launch& launch, Memory& memory, Scrutiny* scrutiny);
+/// Throws Unsupported if there is none.
+Function& kernel_named(Module& module, std::string_view name);
 
 }  // namespace warpsmith::ptx

@@ -19,6 +19,10 @@ constexpr u32 kWidestAccess = 32;
 constexpr unsigned shift_of(bool global) { return global ? kGlobalShift : kWindowShift; }
 constexpr bool in_window(u64 address) { return address >> 32 == kWindow >> 32; }
 
+constexpr bool is_global(Space space, u64 address) {
+  return space == Space::Global || (space == Space::Generic && !in_window(address));
+}
+
 [[noreturn]] void refuse(std::string_view what, Access access, Space space) {
   constexpr std::array accesses{"load", "store", "atomic"};
   constexpr std::array spaces{"generic", "global", "shared", "constant", "parameter", "local"};
@@ -53,7 +57,7 @@ std::string_view Memory::contents(u32 object) const {
 
 void Memory::unset_shared() {
   for (Object& object : objects_) {
-    if (object.space == Space::Shared) std::ranges::fill(object.bytes, static_cast<char>(kUnset));
+    if (object.space == Space::Shared) std::ranges::fill(object.bytes, fill_);
   }
 }
 
@@ -62,10 +66,31 @@ Memory::Object* Memory::find(u64 object) {
   if (object < kFirstVariable || object - kFirstVariable >= variables_.size()) return nullptr;
   const Variable& variable = variables_[object - kFirstVariable];
   std::string bytes = variable.initial;
-  bytes.resize(variable.size, static_cast<char>(variable.space == Space::Shared ? kUnset : 0));
+  bytes.resize(variable.size, variable.space == Space::Shared ? fill_ : '\0');
   objects_.resize(std::max<size_t>(objects_.size(), object + 1));
   place(static_cast<u32>(object), variable.space, bytes);
   return &objects_[object];
+}
+
+Spot Memory::whole(u32 object) {
+  Object* found = find(object);
+  return found == nullptr ? Spot{} : Spot{found->space, object, std::span(found->bytes).first(found->size)};
+}
+
+Spot Memory::spot(Space space, u64 address, std::span<char> local) {
+  const bool global = is_global(space, address);
+  const u64 within = global ? address - kGlobalBase : static_cast<u32>(address);
+  if (!global && within >= kLocalBase)
+    return within - kLocalBase < local.size() ? Spot{Space::Local, 0, local, within - kLocalBase} : Spot{};
+  // The last part of the gap between two objects counts for the later one.
+  const u64 object = (within + (u64{1} << (shift_of(global) - 2))) >> shift_of(global);
+  Spot found = object < kMaxObjects ? whole(static_cast<u32>(object)) : Spot{};
+  found.offset = within - (object << shift_of(global)) - kMargin;
+  return (found.space == Space::Global) == global ? found : Spot{};
+}
+
+void Memory::start_launch() {
+  for (Object& object : objects_) object.launched.clear();
 }
 
 const char* Memory::as_launched(u64 address) const {
@@ -84,7 +109,7 @@ Space Memory::space_of(u64 generic_address) const {
 
 char* Memory::reach(Space space, u64 address, u32 size, Access access, std::span<char> local) {
   if ((address & (size - 1)) != 0) refuse("a misaligned address", access, space);
-  const bool global = space == Space::Global || (space == Space::Generic && !in_window(address));
+  const bool global = is_global(space, address);
   // An address that is wider than its space is cut down to it.
   const u64 within = global ? address - kGlobalBase : static_cast<u32>(address);
   if (!global && within >= kLocalBase) {
@@ -106,7 +131,7 @@ char* Memory::reach(Space space, u64 address, u32 size, Access access, std::span
       return guard_.data();
     }
   }
-  refuse("an illegal address", access, space);
+  refuse(kIllegalAddress, access, space);
 }
 
 }  // namespace warpsmith::ptx

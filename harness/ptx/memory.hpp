@@ -10,10 +10,17 @@
 
 namespace warpsmith::ptx {
 
-/// What would stop the kernel on a GPU. The message is the same for repeats of one failure.
-struct Fault : std::runtime_error {
+/// The kernel does wrong. The message is the same for repeats of one failure.
+struct KernelError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
+
+/// What would stop the kernel on a GPU.
+struct Fault : KernelError {
+  using KernelError::KernelError;
+};
+
+inline constexpr std::string_view kIllegalAddress = "an illegal address";
 
 struct Variable {
   Space space = Space::Global;
@@ -42,11 +49,20 @@ u64 from_generic(u64 address, Space space);
 
 enum class Access : u8 { Load, Store, Atomic };
 
-/// The memory of one launch.
+/// Where an address leads.
+struct Spot {
+  Space space = Space::Generic;  ///< Generic: to no object.
+  u32 object = 0;
+  std::span<char> bytes{};  ///< All of the object.
+  u64 offset = 0;           ///< It may lie outside.
+};
+
+/// The memory of a launch, or of all those of a program.
 class Memory {
  public:
   /// More variables may be added while it lives. Each is set up when it is first touched.
-  explicit Memory(const std::deque<Variable>& variables) : variables_(variables), objects_(kFirstVariable) {}
+  explicit Memory(const std::deque<Variable>& variables, u8 fill = kUnset)
+      : variables_(variables), objects_(kFirstVariable), fill_(static_cast<char>(fill)) {}
 
   void place(u32 object, Space space, std::string_view bytes);
   [[nodiscard]] std::string_view contents(u32 object) const;
@@ -55,6 +71,9 @@ class Memory {
 
   /// `size` is a power of two up to 32, and `local` the thread's own memory. Throws Fault.
   char* reach(Space space, u64 address, u32 size, Access access, std::span<char> local);
+  Spot spot(Space space, u64 address, std::span<char> local);
+  Spot whole(u32 object);
+  void start_launch();
   /// What global memory held at the launch, for an address that `reach` has allowed.
   [[nodiscard]] const char* as_launched(u64 address) const;
   [[nodiscard]] Space space_of(u64 generic_address) const;
@@ -73,6 +92,7 @@ class Memory {
 
   const std::deque<Variable>& variables_;
   std::vector<Object> objects_;
+  char fill_;
   std::array<char, 32> guard_{};
   bool guards_intact_ = true;
 };

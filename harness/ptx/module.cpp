@@ -25,6 +25,17 @@ u32 bytes_of(std::string_view type) {
   return is_one_of(type, {".b64", ".u64", ".s64", ".f64"}) ? 8 : 0;
 }
 
+}  // namespace
+
+std::optional<Space> space_named(std::string_view word) {
+  if (word == "global") return Space::Global;
+  // Without clusters, each block is a cluster of its own.
+  if (is_one_of(word, {"shared", "shared::cta", "shared::cluster"})) return Space::Shared;
+  if (word == "const") return Space::Constant;
+  if (is_one_of(word, {"param", "param::entry", "param::func"})) return Space::Param;
+  return word == "local" ? std::optional(Space::Local) : std::nullopt;
+}
+
 std::vector<Declaration> read_parameters(Lexer& lexer) {
   std::vector<Declaration> parameters;
   if (!lexer.accept("(") || lexer.accept(")")) return parameters;
@@ -35,17 +46,6 @@ std::vector<Declaration> read_parameters(Lexer& lexer) {
   } while (lexer.accept(","));
   lexer.expect(")");
   return parameters;
-}
-
-}  // namespace
-
-std::optional<Space> space_named(std::string_view word) {
-  if (word == "global") return Space::Global;
-  // Without clusters, each block is a cluster of its own.
-  if (is_one_of(word, {"shared", "shared::cta", "shared::cluster"})) return Space::Shared;
-  if (word == "const") return Space::Constant;
-  if (is_one_of(word, {"param", "param::entry", "param::func"})) return Space::Param;
-  return word == "local" ? std::optional(Space::Local) : std::nullopt;
 }
 
 Declaration read_declaration(Lexer& lexer) {
@@ -85,6 +85,7 @@ Module::Module(std::string_view text) {
       own_.emplace_back();
       lexer.skip_line();
     } else if (is_one_of(word, {".target", ".file"})) {
+      if (word == ".file") read_file_name(lexer);
       lexer.skip_line();
     } else if (lexer.accept(".address_size")) {
       lexer.expect("64");
@@ -104,6 +105,37 @@ Module::Module(std::string_view text) {
       lexer.refuse("a declaration");
     }
   }
+}
+
+u32 Module::file_key(u32 number) const {
+  return number < 255 ? static_cast<u32>(unit_ % kMaxUnits << 8) + number + 1 : 0;
+}
+
+void Module::read_file_name(Lexer lexer) {
+  lexer.take();
+  const u32 key = file_key(lexer.count(UINT32_MAX));
+  std::string_view path;
+  while (lexer.peek().starts_with('"')) path = lexer.take();
+  const bool is_library =
+      std::ranges::any_of(std::array{"/usr/include/", "/include/c++/", "/lib/clang/", "/lib/gcc/", "-linux/include/",
+                                     "/include/cccl/", "/cuda/include/", "/cuda_runtime/include/"},
+                          [&](const char* part) { return path.find(part) != std::string_view::npos; });
+  if (key == 0 || path.size() < 3 || is_library) return;
+  path.remove_suffix(1);
+  files_[key] = path.substr(path.find_last_of("/\"") + 1);
+}
+
+u32 Module::read_place(Lexer lexer) const {
+  lexer.take();
+  const u32 key = file_key(lexer.count(UINT32_MAX));
+  const u32 line = lexer.count(UINT32_MAX);
+  return line != 0 && line >> kLineBits == 0 ? key << kLineBits | line : 0;
+}
+
+std::string Module::place_name(u32 place) const {
+  return is_users(place)
+             ? fmt::format("{}({})", files_.at(place >> kLineBits).substr(0, 100), place % (1U << kLineBits))
+             : "";
 }
 
 void Module::read_variable(Lexer& lexer, Space space, Symbols& symbols, bool defines) {

@@ -25,6 +25,8 @@ struct Declaration {
 
 /// Reads what follows a state space, up to the initializer.
 Declaration read_declaration(Lexer& lexer);
+/// Reads a list in brackets, if the lexer is at one.
+std::vector<Declaration> read_parameters(Lexer& lexer);
 std::optional<Space> space_named(std::string_view word);
 
 struct Function {
@@ -58,7 +60,17 @@ class Module {
   Symbol add_variable(Space space, const Declaration& declaration, Lexer& lexer);
   [[nodiscard]] const std::deque<Variable>& variables() const { return variables_; }
 
+  /// A file and a line as one number that is not zero, from the `.loc` that the lexer is at.
+  [[nodiscard]] u32 read_place(Lexer lexer) const;
+  /// Whether it is in a file of the user's, and not in a header of the toolkit or the system.
+  [[nodiscard]] bool is_users(u32 place) const { return files_.contains(place >> kLineBits); }
+  /// As in "k.cu(3)". Empty if it is not the user's.
+  [[nodiscard]] std::string place_name(u32 place) const;
+
  private:
+  static constexpr u32 kLineBits = 20;
+  [[nodiscard]] u32 file_key(u32 number) const;
+  void read_file_name(Lexer lexer);
   using Symbols = std::unordered_map<std::string_view, Symbol>;
 
   void read_function(Lexer& lexer, bool kernel, Symbols& symbols);
@@ -66,6 +78,7 @@ class Module {
   std::string read_initializer(Lexer& lexer, const Declaration& declaration) const;
   u64 read_address(Lexer& lexer) const;
 
+  std::unordered_map<u32, std::string_view> files_;
   Symbols linked_;
   std::deque<Symbols> own_{1};  ///< By unit.
   size_t unit_ = 0;             ///< The one that is being read or decoded.

@@ -17,6 +17,9 @@ void branch_by_index(Thread& t, const Instruction& i) {
 void call(Thread& t, const Instruction& i) {
   Function* callee = t.module->function_at(t.get<u64>(i.slots[0]));
   if (callee == nullptr || callee->kernel) throw Fault("a call of an address that is no function");
+  // What a kernel prints is no part of its output.
+  if (!callee->body && callee->name == "vprintf") return;
+  if (!callee->body && callee->name == "__assertfail") throw Fault("an assert that fails");
   t.enter(t.module->code_of(*callee), &t.code().calls[i.immediate]);
 }
 
@@ -107,6 +110,8 @@ void reductions(Table& table, const std::string& name, Meaning /*stateless*/) {
 }
 
 void add_warp_rows(Table& t) {
+  // Any lanes may happen to run together, and here none do.
+  t["activemask.b32"] = {"d", [](Thread& self, const Instruction& i) { self.set(i.slots[0], 1U << self.lane); }};
   t["bar.warp.sync"] = {"a", in_warp<u32, 0, nothing>};
   t["shfl.sync.up.b32"] = {"paaaa", in_warp<u32, 2, shuffle<Shuffle::Up>>};
   t["shfl.sync.down.b32"] = {"paaaa", in_warp<u32, 2, shuffle<Shuffle::Down>>};

@@ -83,6 +83,7 @@ Opcode read_opcode(std::string_view word) {
   const auto row = table().find(name);
   if (row == table().end() || (used & ~row->second.takes) != 0) return {};
   opcode.row = &row->second;
+  opcode.nature = nature_of(word);
   opcode.form = opcode.row->form + (opcode.modifiers.combine != Combine::None ? "n" : "");
   return opcode;
 }

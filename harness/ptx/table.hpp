@@ -35,6 +35,7 @@ struct Opcode {
   const Row* row = nullptr;
   Modifiers modifiers;
   std::string form;
+  Nature nature;
   std::string type;  ///< Of its literals.
 };
 

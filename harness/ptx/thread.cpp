@@ -32,11 +32,25 @@ void Thread::enter(const Code& callee, const Call* call) {
   const size_t top = size_t{base} + std::max(callee.local_bytes, 16U);
   if (top > kMaxLocalBytes) throw Fault("a stack overflow");
   if (all_slots.size() > kMaxSlots) throw Unsupported("calls that hold over a million registers");
-  local.resize(top, static_cast<char>(kUnset));
+  local.resize(top, static_cast<char>(fill));
+  if (marked) {
+    local_marks.resize(used);
+    local_marks.resize(top, kMarkUnset);
+    if (call != nullptr)
+      copy_places(local_marks, call->arguments, frames.back().first_local, callee.signature.arguments, base);
+  }
   if (call != nullptr) copy_places(local, call->arguments, frames.back().first_local, callee.signature.arguments, base);
-  frames.push_back({&callee, next, call, all_slots.size(), base, used});
+  frames.push_back({&callee, next, call, all_slots.size(), base, used,
+                    callee.in_library || (call != nullptr && frames.back().in_library)});
   all_slots.insert(all_slots.end(), callee.slots.begin(), callee.slots.end());
   slots = &all_slots[frames.back().first_slot];
+  if (marked) {
+    slot_marks.resize(frames.back().first_slot);
+    for (u64& slot : std::span(slots, callee.slots.size())) {
+      slot_marks.push_back(static_cast<char>(slot == kUnsetRegister ? kMarkUnset : 0));
+      if (slot == kUnsetRegister) slot = unset_register();
+    }
+  }
   slots[kFrameSlot] = kLocalBase + base;
   for (const auto& [slot, offset] : callee.local_slots) slots[slot] = slots[kFrameSlot] + offset;
   for (const auto& [slot, index] : callee.special_slots) slots[slot] = specials[index];
@@ -48,6 +62,9 @@ void Thread::leave() {
   const Frame frame = frames.back();
   frames.pop_back();
   copy_places(local, frame.code->signature.results, frame.first_local, frame.call->results, frames.back().first_local);
+  if (marked)
+    copy_places(local_marks, frame.code->signature.results, frame.first_local, frame.call->results,
+                frames.back().first_local);
   local.resize(frame.callers_locals);
   all_slots.resize(frame.first_slot);
   slots = &all_slots[frames.back().first_slot];

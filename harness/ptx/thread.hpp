@@ -6,6 +6,8 @@
 namespace warpsmith::ptx {
 
 inline constexpr u32 kLanes = 32;
+/// A barrier or an atomic is slow on a GPU too. All threads go round a loop with one, so its hang must end sooner.
+inline constexpr u64 kStepsOfATurn = 200;
 
 /// The threads that have met at a warp operation or a barrier.
 struct Meeting {
@@ -28,6 +30,7 @@ struct Thread {
     size_t first_slot;
     u32 first_local;
     u32 callers_locals;
+    bool in_library;
   };
 
   u64* slots = nullptr;  ///< Of the innermost frame.
@@ -49,6 +52,15 @@ struct Thread {
   std::vector<Frame> frames;
   std::vector<u64> all_slots;
   std::vector<char> local;
+
+  // Under scrutiny: marks beside `all_slots` and `local`.
+  bool marked = false;
+  u8 fill = kUnset;
+  Marks offer_marks = 0;
+  std::vector<char> slot_marks;
+  std::vector<char> local_marks;
+
+  [[nodiscard]] u64 unset_register() const { return kUnsetRegister / kUnset * fill; }
 
   template <class T>
   [[nodiscard]] T get(Slot slot) const {

@@ -30,17 +30,25 @@ std::vector<TextRow> condensed(std::span<const TextRow> rows) {
   return joined;
 }
 
+/// As in "64" or "16 x 4".
+std::string extents(std::span<const u32> sizes) {
+  while (sizes.size() > 1 && sizes.back() == 1) sizes = sizes.first(sizes.size() - 1);
+  return fmt::format("{}", fmt::join(sizes, " x "));
+}
+
 void steps(Markup& out, const Sample& sample) {
   out.heading("Steps to reproduce");
-  if (sample.subject.source.size() <= kLongestInline) out.code(sample.subject.source, "cuda");
+  for (const std::string& source : sample.subject.files()) {
+    if (source.size() <= kLongestInline) out.code(source, compiler_of(sample).info().takes_ptx ? "text" : "cuda");
+  }
   if (sample.needs_unit)
     out.paragraph("The failure needs all kernels of `kernel.cu` in one compile. The one at issue is `" +
                   sample.subject.kernel + "`.");
-  if (!is_compile_time(sample.failure.kind)) {
-    const Shape& shape = sample.subject.launches.at(0).shape;
+  if (!is_compile_time(sample.failure.kind) && !sample.subject.whole_program) {
+    const Launch& launch = sample.subject.launches.at(0);
     out.paragraph(
         fmt::format("It runs as {} block{} of {} threads. The attached files hold the inputs and the expected output.",
-                    shape.grid, shape.grid == 1 ? "" : "s", shape.block_threads()));
+                    extents(launch.grid()), launch.blocks() == 1 ? "" : "s", extents(launch.shape.block)));
   }
   const Reproducer reproducer = compiler_of(sample).reproducer(sample, "");
   if (!reproducer.lead.empty()) out.paragraph(reproducer.lead);
@@ -53,7 +61,9 @@ void outcome(Markup& out, const Sample& sample) {
   std::string expected =
       is_compile_time(sample.failure.kind) ? "The kernel compiles." : "The kernel ends with no error.";
   if (sample.failure.kind == Kind::LoadFailure) expected = "The driver loads the kernel.";
-  if (sample.failure.kind == Kind::WrongOutput) expected = "The kernel writes what its source says.";
+  if (sample.failure.kind == Kind::WrongOutput)
+    expected = sample.subject.whole_program ? "The program prints what its source says."
+                                            : "The kernel writes what its source says.";
   out.table({"Expected", "Actual"}, std::array{TextRow{expected, scrub(symptom(sample))}});
   if (is_compile_time(sample.failure.kind) && !trim(sample.log).empty())
     out.code(scrub(trim(sample.log)).substr(0, 2000), "text");
@@ -120,6 +130,7 @@ void extent(Markup& out, const Sample& sample) {
 std::string symptom(const Sample& sample) {
   if (!sample.mismatch || sample.mismatch->wrong_words == 0) return sample.failure.detail;
   const Mismatch& m = *sample.mismatch;
+  if (sample.subject.whole_program) return difference_in_lines(sample.subject.expected.at(0), sample.actual.at(0), m);
   return fmt::format("word {} of {} is {:#x}, expected {:#x} ({} wrong)", m.offset / 4,
                      sample.subject.launches.at(m.launch).arguments.at(m.argument).name, m.actual, m.expected,
                      m.wrong_words == 1 ? "1 word is" : fmt::format("{} words are", m.wrong_words));
@@ -142,6 +153,7 @@ std::string report_text(const Bug& bug, Tracker tracker) {
   const Sample& sample = bug.report;
   Markup out(tracker);
   out.title(report_title(bug));
+  if (!sample.caveat().empty()) out.paragraph(sample.caveat());
   if (sample.suspect_reference)
     out.paragraph("suspect-reference: nothing independent confirms the expected output. Do not file this as it is.");
   if (sample.emulated()) {

@@ -9,12 +9,12 @@ namespace warpsmith {
 
 template <>
 struct wire::Members<Argument> {
-  static auto of(auto& m) { return std::tie(m.bytes, m.by_value); }
+  static auto of(auto& m) { return std::tie(m.name, m.bytes, m.by_value); }
 };
 
 template <>
 struct wire::Members<Launch> {
-  static auto of(auto& m) { return std::tie(m.shape, m.shared_bytes, m.stack_bytes, m.arguments); }
+  static auto of(auto& m) { return std::tie(m.shape, m.shared_bytes, m.stack_bytes, m.arguments, m.grid_yz); }
 };
 
 struct Device {
@@ -33,11 +33,31 @@ struct KernelLaunch {
   static auto wire(auto& m) { return std::tie(m.kernel, m.launch); }
 };
 
+/// What the host target lets a kernel do. Its process gets this in the environment.
+enum class HostRules : u8 {
+  Strict,   ///< Only what generated programs do.
+  Cuda,     ///< A warp may meet from different places, and a shuffle may read a value that it does not use.
+  Returns,  ///< Also, threads that have returned are not waited for.
+};
+inline constexpr const char* kRulesVariable = "WARPSMITH_HOST_RULES";
+
+/// An emulated program finds its request in its working folder, and leaves the reply there.
+inline constexpr const char* kRequestFile = "warpsmith-request";
+inline constexpr const char* kReplyFile = "warpsmith-reply";
+
 struct RunRequest {
   std::string code;  ///< A cubin, or for the emulator the PTX.
   double watchdog_seconds = 1;
   std::vector<KernelLaunch> launches;
-  static auto wire(auto& m) { return std::tie(m.code, m.watchdog_seconds, m.launches); }
+  ScrutinyOptions scrutiny{};
+
+  /// The emulator's watchdog. One thread of a GPU runs no more than 1e9 instructions in a second. The scrutiny counts
+  /// those of all threads, and takes a few seconds for its share.
+  [[nodiscard]] u64 steps() const {
+    return static_cast<u64>(std::min(watchdog_seconds, 1e6) * (scrutiny.enabled ? 2e8 : 1e9));
+  }
+
+  static auto wire(auto& m) { return std::tie(m.code, m.watchdog_seconds, m.launches, m.scrutiny); }
 };
 
 struct RunReply {
@@ -51,7 +71,7 @@ struct RunReply {
     Fault,
     Hang,
     SourceFault,   ///< The host target saw the kernel break a rule of CUDA.
-    DataRace,      ///< It saw two threads race.
+    DataRace,      ///< It or the emulator saw two threads race.
     MachineFault,  ///< Nothing that a kernel can cause.
   };
   Result result = Result::Done;

@@ -1,6 +1,8 @@
 #include "harness/support/text.hpp"
 
 #include <algorithm>
+#include <cctype>
+#include <map>
 #include <system_error>
 
 namespace warpsmith {
@@ -36,6 +38,24 @@ std::string line_with(std::string_view text, std::initializer_list<std::string_v
       return std::string(trim(line));
   }
   return "";
+}
+
+bool has_word(std::string_view text, std::string_view word) {
+  auto in_name = [&](size_t at) {
+    return at < text.size() && (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_');
+  };
+  for (size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
+    if (!in_name(at - 1) && !in_name(at + word.size())) return true;
+  }
+  return false;
+}
+
+std::vector<std::string> lines_lacking(std::string_view text, std::string_view other) {
+  std::map<std::string, size_t> left;
+  for (std::string& line : split(other, '\n')) ++left[std::move(line)];
+  std::vector<std::string> lines = split(text, '\n');
+  std::erase_if(lines, [&](const std::string& line) { return left[line] != 0 && left[line]-- != 0; });
+  return lines;
 }
 
 std::string printable(std::string_view text, size_t limit) {

@@ -26,6 +26,10 @@ inline bool contains(std::string_view text, std::string_view part) { return text
 
 /// The first line that holds one of the words, trimmed; empty if there is none.
 std::string line_with(std::string_view text, std::initializer_list<std::string_view> words);
+/// Whether the word stands in the text by itself, and not as part of a longer name.
+bool has_word(std::string_view text, std::string_view word);
+/// The lines of `text` that `other` lacks, or has fewer of.
+std::vector<std::string> lines_lacking(std::string_view text, std::string_view other);
 /// One line of printable ASCII, of at most `limit` characters: safe on a terminal and in a title.
 std::string printable(std::string_view text, size_t limit = 200);
 

@@ -11,23 +11,21 @@
 #include "harness/support/errors.hpp"
 
 namespace warpsmith {
-namespace {
 
-std::optional<std::uint32_t> parse_word(std::string_view word) {
+std::optional<std::uint64_t> parse_integer(std::string_view word, unsigned bytes) {
   if (word.ends_with('u') || word.ends_with('U')) word.remove_suffix(1);
+  const bool negative = word.starts_with('-');
   const bool hex = word.starts_with("0x") || word.starts_with("0X");
-  if (hex) word.remove_prefix(2);
+  word.remove_prefix(hex ? 2 : (negative || word.starts_with('+') ? 1 : 0));
   // 010 could mean eight, ten or sixteen.
-  const std::string_view digits = word.substr(word.starts_with('-') ? 1 : 0);
-  if (!hex && digits.size() > 1 && digits[0] == '0') return std::nullopt;
-  std::int64_t value = 0;
+  if (!hex && word.size() > 1 && word[0] == '0') return std::nullopt;
+  std::uint64_t value = 0;
   const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value, hex ? 16 : 10);
-  if (error != std::errc{} || end != word.data() + word.size() || value < (hex ? 0 : INT32_MIN) || value > UINT32_MAX)
+  const std::uint64_t most = ~std::uint64_t{0} >> (64 - (8 * bytes));
+  if (error != std::errc{} || end != word.data() + word.size() || value > (negative ? (most / 2) + 1 : most))
     return std::nullopt;
-  return static_cast<std::uint32_t>(value);
+  return (negative ? -value : value) & most;
 }
-
-}  // namespace
 
 std::vector<std::string> format_words(std::string_view bytes, std::string_view separator) {
   std::vector<std::string> lines;
@@ -40,25 +38,29 @@ std::vector<std::string> format_words(std::string_view bytes, std::string_view s
   return lines;
 }
 
-std::string parse_words(std::string_view text, const std::string& origin) {
+void each_word(std::string_view text, const std::function<void(std::string_view word, size_t line)>& visit) {
   if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
-  std::string bytes;
-  size_t line = 1;
-  while (!text.empty()) {
+  for (size_t line = 1; !text.empty();) {
     const size_t length = std::min(text.find_first_of(text[0] == '#' ? "\r\n" : " \t\r\n,;#"), text.size());
     const std::string_view word = text.substr(0, length);
     if (text[0] == '\n' || (text[0] == '\r' && !text.starts_with("\r\n"))) ++line;
     text.remove_prefix(std::max<size_t>(length, 1));
-    if (word.empty() || word[0] == '#') continue;
-    const auto value = parse_word(word);
+    if (!word.empty() && word[0] != '#') visit(word, line);
+  }
+}
+
+std::string parse_words(std::string_view text, const std::string& origin) {
+  std::string bytes;
+  each_word(text, [&](std::string_view word, size_t line) {
+    const auto value = parse_integer(word, 4);
     if (!value) {
       throw UsageError(fmt::format("{}, line {}: {:?} is no 32-bit word; write words like 0x1f, 31 or -1, in UTF-8",
                                    origin, line, word.substr(0, 40)));
     }
-    if (bytes.size() / sizeof *value == kMaxBufferWords)
+    if (bytes.size() / 4 == kMaxBufferWords)
       throw UsageError(fmt::format("{} is over the limit of {} words", origin, kMaxBufferWords));
-    bytes.append(reinterpret_cast<const char*>(&*value), sizeof *value);
-  }
+    bytes.append(reinterpret_cast<const char*>(&*value), 4);
+  });
   return bytes;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "harness/support/text.hpp"
+#include "harness/targets/whole_program.hpp"
 
 namespace warpsmith {
 namespace {
@@ -17,6 +18,7 @@ constexpr double kGeneratedShare = 0.1;
 }  // namespace
 
 std::vector<Outcome> EmulatorTarget::execute(const Execution& execution) {
+  if (execution.unit.cases[0]->whole_program) return {run_emulated(sandbox_, execution)};
   Execution own = execution;
   if (std::ranges::all_of(execution.unit.cases, [](const Case* one) { return one->program != nullptr; }))
     own.watchdog_seconds *= kGeneratedShare;

@@ -7,6 +7,7 @@
 
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
+#include "harness/targets/whole_program.hpp"
 
 namespace warpsmith {
 namespace {
@@ -118,7 +119,19 @@ std::vector<Outcome> GpuTarget::execute(const Execution& execution) {
   }
 }
 
+Outcome GpuTarget::run_program(Card& card, const Execution& execution) {
+  // A program that ignores CUDA's errors would seem to run.
+  if (card.device.cuda / 100 < execution.code.cuda / 100)
+    return inconclusive("the driver is too old for this toolkit's runtime");
+  // One at a time, since a program may need much of the GPU's memory, or its one context.
+  Executor& executor = card.executors[0];
+  const std::scoped_lock lock(executor.mutex);
+  if (card.device.exclusive) executor.process.reset();
+  return run_on_gpu(sandbox_, execution, TemporaryFolder().path());
+}
+
 std::vector<Outcome> GpuTarget::execute_on(Card& card, const Execution& execution) {
+  if (execution.unit.cases[0]->whole_program) return {run_program(card, execution)};
   Executor fresh;
   // A GPU in exclusive mode has room for one context, so there all queues take turns with one executor.
   Executor& own = execution.queue == Queue::Fresh ? fresh : card.executors.at(static_cast<size_t>(execution.queue));
@@ -149,22 +162,35 @@ std::vector<Outcome> GpuTarget::execute_on(Card& card, const Execution& executio
   return outcomes;
 }
 
-std::string GpuTarget::sanitize(const Execution& execution, const fs::path& sanitizer, const std::string& check) {
-  const TemporaryFolder scratch;
-  const Command command{.arguments = tool({sanitizer, "--tool", check, "--log-file", "report", sandbox_.child_program(),
-                                           "execute-watched"},
-                                          Reach::Gpu),
-                        .limits = {.seconds = 300, .memory = size_t{32} << 30},
-                        .scratch = scratch.path()};
+std::vector<Outcome> GpuTarget::run_watched(const Command& command, Execution execution) {
   const auto working = std::ranges::find_if(cards_, [](const Card& card) { return !card.lost; });
   Handshake handshake;
   const std::unique_ptr<Process> process = start(command, working != cards_.end() ? working->ordinal : 0, handshake);
-  Execution once = execution;
-  once.stop_at_fault = true;
-  const std::vector<Outcome> outcomes = run_launches(
-      once, once.code.cubin, [&]() -> Process& { return *process; },
+  execution.stop_at_fault = true;
+  std::vector<Outcome> outcomes = run_launches(
+      execution, execution.code.cubin, [&]() -> Process& { return *process; },
       [](const Exit& exit) { return inconclusive("it " + exit.describe()); });
   process->finish();
+  return outcomes;
+}
+
+std::string GpuTarget::sanitize(const Execution& execution, const fs::path& sanitizer, const std::string& check) {
+  const TemporaryFolder scratch;
+  std::vector<std::string> watcher{sanitizer, "--tool", check, "--log-file", "report"};
+  std::vector<Outcome> outcomes;
+  if (execution.unit.cases[0]->whole_program) {
+    // A program may expect a call to fail, and may copy padding that is not set.
+    watcher.insert(watcher.end(), {"--report-api-errors", "no", "--check-api-memory-access", "no"});
+    outcomes = {run_on_gpu(sandbox_, execution, scratch.path(), watcher)};
+  } else {
+    watcher.insert(watcher.end(), {sandbox_.child_program(), "execute-watched"});
+    outcomes = run_watched({.arguments = tool(watcher, Reach::Gpu),
+                            .limits = {.seconds = 300, .memory = size_t{32} << 30},
+                            .scratch = scratch.path()},
+                           execution);
+  }
+  if (!fs::exists(scratch.path() / "report"))
+    throw MachineError("compute-sanitizer did not start: " + printable(outcomes[0].log));
   std::string report = read_file(scratch.path() / "report");
   const bool all_ran = std::ranges::all_of(outcomes, [](const Outcome& o) { return o.state == Outcome::State::Ran; });
   if (all_ran && (contains(report, "SUMMARY: 0 errors") || contains(report, "SUMMARY: 0 hazards"))) return "";

@@ -39,6 +39,8 @@ class GpuTarget : public Target {
   std::unique_ptr<Process> restart(const Card& card);
   Card& least_busy();
   std::vector<Outcome> execute_on(Card& card, const Execution& execution);
+  Outcome run_program(Card& card, const Execution& execution);
+  std::vector<Outcome> run_watched(const Command& command, Execution execution);
 
   Sandbox& sandbox_;
   std::deque<Card> cards_;

@@ -17,13 +17,12 @@ std::vector<std::string> mode_options(HostTarget::Mode mode, const Level& level)
   }
 }
 
+Outcome cannot_build(const std::string& why, const std::string& log = "") {
+  return {.detail = "the host compiler cannot build it: " + why, .log = log, .obstacle = Obstacle::Unsupported};
+}
+
 Outcome died(const Exit& exit) {
-  const std::string report = line_with(exit.errors, {"runtime error:", "ERROR: AddressSanitizer:"});
-  if (!report.empty()) {
-    const size_t start = std::min(report.find("runtime error:"), report.find("AddressSanitizer:"));
-    return failed(Kind::DeviceFault, normalize_message(report.substr(start, report.find(" on address") - start)),
-                  exit.errors);
-  }
+  if (auto complaint = sanitizer_outcome(exit.errors)) return *complaint;
   if (exit.ending == Ending::Signalled)
     return failed(Kind::DeviceFault, "the host build " + exit.describe(), exit.errors);
   return inconclusive("the host build " + exit.describe() + ": " + printable(exit.errors), exit.errors);
@@ -31,17 +30,32 @@ Outcome died(const Exit& exit) {
 
 }  // namespace
 
+std::optional<Outcome> sanitizer_outcome(const std::string& errors) {
+  const std::string trouble =
+      line_with(errors, {"failed to allocate", "ReserveShadowMemoryRange", "Shadow memory range", "CHECK failed",
+                         "out of memory", "out-of-memory"});
+  if (!trouble.empty())
+    return inconclusive("the sanitizer cannot run here, as under `ulimit -v`: " + printable(trouble), errors);
+  const std::string report = line_with(errors, {"runtime error:", "ERROR: AddressSanitizer:"});
+  if (report.empty()) return std::nullopt;
+  if (contains(report, "stack-overflow"))
+    return Outcome{.detail = "so deep a stack on the host", .log = errors, .obstacle = Obstacle::Unsupported};
+  const size_t start = std::min(report.find("runtime error:"), report.find("AddressSanitizer:"));
+  return failed(Kind::DeviceFault, normalize_message(report.substr(start, report.find(" on address") - start)), errors);
+}
+
+fs::path usual_host_compiler() {
+  for (const std::string& name : std::vector<std::string>{environment("WARPSMITH_HOST_CXX"),
+                                                          build_prefix() / "bin/clang++", "c++", "g++", "clang++"}) {
+    if (const auto found = find_program(name)) return *found;
+  }
+  throw MachineError("the host target needs a C++ compiler; install g++ or clang++");
+}
+
 HostTarget::HostTarget(Sandbox& sandbox, Mode mode, const std::string& compiler)
     : Target(kHostTarget), sandbox_(sandbox), mode_(mode), runtime_(program_folder() / "libwarpsmith-host.so") {
-  std::vector<std::string> names{compiler};
-  if (compiler.empty())
-    names = {environment("WARPSMITH_HOST_CXX"), build_prefix() / "bin/clang++", "c++", "g++", "clang++"};
-  for (const std::string& name : names) {
-    if (compiler_.empty()) compiler_ = find_program(name).value_or("");
-  }
-  if (compiler_.empty() && !compiler.empty())
-    throw UsageError("--host-compiler " + compiler + " is no program that can be run");
-  if (compiler_.empty()) throw MachineError("the host target needs a C++ compiler; install g++ or clang++");
+  compiler_ = compiler.empty() ? usual_host_compiler() : find_program(compiler).value_or("");
+  if (compiler_.empty()) throw UsageError("--host-compiler " + compiler + " is no program that can be run");
   if (!fs::exists(runtime_))
     throw MachineError(runtime_.string() + " is missing; keep it beside warpsmith, or run scripts/build");
 }
@@ -58,14 +72,22 @@ bool HostTarget::fills_locals() {
 }
 
 std::vector<Outcome> HostTarget::execute(const Execution& execution) {
+  const Case& first = *execution.unit.cases[0];
+  if (const auto why = beyond_host(first)) return {cannot_build(*why)};
   const TemporaryFolder scratch;
-  write_scratch_file(scratch.path() / "kernel.cpp", host_source(execution.unit));
+  write_scratch_file(scratch.path() / "kernel.cpp", host_source(execution.unit, mode_ == Mode::Races));
   const std::vector<std::string> options = mode_options(mode_, execution.level);
   std::vector<std::string> build{compiler_, "-std=gnu++17", "-w",         "-fno-builtin", "-ffp-contract=off",
                                  "-pipe",   "-c",           "kernel.cpp", "-o",           "kernel.o"};
   std::vector<std::string> link{compiler_, "kernel.o", runtime_, "-Wl,-rpath," + runtime_.parent_path().string(),
                                 "-o",      "kernel"};
   build.insert(build.end(), options.begin(), options.end());
+  if (first.foreign()) {
+    // The file's own host code is left out, with all that it would need.
+    build.insert(build.end(), {"-ffunction-sections", "-fdata-sections"});
+    build.insert(build.end(), execution.host_flags.begin(), execution.host_flags.end());
+    link.insert(link.end(), {"-Wl,--gc-sections"});
+  }
   // The two checked builds start unset memory differently, so that a read of it shows as a difference.
   const bool zeroed = mode_ == Mode::Races;
   if (mode_ != Mode::UnderTest && fills_locals())
@@ -76,15 +98,14 @@ std::vector<Outcome> HostTarget::execute(const Execution& execution) {
     const Exit exit = sandbox_.run({.arguments = tool(argv), .limits = {.seconds = 600}, .scratch = scratch.path()});
     if (exit.ok()) continue;
     const std::string why = line_with(exit.errors, {"error", "Error", "cannot"});
-    return {execution.unit.cases.size(),
-            inconclusive("the host compiler cannot build it: " + printable(why.empty() ? exit.describe() : why),
-                         exit.errors)};
+    return {execution.unit.cases.size(), cannot_build(printable(why.empty() ? exit.describe() : why), exit.errors)};
   }
-  const Command command{.arguments = tool({scratch.path() / "kernel"}),
-                        .limits = {.seconds = 300},
-                        .scratch = scratch.path(),
-                        .environment = {"ASAN_OPTIONS=detect_leaks=0:detect_stack_use_after_return=0:symbolize=0",
-                                        zeroed ? "WARPSMITH_FILL=0" : "WARPSMITH_FILL=pattern"}};
+  const Command command{
+      .arguments = tool({scratch.path() / "kernel"}),
+      .limits = {.seconds = 300},
+      .scratch = scratch.path(),
+      .environment = {kAsanOptions, fmt::format("{}={}", kRulesVariable, static_cast<int>(rules_for(first))),
+                      zeroed ? "WARPSMITH_FILL=0" : "WARPSMITH_FILL=pattern"}};
   std::optional<Process> running;
   auto process = [&]() -> Process& { return running ? *running : running.emplace(sandbox_, command); };
   return run_launches(execution, "", process, [&](const Exit& exit) {

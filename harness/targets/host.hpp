@@ -5,6 +5,15 @@
 
 namespace warpsmith {
 
+inline constexpr const char* kAsanOptions =
+    "ASAN_OPTIONS=detect_leaks=0:detect_stack_use_after_return=0:symbolize=0:verify_asan_link_order=0";
+
+/// What ASan or UBSan has said on a program's standard error: a failure, or that it could not do its work.
+std::optional<Outcome> sanitizer_outcome(const std::string& errors);
+
+/// Throws MachineError if there is none.
+fs::path usual_host_compiler();
+
 class HostTarget : public Target {
  public:
   enum class Mode : u8 {

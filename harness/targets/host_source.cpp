@@ -8,7 +8,9 @@
 
 #include "generator/emit/cuda.hpp"
 #include "generator/program/walk.hpp"
+#include "harness/support/demangle.hpp"
 #include "harness/support/text.hpp"
+#include "harness/targets/host_library.hpp"
 
 namespace warpsmith {
 namespace {
@@ -20,10 +22,13 @@ constexpr std::string_view kPrelude = R"(
 #define __host__
 #define __constant__
 #define __forceinline__ inline
+#ifndef __noinline__
 #define __noinline__ __attribute__((noinline))
+#endif
 #define __launch_bounds__(...)
 #define __align__(n) __attribute__((aligned(n)))
-#define __shared__ __attribute__((section("ws_shared"))) static
+#define WS_GATHERED __attribute__((section("ws_shared"))) static
+#ifndef __VECTOR_TYPES_H__
 #define WS_VECTORS(T, name) \
   struct alignas(2 * sizeof(T)) name##2 { T x, y; }; \
   struct name##3 { T x, y, z; }; \
@@ -31,6 +36,7 @@ constexpr std::string_view kPrelude = R"(
 WS_VECTORS(signed char, char) WS_VECTORS(unsigned char, uchar) WS_VECTORS(short, short)
 WS_VECTORS(unsigned short, ushort) WS_VECTORS(int, int) WS_VECTORS(unsigned, uint) WS_VECTORS(long long, longlong)
 WS_VECTORS(unsigned long long, ulonglong) WS_VECTORS(float, float) WS_VECTORS(double, double)
+#endif
 typedef __SIZE_TYPE__ size_t;
 struct ws_indices { uint3 thread, block, block_dim, grid_dim; };
 struct ws_kernel { const char* name; void (*call)(void**); };
@@ -40,11 +46,13 @@ void ws_operate(int row, const void* const* operands, void* result);
 void ws_site(int site);
 void ws_trap();
 int ws_serve(const ws_kernel* kernels, int count, char* shared_begin, char* shared_end);
+#ifndef _STRING_H
 void* memcpy(void*, const void*, size_t);
 void* memset(void*, int, size_t);
+#endif
 extern char __start_ws_shared[], __stop_ws_shared[];
 }
-__shared__ char ws_some_shared __attribute__((used));
+WS_GATHERED char ws_some_shared __attribute__((used));
 #define threadIdx (ws_here()->thread)
 #define blockIdx (ws_here()->block)
 #define blockDim (ws_here()->block_dim)
@@ -92,16 +100,52 @@ std::string stub(size_t row, const Operation& op, const std::string& name) {
                      fmt::join(params, ", "), table_call(row, op));
 }
 
+/// Makes a plain call of each launch.
+std::string without_launches(std::string source) {
+  for (size_t at = source.find("<<<"); at != std::string::npos; at = source.find("<<<", at + 1)) {
+    const size_t end = std::min(source.find_first_of(";\"", at), source.find(">>>", at));
+    for (size_t i = at; end != std::string::npos && source[end] == '>' && i < end + 3; ++i)
+      source[i] = source[i] == '\n' ? '\n' : ' ';
+  }
+  return source;
+}
+
+/// The kernel as an expression.
+std::string kernel_expression(const Unit& unit, size_t index) {
+  const auto known = demangle(unit.kernels[index]);
+  if (!known) return unit.scopes[index] + unit.kernels[index];
+  return fmt::format("static_cast<void (*)({})>(&{})", fmt::join(known->parameters, ", "), known->name);
+}
+
 }  // namespace
 
-std::string host_source(const Unit& unit) {
+std::optional<std::string> beyond_host(const Case& subject) {
+  if (!subject.foreign()) return std::nullopt;
+  if (subject.whole_program || subject.must_link) return "it is more than one kernel's file";
+  if (contains(subject.source, "__CUDA_ARCH__")) return "it has other code for the GPU";
+  const std::vector<std::string> statements = split(subject.source, ';');
+  const auto arrays = std::ranges::count_if(statements, [](const std::string& text) {
+    return has_word(text, "extern") && has_word(text, "__shared__") && trim(text).ends_with("[]");
+  });
+  return arrays > 1 ? std::optional("it has several names for its dynamic shared memory") : std::nullopt;
+}
+
+HostRules rules_for(const Case& subject) {
+  if (!subject.foreign()) return HostRules::Strict;
+  const bool returns = contains(subject.source, "return;") || contains(subject.source, "return ;") ||
+                       contains(subject.source, "#include \"");
+  return returns ? HostRules::Returns : HostRules::Cuda;
+}
+
+std::string host_source(const Unit& unit, bool gathered) {
   static const std::regex dynamic_shared(R"(extern\s+__shared__\s+([^;\[]+)\[\s*\])");
+  const bool foreign = unit.cases[0]->foreign();
   u32 bytes = 16;
   for (const Case* one : unit.cases) {
     for (const Launch& launch : one->launches) bytes = std::max(bytes, launch.shared_bytes);
   }
   // As many elements as there are bytes is enough, whatever their type.
-  const std::string dynamic = fmt::format("__shared__ $1[{}]", bytes);
+  const std::string dynamic = fmt::format("__shared__ $1[{}] __attribute__((aligned(128)))", bytes);
   std::string source;
   for (const std::string& line : split(unit.source, '\n')) {
     // std::regex takes stack for each character that it matches.
@@ -109,6 +153,7 @@ std::string host_source(const Unit& unit) {
         (line.size() < 500 && contains(line, "extern") ? std::regex_replace(line, dynamic_shared, dynamic) : line) +
         "\n";
   }
+  if (foreign) source = without_launches(source);
   std::string stubs;
   std::set<std::string> collectives;
   const auto rows = operations();
@@ -116,7 +161,10 @@ std::string host_source(const Unit& unit) {
     const Operation& op = rows[row];
     if (!op.ptx.empty()) source = replace_all(std::move(source), asm_statement(op), "r = " + table_call(row, op) + ";");
     const std::string name = called_name(op);
-    if (name.empty() || !contains(source, name)) continue;
+    // A user's headers may call any.
+    if (foreign ? !name.starts_with("__") || contains(kHostLibrary, " " + name + "(")
+                : name.empty() || !contains(source, name))
+      continue;
     stubs += stub(row, op, name);
     // Threads meet only at the same place in the source.
     if (op.gather != nullptr)
@@ -124,13 +172,15 @@ std::string host_source(const Unit& unit) {
   }
   std::string table;
   for (size_t i = 0; i < unit.kernels.size(); ++i) {
-    table += fmt::format("  {{\"{0}\", [](void** arguments) {{ ws_call({1}{0}, arguments); }}}},\n", unit.kernels[i],
-                         unit.scopes[i]);
+    table += fmt::format("  {{\"{0}\", [](void** arguments) {{ ws_call({1}, arguments); }}}},\n", unit.kernels[i],
+                         kernel_expression(unit, i));
   }
   return fmt::format(
-      "{}{}{}#line 1 \"kernel.cu\"\n{}static const ws_kernel ws_kernels[] = {{\n{}}};\n"
+      "{}{}#define __shared__ {}\n{}{}{}#line 1 \"kernel.cu\"\n{}#undef main\nstatic const ws_kernel ws_kernels[] = "
+      "{{\n{}}};\n"
       "int main() {{ return ws_serve(ws_kernels, {}, __start_ws_shared, __stop_ws_shared); }}\n",
-      kPrelude, stubs, fmt::join(collectives, ""), source, table, unit.kernels.size());
+      foreign ? kHostHeaders : "", kPrelude, foreign && !gathered ? "static" : "WS_GATHERED", stubs,
+      foreign ? kHostLibrary : "", fmt::join(collectives, ""), source, table, unit.kernels.size());
 }
 
 bool leans_on_table(const Program& program) {

@@ -26,6 +26,8 @@ struct Execution {
   double watchdog_seconds = 1;
   /// After a fault or a hang, leave the remaining kernels untried.
   bool stop_at_fault = false;
+  ScrutinyOptions scrutiny{};             ///< For the emulator.
+  std::vector<std::string> host_flags{};  ///< For the host: the user's macros and standard, and the folders of headers.
 };
 
 class Target {
@@ -53,6 +55,9 @@ class Target {
  private:
   TargetKind kind_;
 };
+
+/// Of a reply that is not Done.
+Outcome outcome_of(const RunReply& reply);
 
 /// Runs a unit's launches in a process that speaks sandbox/run_protocol.hpp, and goes on in a new one after a fault.
 /// `image` is what it loads. `process` gives the running process or starts one. `lost` is told that it has ended, and

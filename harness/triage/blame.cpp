@@ -17,7 +17,7 @@ void fill_tables(const Lab& lab, const Sample& sample, const OtherToolkits& othe
     });
   };
   for (const Level& level : lab.compiler().levels()) {
-    if (!lab.lacks(level)) ask(b.levels, level.name, lab, level);
+    if (!lab.lacks(level) && !Lab::lacks(sample.subject, level)) ask(b.levels, level.name, lab, level);
   }
   const bool compiling = is_compile_time(sample.failure.kind);
   // The host target runs nothing that another toolkit made.

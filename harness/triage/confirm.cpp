@@ -64,6 +64,7 @@ Cell try_cell(const Lab& lab, const Case& subject, const Level& level, const Tri
   if (const auto lack = level.route == Route::Direct ? lab.plainly_lacks(level) : lab.lacks(level))
     return Cell::not_tried(scrub(*lack));
   if (const auto lack = lab.lacks(subject)) return Cell::not_tried(*lack);
+  if (const auto lack = Lab::lacks(subject, level)) return Cell::not_tried(*lack);
   for (; tries > 0; --tries) {
     const Outcome outcome = lab.run(subject, level, trial);
     const Verdict verdict = judge(subject.expected, {&outcome, 1});
@@ -147,7 +148,9 @@ std::optional<Sample> confirm(const Lab& lab, const Case& subject, const Failure
                             {.queue = Queue::Triage, .build = {.product = Product::Ptx}, .meter = meter});
     if (front.ok()) sample.listings[kPtxFile] = std::move(front.code.ptx);
   }
-  sample.suspect_reference = !is_compile_time(failure.kind) && reference_stands_alone(lab, subject, *failing, meter);
+  // What a user's source must give was settled by its witnesses.
+  sample.suspect_reference =
+      !is_compile_time(failure.kind) && !subject.foreign() && reference_stands_alone(lab, subject, *failing, meter);
   return sample;
 }
 

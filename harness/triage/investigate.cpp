@@ -23,9 +23,13 @@ FileSet listings(const Lab& lab, const Sample& sample, Meter* meter) {
   Trial ptx_only = trial;
   ptx_only.build.product = Product::Ptx;
   FileSet files;
-  if (Build build = lab.build(unit, failing, ptx_only); build.ok()) files[kPtxFile] = std::move(build.code.ptx);
+  if (!lab.compiler().info().takes_ptx) {
+    // Of a whole program, only a full build gives the PTX of all files.
+    if (Build build = lab.build(unit, failing, sample.subject.whole_program ? trial : ptx_only); build.ok())
+      files[kPtxFile] = std::move(build.code.ptx);
+  }
   const auto disassembler = find_cuda_tool("nvdisasm");
-  if (!disassembler) return files;
+  if (!disassembler || sample.subject.whole_program) return files;
   auto list = [&](const char* role, const Level& level) {
     const Build build = lab.build(unit, level, trial);
     const std::string sass = build.ok() ? disassemble(lab.sandbox(), *disassembler, build.code.cubin) : "";

@@ -10,15 +10,13 @@
 #include "harness/targets/host.hpp"
 #include "harness/targets/host_source.hpp"
 #include "harness/triage/confirm.hpp"
+#include "harness/triage/screening.hpp"
 
 namespace warpsmith {
 namespace {
 
 using Says = Opinion::Says;
 using enum Opinion::From;
-
-constexpr const char* kUnsetRead =
-    "a read of memory that is not set: the output changes with what locals and shared memory start as";
 
 Opinion opinion_of(const char* tool, const Case& subject, const Outcome& outcome) {
   if (outcome.state == Outcome::State::Failed)
@@ -34,12 +32,11 @@ Opinion opinion_of(const char* tool, const Case& subject, const Outcome& outcome
 /// A fault of the front end can make all levels agree against the reference. Another front end shares none of it.
 std::optional<Opinion> ask_rival(const Lab& lab, const Case& subject, Meter* meter) {
   if (lab.compiler().info().rival.empty() || !lab.can().sees_front_end) return std::nullopt;
-  const Compiler& rival = find_compiler(lab.compiler().info().rival);
-  const std::vector<Toolkit> toolkits = rival.installed(lab.sandbox());
-  if (toolkits.empty()) return std::nullopt;
-  const Cell cell = try_cell(lab.with_toolkit(toolkits.back()).with_flags({}), subject, rival.unoptimized(),
-                             {.queue = Queue::Triage, .meter = meter}, 1);
-  const std::string tool = toolkits.back().label() + " at " + rival.unoptimized().name;
+  const std::optional<Lab> rival = lab.with_compiler(find_compiler(lab.compiler().info().rival));
+  if (!rival) return std::nullopt;
+  const Level& level = rival->compiler().unoptimized();
+  const Cell cell = try_cell(*rival, subject, level, {.queue = Queue::Triage, .meter = meter}, 1);
+  const std::string tool = rival->toolkit().label() + " at " + level.name;
   if (cell.ok()) return Opinion{Sanitizer, tool, Says::Clean, "gives the expected output"};
   return Opinion{Sanitizer, tool, Says::CannotTell, cell.text()};
 }
@@ -58,26 +55,58 @@ Opinion on_inlining(const Lab& lab, const Case& subject, const Level& raw, Meter
   return {Sanitizer, opinion.tool, Says::Faulty, "it is right without inlining, and with it gives " + after.text()};
 }
 
+std::optional<Opinion> gather_for_source(const Lab& lab, Sample& sample, Meter* meter) {
+  sample.evidence.clear();
+  if (is_compile_time(sample.failure.kind)) return std::nullopt;
+  const Screening screening = screen(lab, sample.subject, meter);
+  sample.evidence = screening.opinions;
+  const bool plain_is_right =
+      is_ok(sample.blame.levels, lab.compiler().unoptimized().name) || sample.blame.levels.empty();
+  if (plain_is_right && screening.fault().empty()) {
+    Case subject = sample.subject;
+    // What atomics add to is an input too.
+    for (Argument& argument : subject.launches.at(0).arguments) {
+      if (screening.emulated && screening.emulated->marked.accumulates && argument.unset())
+        std::ranges::fill(argument.bytes, '\0');
+    }
+    std::ranges::copy(ask_compute_sanitizer(lab, std::array<const Case*, 1>{&subject}, meter),
+                      std::back_inserter(sample.evidence));
+  }
+  const Level& level = lab.compiler().level(sample.failure.level);
+  if (level.route == Route::RawPtx) sample.evidence.push_back(on_inlining(lab, sample.subject, level, meter));
+  const auto objection = std::ranges::find_if(sample.evidence, &Opinion::objects);
+  sample.suspect_reference = objection != sample.evidence.end();
+  return sample.suspect_reference ? std::optional(*objection) : std::nullopt;
+}
+
 }  // namespace
+
+std::vector<Outcome> run_on_host(const Lab& lab, const Unit& unit, HostTarget::Mode mode, Meter* meter) {
+  // To have no host compiler is a lasting limit, and no trouble.
+  Obstacle obstacle = Obstacle::Unsupported;
+  try {
+    HostTarget host(lab.sandbox(), mode);
+    obstacle = Obstacle::Machine;
+    const MeteredCore core(lab.cores(), Queue::Triage, meter);
+    return host.execute(
+        {.unit = unit, .code = {}, .level = lab.compiler().witness(), .host_flags = lab.host_flags(*unit.cases[0])});
+  } catch (const MachineError& error) {
+    return {unit.cases.size(), Outcome{.detail = error.what(), .obstacle = obstacle}};
+  }
+}
 
 std::vector<std::vector<Opinion>> ask_host(const Lab& lab, std::span<const Case* const> cases, bool races,
                                            Meter* meter) {
   const Unit unit = make_unit({cases.begin(), cases.end()});
   std::vector<std::vector<Opinion>> opinions(cases.size());
   auto ask = [&](const char* tool, HostTarget::Mode mode) {
-    std::vector<Outcome> outcomes;
-    try {
-      const MeteredCore core(lab.cores(), Queue::Triage, meter);
-      outcomes = HostTarget(lab.sandbox(), mode).execute({.unit = unit, .code = {}, .level = lab.compiler().witness()});
-    } catch (const MachineError& error) {
-      outcomes.assign(cases.size(), inconclusive(error.what()));
-    }
+    std::vector<Outcome> outcomes = run_on_host(lab, unit, mode, meter);
     for (size_t i = 0; i < cases.size(); ++i) opinions[i].push_back(opinion_of(tool, *cases[i], outcomes[i]));
     return outcomes;
   };
-  const std::vector<Outcome> patterned = ask("host build with ASan and UBSan", HostTarget::Mode::Sanitizers);
+  const std::vector<Outcome> patterned = ask(kHostSanitizers, HostTarget::Mode::Sanitizers);
   if (!races) return opinions;
-  const std::vector<Outcome> zeroed = ask("host build with race detection", HostTarget::Mode::Races);
+  const std::vector<Outcome> zeroed = ask(kHostRaces, HostTarget::Mode::Races);
   for (size_t i = 0; i < cases.size(); ++i) {
     const bool both_ran = patterned[i].state == Outcome::State::Ran && zeroed[i].state == Outcome::State::Ran;
     if (both_ran && judge({}, std::array{patterned[i], zeroed[i]}).kind)
@@ -92,7 +121,7 @@ std::vector<Opinion> ask_compute_sanitizer(const Lab& lab, std::span<const Case*
   if (!lab.can().sees_back_end || !sanitizer)
     return {{Sanitizer, name, Says::CannotTell, lab.can().sees_back_end ? "it is not installed" : "it needs a GPU"}};
   const Unit unit = make_unit({cases.begin(), cases.end()});
-  const Level& level = lab.compiler().witness();
+  const Level& level = cases[0]->foreign() ? lab.compiler().unoptimized() : lab.compiler().witness();
   const Build build = lab.build(unit, level, {.queue = Queue::Triage, .build = {.time_share = 0.1}, .meter = meter});
   if (!build.ok()) return {{Sanitizer, name, Says::CannotTell, "there is no " + level.name + " build"}};
   constexpr std::array checks{"memcheck", "racecheck", "initcheck", "synccheck"};
@@ -118,10 +147,10 @@ std::vector<Opinion> ask_compute_sanitizer(const Lab& lab, std::span<const Case*
 
 std::optional<Opinion> gather_evidence(const Lab& lab, Sample& sample, Meter* meter) {
   const Case& subject = sample.subject;
+  if (subject.foreign()) return gather_for_source(lab, sample, meter);
   const std::array cases{&subject};
   std::vector<Opinion> opinions;
-  if (subject.program || sample.needs_unit)
-    opinions.push_back({Reference, "CPU reference", Says::Clean, "checked every operation and access of every thread"});
+  opinions.push_back({Reference, "CPU reference", Says::Clean, "checked every operation and access of every thread"});
   const std::vector<Opinion> host =
       subject.launches.empty() ? std::vector<Opinion>{} : ask_host(lab, cases, true, meter)[0];
   opinions.insert(opinions.end(), host.begin(), host.end());

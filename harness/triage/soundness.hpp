@@ -2,14 +2,22 @@
 #pragma once
 
 #include "harness/lab/lab.hpp"
+#include "harness/targets/host.hpp"
 
 namespace warpsmith {
+
+inline constexpr const char* kUnsetRead =
+    "a read of memory that is not set: the output changes with what locals and shared memory start as";
+
+/// One outcome for each case. Trouble of the machine is an outcome too.
+std::vector<Outcome> run_on_host(const Lab& lab, const Unit& unit, HostTarget::Mode mode, Meter* meter);
 
 /// By case: what the sanitizers say, and then the race detector if `races`.
 std::vector<std::vector<Opinion>> ask_host(const Lab& lab, std::span<const Case* const> cases, bool races,
                                            Meter* meter = nullptr);
 
 /// What memcheck, racecheck, initcheck and synccheck say of the cases' build at the witness level, taken as a whole.
+/// A user's source is not optimized at all, so that no fault of it is optimized away.
 std::vector<Opinion> ask_compute_sanitizer(const Lab& lab, std::span<const Case* const> cases, Meter* meter = nullptr);
 
 /// Fills in the sample's evidence, and settles whether the reference is suspect. Returns an objection if there is one.

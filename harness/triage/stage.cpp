@@ -20,6 +20,8 @@ class StageFinder {
         trial_(quick_trial(sample.failure, meter)) {}
 
   Guess run() {
+    const bool only_back_end = lab_.compiler().info().takes_ptx;
+    if (only_back_end) return {level_.route == Route::Driver ? Stage::Driver : Stage::BackEnd};
     if (is_compile_time(sample_.failure.kind)) return {failing_step()};
     if (!lab_.can().sees_front_end) return {Stage::HostCompiler};
     const std::optional<Guess> settled = by_ptx();
@@ -49,7 +51,8 @@ class StageFinder {
     // A hang that is only seen here is not confirmed by anything else, so it gets the full limit.
     Trial trial = trial_;
     trial.run.time_share = 1;
-    trial.build.product = Product::Ptx;
+    trial.build.product = sample_.subject.whole_program ? Product::Cubin : Product::Ptx;
+    trial.build.for_emulator = trial.run.scrutiny.enabled = sample_.subject.whole_program;
     return lab_.emulated().run(sample_.subject, level, trial);
   }
 

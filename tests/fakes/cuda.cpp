@@ -71,6 +71,9 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext* /*context*/, CUdevice device) {
 }
 CUresult cuCtxSetCurrent(CUcontext /*context*/) { return CUDA_SUCCESS; }
 CUresult cuCtxSetLimit(CUlimit /*limit*/, size_t /*value*/) { return CUDA_SUCCESS; }
+CUresult cuFuncSetAttribute(CUfunction /*kernel*/, CUfunction_attribute /*attribute*/, int /*value*/) {
+  return CUDA_SUCCESS;
+}
 CUresult cuStreamQuery(CUstream /*stream*/) { return sticky; }
 CUresult cuMemFree(CUdeviceptr /*memory*/) { return CUDA_SUCCESS; }
 

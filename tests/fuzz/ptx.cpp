@@ -7,7 +7,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, size_t size) {
   try {
     Module module({reinterpret_cast<const char*>(data), size});
     emulate(module, {.kernel = "k",
-                     .grid = 2,
+                     .grid = {2, 1, 1},
                      .block = {3, 1, 1},
                      .shared_bytes = 64,
                      .arguments = {{buffer}, {buffer}},

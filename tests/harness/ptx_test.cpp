@@ -17,7 +17,8 @@ ptx::Output launch(const std::string& body, u32 threads = 1, const std::string& 
   ptx::Module module(text);
   const std::string buffer(4 * size_t{threads}, '\0');
   return ptx::emulate(
-      module, {.kernel = "k", .grid = blocks, .block = {threads, 1, 1}, .arguments = {{buffer}}, .steps = 100000});
+      module,
+      {.kernel = "k", .grid = {blocks, 1, 1}, .block = {threads, 1, 1}, .arguments = {{buffer}}, .steps = 100000});
 }
 
 std::vector<u32> words(const std::string& body, u32 threads = 1, const std::string& declarations = "") {

@@ -32,8 +32,9 @@ std::string kernel(const std::string& body) {
 u32 result_of(const std::string& text) {
   ptx::Module module(text);
   return words_of(
-      ptx::emulate(module,
-                   {.kernel = "k", .grid = 1, .block = {1, 1, 1}, .arguments = {{std::string(4, '\0')}}, .steps = 1000})
+      ptx::emulate(
+          module,
+          {.kernel = "k", .grid = {1, 1, 1}, .block = {1, 1, 1}, .arguments = {{std::string(4, '\0')}}, .steps = 1000})
           .buffers[0])[0];
 }
 

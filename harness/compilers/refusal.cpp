@@ -1,0 +1,30 @@
+#include "harness/compilers/refusal.hpp"
+
+#include <regex>
+
+#include "harness/model/message.hpp"
+#include "harness/support/text.hpp"
+
+namespace warpsmith {
+
+Refusal refusal_in(std::string_view log) {
+  const std::string first = error_line(log).substr(0, 1000);
+  auto says = [](std::string_view text, std::initializer_list<std::string_view> words) {
+    return !line_with(text, words).empty();
+  };
+  if (says(log, {"undefined reference to `main'", "undefined symbol: main"})) return Refusal::NoMain;
+  if (says(first, {"JIT mode", "considered a host"})) return Refusal::HostCode;
+  if (says(first, {"open source file", "No such file", "file not found", "Unresolved extern", "ndefined reference",
+                   "undefined symbol", "ld returned", "linker command failed", "requires .target",
+                   "not supported on .target", "higher than default SM", "cannot be compiled for",
+                   "requires separate compilation", "requires relocatable"}))
+    return Refusal::Missing;
+  if (says(first, {"uses too much", "nsufficient registers", "egister allocation failed", "max regcount",
+                   "parameter space overflowed"}))
+    return Refusal::Resources;
+  if (says(first, {"ptxas"})) return Refusal::InPtx;
+  static const std::regex place(R"((\(\d+\)|:\d+(:\d+)?): (catastrophic |fatal )?error)");
+  return std::regex_search(first, place) ? Refusal::InSource : Refusal::Unplaced;
+}
+
+}  // namespace warpsmith

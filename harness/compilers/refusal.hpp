@@ -1,0 +1,22 @@
+// Says what a compiler's refusal of a user's source is about.
+#pragma once
+
+#include <string_view>
+
+#include "generator/program/scalar.hpp"
+
+namespace warpsmith {
+
+enum class Refusal : u8 {
+  Missing,   ///< A header, a library, another file or a newer GPU, which the source may rightly need.
+  HostCode,  ///< The compiler takes none.
+  NoMain,
+  Resources,  ///< Such as shared memory, of which one level may need more than another.
+  InSource,   ///< The message names a line of it.
+  InPtx,      ///< ptxas refuses what it was given, be that the compiler's work or inline assembly.
+  Unplaced,
+};
+
+Refusal refusal_in(std::string_view log);
+
+}  // namespace warpsmith

@@ -1,0 +1,27 @@
+// What a module says of its kernels. It reads nothing else, so it takes PTX that the emulator cannot run.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "generator/program/scalar.hpp"
+
+namespace warpsmith::ptx {
+
+struct Entry {
+  std::string name;
+  std::vector<u32> parameter_bytes{};
+  std::optional<std::array<u32, 3>> block{};  ///< The one that it must be launched with.
+};
+
+struct Entries {
+  std::string target;  ///< As in "sm_90a".
+  std::vector<Entry> kernels;
+};
+
+/// As far as the text is understood.
+Entries entries_of(std::string_view text);
+
+}  // namespace warpsmith::ptx
