@@ -57,9 +57,8 @@ class Binder {
     may_be_program_ =
         !named && !wish_.launch.for_kernel() && !lab_.compiler().info().takes_ptx && mentions_main(subject_);
     Build build = first_build();
-    if (!lab_.compiler().info().takes_host_code &&
-        is_refused(build, {Refusal::HostCode, Refusal::Missing, Refusal::InSource}))
-      change_compiler(build);
+    const bool may_be_limit = may_be_program_ ? build.outcome.failed_as(Kind::CompilerReject) : is_refused(build, {Refusal::HostCode, Refusal::Missing, Refusal::InSource});
+    if (may_be_limit && !lab_.compiler().info().takes_host_code) change_compiler(build);
     if (subject_.whole_program) {
       describe_program();
     } else {
@@ -90,7 +89,7 @@ class Binder {
 
   bool remedy(const Build& refused) {
     std::vector<std::string> flags = lab_.flags();
-    if (const auto flag = flag_asked_for(refused.outcome.log); flag && std::ranges::count(flags, *flag) == 0) {
+    if (const auto flag = flag_asked_for(refused.outcome.log); flag && lab_.compiler().info().takes_host_code && std::ranges::count(flags, *flag) == 0) {
       note_(fmt::format("the source needs {}, so it gets that flag", *flag));
       flags.push_back(*flag);
       lab_ = lab_.with_flags(flags);

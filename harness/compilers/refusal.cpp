@@ -23,6 +23,8 @@ Refusal refusal_in(std::string_view log) {
                    "parameter space overflowed"}))
     return Refusal::Resources;
   if (says(first, {"ptxas"})) return Refusal::InPtx;
+  // Headers that do not suit each other fail with no line of the user's in the message.
+  if (first.starts_with('/') && !says(log, {".cu(", ".cu:", " of kernel.cu", "at line"})) return Refusal::Missing;
   static const std::regex place(R"((\(\d+\)|:\d+(:\d+)?): (catastrophic |fatal )?error)");
   return std::regex_search(first, place) ? Refusal::InSource : Refusal::Unplaced;
 }

@@ -18,7 +18,7 @@ std::string caveat_of(std::span<const Opinion> opinions) {
              std::ranges::any_of(tools, [&](const char* tool) { return opinion.tool.starts_with(tool); });
     });
   };
-  const bool arithmetic = clean({kHostSanitizers, kTrappingBuild});
+  const bool arithmetic = clean({kHostSanitizers, kTrappingBuild, kWrappingPtx});
   const bool memory = clean({kScrutiny, kHostRaces, kRacecheck});
   if (arithmetic && memory) return "";
   if (!arithmetic && !memory) return "Nothing could vouch for the source.";

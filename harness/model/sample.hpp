@@ -69,6 +69,7 @@ inline constexpr const char* kHostSanitizers = "host build with ASan and UBSan";
 inline constexpr const char* kHostRaces = "host build with race detection";
 inline constexpr const char* kScrutiny = "emulator with checks for races, overruns and unset reads";
 inline constexpr const char* kTrappingBuild = "clang's build with UBSan, emulated";
+inline constexpr const char* kWrappingPtx = "the rules of PTX";
 inline constexpr const char* kRacecheck = "compute-sanitizer racecheck";
 
 /// What a user's source has not been checked for, as a sentence. Empty if the opinions vouch for it.

@@ -35,6 +35,8 @@ constexpr u32 parameter_object(size_t argument) { return static_cast<u32>(2 + (2
 constexpr u32 buffer_object(size_t argument) { return parameter_object(argument) + 1; }
 inline constexpr u32 kFirstVariable = parameter_object(kMaxArguments);
 inline constexpr u32 kMaxObjects = 0xf00;
+/// Cooperative groups take the address of the shared memory that the driver reserves, and seldom use it.
+inline constexpr u32 kReservedShared = kMaxObjects - 1;
 
 /// Where a thread's local memory starts. The parameters of calls are part of it.
 inline constexpr u32 kLocalBase = 0xf0100000;
