@@ -2,6 +2,7 @@
 
 #include <regex>
 
+#include "harness/check/source_file.hpp"
 #include "harness/compilers/refusal.hpp"
 #include "harness/compilers/registry.hpp"
 #include "harness/compilers/user_flags.hpp"
@@ -57,7 +58,9 @@ class Binder {
     may_be_program_ =
         !named && !wish_.launch.for_kernel() && !lab_.compiler().info().takes_ptx && mentions_main(subject_);
     Build build = first_build();
-    const bool may_be_limit = may_be_program_ ? build.outcome.failed_as(Kind::CompilerReject) : is_refused(build, {Refusal::HostCode, Refusal::Missing, Refusal::InSource});
+    const bool may_be_limit = may_be_program_
+                                  ? build.outcome.failed_as(Kind::CompilerReject)
+                                  : is_refused(build, {Refusal::HostCode, Refusal::Missing, Refusal::InSource});
     if (may_be_limit && !lab_.compiler().info().takes_host_code) change_compiler(build);
     if (subject_.whole_program) {
       describe_program();
@@ -89,7 +92,8 @@ class Binder {
 
   bool remedy(const Build& refused) {
     std::vector<std::string> flags = lab_.flags();
-    if (const auto flag = flag_asked_for(refused.outcome.log); flag && lab_.compiler().info().takes_host_code && std::ranges::count(flags, *flag) == 0) {
+    if (const auto flag = flag_asked_for(refused.outcome.log);
+        flag && lab_.compiler().info().takes_host_code && std::ranges::count(flags, *flag) == 0) {
       note_(fmt::format("the source needs {}, so it gets that flag", *flag));
       flags.push_back(*flag);
       lab_ = lab_.with_flags(flags);
@@ -132,11 +136,9 @@ class Binder {
   }
 
   void describe_program() {
-    std::string text =
-        wish_.launch.expect_file.empty() ? "" : replace_all(read_file(wish_.launch.expect_file), "\r\n", "\n");
-    if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
-    if (!wish_.launch.expect_file.empty() && (trim(text).empty() || contains(text, std::string_view("\0", 1))))
-      throw UsageError(wish_.launch.expect_file + " holds no lines of UTF-8 text");
+    const std::string& file = wish_.launch.expect_file;
+    const std::string text = file.empty() ? "" : read_text(file);
+    if (!file.empty() && trim(text).empty()) throw UsageError(file + " holds no lines");
     subject_.kernel = "main";
     subject_.launches = {program_launch()};
     subject_.expected = {{.buffers = {program_output(text, 0).buffers[0], ""}, .lines = true}};

@@ -29,7 +29,9 @@ class Checker {
       return Lab::lacks(subject_, level) ||
              (subject_.must_link && lab_.lacks(lab_.compiler().level_for(subject_, level)));
     });
-    if (levels.empty()) throw MachineError(lab_.toolkit().label() + " cannot build it here: " + lab_.lacks(lab_.compiler().main_level()).value_or("none of the levels is for such a source"));
+    if (levels.empty())
+      throw MachineError(lab_.toolkit().label() + " cannot build it here: " +
+                         lab_.lacks(lab_.compiler().main_level()).value_or("none of the levels is for such a source"));
     const bool can_run = subject_.whole_program
                              ? lab_.can().sees_back_end
                              : lab_.can().sees_front_end || !subject_.foreign() || screening_.on_host;
@@ -165,8 +167,7 @@ class Checker {
   /// Why no level's output was compared. Empty if one was.
   [[nodiscard]] std::string why_not_run() const {
     if (std::ranges::count(outcomes_, Outcome::State::Ran, &Outcome::state) != 0) return "";
-    if (!screening_.bad_launch.empty())
-      return screening_.bad_launch;
+    if (!screening_.bad_launch.empty()) return screening_.bad_launch;
     const auto stopped = std::ranges::find(outcomes_, Outcome::State::Inconclusive, &Outcome::state);
     if (stopped != outcomes_.end()) return stopped->reason();
     return subject_.whole_program ? "a whole program needs a GPU to run" : "it was only compiled";

@@ -11,6 +11,25 @@
 #include "harness/support/text.hpp"
 
 namespace warpsmith {
+namespace {
+
+/// C-Vise's own order suits huge files and cheap tests. Here a test takes seconds, so the passes that gain most for
+/// each go first. None breaks up the user's lines.
+std::string cvise_passes() {
+  const std::string lines = R"({"pass": "lines", "arg": "None"})";
+  std::vector<std::string> main{lines};
+  auto add = [&](const char* pass, const std::string& argument) {
+    main.push_back(fmt::format(R"({{"pass": "{}", "arg": "{}"}})", pass, argument));
+  };
+  for (const char* part : {"curly-inside", "curly-only", "square", "parens-inside", "parens-to-zero", "parens"})
+    add("balanced", part);
+  for (const char* side : {"b", "c"}) add("ternary", side);
+  for (const int tokens : {2, 3, 1, 4, 5, 6, 8, 10, 12}) add("clex", fmt::format("rm-toks-{}", tokens));
+  return fmt::format(R"({{"first": [{{"pass": "comments"}}, {0}, {0}], "main": [{1}], "last": [{0}]}})", lines,
+                     fmt::join(main, ", "));
+}
+
+}  // namespace
 
 std::vector<std::string> cvise_files(const Sample& sample) {
   std::vector<std::string> names = source_names(sample.subject.files().size());
@@ -46,9 +65,16 @@ std::optional<Sample> reduce_with_cvise(const Lab& lab, const Sample& sample, co
   const Stopwatch clock;
   const TemporaryFolder scratch;
   const std::vector<std::string> names = cvise_files(sample);
-  std::vector<std::string> argv{cvise, "--n", std::to_string(lab.cores().count()), "--tidy", "./interesting.sh"};
+  std::vector<std::string> argv{cvise,
+                                "--n",
+                                std::to_string(lab.cores().count()),
+                                "--tidy",
+                                "--pass-group-file",
+                                scratch.path() / "passes.json",
+                                "./interesting.sh"};
+  write_scratch_file(scratch.path() / "passes.json", cvise_passes());
   argv.insert(argv.end(), names.begin(), names.end());
-  if (lab.compiler().info().takes_ptx) argv.emplace_back("--not-c");
+
   // C-Vise starts warpsmith, which confines what it runs by itself.
   const Exit exit = lab.sandbox().run({.arguments = tool(argv, Reach::Everything),
                                        .limits = {.seconds = seconds, .memory = size_t{64} << 30},

@@ -49,6 +49,10 @@ std::optional<Case> still_interesting(const Lab& lab, const Sample& sample, std:
                                                                                   : std::nullopt;
   }
 
+  // Most of C-Vise's texts do not compile, and that is quickly seen.
+  if (!subject.whole_program &&
+      !lab.build(make_unit({&subject}), bad, {.queue = Queue::Triage, .build = {.product = Product::Ptx}}).ok())
+    return std::nullopt;
   // The text may compute something else now, so its witnesses say anew what is expected.
   subject.expected = {
       {.buffers = std::vector<std::string>(subject.launches.at(0).arguments.size()), .lines = subject.whole_program}};

@@ -1,4 +1,4 @@
-// Reads a user's source files into a case, and makes such a case stand without the user's folders.
+// Reads a user's source files into a case.
 #pragma once
 
 #include "harness/lab/lab.hpp"
@@ -8,11 +8,12 @@ namespace warpsmith {
 inline constexpr size_t kMaxSourceBytes = size_t{8} << 20;
 
 bool is_ptx_file(const fs::path& path);
+/// With plain line ends and no byte order mark. Throws UsageError.
+std::string read_text(const fs::path& path);
+/// Compilers get the text under another name, and this makes their messages name the user's file.
+std::string line_directive(const fs::path& path, size_t line);
 
 /// The case has no kernel and no launch yet. Throws UsageError.
 Case read_source(std::span<const std::string> paths, std::span<const std::string> include_folders);
-
-/// The case with the user's own headers in its text. The host's preprocessor says which those are.
-Case with_headers_inside(const Lab& lab, Case subject);
 
 }  // namespace warpsmith

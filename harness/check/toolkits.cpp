@@ -26,7 +26,10 @@ Screening screen_fully(const Lab& lab, const Case& subject, const Announce& note
   for (const Opinion& opinion : screening.opinions) {
     if (opinion.says != Opinion::Says::CannotTell || !screening.fault().empty()) continue;
     note(fmt::format("the source is not checked {}: {}",
-                     opinion.from == Opinion::From::Host ? "on the host" : (opinion.tool == kScrutiny ? "in the emulator" : "by " + opinion.tool), opinion.detail));
+                     opinion.from == Opinion::From::Host
+                         ? "on the host"
+                         : (opinion.tool == kScrutiny ? "in the emulator" : "by " + opinion.tool),
+                     opinion.detail));
   }
   return screening;
 }

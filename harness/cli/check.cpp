@@ -2,6 +2,7 @@
 #include "generator/program/text.hpp"
 #include "harness/bugs/bug_files.hpp"
 #include "harness/check/binding.hpp"
+#include "harness/check/own_headers.hpp"
 #include "harness/check/source_file.hpp"
 #include "harness/check/toolkits.hpp"
 #include "harness/cli/commands.hpp"

@@ -131,7 +131,8 @@ char* Memory::reach(Space space, u64 address, u32 size, Access access, std::span
       return guard_.data();
     }
   }
-  if (!global && within >> kWindowShift == kReservedShared) throw Unsupported("the shared memory that the driver reserves");
+  if (!global && within >> kWindowShift == kReservedShared)
+    throw Unsupported("the shared memory that the driver reserves");
   refuse(kIllegalAddress, access, space);
 }
 

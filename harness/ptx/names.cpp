@@ -102,7 +102,7 @@ Slot Names::value(std::string_view name, u64 offset) {
   if (offset != 0) unknown(name);
   if (entry != nullptr) return register_slot(entry->number + index);
   if (name == "%reserved_smem_offset_1") return constant(address_of(kReservedShared, Space::Shared));
- const auto special = std::ranges::find(kSpecialRegisters, name);
+  const auto special = std::ranges::find(kSpecialRegisters, name);
   if (special == kSpecialRegisters.end()) unknown(name);
   return code_.special_slots.emplace_back(new_slot(0), static_cast<u32>(special - kSpecialRegisters.begin())).first;
 }

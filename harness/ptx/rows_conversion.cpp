@@ -138,6 +138,8 @@ void add_comparison(Table& table, const std::string& type, unsigned takes) {
   table["setp" + type] = {"paa", set_predicates<How>, takes};
   table["set.u32" + type] = table["set.s32" + type] = {"daa", set_value<How, 0xffffffff>, takes};
   table["set.f32" + type] = {"daa", set_value<How, kSingle.one()>, takes};
+  table["set.f16" + type] = {"daa", set_value<How, kHalf.one()>, takes};
+  table["set.bf16" + type] = {"daa", set_value<How, kBrainFloat.one()>, takes};
 }
 
 }  // namespace

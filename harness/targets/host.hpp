@@ -7,7 +7,7 @@ namespace warpsmith {
 
 inline constexpr const char* kAsanOptions =
     "ASAN_OPTIONS=detect_leaks=0:detect_stack_use_after_return=0:symbolize=0:verify_asan_link_order=0:"
-"alloc_dealloc_mismatch=0";
+    "alloc_dealloc_mismatch=0";
 
 /// What ASan or UBSan has said on a program's standard error: a failure, or that it could not do its work.
 std::optional<Outcome> sanitizer_outcome(const std::string& errors);

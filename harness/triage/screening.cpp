@@ -80,7 +80,7 @@ class Screener {
     hear_emulator(emulated);
     if (!made_.bad_launch.empty()) return made_;
     if (!is_cuda) add(Opinion::From::Reference, kWrappingPtx, Opinion::Says::Clean, "its integers wrap");
- if (for_host) hear_host(kHostSanitizers, sanitized);
+    if (for_host) hear_host(kHostSanitizers, sanitized);
     if (has_run(sanitized)) made_.on_host = sanitized.outputs[0];
     if (!made_.fault().empty()) return made_;
     if (has_run(sanitized) && !has_run(emulated)) look_for_races_on_host(sanitized);
@@ -113,8 +113,10 @@ class Screener {
   void hear_emulator(const Outcome& outcome) {
     using enum Opinion::Says;
     constexpr auto from = Opinion::From::Sanitizer;
-    if (outcome.stopped_by(Obstacle::NotLaunched)) made_.bad_launch = outcome.detail + "; see --shared-bytes and --block";
-    if (!subject_.whole_program && contains(made_.code.ptx, "%envreg") && has_word(made_.code.ptx, "trap") && has_word(subject_.source, "sync"))
+    if (outcome.stopped_by(Obstacle::NotLaunched))
+      made_.bad_launch = outcome.detail + "; see --shared-bytes and --block";
+    if (!subject_.whole_program && contains(made_.code.ptx, "%envreg") && has_word(made_.code.ptx, "trap") &&
+        has_word(subject_.source, "sync"))
       made_.bad_launch = "a barrier of the whole grid needs a cooperative launch; give the file a main that makes one";
     if (outcome.state == Outcome::State::Failed && outcome.failure != Kind::LoadFailure)
       return add(from, kScrutiny, outcome.data_race ? Unpredictable : Faulty, sanitizer_words(outcome));

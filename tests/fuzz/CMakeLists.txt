@@ -7,8 +7,9 @@ file(GLOB sanitized_sources CONFIGURE_DEPENDS
      ../../generator/mutate/*.cpp ../../harness/ptx/*.cpp ../../harness/feedback/*.cpp)
 foreach(source generator/edit/tidy harness/support/duration harness/support/privacy harness/support/text
         harness/support/toml harness/support/words harness/model/arch harness/model/message harness/compilers/compiler
-        harness/compilers/toolkit harness/compilers/ptx_inliner harness/compilers/user_flags
-        harness/targets/host_source harness/check/source_file harness/bugs/bug_files
+        harness/compilers/toolkit harness/compilers/ptx_inliner harness/compilers/user_flags harness/compilers/refusal
+        harness/targets/host_source harness/check/source_file harness/check/own_headers
+        harness/check/data_file harness/check/launch harness/support/demangle harness/bugs/bug_files
         harness/bugs/launch_files harness/bugs/spelling harness/bugs/stored_json harness/campaign/profile_file)
   list(APPEND sanitized_sources ${PROJECT_SOURCE_DIR}/${source}.cpp)
 endforeach()

@@ -1,22 +1,27 @@
 // Any text as PTX. The kernel `k` is also run for a few steps, since a function is only decoded when it is called.
+#include "harness/ptx/entries.hpp"
 #include "harness/ptx/machine.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, size_t size) {
   using namespace warpsmith::ptx;
   const std::string buffer(256, '\1');
+  const std::string_view text(reinterpret_cast<const char*>(data), size);
+  entries_of(text);
   try {
-    Module module({reinterpret_cast<const char*>(data), size});
+    Module module(text);
     emulate(module, {.kernel = "k",
                      .grid = {2, 1, 1},
                      .block = {3, 1, 1},
                      .shared_bytes = 64,
                      .arguments = {{buffer}, {buffer}},
-                     .steps = 5000});
+                     .steps = 5000,
+                     .scrutiny = {.enabled = size % 2 == 0}});
     // NOLINTBEGIN(bugprone-empty-catch): each is an answer. Anything else that is thrown is a bug.
   } catch (const Unsupported&) {
   } catch (const BadLaunch&) {
   } catch (const Fault&) {
   } catch (const Hang&) {
+  } catch (const Race&) {
   }
   // NOLINTEND(bugprone-empty-catch)
   return 0;

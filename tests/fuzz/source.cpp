@@ -1,6 +1,5 @@
-// A user's source, with headers that include each other, is refused or inlined, and then wrapped for the host.
-#include <algorithm>
-
+// A user's source is refused, or else it is wrapped for the host, and a preprocessor's line markers cannot harm it.
+#include "harness/check/own_headers.hpp"
 #include "harness/check/source_file.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
@@ -11,19 +10,16 @@ using namespace warpsmith;
 
 extern "C" int LLVMFuzzerTestOneInput(const u8* data, size_t size) {
   static const TemporaryFolder folder;
-  // Without a slash, no include leads out of the folder.
-  std::string text(fuzz::text_of(data, size));
-  std::ranges::replace(text, '/', '_');
-  const std::vector<std::string> parts = split(text, '\f');
-  size_t next = 0;
-  for (const char* name : {"k.cu", "a.h", "b.h"}) {
-    write_scratch_file(folder.path() / name, next < parts.size() ? parts[next] : "");
-    ++next;
-  }
+  const std::string path = folder.path() / "k.cu";
+  const std::string text(fuzz::text_of(data, size));
+  write_scratch_file(path, text);
   try {
-    const Case subject = read_source({.path = folder.path() / "k.cu", .include_folders = {folder.path()}});
+    const Case subject = read_source({&path, 1}, {});
     fuzz::expect(!contains(subject.source, std::string_view("\0", 1)), "a source is a C string");
+    beyond_host(subject);
     host_source(make_unit({&subject}));
+    const std::string whole = splice_headers(text, "k.cu", text, [](const fs::path&) { return "#pragma once\nx\n"; });
+    fuzz::expect(whole.size() <= kMaxSourceBytes, "a source with its headers keeps the limit");
   } catch (const UsageError&) {
     return 0;
   }

@@ -1,4 +1,5 @@
 #include "harness/campaign/profile_file.hpp"
+#include "harness/check/own_headers.hpp"
 #include "harness/check/source_file.hpp"
 #include "harness/model/bug.hpp"
 #include "harness/sandbox/run_protocol.hpp"
@@ -49,18 +50,19 @@ TEST(ParserLimits, OfAFinding) {
 
 TEST(ParserLimits, OfASource) {
   const TemporaryFolder folder;
-  const fs::path path = folder.path() / "k.cu";
+  const std::string path = folder.path() / "k.cu";
   auto read = [&](const std::string& text) {
     write_scratch_file(path, text);
-    return read_source({.path = path});
+    return read_source({&path, 1}, {});
   };
-  for (int i = 0; i < 60; ++i)
-    write_scratch_file(folder.path() / std::to_string(i), "#include \"" + std::to_string(i + 1) + "\"");
-  EXPECT_THAT([&] { read("#include \"0\""); }, ThrowsMessage<UsageError>(HasSubstr("more than 50 deep")));
-  EXPECT_THAT([&] { read(repeated("#include \"59\"\n", 1001)); },
-              ThrowsMessage<UsageError>(HasSubstr("1000 includes")));
-  const std::string long_name = "#include \"" + repeated("a", 300) + "\"\n";
-  EXPECT_EQ(read(long_name).source, long_name);
+  EXPECT_THROW(read(std::string(kMaxSourceBytes + 1, ' ')), UsageError);
+  EXPECT_THAT([&] { read_source(std::vector(17, path), {}); }, ThrowsMessage<UsageError>(HasSubstr("at most 16")));
+  auto splice = [](const std::string& markers, const std::string& header) {
+    splice_headers("#include <a>\n#include <a>\n", "k.cu", markers, [&](const fs::path&) { return header; });
+  };
+  EXPECT_THAT([&] { splice(repeated("# 1 \"a\" 1\n", 300), ""); }, ThrowsMessage<UsageError>(HasSubstr("too deep")));
+  EXPECT_THAT([&] { splice("# 1 \"a\" 1\n# 2 \"k\" 2\n", std::string(kMaxSourceBytes, ' ')); },
+              ThrowsMessage<UsageError>(HasSubstr("over 8 MiB")));
   const Case long_line = read("extern __shared__ " + repeated("a ", 100000));
   EXPECT_TRUE(contains(host_source(make_unit({&long_line})), long_line.source));
 }
