@@ -42,6 +42,7 @@ class Checker {
 
     if (subject_.foreign() && runs) weigh();
     std::map<std::pair<Kind, std::string>, std::vector<Outcome>> by_failure;
+    std::map<std::string, std::vector<std::string>> only_compiled;
     for (const Outcome& outcome : outcomes_) {
       const bool compared = !subject_.foreign() || outcome.state != Outcome::State::Ran ||
                             std::ranges::count(vote_.wrong, outcome.level) != 0;
@@ -50,13 +51,14 @@ class Checker {
                             ? cell_of(subject_.expected, outcome)
                             : (agrees ? Cell::passed() : Cell::not_tried("it ran, and its output cannot be judged"));
       result_.levels.push_back({outcome.level, cell});
-      if (is_unsupported(outcome))
-        result_.notes.push_back(fmt::format("level {} is only compiled; {}", outcome.level, outcome.reason()));
+      if (is_unsupported(outcome)) only_compiled[outcome.reason()].push_back(outcome.level);
       if (outcome.stopped_by(Obstacle::Machine))
         doubt(fmt::format("level {} could not be tried: {}", outcome.level, outcome.reason()));
       if (cell.state == Cell::State::Fails)
         by_failure[{cell.kind, is_compile_time(cell.kind) ? outcome.detail : ""}].push_back(outcome);
     }
+    for (const auto& [why, names] : only_compiled)
+      result_.notes.push_back(fmt::format("it is only compiled at {}; {}", fmt::join(names, ", "), why));
     for (const auto& [key, failing] : by_failure) {
       if (fault_.empty()) examine(failing);
     }
@@ -125,8 +127,12 @@ class Checker {
         fmt::format("level {} ends with a {} ({})", failure.level, name_of(failure.kind), failure.detail);
     if (failure.kind == Kind::CompilerReject)
       return refusal_is_bug(*std::ranges::find(failing, failure.level, &Outcome::level));
-    if (failure.kind == Kind::CompilerCrash || failure.kind == Kind::WrongOutput || failure.kind == Kind::LoadFailure)
-      return true;
+    if (failure.kind == Kind::CompilerCrash || failure.kind == Kind::LoadFailure) return true;
+    if (const auto macro = level_macro_in(subject_)) {
+      doubt(fmt::format("{}, but the source asks for {}, and so may rightly differ between levels", what, *macro));
+      return false;
+    }
+    if (failure.kind == Kind::WrongOutput) return true;
     const Marked marked = screening_.emulated ? screening_.emulated->marked : Marked{};
     const bool plain_ends = is_ok(result_.levels, lab_.compiler().unoptimized().name);
     std::string why;

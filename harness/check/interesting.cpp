@@ -42,11 +42,10 @@ std::optional<Case> still_interesting(const Lab& lab, const Sample& sample, std:
 
   if (is_compile_time(failure.kind)) {
     if (!subject.whole_program) subject.launches.clear(), subject.expected.clear();
-    // A crash is a bug whatever the text. A refusal is one only while another level takes it.
-    const bool must_build = good != nullptr && failure.kind != Kind::CompilerCrash;
     const bool shown = shows(failure, subject, lab.run(subject, bad, trial));
-    return shown && (!must_build || lab.build(make_unit({&subject}), *good).ok()) ? std::optional(std::move(subject))
-                                                                                  : std::nullopt;
+    return shown && (good == nullptr || lab.build(make_unit({&subject}), *good).ok())
+               ? std::optional(std::move(subject))
+               : std::nullopt;
   }
 
   // Most of C-Vise's texts do not compile, and that is quickly seen.

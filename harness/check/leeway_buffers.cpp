@@ -123,10 +123,25 @@ class BufferLeeway : public Leeway {
     return marks;
   }
 
+  /// Whether the word is one float, whatever the pointer says. Packed numbers and the parts of a double move otherwise.
+  [[nodiscard]] bool moves_as_float(size_t i, size_t at) const {
+    if (!screening_.emulated || bytes_of_number(argument(i).element) != kWordBytes) return false;
+    const std::string& usual = screening_.emulated->buffers[i];
+    const auto value = value_around<float>(usual, at);
+    return !nudged().empty() && std::isnormal(value) && std::ranges::all_of(nudged(), [&](const RunOutput& run) {
+      return are_close(value, value_around<float>(run.buffers[i], at), kSingleShare);
+    }) && std::ranges::any_of(nudged(), [&](const RunOutput& run) {
+      return value_around<float>(run.buffers[i], at) != value;
+    });
+  }
+
   /// A large difference in an inexact value is real if the value does not hang on the last bits of what it came from.
   [[nodiscard]] Likeness of_inexact(const std::string& one, const std::string& other, size_t i, size_t at) const {
     const std::string& element = argument(i).element;
-    if (are_near(one, other, at, element)) return Likeness::Allowed;
+    if (are_near(one, other, at, element)) {
+      const bool near_as_floats = element == "f64" || are_near(one, other, at, "f32");
+      return near_as_floats || !moves_as_float(i, at) ? Likeness::Allowed : Likeness::Different;
+    }
     if (!screening_.emulated || nudged().empty()) return Likeness::Doubtful;
     const std::string& usual = screening_.emulated->buffers[i];
     if (std::ranges::all_of(nudged(),

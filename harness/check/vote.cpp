@@ -194,6 +194,14 @@ bool has_expectation(const Case& subject) {
          std::ranges::any_of(subject.expected[0].buffers, [](const std::string& bytes) { return !bytes.empty(); });
 }
 
+std::optional<std::string> level_macro_in(const Case& subject) {
+  for (const char* word :
+       {"__CUDACC_DEBUG__", "__CUDACC_RDC__", "__CLANG_RDC__", "__OPTIMIZE__", "__builtin_constant_p"}) {
+    if (has_word(subject.source, word)) return word;
+  }
+  return std::nullopt;
+}
+
 Vote hold_vote(const Lab& lab, const Case& subject, const Screening& screening, std::span<const Outcome> outcomes,
                bool ask_rival) {
   return Poll(lab, subject, screening, outcomes).run(ask_rival);

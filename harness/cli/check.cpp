@@ -132,7 +132,10 @@ CheckResult run_check(CheckArguments& options, CheckOutput& output) {
     if (!options.json) print_bug(bug, folder);
   };
   CheckResult result = check_toolkits(lab, subject, chosen.toolkit.empty(), {say_note, show_levels, keep});
-  if (result.ruling == Ruling::CompiledOnly && !options.wish.launch.expect_file.empty())
+  const LaunchOptions& launch = options.wish.launch;
+  if (result.ruling == Ruling::SourceFault && launch.output_words == 0 && contains(result.reason, "past `out`"))
+    result.reason += "; if `out` is meant to be larger, give --output-words";
+  if (result.ruling == Ruling::CompiledOnly && !launch.expect_file.empty())
     objection = "nothing was compared with --expect: " + result.reason;
   if (!objection.empty()) result.ruling = Ruling::Undecided, result.reason = objection;
   return result;

@@ -56,6 +56,8 @@ int reduce_command(const ReduceArguments& options) {
   bug.report = *sample;
   save_bug(options.folder, bug, report_files(bug));
   if (!sample->caveat().empty()) say("note: warpsmith cannot vouch for the result. " + sample->caveat());
+  if (sample->subject.foreign() && is_compile_time(sample->failure.kind))
+    say("note: the result was only compiled, so warpsmith cannot vouch that it is fit to run");
   if (sample->suspect_reference && sample->subject.foreign())
     say("note: a check objects to the result; see the report");
   const Reduction& r = sample->reduction;

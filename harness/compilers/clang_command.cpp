@@ -139,6 +139,7 @@ Build link_with_clang(Sandbox& sandbox, const Toolkit& toolkit, const BuildReque
     one.sources = {request.sources[i]};
     one.product = Product::Ptx;
     one.runtime.clear();
+    one.level.front_end.emplace_back("-gline-tables-only");
     made.code.ptx += run_clang(sandbox, toolkit, one).code.ptx;
   }
   return made;

@@ -38,7 +38,7 @@ build() {
 inline constexpr std::string_view kStagedCompiles = R"sh(# The same steps must work on an empty source.
 for file in @inputs@; do
   case $file in
-  *.ptx) sed '/address_size/q' "$here/$file" >"$file" ;;
+  *.ptx) sed '/^[[:space:]]*\.target/q' "$here/$file" >"$file" ;;
   *) echo "__global__ void ${file%.cu}() {}" >"$file" ;;
   esac
 done

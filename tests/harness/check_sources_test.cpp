@@ -64,11 +64,9 @@ TEST_F(CheckSources, AFindingStandsWithoutTheUsersHeadersAndNeverReplacesAnother
   EXPECT_EQ(ruling(check(found[0], {"--toolkit", fake("libnvrtc.so")})), "compiler-bug");
 }
 
-TEST_F(CheckSources, PtxThatCrashesPtxasIsFoundAndExported) {
-  Sandbox sandbox;
-  const Lab lab(sandbox, {.target = "ptx", .toolkit = real_toolkit()});
-  const Case crash{.source = read_file(fixture("known-bugs/wide_multiply_crash.cu")), .kernel = "k"};
-  const fs::path source = file("k.ptx", lab.build(make_unit({&crash}), lab.compiler().witness()).code.ptx);
+TEST_F(CheckSources, PtxThatCrashesPtxasIsFoundReducedAndExported) {
+  const fs::path source =
+      file("k.ptx", read_file(fs::path(WARPSMITH_SOURCE_DIR) / "crashes/compiler-crash-lop3-00f203/kernel.ptx"));
   const Ran ran = check(source, {"--levels", "O0,O3", "--dir", at("found")});
   ASSERT_EQ(ruling(ran), "compiler-bug") << ran.err;
   EXPECT_EQ(ran.json()["compiler"], "ptxas");
@@ -78,35 +76,22 @@ TEST_F(CheckSources, PtxThatCrashesPtxasIsFoundAndExported) {
               is("source-fault", "does not compile"));
 }
 
-/// The fake driver lets a program run, and this one needs no GPU to differ between levels.
-class CheckProgram : public Checking {
- protected:
-  Ran check_main(const std::string& optimized, std::vector<std::string> more = {}) {
-    const fs::path other = file("other.cu", "int twice(int x) { return 2 * x; }\n");
-    const fs::path source = file("main.cu", R"(#include <stdio.h>
+/// The fake driver lets a program run, and this one needs no GPU to go wrong at the level `jit`.
+TEST_F(CheckSources, AProgramOfTwoFilesIsJudgedByWhatItPrintsAndItsStatus) {
+  const ScopedVariable driver("WARPSMITH_DRIVER", fake("libcuda.so"));
+  const fs::path other = file("other.cu", "int twice(int x) { return 2 * x; }\n");
+  const fs::path source = file("main.cu", R"(#include <stdio.h>
 int twice(int);
-int main() {
-  printf("%d\n", twice(21));
-#ifndef __CUDACC_DEBUG__
-)" + optimized + "\n#endif\n}\n");
-    more.insert(more.begin(), other);
-    more.insert(more.end(), {"--target", "gpu"});
-    return check(source, more);
-  }
-
-  ScopedVariable driver_{"WARPSMITH_DRIVER", fake("libcuda.so")};
-};
-
-TEST_F(CheckProgram, IsComparedWithWhatItMustPrint) {
-  EXPECT_EQ(ruling(check_main("", {"--expect", file("e", "42\r\n")})), "no-bug");
-  EXPECT_THAT(ruling(check_main("", {"--expect", file("e", "43\n")})), HasSubstr("43"));
-}
-
-TEST_F(CheckProgram, WithAnotherExitStatusIsFoundAndExported) {
-  const Ran ran = check_main("return 3;", {"--dir", at("found")});
-  ASSERT_EQ(ruling(ran), "compiler-bug") << ran.err;
-  const Ran exported = warpsmith({"export", ran.json()["findings"][0]["path"], "--out", at("out"), "--json"});
-  EXPECT_EQ(exported.json()["verified"], true) << exported.out;
+__global__ void k() {}
+int main() { printf("%d\n", twice(21)); return getenv("CUDA_FORCE_PTX_JIT") ? 3 : 0; })");
+  auto with = [&](const char* levels, const char* expected) {
+    return check(source, {other, "--target", "gpu", "--levels", levels, "--expect", file("e", expected)});
+  };
+  const Ran ran = with("O3,jit", "42\r\n");
+  EXPECT_EQ(ruling(ran), "compiler-bug") << ran.err;
+  EXPECT_EQ(ran.json()["levels"][0]["result"], "ok");
+  EXPECT_THAT(ran.json()["levels"][1].dump(), HasSubstr("exit status 3"));
+  EXPECT_THAT(ruling(with("O3", "43\n")), is("source-fault", "43"));
 }
 
 TEST_F(CheckSources, AProgramsFaultIsSeenWithNoGpuWhicheverCompilerBuildsIt) {

@@ -63,9 +63,9 @@ TEST_F(CheckPlanted, WhatMayHangOnTheOrderOfAtomicsIsUndecided) {
 
 TEST_F(CheckVerdicts, WhereNothingVouchedForTheSourceThatIsSaidFirst) {
   const ScopedVariable driver("WARPSMITH_DRIVER", fake("libcuda.so"));
-  const ScopedVariable host("WARPSMITH_HOST_CXX", "/no/compiler");
+
   const Ran ran =
-      check(file("k.cu", marked_case("RUN_WRONG").source),
+      check(kernel(kBeyondHost + std::string("out[t] = in[t];  // RUN_WRONG")),
             {"--target", "gpu", "--toolkit", fake("libnvrtc.so"), "--output-words", "32", "--dir", at("d")});
   ASSERT_EQ(ruling(ran), "compiler-bug") << ran.err;
   const std::string caveat = ran.json()["caveat"];
@@ -83,6 +83,11 @@ TEST_F(CheckVerdicts, TroubleOfTheMachineIsNoFaultOfTheSource) {
     EXPECT_THAT(ruling(ran), is("undecided", cause));
     EXPECT_EQ(ran.status, kExitMachine);
   }
+}
+
+TEST_F(CheckVerdicts, ASourceThatAsksForItsLevelMayDiffer) {
+  EXPECT_THAT(ruling(check(kernel("#ifdef __CUDACC_DEBUG__\nout[t] = 1;\n#endif"))),
+              is("undecided", "__CUDACC_DEBUG__"));
 }
 
 TEST_F(CheckVerdicts, AMissingHeaderIsNoFaultOfTheSource) {
@@ -104,12 +109,11 @@ TEST_F(CheckVerdicts, AnInstructionThatTheEmulatorLacksDoesNotKeepOtherToolkitsF
     fs::copy(fake("libnvrtc.so"), at(version));
   }
   const ScopedVariable toolkits("WARPSMITH_TOOLKITS", at("12.0.1").string() + ":" + at("13.4.1").string());
-  const ScopedVariable real("FAKE_NVRTC_REAL", build_prefix() / "lib/libnvrtc.so.13");
-  const ScopedVariable plan("FAKE_NVRTC_PLAN", "FAKE_REJECT=__dp2a_lo");
-  const Ran ran =
-      warpsmith({"check", fixture("user-files/copy_and_dot.cu"), "--target", "ptx", "--levels", "O0,O3", "--json"});
+
+  const Ran ran = warpsmith(
+      {"check", file("k.cu", marked_case("FAKE_REJECT").source), "--target", "ptx", "--levels", "O0,O3", "--json"});
   EXPECT_EQ(ruling(ran), "compiler-bug") << ran.err;
-  EXPECT_EQ(ran.json()["toolkits"][0]["version"], "12.0.1");
+  EXPECT_THAT(ran.json()["toolkits"][0].dump(), testing::AllOf(HasSubstr("12.0.1"), HasSubstr("unsupported")));
 }
 
 }  // namespace

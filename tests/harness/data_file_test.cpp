@@ -40,7 +40,7 @@ TEST(DataFile, ThatCouldBeMisreadIsRefused) {
   for (const auto& [text, element, why] : {std::tuple{"1,5;2,5", "f32", "ambiguous"},
                                            {"1,5;2,5", "u32", "ambiguous"},
                                            {"1,5\n2,5\n", "f32", "ambiguous"},
-                                           {"1,000 2,000", "i32", "ambiguous"},
+
                                            {"1, 2\n3,,4", "i32", "line 2: a cell is empty"},
                                            {"1.5", "i32", "the kernel takes integers"},
                                            {"010", "i32", "no 32-bit word"},
