@@ -39,7 +39,7 @@ bool mentions_main(const Case& subject) {
   });
 }
 
-bool is_refused(const Build& build, std::initializer_list<Refusal> ways) {
+bool is_refused(const Build& build, std::initializer_list<RefusedFor> ways) {
   return build.outcome.failed_as(Kind::CompilerReject) && std::ranges::count(ways, refusal_in(build.outcome.log)) != 0;
 }
 
@@ -58,9 +58,9 @@ class Binder {
     may_be_program_ =
         !named && !wish_.launch.for_kernel() && !lab_.compiler().info().takes_ptx && mentions_main(subject_);
     Build build = first_build();
-    const bool may_be_limit = may_be_program_
-                                  ? build.outcome.failed_as(Kind::CompilerReject)
-                                  : is_refused(build, {Refusal::HostCode, Refusal::Missing, Refusal::InSource});
+    const bool may_be_limit =
+        may_be_program_ ? build.outcome.failed_as(Kind::CompilerReject)
+                        : is_refused(build, {RefusedFor::HostCode, RefusedFor::Missing, RefusedFor::InSource});
     if (may_be_limit && !lab_.compiler().info().takes_host_code) change_compiler(build);
     if (subject_.whole_program) {
       describe_program();
@@ -76,7 +76,8 @@ class Binder {
                       .build = {.product = subject.whole_program ? Product::Cubin : Product::Ptx}};
     Build build = lab_.build(make_unit({&subject}), lab_.compiler().unoptimized(), trial);
     // The refusal may be this level's own bug.
-    if (!build.ok() && !is_refused(build, {Refusal::HostCode, Refusal::Missing, Refusal::InSource, Refusal::NoMain}))
+    if (!build.ok() &&
+        !is_refused(build, {RefusedFor::HostCode, RefusedFor::Missing, RefusedFor::InSource, RefusedFor::NoMain}))
       build = lab_.build(make_unit({&subject}), lab_.compiler().witness(), trial);
     return build;
   }
@@ -100,12 +101,12 @@ class Binder {
       return true;
     }
     if (!subject_.whole_program) return false;
-    if (is_refused(refused, {Refusal::NoMain})) {
+    if (is_refused(refused, {RefusedFor::NoMain})) {
       subject_.whole_program = false;
       subject_.must_link = subject_.parts.size() > 1;
       return true;
     }
-    return is_refused(refused, {Refusal::Missing}) && subject_.parts.size() > 1 &&
+    return is_refused(refused, {RefusedFor::Missing}) && subject_.parts.size() > 1 &&
            !std::exchange(subject_.must_link, true);
   }
 
@@ -126,7 +127,7 @@ class Binder {
     if (wish_.keep_compiler && again.ok())
       throw MachineError(fmt::format("{} takes the source, and {} does not: {}; leave --compiler out",
                                      lab_.toolkit().label(), info.title, refusal));
-    if (!again.ok() && !may_be_program_ && (wish_.keep_compiler || is_refused(build, {Refusal::InSource}))) {
+    if (!again.ok() && !may_be_program_ && (wish_.keep_compiler || is_refused(build, {RefusedFor::InSource}))) {
       lab_ = before;
       return;
     }

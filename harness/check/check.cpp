@@ -97,24 +97,24 @@ class Checker {
   /// Only a generated program is known to be valid. Another source is, if some level builds it.
   bool refusal_is_bug(const Outcome& refused) {
     const Level& level = lab_.compiler().level(refused.level);
-    const Refusal refusal = refusal_in(refused.log);
+    const RefusedFor refusal = refusal_in(refused.log);
     const std::string words = printable(error_line(refused.log), 400);
     const bool own_ptx =
         lab_.compiler().info().takes_ptx || has_word(subject_.source, "asm") || has_word(subject_.source, "__asm__");
     if (!builds_somewhere()) {
-      const bool seen =
-          refusal == Refusal::InSource || refusal == Refusal::Resources || (refusal == Refusal::InPtx && own_ptx);
+      const bool seen = refusal == RefusedFor::InSource || refusal == RefusedFor::Resources ||
+                        (refusal == RefusedFor::InPtx && own_ptx);
       if (seen) fault_ = "it does not compile: " + words;
       doubt(fmt::format(
           "{} cannot build it{}: {}", lab_.toolkit().label(),
-          refusal == Refusal::Missing ? " without a header, a file or an --arch that it was not given" : "", words));
+          refusal == RefusedFor::Missing ? " without a header, a file or an --arch that it was not given" : "", words));
       return false;
     }
     // A source that builds for the device alone may still be wrong for the host, or need a library to link. Its own
     // assembly may need the optimizer, or break when it is inlined twice.
     const bool plain_route = !level.links() && level.route != Route::HostPass;
-    if (plain_route &&
-        (refusal == Refusal::Unplaced || (refusal == Refusal::InPtx && (!own_ptx || lab_.compiler().info().takes_ptx))))
+    if (plain_route && (refusal == RefusedFor::Unplaced ||
+                        (refusal == RefusedFor::InPtx && (!own_ptx || lab_.compiler().info().takes_ptx))))
       return true;
     result_.notes.push_back(
         fmt::format("level {} refuses the source, and warpsmith cannot tell who is right: {}", level.name, words));

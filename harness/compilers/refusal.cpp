@@ -7,26 +7,26 @@
 
 namespace warpsmith {
 
-Refusal refusal_in(std::string_view log) {
+RefusedFor refusal_in(std::string_view log) {
   const std::string first = error_line(log).substr(0, 1000);
   auto says = [](std::string_view text, std::initializer_list<std::string_view> words) {
     return !line_with(text, words).empty();
   };
-  if (says(log, {"undefined reference to `main'", "undefined symbol: main"})) return Refusal::NoMain;
-  if (says(first, {"JIT mode", "considered a host"})) return Refusal::HostCode;
+  if (says(log, {"undefined reference to `main'", "undefined symbol: main"})) return RefusedFor::NoMain;
+  if (says(first, {"JIT mode", "considered a host"})) return RefusedFor::HostCode;
   if (says(first, {"open source file", "No such file", "file not found", "Unresolved extern", "ndefined reference",
                    "undefined symbol", "ld returned", "linker command failed", "requires .target",
                    "not supported on .target", "higher than default SM", "cannot be compiled for",
                    "requires separate compilation", "requires relocatable"}))
-    return Refusal::Missing;
+    return RefusedFor::Missing;
   if (says(first, {"uses too much", "nsufficient registers", "egister allocation failed", "max regcount",
                    "parameter space overflowed"}))
-    return Refusal::Resources;
-  if (says(first, {"ptxas"})) return Refusal::InPtx;
+    return RefusedFor::Resources;
+  if (says(first, {"ptxas"})) return RefusedFor::InPtx;
   // Headers that do not suit each other fail with no line of the user's in the message.
-  if (first.starts_with('/') && !says(log, {".cu(", ".cu:", " of kernel.cu", "at line"})) return Refusal::Missing;
+  if (first.starts_with('/') && !says(log, {".cu(", ".cu:", " of kernel.cu", "at line"})) return RefusedFor::Missing;
   static const std::regex place(R"((\(\d+\)|:\d+(:\d+)?): (catastrophic |fatal )?error)");
-  return std::regex_search(first, place) ? Refusal::InSource : Refusal::Unplaced;
+  return std::regex_search(first, place) ? RefusedFor::InSource : RefusedFor::Unplaced;
 }
 
 }  // namespace warpsmith

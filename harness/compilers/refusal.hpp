@@ -7,7 +7,7 @@
 
 namespace warpsmith {
 
-enum class Refusal : u8 {
+enum class RefusedFor : u8 {
   Missing,   ///< A header, a library, another file or a newer GPU, which the source may rightly need.
   HostCode,  ///< The compiler takes none.
   NoMain,
@@ -17,6 +17,6 @@ enum class Refusal : u8 {
   Unplaced,
 };
 
-Refusal refusal_in(std::string_view log);
+RefusedFor refusal_in(std::string_view log);
 
 }  // namespace warpsmith

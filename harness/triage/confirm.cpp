@@ -73,7 +73,7 @@ Cell try_cell(const Lab& lab, const Case& subject, const Level& level, const Tri
       return Cell::not_tried(scrub(*lack));
     if (const auto note = lab.toolkit().borrows_for(subject.source); note && verdict.kind == Kind::CompilerReject)
       return Cell::not_tried(*note);
-    if (subject.foreign() && verdict.kind == Kind::CompilerReject && refusal_in(outcome.log) == Refusal::Missing)
+    if (subject.foreign() && verdict.kind == Kind::CompilerReject && refusal_in(outcome.log) == RefusedFor::Missing)
       return Cell::not_tried(scrub(verdict.detail));
     if (verdict.kind) return Cell::failing(*verdict.kind, goes_by_message(*verdict.kind) ? scrub(verdict.detail) : "");
     if (verdict.incomplete) return Cell::not_tried(scrub(outcome.reason()));
