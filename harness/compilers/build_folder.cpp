@@ -19,9 +19,9 @@ std::vector<std::string> fill_build_folder(const fs::path& folder, const BuildRe
     arguments.push_back("-I" + link);
   }
   if (!request.runtime.empty()) {
-    // The program finds it by its search path.
-    fs::create_symlink(request.runtime, folder / request.runtime.filename());
-    arguments.insert(arguments.end(), {"-L.", "-l" + request.runtime.stem().string().substr(3)});
+    // The runtime finds its own libraries from its folder, and nvcc cannot take every name of one.
+    fs::create_directory_symlink(request.runtime.parent_path(), folder / "runtime");
+    arguments.insert(arguments.end(), {"-Lruntime", "-l" + request.runtime.stem().string().substr(3)});
   }
   return arguments;
 }

@@ -55,11 +55,11 @@ Outcome run_emulated(Sandbox& sandbox, const Execution& execution) {
   const TemporaryFolder scratch;
   write_scratch_file(scratch.path() / kRequestFile,
                      wire::pack(RunRequest{execution.code.ptx, execution.watchdog_seconds, {}, execution.scrutiny}));
-  fs::create_symlink(emulated_runtime(), scratch.path() / emulated_runtime().filename());
+  fs::create_directory_symlink(emulated_runtime().parent_path(), scratch.path() / "runtime");
   Execution patient = execution;
   patient.watchdog_seconds *= 3;
   const Exit exit = run_executable(sandbox, patient, scratch.path(), {}, Reach::Scratch,
-                                   {"LD_LIBRARY_PATH=.:" + environment("LD_LIBRARY_PATH"), kAsanOptions});
+                                   {"LD_LIBRARY_PATH=runtime:" + environment("LD_LIBRARY_PATH"), kAsanOptions});
   if (auto complaint = sanitizer_outcome(exit.errors)) return *complaint;
   Outcome outcome = program_outcome(exit);
   if (outcome.state == Outcome::State::Inconclusive) return outcome;

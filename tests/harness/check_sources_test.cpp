@@ -64,7 +64,7 @@ TEST_F(CheckSources, AFindingStandsWithoutTheUsersHeadersAndNeverReplacesAnother
   EXPECT_EQ(ruling(check(found[0], {"--toolkit", fake("libnvrtc.so")})), "compiler-bug");
 }
 
-TEST_F(CheckSources, PtxThatCrashesPtxasIsFoundReducedAndExported) {
+TEST_F(CheckSources, PtxThatCrashesPtxasIsFoundAndExported) {
   const fs::path source =
       file("k.ptx", read_file(fs::path(WARPSMITH_SOURCE_DIR) / "crashes/compiler-crash-lop3-00f203/kernel.ptx"));
   const Ran ran = check(source, {"--levels", "O0,O3", "--dir", at("found")});

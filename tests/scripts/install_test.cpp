@@ -1,5 +1,5 @@
 // The installed program, as a user gets it from the archive.
-#include "tests/support/helpers.hpp"
+#include "tests/support/user_files.hpp"
 
 namespace warpsmith::test {
 namespace {
@@ -24,6 +24,25 @@ class Archive : public testing::Test {
     fs::copy(build_prefix() / "targets/x86_64-linux/include", cuda_ / "include", fs::copy_options::recursive);
   }
 
+  /// nvcc with all that it needs, as NVIDIA's installer lays it out.
+  void add_nvcc() const {
+    const fs::path target = build_prefix() / "targets/x86_64-linux";
+    make_folder(cuda_ / "bin");
+    for (const char* name : {"nvcc", "ptxas", "cudafe++", "fatbinary", "nvlink", "crt"})
+      fs::copy(fs::canonical(build_prefix() / "bin" / name), cuda_ / "bin" / name, fs::copy_options::recursive);
+    fs::copy(build_prefix() / "nvvm", cuda_ / "nvvm", fs::copy_options::recursive);
+    for (const char* name : {"libcudart_static.a", "libcudadevrt.a", "libnvJitLink.so.13"})
+      fs::copy_file(target / "lib" / name, cuda_ / "lib64" / name);
+    write_file(cuda_ / "bin/nvcc.profile", R"(TOP = $(_HERE_)/..
+CICC_PATH = $(TOP)/nvvm/bin
+NVVMIR_LIBRARY_DIR = $(TOP)/nvvm/libdevice
+PATH += $(CICC_PATH):$(_HERE_):
+INCLUDES += "-I$(TOP)/include" $(_SPACE_)
+SYSTEM_INCLUDES += "-isystem" "$(TOP)/include/cccl" $(_SPACE_)
+LIBRARIES =+ $(_SPACE_) "-L$(TOP)/lib64"
+)");
+  }
+
   /// With a clean environment. Where the kernel lets a user make a mount namespace, the build tree and the build
   /// environment are gone too.
   [[nodiscard]] Ran as_user(const std::vector<std::string>& command) const {
@@ -42,7 +61,8 @@ class Archive : public testing::Test {
 };
 
 TEST_F(Archive, RunsACampaignWithNothingOfTheBuild) {
-  for (const char* file : {"warpsmith", "warpsmith-libfuzzer", "warpsmith-child", "libwarpsmith-host.so"}) {
+  for (const char* file :
+       {"warpsmith", "warpsmith-libfuzzer", "warpsmith-child", "libwarpsmith-host.so", "libwarpsmith-cudart.so"}) {
     // In sight of the build environment, so that a search path that still leads there shows.
     EXPECT_THAT(run({"env", "-i", "ldd", prefix_ / "libexec/warpsmith" / file}).out,
                 testing::AllOf(HasSubstr("libc.so"), Not(HasSubstr(build_prefix())), Not(HasSubstr(program_folder())),
@@ -67,6 +87,16 @@ TEST_F(Archive, RunsACampaignWithNothingOfTheBuild) {
   const Ran fuzzed = as_user({"warpsmith-libfuzzer", "-runs=4", "-seed=1", "--target=compile"});
   EXPECT_EQ(fuzzed.status, 0) << fuzzed.err;
   EXPECT_THAT(fuzzed.err, HasSubstr("Done 4 runs"));
+}
+
+TEST_F(Archive, GivesUsersFilesTheirRightResultsWithTheMachinesOwnCompiler) {
+  if (!fs::exists("/usr/bin/g++")) GTEST_SKIP() << "g++ is not installed";
+  add_nvcc();
+  for (const UserFile& file : user_files()) {
+    const Ran ran = as_user(file.command("warpsmith", cuda_));
+    file.expect_right(ran);
+    EXPECT_THAT(ran.err, Not(HasSubstr("does not build for the emulator"))) << file.name;
+  }
 }
 
 }  // namespace

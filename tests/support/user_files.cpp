@@ -33,7 +33,8 @@ const std::vector<UserFile>& user_files() {
        "source-fault", "not the expected"},
       {"fp8_cast", with_data("fp8_cast.cu"), "no-bug", R"("--expect"])"},
       {"abs_clamp", with_data("abs_clamp.ptx"), "no-bug", R"("--expect"])"},
-      {"lto_half", "lto_half.cu lto_half.lib.cu --input lto_half.in --expect lto_half.expect", "no-bug", R"("rdc")"},
+      {"lto_half", "lto_half.cu lto_half.lib.cu --input lto_half.in --expect lto_half.expect --levels rdc,lto",
+       "no-bug", R"(["rdc","lto",)"},
       {"once", "once.cu -I inc", "no-bug"},
       {"commented_include", "commented_include.cu -I inc", "no-bug"},
       {"diamond", "diamond/diamond.cu", "no-bug"},
@@ -43,8 +44,11 @@ const std::vector<UserFile>& user_files() {
 
 const UserFile& user_file(const std::string& name) { return *std::ranges::find(user_files(), name, &UserFile::name); }
 
-std::vector<std::string> UserFile::command(const std::string& program) const {
-  std::vector<std::string> argv{"env", "-C", fixture("user-files"), program, "check", "--target", "ptx", "--json"};
+std::vector<std::string> UserFile::command(const std::string& program, const std::string& toolkit) const {
+  std::vector<std::string> argv{"env", "-C",     fixture("user-files"), program, "check", "--target",
+                                "ptx", "--json", "--toolkit",           toolkit};
+  if (verdict != "compiler-bug" && !contains(arguments, "--levels"))
+    argv.emplace_back(verdict == "compiled-only" ? "--levels=O3" : "--levels=O3,debug");
   std::ranges::copy(split(arguments, ' '), std::back_inserter(argv));
   return argv;
 }

@@ -11,7 +11,8 @@ struct UserFile {
   std::string verdict;
   std::string says{};  ///< Part of its JSON, as one line.
 
-  [[nodiscard]] std::vector<std::string> command(const std::string& program) const;
+  /// A file whose result does not hang on many levels gets few.
+  [[nodiscard]] std::vector<std::string> command(const std::string& program, const std::string& toolkit) const;
   void expect_right(const Ran& ran) const;
   friend void PrintTo(const UserFile& file, std::ostream* out) { *out << file.name; }
 };
