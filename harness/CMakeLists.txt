@@ -38,7 +38,6 @@ add_folder(cli COLD PROGRAM warpsmith USES check audit bench LINKS CLI11::CLI11)
 set_source_files_properties(support/files.cpp PROPERTIES COMPILE_DEFINITIONS WARPSMITH_BUILD_PREFIX="${CMAKE_PREFIX_PATH}")
 target_compile_definitions(sandbox PRIVATE BOOST_PROCESS_V2_DISABLE_NOTIFY_FORK)
 
-
 add_folder(child PROGRAM warpsmith-child USES sandbox ptx LINKS ${CMAKE_DL_LIBS})
 target_include_directories(warpsmith-child SYSTEM PRIVATE ${CUDA_INCLUDE_DIR})
 

@@ -17,16 +17,22 @@ add_executable(misbehave fakes/misbehave.cpp)
 target_link_libraries(misbehave PRIVATE ${SECCOMP_LIBRARY})
 set_target_properties(misbehave PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fakes)
 
+# Compiles the target's sources as one unit for each folder.
+function(unite_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source ${sources})
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME folder)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+  endforeach()
+endfunction()
+
 add_subdirectory(fuzz)
 
 file(GLOB test_sources CONFIGURE_DEPENDS support/*.cpp release/*.cpp generator/*.cpp harness/*.cpp scripts/*.cpp)
 add_executable(warpsmith-tests ${test_sources})
-set_target_properties(warpsmith-tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-foreach(source ${test_sources})
-  cmake_path(GET source PARENT_PATH folder)
-  cmake_path(GET folder FILENAME folder)
-  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
-endforeach()
+unite_by_folder(warpsmith-tests)
 # Beside warpsmith-child, as warpsmith itself is.
 set_target_properties(warpsmith-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(warpsmith-tests PRIVATE check audit ptx GTest::gtest_main GTest::gmock nlohmann_json::nlohmann_json)

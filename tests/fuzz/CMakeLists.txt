@@ -1,7 +1,7 @@
 # Each .cpp here is a libFuzzer target. scripts/fuzz-parsers runs them.
 
-# The code under test is compiled a second time, with sanitizers. It comes first when linking, so the ordinary
-# libraries supply only the rest.
+# The code under test is compiled a second time, with sanitizers. It comes first when linking, and the first
+# definition wins, so the ordinary libraries supply only the rest.
 file(GLOB sanitized_sources CONFIGURE_DEPENDS
      ../../generator/program/*.cpp ../../generator/reference/*.cpp ../../generator/emit/*.cpp
      ../../generator/mutate/*.cpp ../../harness/ptx/*.cpp ../../harness/feedback/*.cpp)
@@ -13,12 +13,13 @@ foreach(source generator/edit/tidy harness/support/duration harness/support/priv
         harness/bugs/launch_files harness/bugs/spelling harness/bugs/stored_json harness/campaign/profile_file)
   list(APPEND sanitized_sources ${PROJECT_SOURCE_DIR}/${source}.cpp)
 endforeach()
-add_library(sanitized STATIC EXCLUDE_FROM_ALL ${sanitized_sources})
+add_library(sanitized OBJECT EXCLUDE_FROM_ALL ${sanitized_sources})
+unite_by_folder(sanitized)
 target_link_libraries(sanitized PUBLIC check campaign nlohmann_json::nlohmann_json)
 target_compile_definitions(sanitized PUBLIC _GLIBCXX_ASSERTIONS WARPSMITH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(sanitized PUBLIC -O1 -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link
                        -fno-sanitize-recover=all)
-target_link_options(sanitized PUBLIC -fsanitize=address,undefined,fuzzer)
+target_link_options(sanitized PUBLIC -fsanitize=address,undefined,fuzzer LINKER:--allow-multiple-definition)
 target_precompile_headers(sanitized PRIVATE ${common_headers})
 
 add_custom_target(fuzzers)
