@@ -161,7 +161,6 @@ int check_command(CheckArguments& options) {
     result = {.ruling = Ruling::Undecided, .reason = error.what()};
   }
   const bool at_fault = result.ruling == Ruling::SourceFault;
-  auto text_or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
   if (options.json) {
     const Json ruling{{"caveat", text_or_null(result.caveat)},
                       {"verdict", kRulingNames.at(static_cast<size_t>(result.ruling))},

@@ -10,6 +10,7 @@ namespace warpsmith::cli {
 using Json = nlohmann::ordered_json;
 
 void print_json(const Json& json);
+inline Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 /// The members of both objects.
 Json with(Json object, const Json& more);
 

@@ -65,7 +65,7 @@ int reduce_command(const ReduceArguments& options) {
   if (options.json) {
     print_json(with(bug_json(bug, options.folder), {{"statements_before", r.from_statements},
                                                     {"statements_after", r.to_statements},
-                                                    {"caveat", sample->caveat()}}));
+                                                    {"caveat", text_or_null(sample->caveat())}}));
   } else {
     fmt::print("{}", fmt::join(sample->subject.files(), "\n"));
   }

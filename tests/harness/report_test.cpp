@@ -42,6 +42,33 @@ TEST(FindingFiles, RoundTrip) {
   EXPECT_THAT(finding_folders(folder.path()), ElementsAre(folder.path() / "f"));
 }
 
+TEST(FindingFiles, KeepWhatOnlyAUsersSourceHas) {
+  const TemporaryFolder folder;
+  auto reopened = [&](const Bug& finding) {
+    save_bug(folder.path() / "f", finding, {});
+    EXPECT_EQ(Json::parse(read_file(folder.path() / "f/finding.json"))["format"], 2);
+    return load_bug(folder.path() / "f").report.subject;
+  };
+  Bug finding = stored();
+  Case& subject = finding.report.subject;
+  subject.program.reset();
+  subject.launches[0].grid_yz = {2, 3};
+  subject.expected[0].open = {{1, 4, 3}};
+  const Case kernel = reopened(finding);
+  EXPECT_THAT(kernel.launches[0].grid_yz, ElementsAre(2, 3));
+  EXPECT_THAT(kernel.expected[0].open, ElementsAre(testing::FieldsAre(1, 4, 3)));
+
+  subject = {.source = "", .kernel = "main", .launches = {program_launch()}, .whole_program = true};
+  subject.set_files({"int f();\nint main() { return f(); }\n", "int f() { return 0; }\n"});
+  subject.expected = {{.buffers = program_output("sum 7\n", 0).buffers, .lines = true}};
+  finding.report.actual = {program_output("sum 8\n", 1)};
+  finding.report.mismatch = compare(subject.expected[0], finding.report.actual[0]);
+  const Case program = reopened(finding);
+  EXPECT_TRUE(program.whole_program && program.expected[0].lines);
+  EXPECT_EQ(program.files(), subject.files());
+  EXPECT_EQ(program.expected[0].buffers, subject.expected[0].buffers);
+}
+
 TEST(FindingFiles, DamageIsNamed) {
   const TemporaryFolder folder;
   for (const auto& [from, to, why] : {std::tuple{"\"format\": 1", "\"format\": 99", "use a newer one"},
