@@ -26,8 +26,7 @@ TEST(Cli, BadUsageIsStatus2AndNamesTheCause) {
   expect_error({"run", "--known", "/no/such/folder"}, 2, "is no folder");
   expect_error({"generate"}, 2, "--seed");
   expect_error({"check", "/no/such.cu"}, 2, "cannot read /no/such.cu");
-  expect_error({"check", fixture("known-bugs/negated_max.cu"), "--kernel", "other"}, 2,
-               "no extern \"C\" kernel named other");
+  expect_error({"check", fixture("known-bugs/negated_max.cu"), "--kernel", "other"}, 2, "no kernel named other");
   expect_error({"reduce", fixture("")}, 2, "is no finding");
   expect_error({"toolkits", "add", "13; reboot"}, 2, "is no version");
 }

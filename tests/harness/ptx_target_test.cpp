@@ -120,7 +120,9 @@ TEST_F(PlantedPtx, AWrongInstructionIsFoundReducedAndBlamedOnNvvm) {
 TEST_F(PlantedPtx, OneThatIsThereUnoptimizedIsBlamedOnTheFrontEnd) {
   const ScopedVariable plant("FAKE_NVRTC_PLANT_ALWAYS", "%tid.x=%tid.y");
   Lab lab(sandbox_, {.target = "ptx", .toolkit = fake("libnvrtc.so")});
-  const Sample finding = confirm(lab, marked_case(""), {Kind::WrongOutput, "O3"}).value();
+  Case subject = marked_case("");
+  subject.generated = true;
+  const Sample finding = confirm(lab, subject, {Kind::WrongOutput, "O3"}).value();
   EXPECT_TRUE(finding.suspect_reference);
   EXPECT_EQ(blame(lab, finding, {}).stage, Stage::FrontEnd);
 }

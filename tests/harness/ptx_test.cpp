@@ -184,12 +184,12 @@ TEST(PtxEmulator, EndlessLoopsAndDivergentBarriersAreHangs) {
 }
 
 TEST(PtxEmulator, WhatItDoesNotKnowIsNamedOnceAThreadReachesIt) {
-  expect_stop<ptx::Unsupported>("activemask.b32 r;", "activemask.b32");
+  expect_stop<ptx::Unsupported>("pmevent 1;", "pmevent");
   expect_stop<ptx::Unsupported>("add.rn.s32 r, t, t;", "add.rn.s32");
   expect_stop<ptx::Unsupported>("bar.sync 0, 32;", "bar.sync");
   expect_stop<ptx::Unsupported>("mov.u32 r, %clock;", "%clock");
-  expect_stop<ptx::Unsupported>("call vprintf;", "a call of vprintf", 1, ".extern .func vprintf();");
-  expect_results({{"mov.u32 r, 4; setp.ne.u32 p, t, 0; @p activemask.b32 r;", 4}});
+  expect_stop<ptx::Unsupported>("call malloc;", "a call of malloc", 1, ".extern .func malloc();");
+  expect_results({{"mov.u32 r, 4; setp.ne.u32 p, t, 0; @p pmevent 1;", 4}});
 }
 
 TEST(PtxEmulator, BadTextAndLimitsAreRefusedByName) {

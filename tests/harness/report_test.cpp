@@ -53,10 +53,11 @@ TEST(FindingFiles, KeepWhatOnlyAUsersSourceHas) {
   Case& subject = finding.report.subject;
   subject.program.reset();
   subject.launches[0].grid_yz = {2, 3};
-  subject.expected[0].open = {{1, 4, 3}};
+  const u32 output = finding.report.mismatch->argument;
+  subject.expected[0].open = {{output, 4, 3}};
   const Case kernel = reopened(finding);
   EXPECT_THAT(kernel.launches[0].grid_yz, ElementsAre(2, 3));
-  EXPECT_THAT(kernel.expected[0].open, ElementsAre(testing::FieldsAre(1, 4, 3)));
+  EXPECT_THAT(kernel.expected[0].open, ElementsAre(testing::FieldsAre(output, 4, 3)));
 
   subject = {.source = "", .kernel = "main", .launches = {program_launch()}, .whole_program = true};
   subject.set_files({"int f();\nint main() { return f(); }\n", "int f() { return 0; }\n"});

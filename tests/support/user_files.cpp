@@ -47,7 +47,7 @@ const UserFile& user_file(const std::string& name) { return *std::ranges::find(u
 std::vector<std::string> UserFile::command(const std::string& program, const std::string& toolkit) const {
   std::vector<std::string> argv{"env", "-C",     fixture("user-files"), program, "check", "--target",
                                 "ptx", "--json", "--toolkit",           toolkit};
-  if (verdict != "compiler-bug" && !contains(arguments, "--levels"))
+  if (verdict != "compiler-bug" && !contains(arguments, "--levels") && !contains(arguments, ".ptx"))
     argv.emplace_back(verdict == "compiled-only" ? "--levels=O3" : "--levels=O3,debug");
   std::ranges::copy(split(arguments, ' '), std::back_inserter(argv));
   return argv;
