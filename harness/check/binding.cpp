@@ -239,6 +239,7 @@ class Binder {
     describe_launch(subject_, options, parameters, note_);
     if (fits(subject_.launches[0], parameters)) return;
     std::vector<std::string> kinds;
+    kinds.reserve(parameters.size());
     for (const Parameter& p : parameters)
       kinds.push_back(
           p.is == Parameter::Is::Pointer
@@ -282,6 +283,7 @@ Lab bind_source(const Lab& lab, Case& subject, const Wish& wish, const Announce&
 bool has_kernel(const Case& subject, std::string_view ptx) {
   return std::ranges::any_of(ptx::entries_of(ptx).kernels, [&](const ptx::Entry& entry) {
     std::vector<Parameter> parameters;
+    parameters.reserve(entry.parameter_bytes.size());
     for (const u32 bytes : entry.parameter_bytes) parameters.push_back({bytes});
     return entry.name == subject.kernel && fits(subject.launches.at(0), parameters);
   });

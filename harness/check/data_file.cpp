@@ -54,6 +54,7 @@ void refuse_ambiguity(const DataText& data, bool reals) {
        split(replace_all(replace_all(std::string(data.text), "\r\n", "\n"), "\r", "\n"), '\n')) {
     const std::string_view line = trim(std::string_view(whole).substr(0, whole.find('#')));
     ++number;
+    if (line.find_first_not_of(",;") == std::string_view::npos) continue;
     char last = ',';
     unsigned commas = 0;
     for (size_t at = 0; at < line.size(); ++at) {

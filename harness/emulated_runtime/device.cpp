@@ -89,7 +89,7 @@ std::pair<char*, char*> Gpu::reach(const void* address, size_t size) {
   const auto number = std::bit_cast<u64>(address);
   const ptx::Spot spot =
       memory_->spot(number >> 32 == UINT32_MAX ? ptx::Space::Constant : ptx::Space::Global, number, {});
-  if (spot.space == ptx::Space::Generic) return {std::bit_cast<char*>(address), nullptr};
+  if (spot.space == ptx::Space::Generic) return {static_cast<char*>(const_cast<void*>(address)), nullptr};
   if (spot.offset > spot.bytes.size() || size > spot.bytes.size() - spot.offset)
     throw ptx::Fault(fmt::format("the host copies or sets {} bytes at byte {} of device memory that has {}", size,
                                  static_cast<i64>(spot.offset), spot.bytes.size()));

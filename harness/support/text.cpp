@@ -51,10 +51,10 @@ bool has_word(std::string_view text, std::string_view word) {
 }
 
 std::vector<std::string> lines_lacking(std::string_view text, std::string_view other) {
-  std::map<std::string, size_t> left;
+  std::map<std::string, long> left;
   for (std::string& line : split(other, '\n')) ++left[std::move(line)];
   std::vector<std::string> lines = split(text, '\n');
-  std::erase_if(lines, [&](const std::string& line) { return left[line] != 0 && left[line]-- != 0; });
+  std::erase_if(lines, [&](const std::string& line) { return --left[line] >= 0; });
   return lines;
 }
 

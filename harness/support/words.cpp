@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cstdint>
 #include <cstring>
@@ -11,6 +12,15 @@
 #include "harness/support/errors.hpp"
 
 namespace warpsmith {
+namespace {
+
+/// Such a cell stands where a number should. Taken for a comment, it would drop the rest of its row.
+bool is_spreadsheet_error(std::string_view cell) {
+  constexpr std::array errors{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"};
+  return std::ranges::find(errors, cell) != errors.end();
+}
+
+}  // namespace
 
 std::optional<std::uint64_t> parse_integer(std::string_view word, unsigned bytes) {
   if (word.ends_with('u') || word.ends_with('U')) word.remove_suffix(1);
@@ -41,11 +51,16 @@ std::vector<std::string> format_words(std::string_view bytes, std::string_view s
 void each_word(std::string_view text, const std::function<void(std::string_view word, size_t line)>& visit) {
   if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
   for (size_t line = 1; !text.empty();) {
-    const size_t length = std::min(text.find_first_of(text[0] == '#' ? "\r\n" : " \t\r\n,;#"), text.size());
-    const std::string_view word = text.substr(0, length);
+    const std::string_view cell = text.substr(0, text[0] == '#' ? text.find_first_of(" \t\r\n,;") : 0);
+    const bool comment = text[0] == '#' && !is_spreadsheet_error(cell);
+    const size_t length = !cell.empty() && !comment
+                              ? cell.size()
+                              : std::min(text.find_first_of(comment ? "\r\n" : " \t\r\n,;#"), text.size());
+    std::string_view word = text.substr(0, length);
+    if (word.size() > 2 && word.starts_with('"') && word.ends_with('"')) word = word.substr(1, length - 2);
     if (text[0] == '\n' || (text[0] == '\r' && !text.starts_with("\r\n"))) ++line;
     text.remove_prefix(std::max<size_t>(length, 1));
-    if (!word.empty() && word[0] != '#') visit(word, line);
+    if (!word.empty() && !comment) visit(word, line);
   }
 }
 

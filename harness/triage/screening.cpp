@@ -84,7 +84,8 @@ class Screener {
     if (has_run(sanitized)) made_.on_host = sanitized.outputs[0];
     if (!made_.fault().empty()) return made_;
     if (has_run(sanitized) && !has_run(emulated)) look_for_races_on_host(sanitized);
-    if (is_cuda && !has_run(sanitized) && has_run(emulated)) look_for_overflow();
+    // An overflow may be what keeps the emulator from getting to the end.
+    if (is_cuda && !has_run(sanitized) && !made_.code.ptx.empty() && made_.trouble.empty()) look_for_overflow();
     return made_;
   }
 
@@ -190,7 +191,8 @@ class Screener {
       return add(from, kTrappingBuild, has_run(outcome) ? Clean : CannotTell, outcome.reason());
     // The source's own trap may be reached only under this compiler.
     const Build plain = build_for_emulator(*other, subject_, other->compiler().unoptimized(), meter_);
-    if (!plain.ok() || !has_run(scrutinize(*other, subject_, plain.code, {}, meter_)))
+    const Outcome unchecked = plain.ok() ? scrutinize(*other, subject_, plain.code, {}, meter_) : plain.outcome;
+    if (!has_run(unchecked) && !unchecked.stopped_by(Obstacle::Unsupported))
       return add(from, kTrappingBuild, CannotTell, "it also stops without the checks");
     add(from, kTrappingBuild, Faulty,
         "a signed integer overflow, a shift that is too wide, an index past an array or a missing return" +
@@ -228,6 +230,7 @@ std::vector<RunOutput> nudged_runs(const Lab& lab, const Case& subject, const Sc
   });
   if (!std::ranges::all_of(outcomes, has_run)) return {};
   std::vector<RunOutput> outputs;
+  outputs.reserve(outcomes.size());
   for (Outcome& outcome : outcomes) outputs.push_back(std::move(outcome.outputs[0]));
   return outputs;
 }

@@ -20,6 +20,11 @@ TEST_F(CheckVerdicts, TheEmulatorSeesFaultsInWhatTheHostCannotBuild) {
     EXPECT_THAT(ruling(check(kernel(kBeyondHost + std::string(body)))), is("source-fault", fault)) << body;
 }
 
+TEST_F(CheckVerdicts, AnOverflowIsSeenThoughTheEmulatorDoesNotGetToTheEnd) {
+  EXPECT_THAT(ruling(check(kernel("out[t] = 2147483647 + (int)t + 1; asm volatile(\"pmevent 1;\");"))),
+              is("source-fault", "overflow"));
+}
+
 TEST_F(CheckVerdicts, WhatOnlyLooksLikeAFaultIsNone) {
   for (const char* body : {"__shared__ unsigned s[32]; s[t] = t; __syncwarp(); out[t] = s[t ^ 1];",
                            "struct R { char c; int i; } r; r.c = 1, r.i = t; ((R*)out)[t] = r;",

@@ -30,9 +30,8 @@ TEST(DataFile, OfWordsMeansWhatItAlwaysDid) {
 }
 
 TEST(DataFile, IsTheSameHoweverItWasSaved) {
-  for (const char* text : {"\xef\xbb\xbf"
-                           "1.5\r\n2.5\r\n",
-                           "1.5\r2.5", "# x, y\n1.5,2.5\n\n", "1.5;2.5", " 1.5\t+2.5 "})
+  for (const char* text : {"\ufeff1.5\r\n2.5\r\n", R"("1.5","2.5")", "1.5,2.5\n,\n", "1.5\r2.5", "# x, y\n1.5,2.5\n\n",
+                           "1.5;2.5", " 1.5\t+2.5 "})
     EXPECT_THAT(data_words(text, "f32"), ElementsAre(0x3fc00000, 0x40200000)) << text;
 }
 
@@ -42,6 +41,9 @@ TEST(DataFile, ThatCouldBeMisreadIsRefused) {
                                            {"1,5\n2,5\n", "f32", "ambiguous"},
 
                                            {"1, 2\n3,,4", "i32", "line 2: a cell is empty"},
+                                           {"1, 2\n#DIV/0!, 4", "i32", "line 2: \"#DIV/0!\""},
+                                           {"#N/A\n2.5", "f32", "line 1"},
+                                           {"\"1,234\"", "i32", "line 1"},
                                            {"1.5", "i32", "the kernel takes integers"},
                                            {"010", "i32", "no 32-bit word"},
                                            {"1.5 70000", "f16", "is no f16"},
