@@ -24,7 +24,8 @@ u64 weight(const Operation& op) {
   if (op.name == "xor") return 16;
   if (op.name == "add") return 17;
   if (is_integer_operator(op.feature)) return op.feature == Feature::Division ? 24 : 19;
-  return (op.cuda.empty() ? 34 : 26) + (op.effect != Effect::Pure ? 30 : 0);
+  return (op.cuda.empty() ? 34 : 26) + (op.effect != Effect::Pure ? 30 : 0) + (op.plain.empty() ? 0 : 10) +
+         (op.passing.empty() ? 0 : 200);
 }
 
 /// A thread's element in a row of inputs reads as one name.

@@ -15,6 +15,18 @@ std::string declare(const Program& program, const Variable& variable, std::strin
   return (variable.qualifier == Qualifier::Volatile ? "volatile " : "") + declaration(program, variable.type, name);
 }
 
+/// Shared memory is aligned for the widest access that the program's operations may make to it.
+std::string shared_keywords(const Program& program) {
+  u32 widest = 0;
+  each_expr(program, [&](const Expr& e) {
+    for (size_t i = 0; e.op != nullptr && i < e.op->passing.size(); ++i) {
+      const Passing& passing = e.op->passing[i];
+      if (passing.is_shared() || passing.region == Region::Common) widest = std::max(widest, passing.alignment);
+    }
+  });
+  return widest > 4 ? fmt::format("__shared__ __align__({})", std::max(widest, 16U)) : "__shared__";
+}
+
 std::string kernel_parameter(const Program& program, u32 id) {
   Variable variable = program.globals[id];
   if (is_buffer(variable.storage)) variable.type = variable.type.base().pointer_to(variable.storage == Storage::Input);
@@ -39,7 +51,8 @@ std::string file_scope_global(const Program& program, u32 id, bool defines = tru
   Variable variable = program.globals[id];
   if (variable.storage == Storage::DynamicShared) {
     variable.type = variable.type.base();
-    return fmt::format("extern __shared__ {}[];\n", declare(program, variable, global_name(program, id)));
+    return fmt::format("extern {} {}[];\n", shared_keywords(program),
+                       declare(program, variable, global_name(program, id)));
   }
   if (variable.storage != Storage::Constant) return "";
   if (!defines) return fmt::format("extern __constant__ {};\n", declare(program, variable, global_name(program, id)));
@@ -68,7 +81,7 @@ class FunctionPrinter {
     for (u32 id = 0; is_kernel() && id < program_.globals.size(); ++id) {
       const Variable& variable = program_.globals[id];
       if (variable.storage == Storage::Shared)
-        line(fmt::format("__shared__ {};", declare(program_, variable, global_name(program_, id))));
+        line(fmt::format("{} {};", shared_keywords(program_), declare(program_, variable, global_name(program_, id))));
     }
     for (u32 id : declarations_.at_top) line(declare(program_, function_.locals[id], print_.name(id)) + ";");
     --depth_;
@@ -118,8 +131,9 @@ class FunctionPrinter {
     const std::string bounds =
         fmt::format("__launch_bounds__({}{}) ", threads, blocks == 0 ? "" : fmt::format(", {}", blocks));
     // Bounds limit a kernel's registers, and the linker rightly refuses a callee from another unit that has more.
-    return fmt::format("extern \"C\" __global__ void {}{}{}", threads == 0 || linked_ ? "" : bounds, kKernelName,
-                       parameters(0));
+    return fmt::format("extern \"C\" __global__ void {}{}{}{}", threads == 0 || linked_ ? "" : bounds,
+                       is_cluster(program_) ? fmt::format("__cluster_dims__({}, 1, 1) ", program_.shape.grid) : "",
+                       kKernelName, parameters(0));
   }
 
   void thread_indices() {

@@ -73,32 +73,40 @@ std::string asm_statement(const Operation& op) {
     if (is_float(s)) return s == Scalar::F32 ? 'f' : 'd';
     return "hrl"[width(s) / 32];
   };
-  std::vector<std::string> outputs{fmt::format("\"={}\"(r)", constraint(op.result))};
+  std::vector<std::string> outputs;
   std::vector<std::string> inputs;
-  bool memory = false;
+  if (op.result != Scalar::Void) outputs.push_back(fmt::format("\"={}\"(r)", constraint(op.result)));
+  bool memory = op.effect == Effect::Sync || op.effect == Effect::Fence;
   for (size_t i = 0; i < op.params.size(); ++i) {
     const Passing passing = passing_of(op, i);
+    const std::string name = operand_name(i);
     const bool written = passing.mode == Passing::Mode::Write;
-    memory = memory || passing.by_address;
-    if (!passing.is_array() || passing.by_address) {
-      inputs.push_back(fmt::format("\"{}\"({})", passing.by_address ? 'l' : constraint(op.params[i]), operand_name(i)));
-      continue;
-    }
-    for (u32 element = 0; element < passing.slots; ++element) {
-      (written ? outputs : inputs)
-          .push_back(
-              fmt::format("\"{}{}\"({}[{}])", written ? "=" : "", constraint(op.params[i]), operand_name(i), element));
+    if (!takes_pointer(op, i)) {
+      inputs.push_back(fmt::format("\"{}\"({})", constraint(op.params[i]), name));
+    } else if (passing.by_address || !passing.is_array()) {
+      memory = true;
+      inputs.push_back(passing.is_shared() ? fmt::format("\"r\"((unsigned)__cvta_generic_to_shared({}))", name)
+                                           : fmt::format("\"l\"({})", name));
+    } else {
+      for (u32 element = 0; element < passing.slots; ++element) {
+        (written ? outputs : inputs)
+            .push_back(fmt::format("\"{}{}\"({}[{}])", written ? "=" : "", constraint(op.params[i]), name, element));
+      }
     }
   }
-  return fmt::format(R"(asm{}("{}" : {} : {}{});)", memory ? " volatile" : "", op.ptx, fmt::join(outputs, ", "),
-                     fmt::join(inputs, ", "), memory ? R"( : "memory")" : "");
+  auto list = [](const std::vector<std::string>& items) {
+    return items.empty() ? std::string(":") : fmt::format(": {} ", fmt::join(items, ", "));
+  };
+  const std::string lists = list(outputs) + list(inputs);
+  return fmt::format(R"(asm{}("{}" {});)", memory || op.effect == Effect::Warp ? " volatile" : "", op.ptx,
+                     memory ? lists + R"(: "memory")" : lists.substr(0, lists.size() - 1));
 }
 
 std::string operand_name(size_t operand) { return {static_cast<char>('a' + operand)}; }
 
 std::string operand_declaration(const Operation& op, size_t operand) {
-  return fmt::format("{}{}{} {}", passing_of(op, operand).mode == Passing::Mode::Read ? "const " : "",
-                     info(op.params[operand]).cuda, takes_pointer(op, operand) ? "*" : "", operand_name(operand));
+  return fmt::format("{}{}{} {}", passing_of(op, operand).is_const() ? "const " : "", info(op.params[operand]).cuda,
+                     takes_pointer(op, operand) ? "*" : "", operand_name(operand));
 }
 
 std::string type_name(const Program& program, const Type& type) {
@@ -183,7 +191,8 @@ ExpressionPrinter::Text ExpressionPrinter::fill(std::string_view spelling, std::
 std::string ExpressionPrinter::spelling(const Operation& op, bool guarded) {
   const std::string& direct = guarded ? op.guarded : op.cuda;
   if (!direct.empty() && !repeats_operand(direct)) return direct;
-  const std::string name = fmt::format("{}{}_{}", guarded ? "safe_" : "", op.name, info(op.params[0]).name);
+  std::string name = (guarded ? "safe_" : "") + op.name;
+  if (!op.params.empty()) name += fmt::format("_{}", info(op.params[0]).name);
   std::vector<std::string> params;
   std::vector<std::string> slots;
   std::vector<Text> names;
@@ -193,7 +202,9 @@ std::string ExpressionPrinter::spelling(const Operation& op, bool guarded) {
     names.push_back({operand_name(i)});
   }
   std::string body = op.body;
-  if (!op.ptx.empty()) body = fmt::format("{} r;\n{}\nreturn r;", info(op.result).cuda, asm_statement(op));
+  if (!op.ptx.empty()) body = asm_statement(op);
+  if (!op.ptx.empty() && op.result != Scalar::Void)
+    body = fmt::format("{} r;\n{}\nreturn r;", info(op.result).cuda, body);
   if (!direct.empty()) body = fmt::format("return {};", fill(direct, names).text);
   std::string indented = "  ";
   for (char c : body) indented += c == '\n' ? "\n  " : std::string(1, c);

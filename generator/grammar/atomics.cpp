@@ -12,10 +12,16 @@ Menu atomics(const Context& g) {
   return g.policy.effects().where([](const Operation& op) { return op.effect == Effect::Atomic; });
 }
 
-Expr declare_cells(Context& g, const Type& type, bool shared) {
-  if (!shared) return new_buffer(g, Storage::Global, type);
+/// `start`: what each cell must hold at first, if it matters.
+Expr declare_cells(Context& g, const Type& type, bool shared, std::optional<Bits> start = {}) {
+  if (!shared) {
+    const Expr cells = new_buffer(g, Storage::Global, type);
+    for (auto& list : g.program.globals[cells.id].data) list = start ? std::vector(list.size(), *start) : list;
+    return cells;
+  }
   const Expr cells = add_global(g.program, {.type = type, .storage = Storage::Shared});
   Expr initial = g.random.percent(50) ? random_constant(g, type.scalar) : expression(g, type.scalar, 0);
+  if (start) initial = constant(type.scalar, i128(*start));
   g.prologue.push_back(
       if_then(operate("lt", {thread(), number(type.dims[0])}), {assign(index(cells, thread()), std::move(initial))}));
   return cells;
@@ -50,18 +56,22 @@ void declare_counters(Context& g) {
   const Menu all = atomics(g);
   for (u32 n = all.empty() ? 0 : g.random.between(1, 3); n > 0; --n) {
     const Operation& op = all.pick(g.random);
+    const Scalar type = op.params[0];
+    const bool shared = !g.scope.may_return && g.random.percent(50);
     Counter counter{.cells = {},
                     .rows = all.where([&](const Operation& other) {
-                      return other.algebra == op.algebra && other.result == op.result && other.ledger == op.ledger;
+                      return other.algebra == op.algebra && other.params[0] == type && other.ledger == op.ledger &&
+                             (shared || other.scope != SyncScope::Block);
                     }),
-                    .shared = !g.scope.may_return && g.random.percent(50)};
+                    .shared = shared};
+    if (counter.rows.empty()) continue;
     u32 count = g.random.one_of<u32>({1, 2, 3, 4, 8});
-    if (op.commutes == Commutes::OwnBits) count = (g.program.shape.threads() / width(op.result)) + 1;
-    counter.cells = declare_cells(g, Type(op.result).array(count), counter.shared);
+    if (op.commutes == Commutes::OwnBits) count = (g.program.shape.threads() / width(type)) + 1;
+    counter.cells =
+        declare_cells(g, Type(type).array(count), shared, op.exact ? std::optional(op.start) : std::nullopt);
     if (op.ledger) counter.ledger = declare_cells(g, Type(op.params.back()).array(count), counter.shared);
     for (size_t i = 1; op.commutes == Commutes::SameOperands && i < op.params.size() - (op.ledger ? 1 : 0); ++i) {
-      counter.fixed.push_back(g.random.percent(50) ? constant(op.result, g.random.below(40))
-                                                   : random_constant(g, op.result));
+      counter.fixed.push_back(g.random.percent(50) ? constant(type, g.random.below(40)) : random_constant(g, type));
     }
     // A compare-and-swap that never finds its value does nothing.
     if (op.algebra == "cas" && !counter.shared) {
@@ -87,7 +97,7 @@ Block contended_atomic(Context& g) {
     made.push_back(assign(pointer, std::exchange(args[0], pointer)));
   }
   args.insert(args.end(), counter.fixed.begin(), counter.fixed.end());
-  if (counter.fixed.empty()) args.push_back(g.random.percent(25) ? leaf(g, op.result) : expression(g, op.result));
+  if (counter.fixed.empty()) args.push_back(g.random.percent(25) ? leaf(g, op.params[1]) : expression(g, op.params[1]));
   if (counter.ledger) args.push_back(address(g.program, index(*counter.ledger, position)));
   made.push_back(evaluate(operate(op, std::move(args))));
   return made;
@@ -98,7 +108,7 @@ Block private_atomic(Context& g) {
   if (owned.empty()) return {};
   const Expr cell = place_in(g, g.random.pick(owned));
   const Menu rows = atomics(g).where([&](const Operation& op) {
-    return op.result == cell.type.scalar && !op.ledger && op.commutes != Commutes::OwnBits;
+    return op.params[0] == cell.type.scalar && !op.ledger && !op.exact && op.commutes != Commutes::OwnBits;
   });
   if (rows.empty()) return {};
   const Operation& op = rows.pick(g.random);
@@ -107,9 +117,15 @@ Block private_atomic(Context& g) {
     Expr test = condition(g, 0);
     args.push_back(select(std::move(test), cell, leaf(g, op.result)));
   }
-  args.push_back(expression(g, op.result));
+  args.push_back(expression(g, op.params[1]));
   Expr effect = operate(op, std::move(args));
-  return g.random.percent(75) ? keep_result(g, std::move(effect)) : Block{evaluate(std::move(effect))};
+  return op.result != Void && g.random.percent(75) ? keep_result(g, std::move(effect))
+                                                   : Block{evaluate(std::move(effect))};
+}
+
+Block scoped_fence(Context& g) {
+  const Menu rows = g.policy.effects().where([](const Operation& op) { return op.effect == Effect::Fence; });
+  return rows.empty() ? Block{} : Block{evaluate(operate(rows.pick(g.random), {}))};
 }
 
 Block read_counter(Context& g) {

@@ -59,15 +59,21 @@ struct Scope {
   bool may_return = false;
   bool uniform_loop = false;  ///< All threads that are together take the same trips of the innermost loop.
   bool jumped_into = false;   ///< A goto may land anywhere here, so no statement may rely on the one before it.
+  bool claimed = false;       ///< A production around is using the workspace.
   std::vector<Ranged> ranged{};
   std::vector<Object> objects{};
   std::vector<Expr> recent{};  ///< Expressions that can be used again here.
 };
 
+/// The parts of the workspace, which workspace.hpp describes.
+enum class Part : u8 { Tile, Source, Target, Gates };
+inline constexpr size_t kParts = 4;
+
 /// How a function's parameter is filled.
 struct Parameter {
-  enum Kind : u8 { Value, Depth, Elements, Whole, Exchange } kind;
+  enum Kind : u8 { Value, Depth, Elements, Whole, Exchange, Workspace } kind;
   u32 extent = 1;
+  Part part = Part::Tile;
 };
 
 struct Callee {
@@ -94,6 +100,7 @@ struct Context {
   Block prologue;
   std::vector<Var> vars;
   Scope scope;
+  std::array<std::optional<Expr>, kParts> workspace;
   i32 budget = 0;        ///< Statements left to make.
   bool uniform = false;  ///< Expressions must be the same for all threads of the block.
 };
@@ -167,6 +174,18 @@ Expr new_output(Context& g, const Type& type, u32 rows = 1, const std::optional<
 /// Stores any scalar to new_output.
 Block write_out(Context& g, Expr value, u32 rows = 1, const std::optional<Expr>& offset = {});
 
+// workspace.cpp
+/// The kernel declares it at its first use.
+Expr workspace_part(Context& g, Part part);
+
+// cooperation.cpp
+/// No thread may leave the nested block early, and no expression from before is known to be allowed in it.
+void seal(Context& g);
+/// Mixes the value into a variable.
+Stmt absorb(Context& g, Expr value);
+/// A one-to-one map of the block's threads.
+Expr permuted_thread(Context& g);
+
 // declarations.cpp
 void declare_records(Context& g);
 Expr declare_var(Context& g, Scalar type, Expr initial);
@@ -179,6 +198,8 @@ Block write_everything_out(Context& g);
 // statements.cpp
 /// About `size` statements, as far as the budget goes, and at least one.
 Block statements(Context& g, u32 size);
+/// One production that works on the workspace, if any fits.
+Block hardware_statement(Context& g);
 Stmt update(Context& g, const Expr& place);
 /// Runs an effect, and mixes its result into a variable.
 Block keep_result(Context& g, Expr effect);
@@ -210,6 +231,7 @@ void declare_counters(Context& g);
 Block contended_atomic(Context& g);
 Block private_atomic(Context& g);
 Block read_counter(Context& g);
+Block scoped_fence(Context& g);
 
 Block exchange(Context& g);
 Block block_vote(Context& g);
@@ -220,5 +242,18 @@ Block last_block(Context& g);
 
 Block warp_operation(Context& g);
 Block warp_exchange(Context& g);
+
+Block copy_and_wait(Context& g);
+Block copy_pipeline(Context& g);
+Block bulk_load(Context& g);
+Block bulk_store(Context& g);
+
+Block mbarrier_exchange(Context& g);
+Block named_exchange(Context& g);
+Block message(Context& g);
+Block election(Context& g);
+
+Block cluster_barrier(Context& g);
+Block cluster_exchange(Context& g);
 
 }  // namespace warpsmith::grammar

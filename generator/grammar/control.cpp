@@ -20,8 +20,8 @@ void diverge(Context& g, Together together = Together::Thread) {
 
 bool cooperates(const Context& g) {
   using enum Feature;
-  return std::ranges::any_of(std::array{Barrier, Shuffle, Vote, SyncWarp, BlockVote},
-                             [&](Feature f) { return g.policy.has(f); });
+  return g.policy.has_hardware() || std::ranges::any_of(std::array{Barrier, Shuffle, Vote, SyncWarp, BlockVote},
+                                                        [&](Feature f) { return g.policy.has(f); });
 }
 
 Block body(Context& g, u32 most) { return statements(g, g.random.between(1, most)); }

@@ -17,30 +17,8 @@ Object* array_at_home(Context& g) {
   return found.empty() ? nullptr : g.random.pick(found);
 }
 
-/// No thread may leave the nested block early, and no expression from before is known to be allowed in it.
-void seal(Context& g) {
-  g.scope.may_break = g.scope.may_continue = g.scope.may_return = false;
-  g.scope.recent.clear();
-}
-
-Stmt absorb(Context& g, Expr value) {
-  Var& var = assignable_var(g);
-  var.unread = true;
-  return assign(var.ref, combine(g, var.ref, std::move(value)));
-}
-
 Expr leading_thread(Context& g) {
   return operate("eq", {thread(), number(g.random.percent(70) ? 0 : g.random.below(g.program.shape.block_threads()))});
-}
-
-/// A one-to-one map of the block's threads.
-Expr permuted_thread(Context& g) {
-  const u32 threads = g.program.shape.block_threads();
-  if (g.random.percent(25)) return operate("sub", {number(threads - 1), thread()});
-  u32 factor = g.random.one_of<u32>({1, 1, 3, 7, 11});
-  if (std::gcd(factor, threads) != 1) factor = 1;
-  const Expr scaled = factor == 1 ? thread() : operate("mul", {thread(), number(factor)});
-  return operate("rem", {operate("add", {scaled, number(g.random.between(1, threads - 1))}), number(threads)});
 }
 
 /// Stores to the array, then hands it over as `access` says between two `fence`s.
@@ -102,6 +80,26 @@ Block in_whole_warps(Context& g, const Operation& op) {
 
 }  // namespace
 
+void seal(Context& g) {
+  g.scope.may_break = g.scope.may_continue = g.scope.may_return = false;
+  g.scope.recent.clear();
+}
+
+Stmt absorb(Context& g, Expr value) {
+  Var& var = assignable_var(g);
+  var.unread = true;
+  return assign(var.ref, combine(g, var.ref, std::move(value)));
+}
+
+Expr permuted_thread(Context& g) {
+  const u32 threads = g.program.shape.block_threads();
+  if (g.random.percent(25)) return operate("sub", {number(threads - 1), thread()});
+  u32 factor = g.random.one_of<u32>({1, 1, 3, 7, 11});
+  if (std::gcd(factor, threads) != 1) factor = 1;
+  const Expr scaled = factor == 1 ? thread() : operate("mul", {thread(), number(factor)});
+  return operate("rem", {operate("add", {scaled, number(g.random.between(1, threads - 1))}), number(threads)});
+}
+
 Block exchange(Context& g) {
   if (g.scope.together != Together::Block) return {};
   return hand_over(g, g.random.percent(60) ? Access::ReadOnly : Access::Owned, barrier());
@@ -119,8 +117,9 @@ Block block_vote(Context& g) {
 }
 
 Block warp_operation(Context& g) {
-  const Menu rows =
-      g.policy.effects().where([](const Operation& op) { return op.effect == Effect::Warp && op.result != Void; });
+  const Menu rows = g.policy.effects().where([](const Operation& op) {
+    return op.effect == Effect::Warp && op.result != Void && op.feature != Feature::Elect;
+  });
   if (g.scope.together == Together::Thread || rows.empty()) return {};
   const u32 threads = g.program.shape.block_threads();
   Block made = in_whole_warps(g, rows.pick(g.random));

@@ -225,7 +225,7 @@ void declare_kernel_memory(Context& g) {
       declare_owned(g, storage, p.integer_type(g.random), true);
     }
   }
-  if (p.has(Feature::Atomic) && g.random.percent(70)) {
+  if ((p.has(Feature::Atomic) || p.has(Feature::ScopedAtomic)) && g.random.percent(70)) {
     const Storage storage = g.random.one_of({Storage::Shared, Storage::Global});
     declare_owned(g, storage, p.has(U64) ? g.random.one_of({I32, U32, I64, U64, U64}) : g.random.one_of({I32, U32}),
                   false);

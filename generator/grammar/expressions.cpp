@@ -24,8 +24,10 @@ Expr variable(Context& g, Scalar type) {
 }
 
 Expr uniform_leaf(Context& g) {
-  std::vector<Expr> choices{builtin(
-      g.random.one_of({Builtin::Block, Builtin::Block, Builtin::BlockDimX, Builtin::BlockDimY, Builtin::GridDim}))};
+  // In a cluster, it is the same for all blocks too.
+  const Builtin block = g.uniform && g.policy.has(Feature::Cluster) ? Builtin::GridDim : Builtin::Block;
+  std::vector<Expr> choices{
+      builtin(g.random.one_of({block, block, Builtin::BlockDimX, Builtin::BlockDimY, Builtin::GridDim}))};
   for (const Ranged& ranged : g.scope.ranged) {
     if (ranged.uniform) choices.insert(choices.end(), 2, ranged.value);
   }

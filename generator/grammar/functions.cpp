@@ -36,6 +36,13 @@ Signature random_signature(Context& g, bool recursive) {
   }
   s.cooperative = !recursive && p.has(Feature::Barrier) && g.random.percent(50);
   if (s.cooperative) s.params.push_back({{Parameter::Exchange}, Type(g.exchanged_type).pointer_to()});
+  if (!recursive && p.has_hardware() && g.random.percent(70)) {
+    s.cooperative = s.cooperative || g.random.percent(50);
+    for (Part part : {Part::Tile, Part::Source, Part::Target, Part::Gates}) {
+      s.params.push_back({{.kind = Parameter::Workspace, .part = part},
+                          Type(part == Part::Gates ? U64 : U32).pointer_to(part == Part::Source)});
+    }
+  }
   return s;
 }
 
@@ -45,6 +52,7 @@ void declare_parameter(Context& g, const Parameter& param, const Type& type) {
   switch (param.kind) {
     case Parameter::Value: return g.vars.push_back({ref});
     case Parameter::Depth: return g.scope.ranged.push_back({ref, kMaxRecursion});
+    case Parameter::Workspace: g.workspace.at(static_cast<size_t>(param.part)) = ref; return;
     case Parameter::Exchange:
       return g.scope.objects.push_back({.base = ref,
                                         .access = Access::Owned,
@@ -93,6 +101,8 @@ Block call_with(Context& g, const Callee& callee, const Function& function, cons
       arg = expression(g, type.scalar, g.random.below(2));
     } else if (param.kind == Parameter::Depth) {
       arg = depth ? *depth : operate("rem", {expression(g, U32, 0), number(kMaxRecursion)});
+    } else if (param.kind == Parameter::Workspace) {
+      if (!g.scope.claimed) arg = address(g.program, index(workspace_part(g, param.part), number(0)));
     } else if (param.kind == Parameter::Exchange) {
       const auto homes = objects_where(g, [&](const Object& o) {
         return o.exchanged && o.addressable && o.access == Access::Owned && o.slot == thread() &&
@@ -117,6 +127,7 @@ Callee make_function(Context& g, const Signature& signature, u32 size, Inlining 
   Callee callee{.id = static_cast<u32>(g.program.functions.size()), .params = {}, .cooperative = signature.cooperative};
   g.function = {.result = signature.result, .inlining = inlining};
   g.vars.clear();
+  g.workspace = {};
   g.scope = {.together = signature.cooperative ? Together::Block : Together::Thread,
              .trips = 6,
              .depth = 1,
@@ -129,6 +140,7 @@ Callee make_function(Context& g, const Signature& signature, u32 size, Inlining 
   const Scalar own = g.policy.any_type(g.random);
   declare_var(g, own, expression(g, own, 1));
   Block body = signature.cooperative ? exchange(g) : Block{};
+  if (g.workspace[0]) append(body, hardware_statement(g));
   append(body, statements(g, size));
   if (callee.params[0].kind == Parameter::Depth) {
     const Expr depth = local(g.function, 0);
@@ -176,6 +188,7 @@ void declare_functions(Context& g, u32 budget) {
   }
   g.in_kernel = true;
   g.vars.clear();
+  g.workspace = {};
   g.scope = {};
 }
 

@@ -14,11 +14,17 @@ using namespace grammar;
 /// The reference's time grows with the threads, so only programs in which they cooperate get many.
 Shape random_shape(Context& g) {
   using enum Feature;
-  const bool cooperative = std::ranges::any_of(std::array{Barrier, Atomic, Scan, BlockVote, LeaderLoop, LastBlock},
-                                               [&](Feature f) { return g.policy.has(f); });
+  const bool cooperative =
+      std::ranges::any_of(std::array{Barrier, Atomic, Mbarrier, NamedBarrier, Scan, BlockVote, LeaderLoop, LastBlock},
+                          [&](Feature f) { return g.policy.has(f); });
   Shape shape{.grid = cooperative ? g.random.one_of<u32>({1, 2, 2, 2, 3}) : g.random.between(1, 2)};
   shape.block[0] = cooperative && shape.grid < 3 ? g.random.one_of<u32>({64, 64, 64, 96, 128}) : 64;
-  if (g.policy.has(BlockShape)) {
+  if (g.policy.has(Cluster)) shape.grid = std::max(shape.grid, 2U);
+  const u32 group =
+      g.policy.on_arrays().empty() ? 0 : std::ranges::max(g.policy.on_arrays().rows, {}, &Operation::aligned)->aligned;
+  if (group > kWarpSize && g.random.percent(70)) {
+    shape = {.grid = std::min(shape.grid, 2U), .block = {group, 1, 1}};
+  } else if (g.policy.has(BlockShape)) {
     shape.block = g.random.one_of<std::array<u32, 3>>({{33, 1, 1},
                                                        {47, 1, 1},
                                                        {70, 1, 1},

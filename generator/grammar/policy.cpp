@@ -37,9 +37,20 @@ u32 usual_share(Feature feature) {
     case Transcendental:
     case FunctionPointer:
     case Recursion:
-    case LastBlock: return 10;
+    case LastBlock:
+    case AsyncCopy:
+    case CacheControl:
+    case Matrix: return 10;
+    case BulkCopy:
+    case Mbarrier:
+    case NamedBarrier:
+    case Elect:
+    case Cluster:
+    case Message:
+    case ScopedAtomic: return 5;
     case Float:
     case Half:
+    case SmallFloat:
     case Division:
     case Struct:
     case Union:
@@ -56,6 +67,10 @@ u32 usual_share(Feature feature) {
     case Variant: return 14;
     default: return 22;
   }
+}
+
+bool is_whole_statement(const Operation& op) {
+  return !op.passing.empty() || op.aligned != 0 || op.effect == Effect::Sync;
 }
 
 u32 user_weight(const Profile& profile, const Operation& op) {
@@ -75,6 +90,13 @@ Policy::Policy(const Profile& profile, const Platform& platform, Random& random)
     const u32 strength = random.one_of<u32>({1, 1, 2, 2, 4}) * (weight >= 5 * kUsualWeight ? 2 : 1);
     strength_[i] = on ? strength : 0;
   }
+  for (size_t i = 0; i < kFeatureCount; ++i) {
+    auto offered = [&](const Operation& op) { return op.feature == static_cast<Feature>(i) && platform.has(op); };
+    if (strength_[i] != 0 && is_hardware(static_cast<Feature>(i)) && std::ranges::none_of(operations(), offered))
+      strength_[i] = 0;
+  }
+  // With these, the blocks would not all take the same way to a barrier of the cluster.
+  if (has(Cluster)) strength_[static_cast<size_t>(LeaderLoop)] = strength_[static_cast<size_t>(LastBlock)] = 0;
   using enum Scalar;
   if (platform.floats == Floats::None) {
     for (Feature feature : {Float, Transcendental}) strength_[static_cast<size_t>(feature)] = 0;
@@ -91,6 +113,40 @@ Policy::Policy(const Profile& profile, const Platform& platform, Random& random)
   weigh({F16}, has(Float) ? (*this)[Feature::Half] : 0);
   weigh({BF16}, has(Float) && platform.arch >= 80 ? (*this)[Feature::Half] : 0);
   draw_operations(profile, platform, random);
+  draw_whole_statements(profile, platform, random);
+}
+
+bool Policy::has_hardware() const {
+  for (size_t i = 0; i < kFeatureCount; ++i) {
+    if (strength_[i] != 0 && is_hardware(static_cast<Feature>(i))) return true;
+  }
+  return false;
+}
+
+void Policy::draw_whole_statements(const Profile& profile, const Platform& platform, Random& random) {
+  const bool hardware = has_hardware();
+  auto wanted = [&](const Operation& op) {
+    if (op.effect != Effect::Sync)
+      return is_whole_statement(op) && (has(op.feature) || profile.operations.contains(op.name));
+    return hardware && (op.plain.empty() || has(CacheControl)) && (op.scope != SyncScope::Cluster || has(Cluster));
+  };
+  std::vector<const Operation*> usable;
+  std::map<std::string_view, std::pair<u32, u32>> families;  // The weight, and the rows that share it.
+  for (const Operation& op : operations()) {
+    if (!wanted(op) || !platform.has(op)) continue;
+    usable.push_back(&op);
+    auto& [weight, rows] = families[op.family];
+    if (rows++ == 0) weight = random.one_of<u32>({1, 4, 4, 8, 16});
+  }
+  for (const Operation* op : usable) {
+    const auto [weight, rows] = families.at(op->family);
+    const u32 share = 4 * weight * user_weight(profile, *op) / rows;
+    // A production cannot do without these.
+    const bool needed = op->plain.empty() && (op->effect == Effect::Sync || op->scope == SyncScope::Cluster);
+    if (share == 0 && !needed) continue;
+    (op->effect == Effect::Sync ? syncs_ : on_arrays_).add(*op, std::max(share, 1U));
+    names_array_row_ = names_array_row_ || (op->effect != Effect::Sync && profile.operations.contains(op->name));
+  }
 }
 
 bool Policy::has(Scalar type) const {
@@ -109,12 +165,7 @@ void Policy::draw_operations(const Profile& profile, const Platform& platform, R
   std::array<std::map<std::string_view, Family>, kFeatureCount> families;
   std::vector<const Operation*> usable;
   for (const Operation& op : operations()) {
-    if (!op.passing.empty()) {
-      const auto named = profile.operations.find(op.name);
-      if (named != profile.operations.end() && named->second != 0 && platform.has(op))
-        on_arrays_.add(op, named->second);
-      continue;
-    }
+    if (is_whole_statement(op)) continue;
     if (!has(op.feature) || !platform.has(op) || !has(op.result) ||
         !std::ranges::all_of(op.params, [&](Scalar s) { return has(s); })) {
       continue;

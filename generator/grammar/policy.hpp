@@ -42,8 +42,14 @@ class Policy {
   /// The pure operations that give this type or its twin of the other signedness.
   [[nodiscard]] const Menu& giving(Scalar type) const { return pure_[static_cast<size_t>(as_unsigned(type))]; }
   [[nodiscard]] const Menu& effects() const { return effects_; }
-  /// The operations with an array among their operands. Only those that the profile names are drawn.
+  /// The operations with an array among their operands, and the aligned ones. One that the profile names is among
+  /// them even if its feature is off.
   [[nodiscard]] const Menu& on_arrays() const { return on_arrays_; }
+  [[nodiscard]] bool names_array_row() const { return names_array_row_; }
+  /// The copies, signals and waits. A production needs those of other features than its own too.
+  [[nodiscard]] const Menu& syncs() const { return syncs_; }
+  /// Whether it has one of the features for the instructions of recent GPUs.
+  [[nodiscard]] bool has_hardware() const;
 
   /// A type for a variable or an intermediate value. Never bool or approximate.
   Scalar any_type(Random& random) const;
@@ -56,6 +62,7 @@ class Policy {
 
  private:
   bool may_fuse_;
+  void draw_whole_statements(const Profile& profile, const Platform& platform, Random& random);
   void draw_operations(const Profile& profile, const Platform& platform, Random& random);
 
   std::array<u32, kFeatureCount> strength_{};
@@ -63,6 +70,8 @@ class Policy {
   std::array<Menu, kScalars.size()> pure_;
   Menu effects_;
   Menu on_arrays_;
+  Menu syncs_;
+  bool names_array_row_ = false;
 };
 
 }  // namespace warpsmith

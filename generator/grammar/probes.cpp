@@ -1,7 +1,12 @@
 #include "generator/grammar/probes.hpp"
 
+#include <algorithm>
+
+#include "generator/grammar/generate.hpp"
 #include "generator/grammar/values.hpp"
 #include "generator/program/build.hpp"
+#include "generator/program/walk.hpp"
+#include "generator/reference/reference.hpp"
 
 namespace warpsmith {
 namespace {
@@ -27,7 +32,7 @@ std::vector<Operands> operand_sets(const Operation& op, bool only_defined) {
     for (size_t i = 0; rest != 0 && i < edges.size(); ++i) {
       if (is_integer(op.params[i]) || is_float(op.params[i])) operands[i] = input_values(random, op.params[i], 1)[0];
     }
-    if (op.effect == Effect::Warp) operands[0] = ~0U;
+    if (op.effect == Effect::Warp && op.aligned == 0) operands[0] = ~0U;
     if (op.family == "shuffle")
       operands = {~0U, operands[1] ^ (op.params[1] <= U64 ? n : 0), n / kWarpSize * 5 % kWarpSize,
                   Bits{32} >> (n / kWarpSize % 5)};
@@ -74,9 +79,37 @@ Program probe(const Operation& op, bool guarded) {
   return program;
 }
 
+/// Whether one call on any operands, with all arrays in one buffer each, is a valid program.
+bool stands_alone(const Operation& op) {
+  return op.effect != Effect::Sync && op.feature != Feature::Elect && !op.exact && op.aligned <= kWarpSize &&
+         std::ranges::all_of(op.passing, [](const Passing& p) { return p.region == Region::Anywhere; }) &&
+         (op.passing.empty() || std::ranges::count(op.params, Bool) == 0);
+}
+
+/// A short generated program that has the operation, and little else.
+Program grown_around(const Operation& op, const Platform& platform) {
+  using enum Feature;
+  constexpr u64 kMostSeeds = 2000;
+  Profile profile;
+  profile.statements = 5;
+  profile.input_sets = 1;
+  profile.operations[op.name] = 100 * kUsualWeight;
+  for (u64 seed = 0; seed < kMostSeeds; ++seed) {
+    profile.features.fill(0);
+    // Some rows of one feature serve the productions of another.
+    const Feature helper = std::array{op.feature, AsyncCopy, BulkCopy}.at(seed % 3);
+    for (Feature f : {Logic, Wide, op.feature, helper, op.scope == SyncScope::Cluster ? Cluster : Logic})
+      profile.weight(f) = 100 * kUsualWeight;
+    Program program = generate(seed, profile, platform);
+    if (any_expr(program, [&](const Expr& e) { return e.op == &op; }) && guard_and_run(program)) return program;
+  }
+  throw std::logic_error("no production uses " + op.name);
+}
+
 }  // namespace
 
-std::vector<Program> probe_programs(const Operation& op) {
+std::vector<Program> probe_programs(const Operation& op, const Platform& platform) {
+  if (!stands_alone(op)) return {grown_around(op, platform)};
   std::vector<Program> programs{probe(op, false)};
   if (op.defined) programs.push_back(probe(op, true));
   return programs;

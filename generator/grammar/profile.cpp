@@ -35,9 +35,13 @@ const std::vector<Profile>& named_profiles() {
       focused("memory", {},
               {Array, Struct, Union, BitField, Vector, ByValue, Constant, Volatile, ReadOnly, Bytes, Pointer}),
       focused("functions", {Call}, {FunctionPointer, Recursion, LaunchBounds, Struct, Array, Pointer, Barrier}),
-      focused("float", {Float}, {Rounding, Feature::Half, Transcendental}),
+      focused("float", {Float}, {Rounding, Feature::Half, SmallFloat, Transcendental}),
       focused("warp", {Shuffle}, {Vote, SyncWarp, BlockShape, Scan}),
       focused("ptx", {InlinePtx}, {Packed, WideMultiply, Carry, Chain}),
+      focused("copies", {AsyncCopy, CacheControl}, {BulkCopy, Mbarrier, Elect, Unroll, DynamicShared, Call}),
+      focused("matrix", {Matrix}, {AsyncCopy, SmallFloat, Float, Unroll, Call}),
+      focused("sync", {Mbarrier, BulkCopy}, {NamedBarrier, Elect, Cluster, Message, ScopedAtomic, Call}),
+      focused("scopes", {ScopedAtomic, Message, Cluster}, {Atomic, NamedBarrier, CacheControl, Call}),
   };
   return profiles;
 }

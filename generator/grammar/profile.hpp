@@ -42,9 +42,12 @@ struct Platform {
   u32 toolkit = 1300;
   Floats floats = Floats::All;
   std::vector<std::string> inexact{};  ///< Library functions that the compiler only approximates, such as "sqrtf".
+  bool specific = false;               ///< The architecture has a suffix, as sm_90a does.
+  bool clusters = true;                ///< The compiler can declare the cluster of a kernel.
 
   [[nodiscard]] bool has(const Operation& op) const {
-    return op.arch <= arch && op.toolkit <= toolkit && foretells(op);
+    return op.arch <= arch && (op.last_arch == 0 || arch <= op.last_arch) && (specific || !op.specific) &&
+           op.toolkit <= toolkit && (clusters || op.scope != SyncScope::Cluster) && foretells(op);
   }
   [[nodiscard]] bool foretells(const Operation& op) const;
   [[nodiscard]] bool foretells(Scalar type) const;

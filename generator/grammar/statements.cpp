@@ -1,4 +1,6 @@
 // Chooses among the productions, and holds the plainest of them.
+#include <algorithm>
+
 #include "generator/grammar/context.hpp"
 
 namespace warpsmith::grammar {
@@ -53,6 +55,21 @@ constexpr std::array kProductions = std::to_array<Production>({
     {warp_operation, Shuffle, 5},
     {warp_operation, Vote, 4},
     {warp_exchange, SyncWarp, 4, true},
+    {copy_and_wait, AsyncCopy, 3},
+    {copy_pipeline, AsyncCopy, 3},
+    {bulk_load, BulkCopy, 3},
+    {bulk_store, BulkCopy, 2},
+    {array_operation, CacheControl, 4},
+    {array_operation, Matrix, 6},
+    {mbarrier_exchange, Mbarrier, 5},
+    {named_exchange, NamedBarrier, 4},
+    {message, Message, 3},
+    {election, Elect, 2},
+    {cluster_exchange, Cluster, 5},
+    {contended_atomic, ScopedAtomic, 3},
+    {private_atomic, ScopedAtomic, 2},
+    {array_operation, ScopedAtomic, 3},
+    {scoped_fence, ScopedAtomic, 1},
 });
 // clang-format on
 
@@ -64,7 +81,7 @@ Block production(Context& g) {
   }
   weights[kProductions.size()] = 7 * static_cast<u32>(std::min<size_t>(g.scope.objects.size(), 3));
   weights[kProductions.size() + 1] = 45;
-  weights.back() = g.policy.on_arrays().empty() ? 0 : 15;
+  weights.back() = g.policy.names_array_row() ? 15 : 2;
   // An assignment always fits, so this ends.
   while (true) {
     const size_t choice = g.random.weighted(weights);
@@ -88,6 +105,21 @@ Block statements(Context& g, u32 size) {
     append(block, std::move(made));
   } while (g.budget > stop);
   return block;
+}
+
+Block hardware_statement(Context& g) {
+  std::vector<u32> weights;
+  weights.reserve(kProductions.size());
+  for (const Production& p : kProductions)
+    weights.push_back(is_hardware(p.feature) ? p.weight * g.policy[p.feature] : 0);
+  Block made;
+  while (made.empty() && std::ranges::max(weights) != 0) {
+    const size_t choice = g.random.weighted(weights);
+    made = kProductions[choice].make(g);
+    weights[choice] = 0;
+  }
+  g.budget -= static_cast<i32>(made.size()) / 2;
+  return made;
 }
 
 Stmt update(Context& g, const Expr& place) {

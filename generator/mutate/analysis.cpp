@@ -139,6 +139,11 @@ class Analyzer {
     const Stmt& s = site.stmt();
     if (s.kind == StmtKind::Label || (s.kind == StmtKind::Return && site.depth == 0)) return true;
     if (holds(s, [&](const Stmt& inner) { return sets_shared_up(inner); })) return true;
+    // Copies, signals and waits come in sets, and others read what an operation leaves in an array.
+    if (any_expr(s, [](const Expr& e) {
+          return e.op != nullptr && (e.op->effect == Effect::Sync || !e.op->passing.empty());
+        }))
+      return true;
     if (is_barrier(program_, s)) {
       return !is_kernel() || std::ranges::any_of(program_.globals, [](const Variable& v) {
         return is_shared(v.storage) || v.storage == Storage::Global;
@@ -241,13 +246,20 @@ class Analyzer {
       case ExprKind::Call: return arguments(e);
       default:
         for (size_t i = 0; i < e.args.size(); ++i) {
-          if (!has_effect(e) || is_payload(*e.op, i)) free(e.args[i]);
+          if (!has_effect(e) || is_payload(*e.op, i)) {
+            free(e.args[i]);
+          } else if (e.op->effect == Effect::Sync || !e.op->passing.empty()) {
+            each_expr(e.args[i], [&](const Expr& part) {
+              if (part.kind == ExprKind::Local && part.type.is_scalar()) uses_[part.id].steers = true;
+            });
+          }
         }
     }
   }
 
   static bool is_payload(const Operation& op, size_t operand) {
-    if (passing_of(op, operand).is_array()) return false;
+    if (passing_of(op, operand).is_array() || op.effect == Effect::Sync || op.scope == SyncScope::Cluster) return false;
+    if (op.effect == Effect::Memory || op.aligned != 0) return true;
     if (op.effect == Effect::Atomic) return operand == 1 && op.commutes == Commutes::Always;
     return operand == (op.effect == Effect::Warp ? 1 : 0);
   }
@@ -277,7 +289,8 @@ class Analyzer {
 };
 
 bool meets_others(const Program& program, const Expr& e) {
-  if (e.kind == ExprKind::Apply) return e.op->effect == Effect::Warp || e.op->effect == Effect::Block;
+  if (e.kind == ExprKind::Apply)
+    return e.op->effect == Effect::Warp || e.op->effect == Effect::Block || e.op->effect == Effect::Sync;
   if (e.kind != ExprKind::Call) return false;
   // Any call in a callee counts, which takes in recursion and keeps this from following long chains.
   auto waits = [&](u32 id) {

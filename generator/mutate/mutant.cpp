@@ -19,6 +19,8 @@ Profile profile_like(const Program& program) {
     if (e.kind == ExprKind::Apply) profile.weight(e.op->feature) = 2 * kUsualWeight;
     if (width(e.type.scalar) == 128) profile.weight(Int128) = 2 * kUsualWeight;
   });
+  // Its productions need the whole program to be made for a cluster.
+  profile.weight(Cluster) = 0;
   return profile;
 }
 
@@ -49,6 +51,7 @@ bool Mutant::enter(const Site& site) {
   g.function = {.locals = function.locals};
   g.in_kernel = &function == &g.program.kernel();
   g.prologue.clear();
+  g.workspace = {};
   g.vars.clear();
   g.scope = {.together = site.together ? grammar::Together::Block : grammar::Together::Thread,
              .trips = site.trips,

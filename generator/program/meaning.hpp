@@ -14,14 +14,38 @@ inline constexpr size_t kMaxOperands = 16;
 inline constexpr size_t kMaxSlots = 32;
 using Operands = std::array<Bits, kMaxSlots>;
 
+/// Where an array must lie.
+enum class Region : u8 {
+  Anywhere,
+  Common,  ///< In a buffer or in shared memory. Inline PTX gets a generic address.
+  Global,
+  ReadOnly,  ///< In an input.
+  Shared,
+  Remote,  ///< The same place in the shared memory of the cluster's block that the last operand names.
+};
+
 /// How an operation gets an operand. For an array, the program gives a pointer to its first element.
 struct Passing {
-  enum class Mode : u8 { Value, Read, Write };
+  /// Of a Source or Target the meaning gets only the address: the operation's `sync` says what happens there.
+  enum class Mode : u8 { Value, Read, Write, Update, Source, Target };
   Mode mode = Mode::Value;
   u32 slots = 1;
   bool by_address = false;  ///< Inline PTX gets the array's address. Otherwise it gets a register for each element.
+  Region region = Region::Anywhere;
+  u32 alignment = 0;  ///< In bytes, where that is more than an element needs.
+  u32 lanes = 32;     ///< Only so many lanes of a warp write theirs.
+  /// All threads name one array, and a lane's elements are every 32nd from its own number on.
+  bool spread = false;
+  /// The operation is exact only on words with the bits of `set`, and none beyond those and `free`.
+  u32 set = 0;
+  u32 free = ~0U;
 
   [[nodiscard]] constexpr bool is_array() const { return mode != Mode::Value; }
+  [[nodiscard]] constexpr bool is_const() const { return mode == Mode::Read || mode == Mode::Source; }
+  [[nodiscard]] constexpr bool is_shared() const { return region == Region::Shared || region == Region::Remote; }
+  [[nodiscard]] constexpr bool does(Mode wanted) const {
+    return mode == wanted || (mode == Mode::Update && (wanted == Mode::Read || wanted == Mode::Write));
+  }
 };
 
 /// A lambda's parameter for an array that the operation reads. All reads come before any write.
@@ -42,6 +66,15 @@ struct Out {
   Bits* slots;
 
   void set(size_t i, T value) const { slots[i] = to_bits(value); }
+};
+
+/// The same for memory that it reads and then writes.
+template <class T, u32 N>
+struct Updated {
+  using Element = T;
+  static constexpr Passing kPassing{Passing::Mode::Update, N, true};
+  In<T, N> before;
+  Out<T, N> after;
 };
 
 template <class T, u32 N>
@@ -85,6 +118,8 @@ class Meaning {
       return from_bits<A>(operands[slot]);
     } else if constexpr (mode == Passing::Mode::Read) {
       return {operands + slot};
+    } else if constexpr (mode == Passing::Mode::Update) {
+      return {{operands + slot}, {results + slot}};
     } else {
       return {results + slot};
     }
@@ -103,7 +138,12 @@ class Meaning {
     if constexpr ((Parameter<A>::kPassing.is_array() || ...)) passing = {Parameter<A>::kPassing...};
     call_ = [](const Bits* operands, Bits* results) {
       return [&]<size_t... I>(std::index_sequence<I...>) {
-        return to_bits<R>(Lambda{}(argument<A>(operands, results, kFirstSlots[I])...));
+        if constexpr (std::is_void_v<R>) {
+          Lambda{}(argument<A>(operands, results, kFirstSlots[I])...);
+          return Bits{0};
+        } else {
+          return to_bits<R>(Lambda{}(argument<A>(operands, results, kFirstSlots[I])...));
+        }
       }(std::index_sequence_for<A...>{});
     };
   }

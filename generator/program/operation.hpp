@@ -2,6 +2,7 @@
 // an operation. The rows are in operations/.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -11,6 +12,7 @@
 #include "generator/program/feature.hpp"
 #include "generator/program/meaning.hpp"
 #include "generator/program/scalar.hpp"
+#include "generator/program/sync.hpp"
 
 namespace warpsmith {
 
@@ -19,10 +21,11 @@ inline constexpr u32 kWarpSize = 32;
 enum class Effect : u8 {
   Pure,
   Atomic,  ///< Operand 0 points to the cell. `eval` takes the cell's value in its place and gives the new one.
-  Warp,    ///< Waits for the lanes that operand 0 names.
+  Warp,    ///< Waits for the lanes that operand 0 names, or for the threads that are `aligned`.
   Block,   ///< Waits for the whole block, and orders its memory accesses.
   Fence,
   Memory,  ///< Reads or writes the arrays among its operands, and nothing else.
+  Sync,    ///< Copies asynchronously, signals or waits, as its `sync` says.
 };
 
 /// Why unordered atomics of one class leave the same memory in any order.
@@ -38,6 +41,7 @@ struct Participants {
   std::span<const Bits* const> threads;  ///< By lane for a warp, by thread for a block.
   u32 mask;                              ///< The lanes that take part in a warp operation.
   Operands* results = nullptr;  ///< In a warp: takes the arrays that the operation writes for the thread at hand.
+  bool highest_leads = false;   ///< Where the GPU may elect any lane.
 };
 
 struct Operation {
@@ -45,7 +49,8 @@ struct Operation {
   std::string name;
   /// The CUDA expression, with `{0}` for the first operand. Give this, `ptx` or `body`.
   std::string cuda{};
-  /// One `asm` statement. `%0` is the result. Then come the registers that it writes, and then those that it reads.
+  /// One `asm` statement. `%0` is the result, if there is one. Then come the registers that it writes, and then those
+  /// that it reads.
   std::string ptx{};
   /// The statements of a helper function whose parameters are `a`, `b` and so on.
   std::string body{};
@@ -58,6 +63,10 @@ struct Operation {
   u32 arch = 0;
   /// The least toolkit, as in 1200 for 12.0.
   u32 toolkit = 0;
+  /// It needs an architecture with a suffix, such as sm_100a.
+  bool specific = false;
+  /// The greatest architecture. Zero: all later ones have it.
+  u32 last_arch = 0;
   /// The result for all operands: what `guarded` gives where `defined` is false.
   Meaning eval{};
   /// Whether `cuda` is defined for these operands. Empty: always.
@@ -77,7 +86,21 @@ struct Operation {
   bool ledger = false;
 
   /// A collective's result for the thread `self`, or nothing where it is undefined.
-  std::optional<Bits> (*gather)(const Participants& group, u32 self) = nullptr;
+  std::function<std::optional<Bits>(const Participants& group, u32 self)> gather{};
+  /// So many threads, a warp or four, must run it together. There is no mask among its operands.
+  u32 aligned = 0;
+
+  Sync sync = Sync::None;
+  u32 amount = 0;  ///< What `sync` says it is.
+  SyncScope scope = SyncScope::Device;
+  /// It reaches memory through the asynchronous proxy, so a proxy fence must follow the ordinary accesses before it.
+  bool async_proxy = false;
+
+  /// An atomic on floats gives one result in any order only for these operands. The cell starts as `start`.
+  Meaning exact{};
+  Bits start = 0;
+  /// A row that takes the same operands, and does the same without a cache hint or a scope.
+  std::string plain{};
 };
 
 /// All rows. Their addresses are stable.
@@ -101,9 +124,14 @@ void each_slot(const Operation& op, Passing::Mode mode, const Visit& visit) {
   for (size_t operand = 0, slot = 0; operand < op.params.size(); ++operand) {
     const Passing passing = passing_of(op, operand);
     for (u32 element = 0; element < passing.slots; ++element, ++slot) {
-      if (passing.mode == mode) visit(operand, element, slot);
+      if (passing.does(mode)) visit(operand, element, slot);
     }
   }
+}
+
+/// The lanes that a warp operation waits for.
+inline u32 mask_of(const Operation& op, const Operands& operands) {
+  return op.aligned != 0 ? ~0U : static_cast<u32>(operands[0]);
 }
 
 /// What an atomic's caller gets, given the old value of the cell.

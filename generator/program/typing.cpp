@@ -23,7 +23,7 @@ Type derive_apply(const Expr& e) {
   require(e.op != nullptr && e.args.size() == e.op->params.size(), "an operation has the wrong number of operands");
   for (size_t i = 0; i < e.args.size(); ++i) {
     const Type param = e.op->params[i];
-    const bool only_read = passing_of(*e.op, i).mode == Passing::Mode::Read;
+    const bool only_read = passing_of(*e.op, i).is_const();
     require(assignable(takes_pointer(*e.op, i) ? param.pointer_to(only_read) : param, e.args[i].type),
             "an operand has the wrong type");
   }

@@ -289,6 +289,8 @@ void validate(const Program& program) {
   each_stmt(program, [&](const Stmt&) { ++statements; });
   require(statements <= kMaxProgramStatements, "there are more than 10000 statements");
   for (const Function& function : program.functions) BodyChecker(program, function).run();
+  require(!is_cluster(program) || (program.shape.grid <= kMaxCluster && !any_stmt(program, ends_kernel)),
+          "a cluster has more than 8 blocks, or a last-block statement");
 }
 
 }  // namespace warpsmith

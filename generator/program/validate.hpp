@@ -7,6 +7,7 @@ namespace warpsmith {
 
 /// Limits that keep a program inside what every GPU takes, also with many kernels in one module.
 inline constexpr u32 kMaxGrid = 64;
+inline constexpr u32 kMaxCluster = 8;
 inline constexpr u32 kMaxBlockThreads = 512;
 inline constexpr u32 kMaxInputSets = 16;
 inline constexpr u32 kMaxFunctions = 64;

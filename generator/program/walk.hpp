@@ -88,6 +88,11 @@ inline bool has_effect(const Expr& e) {
   return e.kind == ExprKind::Call || (e.kind == ExprKind::Apply && e.op->effect != Effect::Pure);
 }
 
+/// Whether the grid is launched as one cluster.
+inline bool is_cluster(const Program& program) {
+  return any_expr(program, [](const Expr& e) { return e.op != nullptr && e.op->scope == SyncScope::Cluster; });
+}
+
 /// Whether the statement's first expression is a place that it writes.
 inline bool assigns(const Stmt& s) { return s.info().assigns; }
 

@@ -58,7 +58,7 @@ void offer_parts(size_t site, const Expr& whole, const Expr& part, int depth, Ed
 /// The same operands under a plainer operation, so that only operations that matter stay.
 void offer_plainer(size_t site, const Expr& e, Edits& edits) {
   if (e.guarded) edits.push_back(edit_value(site, [](Program&, Expr& x) { x.guarded = false; }));
-  if (e.op->effect == Effect::Atomic && e.op->cuda.empty()) {
+  if (e.op->effect == Effect::Atomic && !e.op->body.empty()) {
     const std::string plain = e.op->name.substr(0, e.op->name.rfind('_'));
     if (const Operation* op = find_operation(plain, std::span(e.op->params).first(2)))
       edits.push_back(replace(site, operate(*op, {e.args[0], e.args[1]})));

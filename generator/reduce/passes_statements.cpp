@@ -1,4 +1,5 @@
 // Reduction passes on statements, control flow and functions.
+#include "generator/edit/plain.hpp"
 #include "generator/edit/tidy.hpp"
 #include "generator/program/build.hpp"
 #include "generator/program/walk.hpp"
@@ -183,6 +184,12 @@ Edits unwrap_control_flow(const Program& program) {
       edits.push_back(change(site, [](Stmt& t) { t = evaluate(t.exprs[1]); }));
     if (s.kind == StmtKind::Eval && s.exprs[0].op != nullptr && s.exprs[0].op->effect == Effect::Atomic) {
       edits.push_back(edit_stmt(site, write_operand_out));
+    }
+    if (!s.exprs.empty() && s.exprs.back().op != nullptr && has_effect(s.exprs.back())) {
+      if (plain_row(*s.exprs.back().op) != nullptr)
+        edits.push_back(change(site, [](Stmt& t) { make_plain(t.exprs.back()); }));
+      if (as_plain_stores(s))
+        edits.push_back(replace_with(site, [](const Stmt& t) { return as_plain_stores(t).value_or(Block{}); }));
     }
     if (s.kind == StmtKind::Goto) {
       for (StmtKind kind : {StmtKind::Break, StmtKind::Continue})

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "generator/program/walk.hpp"
+
 namespace warpsmith {
 
 CellLayout::CellLayout(const Program& program) {
@@ -21,7 +23,7 @@ CellLayout::CellLayout(const Program& program) {
   }
 }
 
-Memory::Memory(const Program& program, const CellLayout& layout, u32 stack_cells)
+Memory::Memory(const Program& program, const CellLayout& layout, u32 blocks_at_once, u32 stack_cells)
     : program_(program), globals_(program.globals.size()) {
   u32 next = 0;
   auto place = [&](auto wanted) {
@@ -33,11 +35,65 @@ Memory::Memory(const Program& program, const CellLayout& layout, u32 stack_cells
     return next;
   };
   shared_ = place([](Storage s) { return is_buffer(s) && !is_readonly(s); });
-  tracked_ = place(is_shared);
+  block_cells_ = place(is_shared) - shared_;
+  block_stride_ = blocks_at_once > 1 ? block_cells_ : 0;
+  tracked_ = next = shared_ + (blocks_at_once * block_cells_);
   stacks_ = place(is_readonly);
   cells_.resize(stacks_ + stack_cells);
   set_.resize(cells_.size());
   history_.resize(tracked_);
+  if (any_expr(program, [](const Expr& e) {
+        return e.op != nullptr &&
+               (e.op->effect == Effect::Sync || e.op->async_proxy || e.op->scope == SyncScope::Cluster);
+      }))
+    clocks_.emplace(tracked_, program.shape.block_threads());
+}
+
+Pointer Memory::place_array(Pointer at, const Passing& passing, Bits rank, const Actor& actor) {
+  if (at.viewed != Scalar::Void) refuse(Violation::OutOfRange, "an operation's array is the bytes of another type");
+  if (passing.region == Region::Anywhere) return at;
+  const u32 cell = at.first + at.position;
+  std::optional<u32> owner;
+  for (u32 id = 0; id < globals_.size() && cell < stacks_; ++id) {
+    if (global(id, actor.block) <= cell && (!owner || globals_[id] > globals_[*owner])) owner = id;
+  }
+  const Storage storage = owner ? program_.globals[*owner].storage : Storage::Local;
+  const std::array fits{true,
+                        is_buffer(storage) || is_shared(storage),
+                        is_buffer(storage),
+                        storage == Storage::Input,
+                        is_shared(storage),
+                        is_shared(storage) && rank < program_.shape.grid};
+  if (!fits.at(static_cast<size_t>(passing.region)))
+    refuse(Violation::OutOfRange, "an operation's array lies in the wrong kind of memory, or in no block");
+  const Type& type = program_.globals[*owner].type;
+  if (type.record >= 0 || (cell - global(*owner, actor.block)) * info(type.scalar).bytes % passing.alignment != 0)
+    refuse(Violation::Misaligned, "an operation's array is misaligned, or lies in a record");
+  if (passing.region != Region::Remote) return at;
+  if (!clocks_->has_started(u32(rank), actor))
+    refuse(Violation::Protocol, "a block is reached that may not have started");
+  at.first += (u32(rank) - actor.block) * block_stride_;
+  return at;
+}
+
+void Memory::note_read(u32 cell, const Actor& actor) {
+  if (clocks_) return clocks_->access(cell, Use::Read, actor);
+  if (!history_[cell].read(actor)) race();
+}
+
+void Memory::note_write(u32 cell, const Actor& actor) {
+  if (clocks_) return clocks_->access(cell, Use::Write, actor);
+  if (!history_[cell].write(actor)) race();
+}
+
+Bits Memory::load_as(const Event& event, u32 cell, const Actor& actor, bool async_proxy) {
+  if (cell < tracked_) clocks_->access(cell, {event, Use::Read, actor.block}, actor, async_proxy);
+  return peek(cell);
+}
+
+void Memory::store_as(const Event& event, u32 cell, Bits value, const Actor& actor, bool async_proxy) {
+  clocks_->access(cell, {event, Use::Write, actor.block}, actor, async_proxy);
+  poke(cell, value);
 }
 
 void Memory::load_inputs(u32 input_set) {
@@ -78,11 +134,13 @@ ExpectedOutput Memory::outputs(u32 input_set) const {
 void Memory::reset_shared() {
   unset(shared_, tracked_ - shared_);
   std::fill(history_.begin() + shared_, history_.end(), History{});
+  if (clocks_) clocks_->forget(shared_);
   std::erase_if(contention_, [&](const auto& entry) { return entry.first >= shared_; });
 }
 
 void Memory::forget_history() {
   std::ranges::fill(history_, History{});
+  if (clocks_) clocks_->forget(0);
   contention_.clear();
 }
 
@@ -94,7 +152,7 @@ u8 Memory::load_byte(const Pointer& at, const Actor& actor) {
   const u32 size = info(at.viewed).bytes;
   const u32 cell = at.first + (at.position / size);
   if ((set_[cell] >> (at.position % size) & 1) == 0) refuse(Violation::UnsetRead, "a read of a byte that is not set");
-  if (cell < tracked_ && !history_[cell].read(actor)) race();
+  if (cell < tracked_) note_read(cell, actor);
   return static_cast<u8>(cells_[cell] >> (8 * (at.position % size)));
 }
 
@@ -102,7 +160,7 @@ void Memory::store_byte(const Pointer& at, u8 value, const Actor& actor) {
   const u32 size = info(at.viewed).bytes;
   const u32 cell = at.first + (at.position / size);
   const u32 byte = at.position % size;
-  if (cell < tracked_ && !history_[cell].write(actor)) race();
+  if (cell < tracked_) note_write(cell, actor);
   cells_[cell] = low_bits((cells_[cell] & ~(Bits{0xff} << (8 * byte))) | (Bits{value} << (8 * byte)), 8 * size);
   set_[cell] |= static_cast<u16>(1U << byte);
   if (set_[cell] == (1U << size) - 1) set_[cell] = kWhole;
@@ -131,6 +189,7 @@ Memory::Contention& Memory::enter_atomic(u32 cell, const AtomicClass& kind, cons
     refuse(Violation::AtomicOrder, "the result depends on the order of atomics");
   }
   if (!history_[cell].atomic(actor)) race();
+  if (clocks_) clocks_->access(cell, Use::Atomic, actor);
   return state;
 }
 
@@ -144,6 +203,9 @@ Bits Memory::atomic(const Operation& op, Operands operands, bool used, const Act
       kind.parameters = {ledger, operands[1], op.params.size() > 2 ? operands[2] : 0};
   }
   Contention& state = enter_atomic(cell, kind, actor);
+  state.block_scoped = state.block_scoped || op.scope == SyncScope::Block;
+  if (state.block_scoped && !history_[cell].atomics().same_block(actor))
+    refuse(Violation::AtomicOrder, "an atomic with the scope of a block meets one of another block");
   if (op.commutes == Commutes::OwnBits) {
     const u32 self = (u32{actor.block} << 16) + actor.thread + 1;
     state.bit_owners.resize(64);
@@ -155,6 +217,7 @@ Bits Memory::atomic(const Operation& op, Operands operands, bool used, const Act
     }
   }
   const Bits old = operands[0] = cells_[cell];
+  if (op.exact && op.exact(operands) == 0) refuse(Violation::AtomicOrder, "an atomic sum of floats may be rounded");
   cells_[cell] = op.eval(operands);
   if (op.ledger) {
     // Until the last entry is in, a ledger's value depends on the order. So it is shared only with entries of the

@@ -2,9 +2,10 @@
 // union: nothing here depends on how a compiler lays types out.
 #pragma once
 
+#include <ranges>
 #include <unordered_map>
 
-#include "generator/reference/races.hpp"
+#include "generator/reference/clocks.hpp"
 #include "generator/reference/refuse.hpp"
 
 namespace warpsmith {
@@ -43,10 +44,10 @@ class CellLayout {
 };
 
 /// Cells lie in this order: written buffers, shared memory, read-only memory, the threads' stacks. The first two
-/// can be raced on, and have a history.
+/// can be raced on, and have a history. In a cluster each block has its own shared memory.
 class Memory {
  public:
-  Memory(const Program& program, const CellLayout& layout, u32 stack_cells);
+  Memory(const Program& program, const CellLayout& layout, u32 blocks_at_once, u32 stack_cells);
 
   void load_inputs(u32 input_set);
   [[nodiscard]] ExpectedOutput outputs(u32 input_set) const;
@@ -55,20 +56,44 @@ class Memory {
   /// After all blocks have met: nothing earlier can race with anything later.
   void forget_history();
 
-  [[nodiscard]] u32 global(u32 id) const { return globals_[id]; }
+  [[nodiscard]] u32 global(u32 id, u32 block) const {
+    return globals_[id] + (is_shared_cell(globals_[id]) ? block * block_stride_ : 0);
+  }
   [[nodiscard]] u32 stacks() const { return stacks_; }
+  [[nodiscard]] bool is_shared_cell(u32 cell) const { return cell >= shared_ && cell < tracked_; }
+  [[nodiscard]] auto shared_cells(u32 block) const {
+    return std::views::iota(shared_ + (block * block_stride_), shared_ + (block * block_stride_) + block_cells_);
+  }
+  /// Null unless the program needs more than its barriers to order accesses.
+  Clocks* clocks() { return clocks_ ? &*clocks_ : nullptr; }
+
+  /// Checks where an operation's array lies. One that is remote is moved to the block `rank`.
+  Pointer place_array(Pointer at, const Passing& passing, Bits rank, const Actor& actor);
 
   Bits load(u32 cell, const Actor& actor) {
-    if (set_[cell] != kWhole) refuse(Violation::UnsetRead, "a read of memory that is not set");
-    if (cell < tracked_ && !history_[cell].read(actor)) race();
-    return cells_[cell];
+    const Bits value = peek(cell);
+    if (cell < tracked_) note_read(cell, actor);
+    return value;
   }
 
   void store(u32 cell, Bits value, const Actor& actor) {
-    if (cell < tracked_ && !history_[cell].write(actor)) race();
+    if (cell < tracked_) note_write(cell, actor);
+    poke(cell, value);
+  }
+
+  // These two leave no trace in the history.
+  [[nodiscard]] Bits peek(u32 cell) const {
+    if (set_[cell] != kWhole) refuse(Violation::UnsetRead, "a read of memory that is not set");
+    return cells_[cell];
+  }
+  void poke(u32 cell, Bits value) {
     cells_[cell] = value;
     set_[cell] = kWhole;
   }
+
+  // The accesses of an agent that `actor` sets to work.
+  Bits load_as(const Event& event, u32 cell, const Actor& actor, bool async_proxy);
+  void store_as(const Event& event, u32 cell, Bits value, const Actor& actor, bool async_proxy);
 
   u8 load_byte(const Pointer& at, const Actor& actor);
   void store_byte(const Pointer& at, u8 value, const Actor& actor);
@@ -94,19 +119,25 @@ class Memory {
     AtomicClass since_barrier;
     AtomicClass ever;
     std::vector<u32> bit_owners;
+    bool block_scoped = false;
   };
 
   [[noreturn]] static void race();
+  void note_read(u32 cell, const Actor& actor);
+  void note_write(u32 cell, const Actor& actor);
   Contention& enter_atomic(u32 cell, const AtomicClass& kind, const Actor& actor);
 
   const Program& program_;
   std::vector<u32> globals_;
   u32 shared_ = 0;
+  u32 block_cells_ = 0;
+  u32 block_stride_ = 0;  ///< Zero where blocks take turns in the same cells.
   u32 tracked_ = 0;
   u32 stacks_ = 0;
   std::vector<Bits> cells_;
-  std::vector<u16> set_;  ///< A bit for each byte that is set, or kWhole.
-  std::vector<History> history_;
+  std::vector<u16> set_;          ///< A bit for each byte that is set, or kWhole.
+  std::vector<History> history_;  ///< Beside clocks, of the atomics alone.
+  std::optional<Clocks> clocks_;
   std::unordered_map<u32, Contention> contention_;
 };
 

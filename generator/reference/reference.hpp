@@ -19,6 +19,7 @@ enum class Violation : u8 {
   AtomicOrder,
   DivergentBarrier,
   WarpMask,
+  Protocol,  ///< Of a barrier with phases, a flag or a cluster.
   StepBudget,
   StackDepth,
 };

@@ -1,6 +1,8 @@
 // A thread's statements: stores, jumps, calls and waiting.
 #include "generator/reference/thread.hpp"
 
+#include "generator/program/walk.hpp"
+
 namespace warpsmith {
 namespace {
 
@@ -28,7 +30,8 @@ Machine::Machine(const Program& checked, Trace* wanted_trace, std::unordered_set
       layout(checked),
       code(flatten_all(checked, layout)),
       stack_cells(stack_for(code)),
-      memory(checked, layout, stack_cells * checked.shape.block_threads()),
+      blocks_at_once(is_cluster(checked) ? checked.shape.grid : 1),
+      memory(checked, layout, blocks_at_once, stack_cells * blocks_at_once * checked.shape.block_threads()),
       trace(wanted_trace),
       guards(wanted_guards) {}
 
@@ -36,7 +39,9 @@ Thread::Thread(Machine& machine, u32 block, u32 thread)
     : machine_(machine),
       memory_(machine.memory),
       actor_{.block = static_cast<u16>(block), .thread = static_cast<u16>(thread)},
-      stack_end_(memory_.stacks() + ((thread + 1) * machine.stack_cells)) {
+      stack_end_(memory_.stacks() +
+                 (((block % machine.blocks_at_once * machine.program.shape.block_threads()) + thread + 1) *
+                  machine.stack_cells)) {
   frames_.push_back({.function = static_cast<u32>(machine.code.size() - 1), .base = stack_end_ - machine.stack_cells});
   enter(frames_.back());
   memory_.unset(base_, code_->frame_cells);
@@ -197,6 +202,7 @@ void Thread::wait(const Instruction& at) {
 }
 
 void Thread::resume(Bits result, const Operands& arrays) {
+  has_begun = false;
   write_results(*waiting_->value->op, arrays);
   store_result(*std::exchange(waiting_, nullptr), result);
 }

@@ -15,10 +15,12 @@ struct Machine {
   CellLayout layout;
   std::vector<Code> code;
   u32 stack_cells;  ///< For each thread.
+  u32 blocks_at_once;
   Memory memory;
   Trace* trace;
   /// If not null, collects the operations that need their guard, which are then not refused.
   std::unordered_set<const Expr*>* guards;
+  bool highest_leads = false;
 };
 
 class Thread {
@@ -39,7 +41,11 @@ class Thread {
   /// Whether both wait at the same statement, in the same trips of the same loops, through the same calls.
   [[nodiscard]] bool meets(const Thread& other) const { return waiting_ == other.waiting_ && path_ == other.path_; }
   [[nodiscard]] const Operands& operands() const { return operands_; }
+  /// The cell of a slot that the operation at hand writes, or where a spread array starts.
+  [[nodiscard]] u32 cell_of(size_t slot) const { return cells_[slot]; }
   Actor& actor() { return actor_; }
+
+  bool has_begun = false;  ///< The Sync operation that it waits in.
 
  private:
   struct Frame {
@@ -58,7 +64,7 @@ class Thread {
   Bits compute(const Expr& e);
   void read_operands(const Expr& e, Operands& operands);
   void write_results(const Operation& op, const Operands& results);
-  u32 element_cell(const Expr& pointer, u32 element);
+  void read_array(const Expr& e, size_t operand, size_t slot, Operands& operands);
   void check_defined(const Expr& e, const Operands& operands);
   [[nodiscard]] Bits builtin_value(Builtin which) const;
   Bits cast_pointer(const Expr& e);
@@ -91,6 +97,7 @@ class Thread {
   const Instruction* waiting_ = nullptr;
   std::vector<u32> path_;
   Operands operands_{};
+  std::array<u32, kMaxSlots> cells_{};
 };
 
 }  // namespace warpsmith

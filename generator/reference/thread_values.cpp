@@ -25,26 +25,36 @@ void Thread::read_operands(const Expr& e, Operands& operands) {
     for (size_t i = 0; i < e.args.size(); ++i) operands[i] = value(e.args[i]);
     return;
   }
-  using enum Passing::Mode;
-  each_slot(*e.op, Value, [&](size_t i, u32, size_t slot) { operands[slot] = value(e.args[i]); });
-  each_slot(*e.op, Read, [&](size_t i, u32 element, size_t slot) {
-    operands[slot] = memory_.load(element_cell(e.args[i], element), actor_);
-  });
-  // A result's slot holds its cell until the result is there.
-  each_slot(*e.op, Write,
-            [&](size_t i, u32 element, size_t slot) { operands[slot] = element_cell(e.args[i], element); });
+  each_slot(*e.op, Passing::Mode::Value, [&](size_t i, u32, size_t slot) { operands[slot] = value(e.args[i]); });
+  for (size_t i = 0, slot = 0; i < e.args.size(); slot += e.op->passing[i++].slots) {
+    if (e.op->passing[i].is_array()) read_array(e, i, slot, operands);
+  }
+}
+
+void Thread::read_array(const Expr& e, size_t operand, size_t slot, Operands& operands) {
+  const Passing& passing = e.op->passing[operand];
+  const Bits rank = passing.region == Region::Remote ? value(e.args.back()) : 0;
+  const Pointer p = memory_.place_array(from_bits<Pointer>(value(e.args[operand])), passing, rank, actor_);
+  const u32 first = p.first + p.position;
+  const u32 count = passing.slots * (passing.spread ? kWarpSize : 1);
+  if (count > p.count - p.position) refuse(Violation::OutOfRange, "an operation's array is out of range");
+  operands[slot] = to_bits(p);
+  for (u32 i = 0; i < passing.slots; ++i) cells_[slot + i] = first + i;
+  for (u32 i = 0; passing.does(Passing::Mode::Read) && i < count; ++i) {
+    const Bits word = passing.by_address && e.op->async_proxy
+                          ? memory_.load_as(memory_.clocks()->now(actor_), first + i, actor_, true)
+                          : memory_.load(first + i, actor_);
+    if ((u32(word) & ~passing.free) != passing.set)
+      refuse(Violation::UndefinedOperation, e.op->name + " may round its sums");
+    if (!passing.spread) operands[slot + i] = word;
+    if (passing.spread && i % kWarpSize == actor_.thread % kWarpSize) operands[slot + (i / kWarpSize)] = word;
+  }
 }
 
 void Thread::write_results(const Operation& op, const Operands& results) {
-  each_slot(op, Passing::Mode::Write,
-            [&](size_t, u32, size_t slot) { memory_.store(static_cast<u32>(operands_[slot]), results[slot], actor_); });
-}
-
-u32 Thread::element_cell(const Expr& pointer, u32 element) {
-  const auto p = from_bits<Pointer>(value(pointer));
-  if (p.viewed != Scalar::Void || p.position + element >= p.count)
-    refuse(Violation::OutOfRange, "an operation's array is out of range, or is the bytes of another type");
-  return p.first + p.position + element;
+  each_slot(op, Passing::Mode::Write, [&](size_t i, u32, size_t slot) {
+    if (actor_.thread % kWarpSize < op.passing[i].lanes) memory_.store(cells_[slot], results[slot], actor_);
+  });
 }
 
 void Thread::check_defined(const Expr& e, const Operands& operands) {
@@ -139,7 +149,7 @@ Thread::Location Thread::locate(const Expr& place, bool writing) {
       const bool by_reference = place.type.is_array() && place.id < function_->params;
       return {.cell = by_reference ? static_cast<u32>(memory_.load(cell, actor_)) : cell};
     }
-    case ExprKind::Global: return {.cell = memory_.global(place.id)};
+    case ExprKind::Global: return {.cell = memory_.global(place.id, actor_.block)};
     case ExprKind::Field: return {.cell = field_cell(place, writing)};
     default: {
       const Pointer p = pointer_to(place, writing);

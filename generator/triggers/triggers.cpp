@@ -6,6 +6,7 @@
 #include <map>
 
 #include "generator/edit/edit.hpp"
+#include "generator/edit/plain.hpp"
 #include "generator/edit/tidy.hpp"
 #include "generator/program/build.hpp"
 #include "generator/program/walk.hpp"
@@ -105,7 +106,17 @@ Expr without_operation(const Expr& e) {
 void hide_operation(Program& program, const std::string& trait) {
   for (Function& function : program.functions) {
     each_block(function.body, [&](Block& block) {
-      std::erase_if(block, [&](const Stmt& s) { return s.kind == StmtKind::Eval && trait_of(s.exprs[0]) == trait; });
+      Block kept;
+      for (Stmt& s : block) {
+        const bool holds_it = !s.exprs.empty() && has_effect(s.exprs.back()) && trait_of(s.exprs.back()) == trait;
+        const bool stays = !holds_it || make_plain(s.exprs.back());
+        if (const std::optional<Block> stores = stays ? std::nullopt : as_plain_stores(s)) {
+          kept.insert(kept.end(), stores->begin(), stores->end());
+        } else if (stays || s.kind != StmtKind::Eval) {
+          kept.push_back(std::move(s));
+        }
+      }
+      block = std::move(kept);
     });
     each_value(function, [&](Expr& e) {
       if (trait_of(e) == trait) e = without_operation(e);

@@ -25,11 +25,13 @@ std::string explain(const Case& probe, const Verdict& verdict, std::span<const O
   if (!verdict.mismatch) return text + ": " + verdict.detail;
   const Mismatch& m = *verdict.mismatch;
   const Program& program = *probe.program;
-  const size_t thread = m.offset / (probe.expected[0].buffers[m.argument].size() / program.shape.threads());
+  const size_t thread = m.offset * program.shape.threads() / probe.expected[0].buffers[m.argument].size();
   text += ": for";
   for (const Variable& v : program.globals) {
-    if (!v.data.empty()) text += fmt::format(" {:#x}", v.data[0][thread]);
+    if (!v.data.empty() && v.data[0].size() == program.shape.threads())
+      text += fmt::format(" {:#x}", v.data[0][thread]);
   }
+  if (text.ends_with("for")) text += fmt::format(" thread {}", thread);
   return text +
          fmt::format(" a word is {:#x}, and the table says {:#x} ({} differ)", m.actual, m.expected, m.wrong_words);
 }
@@ -46,7 +48,7 @@ OperationCheck check_operations(const Lab& lab, std::span<const Level> levels) {
     std::vector<Case> cases;
     std::vector<std::string> names;
     for (size_t i = group * kRowsInACompile; i < std::min(rows.size(), (group + 1) * kRowsInACompile); ++i) {
-      for (Program& program : probe_programs(*rows[i])) {
+      for (Program& program : probe_programs(*rows[i], lab.platform())) {
         const bool guarded = !names.empty() && names.back() == signature(*rows[i]);
         auto made = try_case(std::move(program));
         if (!made) {

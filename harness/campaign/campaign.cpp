@@ -18,6 +18,8 @@ using namespace std::chrono_literals;
 
 /// With more failures waiting than this, testing pauses and triage gets all the time.
 constexpr u64 kLongestQueue = 200;
+/// The same for those that end the executor. Only once they are triaged can steering keep them away.
+constexpr i64 kMostFaultsWaiting = 3;
 constexpr unsigned kFruitlessBatches = 20;
 
 /// Findings of two toolkits or targets in one folder would be counted together.
@@ -97,7 +99,9 @@ class Campaign {
   }
 
   /// Postponed failures do not count, since this run will not take them off the queue.
-  [[nodiscard]] bool too_many(u64 waiting) const { return waiting > kLongestQueue + bugs_.postponed(); }
+  [[nodiscard]] bool too_many(u64 waiting) const {
+    return waiting > kLongestQueue + bugs_.postponed() || faults_waiting_ > kMostFaultsWaiting;
+  }
 
   Progress progress() {
     const Totals totals = store_.totals();
@@ -153,12 +157,19 @@ class Campaign {
     const std::string trouble =
         test_batch(lab_, supply_, bugs_.known_bugs(), seeds.first / batch_, kCampaignTrial, batch);
     batch.amounts[{kCoreSeconds, "triage"}] = unrecorded_triage();
+    for (const RawFailure& raw : batch.failures) count_fault(raw, 1);
     store_.finish(batch);
     for (const auto& [key, count] : batch.amounts) {
       if (key.first == kUnsupportedPrograms)
         say_once("the emulator does not know " + key.second + ", so programs with it are only compiled");
     }
     note_trouble(trouble, !trouble.empty() && batch.incomplete + batch.invalid == seeds.count);
+  }
+
+  void count_fault(const RawFailure& raw, i64 change) {
+    const std::scoped_lock lock(mutex_);
+    // One that an earlier run has left was never counted.
+    if (ends_executor(raw.failure.kind)) faults_waiting_ = std::max<i64>(faults_waiting_ + change, 0);
   }
 
   void say_once(const std::string& line) {
@@ -201,6 +212,7 @@ class Campaign {
       announce_(fmt::format("dropped a stored failure whose program is not valid: {}", error.what()));
       store_.settle(raw.id, "", 0);
     }
+    count_fault(raw, -1);
   }
 
   const Lab& lab_;
@@ -216,6 +228,7 @@ class Campaign {
   double testing_seconds_ = 0;
   std::atomic<unsigned> testers_ = 0;
   std::atomic<unsigned> triage_cores_ = 0;
+  std::atomic<i64> faults_waiting_ = 0;
   Meter triage_spent_ = 0;
   bool interrupted_ = false;
 

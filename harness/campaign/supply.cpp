@@ -11,6 +11,7 @@ namespace {
 
 constexpr u32 kSplicePercent = 33;
 constexpr unsigned kMutationTries = 4;
+constexpr unsigned kSteeringTries = 8;
 
 }  // namespace
 
@@ -99,11 +100,13 @@ std::optional<Case> Supply::make(u64 seed, std::span<const KnownBug> known, Orig
   }
   const size_t profile = guidance_.guided ? schedule_.pick(random) : profiles_.turn_of(seed);
   origin = {profiles_.name(profile)};
-  Program program = profiles_.generate(seed, lab_.platform(), profile);
-  steer(program, known, random);
-  std::optional<Case> made = try_case(std::move(program));
-  // Taking a trigger out can break a program that was valid.
-  if (!made && !known.empty()) made = try_case(profiles_.generate(seed, lab_.platform(), profile));
+  std::optional<Case> made;
+  // Taking a trigger out can break a program that was valid. The seed's program as it was would bring the bug back.
+  for (u64 i = 0; !made && i < (known.empty() ? 1 : kSteeringTries); ++i) {
+    Program program = profiles_.generate(i == 0 ? seed : random.next(), lab_.platform(), profile);
+    steer(program, known, random);
+    made = try_case(std::move(program));
+  }
   return made && !lab_.lacks(*made) ? made : std::nullopt;
 }
 

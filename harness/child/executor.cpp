@@ -17,6 +17,7 @@ using Result = RunReply::Result;
 /// Each buffer has at least this many bytes of pattern on either side, and is aligned to it.
 constexpr size_t kGuardBytes = 256;
 constexpr char kGuard = '\x5c';
+constexpr int kFirstDriverToShowMps = 12030;
 
 /// What an error says about a kernel that was launched. All others are the machine's.
 Result result_of(CUresult error) {
@@ -72,6 +73,9 @@ class Executor : Driver {
     WARPSMITH_CALL(cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device_);
     WARPSMITH_CALL(cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device_);
     WARPSMITH_CALL(cuDriverGetVersion, &cuda);
+    int mps = 0;
+    if (cuda >= kFirstDriverToShowMps)
+      WARPSMITH_CALL(cuDeviceGetAttribute, &mps, CU_DEVICE_ATTRIBUTE_MPS_ENABLED, device_);
     std::string module;
     std::ifstream("/sys/module/nvidia/version") >> module;
     const std::string api = "CUDA " + std::to_string(cuda / 1000) + "." + std::to_string(cuda % 1000 / 10);
@@ -79,6 +83,7 @@ class Executor : Driver {
             static_cast<u32>((major * 10) + minor),
             module.empty() ? api : module + " (" + api + ")",
             mode == CU_COMPUTEMODE_EXCLUSIVE_PROCESS,
+            mps != 0,
             static_cast<u32>((cuda / 1000 * 100) + (cuda % 1000 / 10)),
             static_cast<u32>(device_)};
   }

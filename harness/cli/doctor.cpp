@@ -34,6 +34,7 @@ std::vector<TextRow> describe_machine(const Lab& lab) {
   if (const Setup setup = lab.setup(); !setup.gpu.empty())
     rows.push_back({"GPU", setup.gpu + ", driver " + setup.driver});
   for (const std::string& note : lab.notes()) rows.push_back({"note", note});
+  for (const std::string& note : lab.target().take_notes()) rows.push_back({"note", note});
   const std::vector<std::string> gaps = lab.sandbox().gaps();
   rows.push_back({"sandbox", gaps.empty() ? "complete" : fmt::to_string(fmt::join(gaps, "; "))});
   for (const auto& [name, use] : {std::pair{"nvcc", "blame cannot try it"},

@@ -47,7 +47,11 @@ int generate_command(const GenerateArguments& options) {
   if (!options.seed) throw UsageError("generate needs --seed N");
   const ProfileMix profiles(options.profile);
   Platform platform;
-  if (!options.arch.empty()) platform.arch = parse_arch(options.arch).number;
+  if (!options.arch.empty()) {
+    const Arch arch = parse_arch(options.arch);
+    platform.arch = arch.number;
+    platform.specific = arch.suffix != 0;
+  }
   if (!options.out.empty()) make_folder(options.out);
   Json made = Json::array();
   u64 invalid = 0;

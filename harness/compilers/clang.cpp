@@ -25,7 +25,8 @@ front_end() {
 
 class Clang : public Compiler {
  public:
-  // clang takes the approximate sqrtf from libdevice, and has no option for the exact one.
+  // clang takes the approximate sqrtf from libdevice, and has no option for the exact one. It takes
+  // __cluster_dims__, but leaves it out of the PTX.
   explicit Clang(fs::path program)
       : Compiler({.name = "clang",
                   .title = "clang",
@@ -36,7 +37,8 @@ class Clang : public Compiler {
                   .inexact = {"sqrtf"},
                   .relocatable = "-fgpu-rdc",
                   .takes_host_code = true,
-                  .inlines_math = true},
+                  .inlines_math = true,
+                  .clusters = false},
                  clang_levels()),
         program_(std::move(program)) {}
 

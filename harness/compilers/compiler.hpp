@@ -65,6 +65,7 @@ struct CompilerInfo {
   bool takes_host_code = false;
   bool inlines_math = false;  ///< Even unoptimized, its PTX does not show where the math library starts.
   bool takes_ptx = false;     ///< Its source is PTX, and not CUDA.
+  bool clusters = true;       ///< As in Platform.
 
   [[nodiscard]] std::string source_file() const { return takes_ptx ? kPtxFile : "kernel.cu"; }
 };

@@ -95,7 +95,9 @@ RunReply Runtime::launch(const Kernel& kernel, Launch& launch) {
   }
   global_history_.clear();
   fenced_ = false;
-  for (u32 block = 0; block < launch.blocks(); ++block) run_block(launch, block);
+  unwatched_ = kernel.cluster;
+  const u32 together = kernel.cluster ? launch.blocks() : 1;
+  for (u32 block = 0; block < launch.blocks(); block += together) run_blocks(launch, block, together);
   RunReply reply;
   for (std::span<char> buffer : buffers_) reply.output.buffers.emplace_back(buffer.begin(), buffer.end());
   return reply;
@@ -123,46 +125,70 @@ void Runtime::pause(bool for_good) {
   arrived(nullptr, nullptr);
 }
 
-void Runtime::run_block(const Launch& launch, u32 block) {
-  const Shape& shape = launch.shape;
-  const auto [gx, gy, gz] = launch.grid();
-  if (fibers_.size() < shape.block_threads()) fibers_.resize(shape.block_threads());
-  const std::span threads(fibers_.data(), shape.block_threads());
-  shared_history_.clear();
-  static const char* const fill = std::getenv("WARPSMITH_FILL");
-  // Not with memset, which AddressSanitizer checks: the section may have guard zones between its variables.
-  for (volatile char& byte : shared_) byte = static_cast<char>(fill != nullptr && fill[0] == '0' ? 0 : 0xfe);
-  for (u32 i = 0; i < threads.size(); ++i) {
-    char* stack = threads[i].stack;
-    if (stack == nullptr) {
-      void* region = ::mmap(nullptr, kPage + kFiberStack, PROT_READ | PROT_WRITE,
-                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-      if (region == MAP_FAILED) stop(Result::MachineFault, "there is no memory for the threads' stacks");
-      ::mprotect(region, kPage, PROT_NONE);
-      stack = static_cast<char*>(region) + kPage;
-    }
-    const auto [x, y, z] = shape.block;
-    Fiber& fiber = threads[i] = {.stack = stack,
-                                 .indices = {{i % x, i / x % y, i / x / y},
-                                             {block % gx, block / gx % gy, block / gx / gy},
-                                             shape.block,
-                                             {gx, gy, gz}},
-                                 .actor = {.block = static_cast<u16>(block), .thread = static_cast<u16>(i)}};
-    ::getcontext(&fiber.context);
-    fiber.context.uc_stack = {.ss_sp = stack, .ss_flags = 0, .ss_size = kFiberStack};
-    ::makecontext(&fiber.context, fiber_main, 0);
-    // Otherwise AddressSanitizer wipes what it knows of the stack at every switch.
-    fiber.context.uc_stack = {};
+void Runtime::start(Fiber& fiber, const Launch& launch, u32 block, u32 thread) {
+  char* stack = fiber.stack;
+  if (stack == nullptr) {
+    void* region = ::mmap(nullptr, kPage + kFiberStack, PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (region == MAP_FAILED) stop(Result::MachineFault, "there is no memory for the threads' stacks");
+    ::mprotect(region, kPage, PROT_NONE);
+    stack = static_cast<char*>(region) + kPage;
   }
+  const auto [gx, gy, gz] = launch.grid();
+  const auto [x, y, z] = launch.shape.block;
+  fiber = {.stack = stack,
+           .indices = {{thread % x, thread / x % y, thread / x / y},
+                       {block % gx, block / gx % gy, block / gx / gy},
+                       launch.shape.block,
+                       {gx, gy, gz}},
+           .actor = {.block = static_cast<u16>(block), .thread = static_cast<u16>(thread)}};
+  ::getcontext(&fiber.context);
+  fiber.context.uc_stack = {.ss_sp = stack, .ss_flags = 0, .ss_size = kFiberStack};
+  ::makecontext(&fiber.context, fiber_main, 0);
+  // Otherwise AddressSanitizer wipes what it knows of the stack at every switch.
+  fiber.context.uc_stack = {};
+}
+
+void Runtime::bring_in(u32 block) {
+  if (parked_.empty() || block == resident_) return;
+  char* out = parked_[resident_].data();
+  const char* in = parked_[block].data();
+  for (volatile char& byte : shared_) {
+    *out++ = byte;
+    byte = *in++;
+  }
+  resident_ = block;
+}
+
+bool Runtime::take_turns(std::span<Fiber> threads) {
+  bring_in(threads[0].actor.block);
+  bool progress = false;
+  // Last to first, against the reference's order, so that a result that depends on the order differs.
+  for (size_t i = threads.size(); i-- > 0;) {
+    if (threads[i].done || threads[i].waits_in != nullptr) continue;
+    resume(threads[i]);
+    progress = true;
+  }
+  return meet_all(threads) || progress;
+}
+
+void Runtime::run_blocks(const Launch& launch, u32 first, u32 count) {
+  const u32 size = launch.shape.block_threads();
+  if (fibers_.size() < size_t{size} * count) fibers_.resize(size_t{size} * count);
+  const std::span threads(fibers_.data(), size_t{size} * count);
+  shared_history_.clear();
+  signals_ = Signals(size * count);
+  static const char* const setting = std::getenv("WARPSMITH_FILL");
+  const auto fill = static_cast<char>(setting != nullptr && setting[0] == '0' ? 0 : 0xfe);
+  // Not with memset, which AddressSanitizer checks: the section may have guard zones between its variables.
+  for (volatile char& byte : shared_) byte = fill;
+  parked_.assign(count > 1 ? count : 0, std::vector(count > 1 ? shared_.size() : 0, fill));
+  resident_ = 0;
+  for (u32 i = 0; i < threads.size(); ++i) start(threads[i], launch, first + (i / size), i % size);
   while (!std::ranges::all_of(threads, &Fiber::done)) {
     bool progress = false;
-    // Last to first, against the reference's order, so that a result that depends on the order differs.
-    for (size_t i = threads.size(); i-- > 0;) {
-      if (threads[i].done || threads[i].waits_in != nullptr) continue;
-      resume(threads[i]);
-      progress = true;
-    }
-    if (meet_all(threads) || progress) continue;
+    for (size_t block = count; block-- > 0;) progress = take_turns(threads.subspan(block * size, size)) || progress;
+    if (progress) continue;
     const bool in_warp = std::ranges::any_of(
         threads, [](const Fiber& f) { return f.waits_in != nullptr && f.waits_in->effect == Effect::Warp; });
     stop(Result::SourceFault, in_warp ? "a warp operation whose mask names a lane that does not reach it"
@@ -180,8 +206,9 @@ bool Runtime::meet(std::span<Fiber> group, u32 mask, const Fiber& leader) {
   u32 present = 0;
   for (size_t i = 0; i < group.size(); ++i) {
     const Fiber& fiber = group[i];
-    const bool same_place = fiber.site == leader.site || (!whole && rules_ != HostRules::Strict);
-    if (member(i) && (fiber.waits_in != &op || !same_place || (!whole && fiber.operands[0] != mask))) return false;
+    const bool same_place = fiber.site == leader.site || !op.ptx.empty() || (!whole && rules_ != HostRules::Strict);
+    if (member(i) && (fiber.waits_in != &op || !same_place || (!whole && mask_of(op, fiber.operands) != mask)))
+      return false;
     if (member(i) && !whole) present |= 1U << i;
     if (member(i) || !whole) operands.push_back(fiber.operands.data());
   }
@@ -210,7 +237,7 @@ bool Runtime::meet_all(std::span<Fiber> threads) {
   for (size_t i = 0; i < threads.size(); ++i) {
     if (threads[i].waits_in == nullptr || threads[i].waits_in->effect != Effect::Warp) continue;
     const size_t first = i / kWarpSize * kWarpSize;
-    const auto mask = static_cast<u32>(threads[i].operands[0]);
+    const u32 mask = mask_of(*threads[i].waits_in, threads[i].operands);
     if ((mask >> (i - first) & 1) == 0)
       stop(Result::SourceFault, "a warp operation whose mask leaves out its own lane");
     met = meet(threads.subspan(first, std::min<size_t>(kWarpSize, threads.size() - first)), mask, threads[i]) || met;
@@ -218,12 +245,36 @@ bool Runtime::meet_all(std::span<Fiber> threads) {
   return met;
 }
 
+char* Runtime::array_of(const Operation& op, const void* const* operands, size_t operand) {
+  char* at = *static_cast<char* const*>(operands[operand]);
+  if (op.passing[operand].region != Region::Remote) return at;
+  const auto rank = static_cast<u32>(read_bits(operands[op.params.size() - 1], Scalar::U32));
+  return parked_.empty() || rank == resident_ ? at : &parked_.at(rank).at(static_cast<size_t>(at - shared_.data()));
+}
+
+void Runtime::synchronize(const Operation& op, const void* const* operands) {
+  unwatched_ = true;
+  std::vector<SyncOperand> list(op.params.size());
+  for (size_t i = 0; i < list.size(); ++i) {
+    if (takes_pointer(op, i)) {
+      list[i].address = array_of(op, operands, i);
+    } else {
+      list[i].value = static_cast<u32>(read_bits(operands[i], Scalar::U32));
+    }
+  }
+  const auto self = static_cast<u32>(current_ - fibers_.data());
+  const u32 phase = signals_.begin(op, list, current_->actor.block, self);
+  while (!signals_.is_over(op, list, current_->actor.block, phase)) pause(false);
+}
+
 void Runtime::operate(const Operation& op, const void* const* operands, void* result) {
+  if (op.effect == Effect::Sync) return synchronize(op, operands);
   Operands values{};
   void* cell = op.effect == Effect::Atomic ? *static_cast<void* const*>(operands[0]) : nullptr;
-  if (cell != nullptr) access(cell, info(op.result).bytes, Touch::Atomic);
+  if (cell != nullptr) access(cell, info(op.params[0]).bytes, Touch::Atomic);
   auto element_of = [&](size_t i, u32 element, Touch touch) {
-    char* at = *static_cast<char* const*>(operands[i]) + (element * info(op.params[i]).bytes);
+    if (op.passing[i].spread) element = (element * kWarpSize) + (current_->actor.thread % kWarpSize);
+    char* at = array_of(op, operands, i) + (size_t{element} * info(op.params[i]).bytes);
     access(at, info(op.params[i]).bytes, touch);
     return at;
   };
@@ -238,7 +289,7 @@ void Runtime::operate(const Operation& op, const void* const* operands, void* re
     bits = op.eval(values, current_->arrays);
   } else if (cell != nullptr) {
     const Bits updated = op.eval(values);
-    std::memcpy(cell, &updated, info(op.result).bytes);
+    std::memcpy(cell, &updated, info(op.params[0]).bytes);
     bits = values[0];
   } else if (op.effect == Effect::Fence) {
     fenced_ = true;
@@ -249,12 +300,14 @@ void Runtime::operate(const Operation& op, const void* const* operands, void* re
     bits = current_->result;
   }
   each_slot(op, Passing::Mode::Write, [&](size_t i, u32 element, size_t slot) {
+    if (current_->actor.thread % kWarpSize >= op.passing[i].lanes) return;
     std::memcpy(element_of(i, element, Touch::Write), &current_->arrays[slot], info(op.params[i]).bytes);
   });
   std::memcpy(result, &bits, std::max(info(op.result).bytes, 1U));
 }
 
 void Runtime::access(const void* address, size_t size, Touch touch) {
+  if (unwatched_) return;
   const auto* first = static_cast<const char*>(address);
   const bool shared = holds(shared_, first);
   // After a fence, accesses to global memory may be ordered in ways that this detector does not follow.

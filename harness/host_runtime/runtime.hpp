@@ -1,6 +1,6 @@
-// The host target's runtime: runs a kernel's blocks one after another, each thread on a fiber of its own.
-// It is a library that every host build links. It schedules and checks by itself, and shares with the reference
-// only the operation table and the rule of what a barrier orders.
+// The host target's runtime: runs a kernel's blocks one after another, or a cluster's by turns, each thread on a fiber
+// of its own. It is a library that every host build links. It schedules and checks by itself, and shares with the
+// reference only the operation table and the rule of what a barrier orders.
 #pragma once
 
 #include <ucontext.h>
@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "generator/reference/races.hpp"
+#include "harness/host_runtime/signals.hpp"
 #include "harness/sandbox/run_protocol.hpp"
 
 namespace warpsmith::host {
@@ -19,6 +20,7 @@ struct Indices {
 struct Kernel {
   const char* name;
   void (*call)(void**);
+  bool cluster;  ///< Its grid is one.
 };
 
 enum class Touch : u8 { Read, Write, Atomic };
@@ -56,7 +58,13 @@ class Runtime {
   };
 
   RunReply launch(const Kernel& kernel, Launch& launch);
-  void run_block(const Launch& launch, u32 block);
+  void run_blocks(const Launch& launch, u32 first, u32 count);
+  void start(Fiber& fiber, const Launch& launch, u32 block, u32 thread);
+  bool take_turns(std::span<Fiber> threads);
+  void bring_in(u32 block);
+  /// Where the array that is an operand starts.
+  char* array_of(const Operation& op, const void* const* operands, size_t operand);
+  void synchronize(const Operation& op, const void* const* operands);
   void resume(Fiber& fiber);
   void pause(bool for_good);
   static void fiber_main();
@@ -77,6 +85,12 @@ class Runtime {
   std::unordered_map<const char*, History> shared_history_;
   std::unordered_map<const char*, History> global_history_;
   bool fenced_ = false;
+  /// The kernel orders accesses in ways that the detector of races does not follow.
+  bool unwatched_ = false;
+  Signals signals_;
+  /// In a cluster: each block's shared memory, but for that of `resident_`, which is in its place.
+  std::vector<std::vector<char>> parked_;
+  u32 resident_ = 0;
   HostRules rules_ = HostRules::Strict;
 };
 

@@ -82,7 +82,8 @@ Setup Lab::setup() const {
 }
 
 Platform Lab::platform() const {
-  return {arch().number, toolkit().cuda(), floats_under(chosen_.flags), compiler().info().inexact};
+  return {arch().number,      toolkit().cuda(),          floats_under(chosen_.flags), compiler().info().inexact,
+          arch().suffix != 0, compiler().info().clusters};
 }
 
 BuildRequest Lab::request(const Unit& unit, const Level& level, const BuildOptions& options) const {

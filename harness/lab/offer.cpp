@@ -13,6 +13,12 @@ constexpr u64 kRoundsForOtherArch = 11;
 constexpr int kOldestOtherArch = 75;
 constexpr const char* kEmptyPtx = ".version 7.0\n.target sm_70\n.address_size 64\n.entry k() { ret; }\n";
 
+std::string what_it_needs(const Operation& op, const Platform& here, const Toolkit& toolkit) {
+  if (op.toolkit > here.toolkit) return "is newer than CUDA " + toolkit.version;
+  if (op.scope == SyncScope::Cluster && !here.clusters) return "needs a cluster, which this compiler cannot declare";
+  return fmt::format("needs sm_{}{}", op.arch, op.specific ? "a" : "");
+}
+
 }  // namespace
 
 std::optional<std::string> Lab::lacks(const Case& subject) const {
@@ -23,8 +29,7 @@ std::optional<std::string> Lab::lacks(const Case& subject) const {
     if (!here.foretells(e.type.scalar) || (e.op != nullptr && !here.foretells(*e.op))) {
       lack = "it has floating point that this compiler, with its flags, need not compute exactly";
     } else if (e.op != nullptr && !here.has(*e.op)) {
-      lack = e.op->toolkit > here.toolkit ? fmt::format("{} is newer than CUDA {}", e.op->name, toolkit().version)
-                                          : fmt::format("{} needs sm_{}", e.op->name, e.op->arch);
+      lack = fmt::format("{} {}", e.op->name, what_it_needs(*e.op, here, toolkit()));
     }
   });
   return lack;

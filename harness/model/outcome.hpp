@@ -25,6 +25,8 @@ inline constexpr std::array<std::string_view, 8> kKindNames{"compiler-crash", "c
                                                             "kernel-hang",    "wrong-output"};
 
 constexpr std::string_view name_of(Kind kind) { return kKindNames[static_cast<size_t>(kind)]; }
+/// On a GPU, such a failure costs a new process and context.
+constexpr bool ends_executor(Kind kind) { return kind >= Kind::IllegalInstruction && kind <= Kind::KernelHang; }
 /// Whether the compiler's message tells such bugs apart.
 constexpr bool goes_by_message(Kind kind) { return kind == Kind::CompilerCrash || kind == Kind::CompilerReject; }
 constexpr bool is_compile_time(Kind kind) { return goes_by_message(kind) || kind == Kind::CompilerHang; }

@@ -25,7 +25,7 @@ inline constexpr u8 kUnset = kUsualFill;
 inline constexpr u64 kUnsetRegister = 0x0101'0101'0101'0101U * kUnset;
 
 enum class Space : u8 { Generic, Global, Shared, Constant, Param, Local };
-enum class Rounding : u8 { Nearest, Zero, Down, Up };
+enum class Rounding : u8 { Nearest, Zero, Down, Up, Away };
 enum class Combine : u8 { None, And, Or, Xor };
 
 /// How two values compare. A comparison is the set of these for which it holds.
@@ -40,8 +40,11 @@ struct Modifiers {
   bool integral = false;  ///< The rounding is to a whole number.
   bool flush = false;
   bool saturate = false;
+  bool finite = false;  ///< A result that is too large becomes the greatest number.
+  bool relu = false;
   bool ordered = false;  ///< Volatile or stronger: a thread may be waiting for another through it.
   bool noncoherent = false;
+  bool has_policy = false;  ///< A cache policy follows the operands.
 };
 
 struct Instruction {
@@ -64,6 +67,18 @@ struct Place {
   u32 size = 0;
 };
 
+/// An operand in a list of any length.
+struct Term {
+  Slot slot = kSinkSlot;
+  bool predicate = false;
+  u64 offset = 0;  ///< Of an address.
+};
+
+struct OperandList {
+  std::vector<Term> terms;  ///< Each element of a vector is one.
+  u32 variant = 0;          ///< The row's.
+};
+
 struct Call {
   std::vector<Place> results;
   std::vector<Place> arguments;
@@ -81,6 +96,7 @@ inline constexpr std::array<std::string_view, 20> kSpecialRegisters{
 struct Note {
   Nature nature{};
   u32 place = 0;  ///< As Module::read_place gives it.
+  u32 name = 0;   ///< Of one that it cannot follow: an index into `unsupported`.
 };
 
 struct Code {
@@ -96,6 +112,7 @@ struct Code {
   Call signature;  ///< For a kernel only the sizes count, since its parameters are not in its frame.
 
   std::vector<Call> calls;
+  std::vector<OperandList> lists;
   std::vector<std::vector<u32>> jump_tables;
   std::vector<std::string> unsupported;
 };

@@ -12,6 +12,7 @@ namespace warpsmith::ptx {
 namespace {
 
 constexpr size_t kMaxInstructions = size_t{1} << 20;
+constexpr size_t kMaxTerms = 64;
 
 void give_up(Thread& thread, const Instruction& instruction) {
   throw Unsupported(thread.code().unsupported[instruction.immediate]);
@@ -103,11 +104,12 @@ class Decoder {
   }
 
   void registers() {
-    if (lexer_.take() == ".reg") lexer_.take();
+    std::string_view type = lexer_.take();
+    if (type == ".reg") type = lexer_.take();
     do {
       const std::string_view name = lexer_.name();
       const bool many = lexer_.accept("<");
-      names_.add_registers(name, many ? std::optional(lexer_.count(UINT32_MAX)) : std::nullopt);
+      names_.add_registers(name, many ? std::optional(lexer_.count(UINT32_MAX)) : std::nullopt, type);
       if (many) lexer_.expect(">");
     } while (lexer_.accept(","));
     lexer_.expect(";");
@@ -147,13 +149,17 @@ class Decoder {
     }
     code_.instructions.push_back(instruction);
     code_.notes.push_back({instruction.run != give_up ? opcode->nature : Nature{.sort = Sort::Branch}, place_});
+    if (code_.notes.back().nature.sort != Sort::Unwatched) return;
+    code_.notes.back().name = static_cast<u32>(code_.unsupported.size());
+    code_.unsupported.emplace_back(word.substr(0, 80));
   }
 
   void operands(const Opcode& opcode, Instruction& instruction) {
     instruction.run = opcode.row->run;
     instruction.modifiers = opcode.modifiers;
     for (size_t i = 0; i < opcode.form.size(); ++i) {
-      if (i != 0) lexer_.expect(",");
+      if (opcode.form[i] == 'o' && lexer_.peek() != ",") break;
+      if (i != 0 && (opcode.form[i] != '*' || lexer_.peek() != ";")) lexer_.expect(",");
       operand(opcode.form[i], opcode, instruction);
     }
     lexer_.expect(";");
@@ -172,6 +178,7 @@ class Decoder {
         push(names_.target(lexer_.name()));
         return push(lexer_.accept("|") ? names_.target(lexer_.name()) : kSinkSlot);
       case 'n': instruction.operand_negated = lexer_.accept("!"); [[fallthrough]];
+      case 'o':
       case 'a': return push(source(opcode.type));
       case 'D':
       case 'A': {
@@ -186,6 +193,8 @@ class Decoder {
           throw Unsupported("a vector of another length");
         return;
       }
+      case 'i': source(opcode.type); return;
+      case '*': return list(opcode, instruction);
       case 'm': return push(address(instruction));
       case 'l': return uses_.push_back({lexer_.name(), scope_, code_.instructions.size()});
       case 't':
@@ -194,6 +203,28 @@ class Decoder {
         return;
       default: return push(call(instruction));
     }
+  }
+
+  void list(const Opcode& opcode, Instruction& instruction) {
+    OperandList made{.terms = {}, .variant = opcode.row->variant};
+    for (bool more = lexer_.peek() != ";"; more; more = lexer_.accept(",")) {
+      if (made.terms.size() == kMaxTerms) lexer_.refuse("fewer operands");
+      lexer_.accept("{");
+      Term& term = made.terms.emplace_back();
+      if (lexer_.peek() == "[") {
+        Instruction part;
+        part.modifiers = instruction.modifiers;
+        term.slot = address(part);
+        term.offset = part.immediate;
+        instruction.modifiers.space = part.modifiers.space;
+      } else if (!lexer_.accept("_")) {
+        term.predicate = names_.is_predicate(lexer_.peek());
+        term.slot = source(opcode.type);
+      }
+      lexer_.accept("}");
+    }
+    instruction.immediate = code_.lists.size();
+    code_.lists.push_back(std::move(made));
   }
 
   u64 offset() { return lexer_.accept("+") || lexer_.peek() == "-" ? lexer_.literal().bits : 0; }

@@ -17,11 +17,22 @@ Exact value_of(Format format, u64 bits) {
   return (bits & format.sign()) != 0 ? -value : value;
 }
 
+Exact value_of(Tiny tiny, u64 bits) {
+  const Format f = tiny.format;
+  const u64 magnitude = bits & (f.sign() - 1);
+  if (magnitude > tiny.greatest) return value_of(f, bits);
+  // With one more bit of exponent, the highest one holds numbers too.
+  const Format wider{f.exponent_bits + 1, f.fraction_bits};
+  const Exact value = std::ldexp(value_of(wider, magnitude), wider.bias() - f.bias());
+  return (bits & f.sign()) != 0 ? -value : value;
+}
+
 Exact round_to_whole(Exact value, Rounding rounding) {
   switch (rounding) {
     case Rounding::Zero: return std::trunc(value);
     case Rounding::Down: return std::floor(value);
     case Rounding::Up: return std::ceil(value);
+    case Rounding::Away: return std::round(value);
     default: return std::rint(value);
   }
 }
@@ -33,7 +44,8 @@ u64 round_to(Format format, Exact value, Rounding rounding) {
   const int least = 1 - format.bias();
   const int exponent = std::max(std::ilogb(value), least);
   if (exponent > format.bias()) {
-    const bool outwards = rounding == Rounding::Nearest || rounding == (sign != 0 ? Rounding::Down : Rounding::Up);
+    const bool outwards = rounding == Rounding::Nearest || rounding == Rounding::Away ||
+                          rounding == (sign != 0 ? Rounding::Down : Rounding::Up);
     return sign | (format.infinity() - (outwards ? 0 : 1));
   }
   const Exact units = round_to_whole(std::ldexp(value, static_cast<int>(format.fraction_bits) - exponent), rounding);

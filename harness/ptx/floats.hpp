@@ -39,12 +39,30 @@ struct Format {
 
 inline constexpr Format kHalf{5, 10};
 inline constexpr Format kBrainFloat{8, 7};
+inline constexpr Format kTensorFloat{8, 10};
 inline constexpr Format kSingle{8, 23};
 inline constexpr Format kDouble{11, 52};
 
+/// A format of at most eight bits.
+struct Tiny {
+  Format format;
+  u8 greatest;  ///< The bits of the greatest number. Above it are only an infinity and NaNs, if anything.
+};
+
+inline constexpr Tiny kE4m3{{4, 3}, 0x7e};
+inline constexpr Tiny kE5m2{{5, 2}, 0x7b};
+
+Exact value_of(Tiny tiny, u64 bits);
 Exact value_of(Format format, u64 bits);
 u64 round_to(Format format, Exact value, Rounding rounding);
 Exact round_to_whole(Exact value, Rounding rounding);
+
+/// A result with `.relu` and `.satfinite` applied.
+constexpr u64 clamped(Format format, u64 value, const Modifiers& m) {
+  if (format.is_nan(value)) return value;
+  if (m.relu && (value & format.sign()) != 0) return 0;
+  return m.finite && (value & ~format.sign()) == format.infinity() ? value - 1 : value;
+}
 
 /// Calls `visit<Format>(name)` for each format.
 void each_format(const auto& visit) {

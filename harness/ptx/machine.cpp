@@ -59,14 +59,14 @@ void meet_in_block(std::span<Thread> block, Scrutiny* scrutiny) {
 
 class Machine {
  public:
-  Machine(Module& module, const Launch& launch, const Code& kernel, u32 block_threads, Memory& memory,
-          Scrutiny* scrutiny)
+  Machine(Module& module, const Launch& launch, const Code& kernel, Cluster cluster, Memory& memory, Scrutiny* scrutiny)
       : module_(module),
         launch_(launch),
         kernel_(kernel),
         memory_(memory),
         scrutiny_(scrutiny),
-        threads_(block_threads) {
+        cluster_(std::move(cluster)),
+        threads_(size_t{cluster_.blocks} * cluster_.block_threads) {
     memory_.start_launch();
     memory_.place(kDynamicShared, Space::Shared, std::string(launch.shared_bytes, '\0'));
     for (size_t i = 0; i < launch.arguments.size(); ++i) {
@@ -83,7 +83,8 @@ class Machine {
 
   Output run() {
     if (scrutiny_ != nullptr) scrutiny_->start_launch();
-    for (u32 block = 0; block < launch_.grid[0] * launch_.grid[1] * launch_.grid[2]; ++block) run_block(block);
+    for (u32 block = 0; block < launch_.grid[0] * launch_.grid[1] * launch_.grid[2]; block += cluster_.blocks)
+      run_cluster(block);
     Output output{.buffers = {}, .guards_intact = memory_.guards_intact()};
     for (size_t i = 0; i < launch_.arguments.size(); ++i)
       output.buffers.emplace_back(memory_.contents(buffer_object(i)));
@@ -104,14 +105,15 @@ class Machine {
     if (argument.unset) scrutiny_->leave_untouched(buffer_object(i));
   }
 
-  void start(u32 index, u32 block) {
-    Thread& thread = threads_[index];
+  void start(Thread& thread, u32 index, u32 block) {
     const auto [x, y, z] = launch_.block;
     const auto [gx, gy, gz] = launch_.grid;
     const u32 own = 1U << (index % kLanes);
     thread.lane = index % kLanes;
     thread.module = &module_;
     thread.memory = &memory_;
+    thread.cluster = &cluster_;
+    thread.rank = block % cluster_.blocks;
     // clang-format off
     thread.specials = {index % x, index / x % y, index / x / y, x, y, z,
                        block % gx, block / gx % gy, block / gx / gy, gx, gy, gz,
@@ -122,9 +124,8 @@ class Machine {
     thread.enter(kernel_, nullptr);
   }
 
-  void take_turn(u32 index, u32 block) {
-    Thread& thread = threads_[index];
-    if (thread.frames.empty()) start(index, block);
+  void take_turn(Thread& thread, u32 index, u32 block) {
+    if (thread.frames.empty()) start(thread, index, block);
     scrutiny_ != nullptr ? scrutiny_->run(thread) : thread.run(launch_.steps);
     // Most threads end in their first turn. The next one then finds their registers in the CPU's cache.
     if (thread.state == State::Done) return thread.all_slots.swap(spare_slots_);
@@ -132,8 +133,23 @@ class Machine {
     if (scrutiny_ == nullptr && thread.steps >= launch_.steps) throw Hang("the kernel does not end");
   }
 
-  void run_block(u32 block) {
-    memory_.unset_shared();
+  void take_turns(u32 block, bool backwards) {
+    const u32 count = cluster_.block_threads;
+    const auto threads = std::span(threads_).subspan(size_t{block % cluster_.blocks} * count, count);
+    memory_.run_block(block % cluster_.blocks);
+    for (u32 i = 0; i < count; ++i) {
+      const u32 index = backwards ? count - 1 - i : i;
+      if (threads[index].state == State::Ready) take_turn(threads[index], index, block);
+    }
+    for (u32 first = 0; first < count; first += kLanes)
+      meet_in_warp(threads.subspan(first, std::min(kLanes, count - first)), scrutiny_);
+    meet_in_block(threads, scrutiny_);
+  }
+
+  void run_cluster(u32 block) {
+    memory_.start_blocks(cluster_.blocks);
+    cluster_.barrier = {};
+    cluster_.named.assign(cluster_.blocks, {});
     for (Thread& thread : threads_) {
       thread.state = State::Ready;
       thread.steps = 0;
@@ -144,13 +160,7 @@ class Machine {
     // The order changes from round to round, so that an access which was moved across a barrier shows either way.
     for (bool backwards = block % 2 != 0; std::ranges::count(threads_, State::Ready, &Thread::state) != 0;
          backwards = !backwards) {
-      for (u32 i = 0; i < count; ++i) {
-        const u32 index = backwards ? count - 1 - i : i;
-        if (threads_[index].state == State::Ready) take_turn(index, block);
-      }
-      for (u32 first = 0; first < count; first += kLanes)
-        meet_in_warp(std::span(threads_).subspan(first, std::min(kLanes, count - first)), scrutiny_);
-      meet_in_block(threads_, scrutiny_);
+      for (u32 rank = 0; rank < cluster_.blocks; ++rank) take_turns(block + rank, backwards);
     }
     if (std::ranges::count(threads_, State::Done, &Thread::state) != count)
       throw Hang("threads wait for each other at different barriers or warp operations");
@@ -161,6 +171,7 @@ class Machine {
   const Code& kernel_;
   Memory& memory_;
   Scrutiny* scrutiny_;
+  Cluster cluster_;
   std::vector<Thread> threads_;
   std::vector<u64> spare_slots_;
 };
@@ -192,7 +203,11 @@ Output emulate(Module& module, const Launch& launch, Memory& memory, Scrutiny* s
     if (argument.bytes.size() > largest_object(Space::Global))
       throw Unsupported(fmt::format("a buffer of over {} MiB", largest_object(Space::Global) >> 20));
   }
-  return Machine(module, launch, module.code_of(kernel), static_cast<u32>(threads), memory, scrutiny).run();
+  if (kernel.cluster_blocks > 1 && scrutiny != nullptr) throw Unsupported("clusters");
+  if (launch.grid[0] % kernel.cluster_blocks != 0) throw BadLaunch("the grid is no multiple of the kernel's cluster");
+  return Machine(module, launch, module.code_of(kernel), {kernel.cluster_blocks, static_cast<u32>(threads)}, memory,
+                 scrutiny)
+      .run();
 }
 
 }  // namespace warpsmith::ptx

@@ -1,4 +1,5 @@
-// Runs a kernel of a PTX module on the CPU: block after block, and in each the threads by turns.
+// Runs a kernel of a PTX module on the CPU: block after block or cluster after cluster, and in each the threads by
+// turns.
 #pragma once
 
 #include "harness/ptx/module.hpp"

@@ -15,6 +15,8 @@ constexpr unsigned kWindowShift = 20;
 /// The gap before an object, and the reach of a buffer's guard zones.
 constexpr u32 kMargin = kMaxAlignment;
 constexpr u32 kWidestAccess = 32;
+/// In a cluster, the bits of a shared address from here up to the object's number hold a rank plus one, or zero.
+constexpr unsigned kRankShift = 16;
 
 constexpr unsigned shift_of(bool global) { return global ? kGlobalShift : kWindowShift; }
 constexpr bool in_window(u64 address) { return address >> 32 == kWindow >> 32; }
@@ -55,7 +57,35 @@ std::string_view Memory::contents(u32 object) const {
   return std::string_view(objects_.at(object).bytes).substr(0, objects_[object].size);
 }
 
-void Memory::unset_shared() {
+u64 Memory::in_block(u64 shared_address, u32 rank) const {
+  if (rank >= blocks_) throw Fault("an address in a block that the cluster lacks");
+  constexpr u64 field = (u64{1} << kWindowShift) - (u64{1} << kRankShift);
+  return blocks_ == 1 ? shared_address : (shared_address & ~field) | (u64{rank + 1} << kRankShift);
+}
+
+u64 Memory::described(u32 low_bits, u32 bytes) const {
+  std::vector<u64> found;
+  for (u32 number = 0; number < objects_.size(); ++number) {
+    if (objects_[number].space == Space::Shared && low_bits >= kMargin &&
+        low_bits - kMargin + bytes <= objects_[number].size)
+      found.push_back(address_of(number, Space::Shared) + low_bits - kMargin);
+  }
+  if (found.size() != 1) throw Unsupported("a matrix descriptor that fits several shared variables, or none");
+  return found[0];
+}
+
+char* Memory::reach_in_cluster(Object& object, u64 from_margin, u64 needed) const {
+  const size_t stride = object.size + kWidestAccess;
+  if (kMargin + stride > u64{1} << kRankShift) throw Unsupported("a shared variable of over 62 KiB in a cluster");
+  const u64 rank = from_margin >> kRankShift == 0 ? rank_ : (from_margin >> kRankShift) - 1;
+  from_margin &= (u64{1} << kRankShift) - 1;
+  if (rank >= blocks_ || from_margin < kMargin || from_margin - kMargin + needed > object.size) return nullptr;
+  object.bytes.resize(blocks_ * stride, fill_);
+  return &object.bytes[(rank * stride) + from_margin - kMargin];
+}
+
+void Memory::start_blocks(u32 count) {
+  blocks_ = count;
   for (Object& object : objects_) {
     if (object.space == Space::Shared) std::ranges::fill(object.bytes, fill_);
   }
@@ -122,7 +152,9 @@ char* Memory::reach(Space space, u64 address, u32 size, Access access, std::span
     const u64 from_margin = within & ((u64{1} << shift_of(global)) - 1);
     // A load may be widened past the end of its object, since its alignment keeps it within the page.
     const u64 needed = access == Access::Load ? 1 : size;
-    if (from_margin >= kMargin && from_margin - kMargin + needed <= object->size) {
+    if (blocks_ > 1 && object->space == Space::Shared) {
+      if (char* found = reach_in_cluster(*object, from_margin, needed)) return found;
+    } else if (from_margin >= kMargin && from_margin - kMargin + needed <= object->size) {
       if (global && access != Access::Load && object->launched.empty()) object->launched = object->bytes;
       return &object->bytes[from_margin - kMargin];
     }

@@ -38,6 +38,8 @@ inline constexpr u32 kMaxObjects = 0xf00;
 /// Cooperative groups take the address of the shared memory that the driver reserves, and seldom use it.
 inline constexpr u32 kReservedShared = kMaxObjects - 1;
 
+inline constexpr u32 kMaxClusterBlocks = 8;
+
 /// Where a thread's local memory starts. The parameters of calls are part of it.
 inline constexpr u32 kLocalBase = 0xf0100000;
 inline constexpr u32 kMaxAlignment = 1024;
@@ -68,8 +70,14 @@ class Memory {
 
   void place(u32 object, Space space, std::string_view bytes);
   [[nodiscard]] std::string_view contents(u32 object) const;
-  /// A new block finds nothing of the last one in shared memory.
-  void unset_shared();
+  /// New blocks find nothing of the last ones in shared memory. Those of a cluster each have their own.
+  void start_blocks(u32 count);
+  /// Shared addresses lead into this block from now on, unless they come from `in_block`.
+  void run_block(u32 rank) { rank_ = rank; }
+  [[nodiscard]] u64 in_block(u64 shared_address, u32 rank) const;
+  /// The shared address with these low 18 bits, which are all that a matrix descriptor has. Throws Unsupported unless
+  /// so many bytes from there on lie in just one variable.
+  [[nodiscard]] u64 described(u32 low_bits, u32 bytes) const;
 
   /// `size` is a power of two up to 32, and `local` the thread's own memory. Throws Fault.
   char* reach(Space space, u64 address, u32 size, Access access, std::span<char> local);
@@ -91,10 +99,13 @@ class Memory {
   };
 
   Object* find(u64 object);
+  char* reach_in_cluster(Object& object, u64 from_margin, u64 needed) const;
 
   const std::deque<Variable>& variables_;
   std::vector<Object> objects_;
   char fill_;
+  u32 blocks_ = 1;
+  u32 rank_ = 0;
   std::array<char, 32> guard_{};
   bool guards_intact_ = true;
 };

@@ -29,7 +29,7 @@ u32 bytes_of(std::string_view type) {
 
 std::optional<Space> space_named(std::string_view word) {
   if (word == "global") return Space::Global;
-  // Without clusters, each block is a cluster of its own.
+  // An address says by itself whether it is in another block.
   if (is_one_of(word, {"shared", "shared::cta", "shared::cluster"})) return Space::Shared;
   if (word == "const") return Space::Constant;
   if (is_one_of(word, {"param", "param::entry", "param::func"})) return Space::Param;
@@ -152,11 +152,21 @@ void Module::read_function(Lexer& lexer, bool kernel, Symbols& symbols) {
   Function function{.name = {}, .kernel = kernel, .results = read_parameters(lexer), .unit = unit_};
   function.name = lexer.name();
   function.parameters = read_parameters(lexer);
+  bool explicit_cluster = false;
+  bool sized = false;
   // What stands before the body tunes the code, as `.maxntid` does.
   while (!is_one_of(lexer.peek(), {"{", ";", ""})) {
-    if (is_one_of(lexer.peek(), {".explicitcluster", ".reqnctapercluster"})) throw Unsupported("clusters");
-    if (lexer.take() == ".pragma") lexer.skip_past(";");
+    const std::string_view word = lexer.take();
+    if (word == ".pragma") lexer.skip_past(";");
+    explicit_cluster = explicit_cluster || word == ".explicitcluster";
+    if (word != ".reqnctapercluster") continue;
+    sized = true;
+    function.cluster_blocks = std::max(lexer.count(kMaxClusterBlocks), 1U);
+    while (lexer.accept(",")) {
+      if (lexer.count(kMaxClusterBlocks) != 1) throw Unsupported("clusters of several dimensions");
+    }
   }
+  if (explicit_cluster && !sized) throw Unsupported("clusters whose size the launch gives");
   if (!lexer.accept(";")) function.body = lexer.block();
   const Symbol& symbol =
       symbols.try_emplace(function.name, Symbol{.address = kCodeBase + (kCodeStride * functions_.size())})

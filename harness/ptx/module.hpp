@@ -37,6 +37,7 @@ struct Function {
   std::optional<std::string_view> body{};
   std::unique_ptr<const Code> code{};
   size_t unit = 0;
+  u32 cluster_blocks = 1;
 };
 
 struct Symbol {

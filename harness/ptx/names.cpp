@@ -34,8 +34,8 @@ void Names::add(const Entry& entry) {
   entries_.push_back(entry);
 }
 
-void Names::add_registers(std::string_view name, std::optional<u32> count) {
-  add({name, count ? Entry::Kind::Registers : Entry::Kind::Register, registers_.size(), count.value_or(1)});
+void Names::add_registers(std::string_view name, std::optional<u32> count, std::string_view type) {
+  add({name, count ? Entry::Kind::Registers : Entry::Kind::Register, registers_.size(), count.value_or(1), {}, type});
   if (registers_.size() + entries_.back().count > kMaxDeclaredRegisters)
     throw Unsupported("over a million registers in a function");
   registers_.resize(registers_.size() + entries_.back().count);
@@ -75,9 +75,12 @@ Slot Names::new_slot(u64 initial) {
   return static_cast<Slot>(code_.slots.size() - 1);
 }
 
-Slot Names::register_slot(u64 number) {
-  if (registers_[number] == 0) registers_[number] = new_slot(kUnsetRegister);
-  return registers_[number];
+Slot Names::register_slot(const Entry& entry, u32 index) {
+  Slot& slot = registers_[entry.number + index];
+  if (slot != 0) return slot;
+  slot = new_slot(kUnsetRegister);
+  if (entry.type.ends_with(".b128")) new_slot(kUnsetRegister);
+  return slot;
 }
 
 Slot Names::constant(u64 bits) {
@@ -90,7 +93,7 @@ Slot Names::target(std::string_view name) {
   if (name == "_") return kSinkSlot;
   const auto [entry, index] = find(name);
   if (entry == nullptr || entry->kind > Entry::Kind::Registers) unknown(name);
-  return register_slot(entry->number + index);
+  return register_slot(*entry, index);
 }
 
 Slot Names::value(std::string_view name, u64 offset) {
@@ -100,7 +103,7 @@ Slot Names::value(std::string_view name, u64 offset) {
     return code_.local_slots.emplace_back(new_slot(0), static_cast<u32>(entry->place.offset + offset)).first;
   if (const Symbol* symbol = entry == nullptr ? module_.find(name) : nullptr) return constant(symbol->address + offset);
   if (offset != 0) unknown(name);
-  if (entry != nullptr) return register_slot(entry->number + index);
+  if (entry != nullptr) return register_slot(*entry, index);
   if (name == "%reserved_smem_offset_1") return constant(address_of(kReservedShared, Space::Shared));
   const auto special = std::ranges::find(kSpecialRegisters, name);
   if (special == kSpecialRegisters.end()) unknown(name);
@@ -110,6 +113,11 @@ Slot Names::value(std::string_view name, u64 offset) {
 bool Names::is_local(std::string_view name) const {
   const Entry* entry = find(name).first;
   return entry != nullptr && entry->kind == Entry::Kind::Local;
+}
+
+bool Names::is_predicate(std::string_view name) const {
+  const Entry* entry = find(name).first;
+  return entry != nullptr && entry->type.ends_with(".pred");
 }
 
 Place Names::place(std::string_view name) const {

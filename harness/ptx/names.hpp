@@ -16,8 +16,8 @@ class Names {
   void open_scope();
   void close_scope();
 
-  /// With a count, the names are `name0`, `name1` and so on.
-  void add_registers(std::string_view name, std::optional<u32> count);
+  /// With a count, the names are `name0`, `name1` and so on. A `.b128` has two slots, the low half first.
+  void add_registers(std::string_view name, std::optional<u32> count, std::string_view type);
   Place add_local(const Declaration& declaration);
   void add_symbol(std::string_view name, u64 address);
 
@@ -28,6 +28,7 @@ class Names {
   Slot constant(u64 bits);
   [[nodiscard]] Place place(std::string_view name) const;
   [[nodiscard]] bool is_local(std::string_view name) const;
+  [[nodiscard]] bool is_predicate(std::string_view name) const;
 
  private:
   struct Entry {
@@ -37,6 +38,7 @@ class Names {
     u64 number = 0;  ///< A register's or the first one's, or a symbol's address.
     u32 count = 1;
     Place place{};
+    std::string_view type{};
   };
 
   struct Scope {
@@ -47,7 +49,7 @@ class Names {
   void add(const Entry& entry);
   /// Also gives the name's index among registers that were declared together.
   [[nodiscard]] std::pair<const Entry*, u32> find(std::string_view name) const;
-  Slot register_slot(u64 number);
+  Slot register_slot(const Entry& entry, u32 index);
   Slot new_slot(u64 initial);
 
   const Module& module_;

@@ -42,7 +42,7 @@ Sort sort_of(const Parts& parts, bool floats) {
   if (parts.is({"setp", "set", "isspacep"})) return Sort::Compare;
   if (parts.is({"mov", "cvta", "and", "or", "shl", "shr", "prmt", "bfi", "bfe"})) return Sort::Copy;
   if (floats) return Sort::Compute;
-  if (parts.is({"cvt"})) return Sort::Copy;
+  if (parts.is({"cvt"}) && !parts.has({"pack"})) return Sort::Copy;
   if (parts.is({"div", "rem"})) return Sort::Divide;
   return parts.is({"sub"}) ? Sort::Subtract : Sort::Compute;
 }

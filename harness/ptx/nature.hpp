@@ -21,6 +21,7 @@ enum class Sort : u8 {
   Branch,
   Meet,
   Fence,
+  Unwatched,  ///< The scrutiny cannot follow it.
 };
 
 /// How a memory access is ordered.

@@ -25,8 +25,39 @@ void call(Thread& t, const Instruction& i) {
 
 void nothing(Thread& /*t*/, const Instruction& /*i*/, const Meeting& /*m*/) {}
 
+CountedBarrier& named_barrier(Thread& t, u32 number) {
+  // Mixed with a barrier for all, or with a partial warp, the count would need rules that are not here.
+  if (t.marked || number == 0 || t.cluster->block_threads % kLanes != 0)
+    throw Unsupported("a barrier with a count of threads");
+  if (number >= t.cluster->named[t.rank].size()) throw Fault("a barrier that does not exist");
+  return t.cluster->named[t.rank][number];
+}
+
+void try_again(Thread& t, const Instruction& i) {
+  t.next = &i;
+  t.end_turn();
+}
+
+/// With no operands it is the cluster's.
+void arrive(Thread& t, const Instruction& i) {
+  if (t.terms(i, 0).empty()) {
+    t.cluster_phase = t.cluster->barrier.arrive(t.cluster->blocks * t.cluster->block_threads);
+  } else {
+    named_barrier(t, t.get<u32>(t.terms(i, 2)[0].slot)).arrive(t.get<u32>(t.terms(i, 2)[1].slot));
+  }
+}
+
+void wait_for_cluster(Thread& t, const Instruction& i) {
+  if (t.cluster->barrier.phase == t.cluster_phase) try_again(t, i);
+}
+
 template <State Where>
 void barrier(Thread& t, const Instruction& i) {
+  if (i.operands == 2) {
+    CountedBarrier& named = named_barrier(t, t.get<u32>(i.slots[0]));
+    if (!t.named_phase) t.named_phase = named.arrive(t.get<u32>(i.slots[1]));
+    return named.phase == t.named_phase ? try_again(t, i) : t.named_phase.reset();
+  }
   t.wait(Where, t.get<u32>(i.slots[0]), 0, nothing);
 }
 
@@ -41,7 +72,9 @@ void add_barriers(Table& table, const std::string& stem, const std::string& alig
   auto reduction = [&]<class Meaning>(const char* name, const char* type, Meaning /*stateless*/) {
     table[stem + ".red" + name + aligned + type] = {"dan", barrier_with_vote<Where, Meaning>, kOrdering};
   };
-  table[stem + ".sync" + aligned] = {"a", barrier<Where>, kOrdering};
+  table[stem + ".sync" + aligned] = {"ao", barrier<Where>, kOrdering};
+  table[stem + ".arrive" + aligned] = {"*", arrive, kOrdering | kUnwatched};
+  if (stem == "barrier") table["barrier.wait" + aligned] = {"", wait_for_cluster, kOrdering | kUnwatched};
   reduction(".popc", ".u32", [](const Meeting& m) { return m.votes; });
   reduction(".and", ".pred", [](const Meeting& m) { return m.votes == m.arrived; });
   reduction(".or", ".pred", [](const Meeting& m) { return m.votes != 0; });
@@ -109,7 +142,13 @@ void reductions(Table& table, const std::string& name, Meaning /*stateless*/) {
   });
 }
 
+void elect(Thread& t, const Instruction& i, const Meeting& m) {
+  t.set(i.slots[0], std::countr_zero(m.lanes));
+  t.set(i.slots[1], t.lane == u32(std::countr_zero(m.lanes)));
+}
+
 void add_warp_rows(Table& t) {
+  t["elect.sync"] = {"pa", in_warp<u32, 2, elect>, kUnwatched};
   // Any lanes may happen to run together, and here none do.
   t["activemask.b32"] = {"d", [](Thread& self, const Instruction& i) { self.set(i.slots[0], 1U << self.lane); }};
   t["bar.warp.sync"] = {"a", in_warp<u32, 0, nothing>};

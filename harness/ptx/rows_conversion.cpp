@@ -41,8 +41,8 @@ Exact read(const Thread& t, const Instruction& i, size_t operand) {
 }
 
 u64 convert(Format to, Exact value, const Modifiers& m) {
-  return to.result(round_to(to, m.integral ? round_to_whole(value, m.rounding) : value, m.rounding),
-                   m.flush && to.bits() == 32, m.saturate);
+  const u64 rounded = round_to(to, m.integral ? round_to_whole(value, m.rounding) : value, m.rounding);
+  return clamped(to, to.result(rounded, m.flush && to.bits() == 32, m.saturate), m);
 }
 
 template <class To, class From>
@@ -74,6 +74,10 @@ void floats_to_pair(Thread& t, const Instruction& i) {
         convert(To, read<kSingle>(t, i, 1), i.modifiers) << 16 | convert(To, read<kSingle>(t, i, 2), i.modifiers));
 }
 
+void single_to_tensor_float(Thread& t, const Instruction& i) {
+  t.set(i.slots[0], convert(kTensorFloat, read<kSingle>(t, i, 1), i.modifiers) << (32 - kTensorFloat.bits()));
+}
+
 void add_conversions(Table& table) {
   constexpr unsigned takes = kRounding | kFlush | kSaturate;
   each_type<AllIntTypes>([&]<class T>(const std::string& type) {
@@ -87,11 +91,12 @@ void add_conversions(Table& table) {
   });
   each_format([&]<Format To>(const std::string& to) {
     each_format([&]<Format From>(const std::string& from) {
-      table["cvt" + to + from] = {"da", float_to_float<To, From>, takes};
+      table["cvt" + to + from] = {"da", float_to_float<To, From>, takes | kClamp};
     });
   });
-  table["cvt.f16x2.f32"] = {"daa", floats_to_pair<kHalf>, kRounding};
-  table["cvt.bf16x2.f32"] = {"daa", floats_to_pair<kBrainFloat>, kRounding};
+  table["cvt.f16x2.f32"] = {"daa", floats_to_pair<kHalf>, kRounding | kClamp};
+  table["cvt.bf16x2.f32"] = {"daa", floats_to_pair<kBrainFloat>, kRounding | kClamp};
+  table["cvt.tf32.f32"] = {"da", single_to_tensor_float, kRounding | kClamp};
 }
 
 template <class T>
@@ -133,6 +138,16 @@ void set_value(Thread& t, const Instruction& i) {
   t.set(i.slots[0], combined(t, i, (How(t, i, 1) & i.modifiers.comparison) != 0) ? True : 0);
 }
 
+template <Format F>
+void set_pair(Thread& t, const Instruction& i) {
+  u32 result = 0;
+  for (u32 shift : {0, 16}) {
+    auto half = [&](size_t n) { return value_of(F, F.operand(t.get<u64>(i.slots[n]) >> shift, false)); };
+    if (combined(t, i, (relation(half(1), half(2)) & i.modifiers.comparison) != 0)) result |= 0xffffU << shift;
+  }
+  t.set(i.slots[0], result);
+}
+
 template <Compare How>
 void add_comparison(Table& table, const std::string& type, unsigned takes) {
   table["setp" + type] = {"paa", set_predicates<How>, takes};
@@ -154,6 +169,8 @@ void add_conversion_rows(Table& table) {
   each_format([&]<Format F>(const std::string& type) {
     add_comparison<compare_floats<F>>(table, type, kComparison | (F.bits() == 32 ? kFlush : 0));
   });
+  table["set.u32.f16x2"] = {"daa", set_pair<kHalf>, kComparison};
+  table["set.u32.bf16x2"] = {"daa", set_pair<kBrainFloat>, kComparison};
   rows<BitTypes, IntTypes, FloatBits>(table, "selp", []<class T>(T a, T b, bool c) { return c ? a : b; });
   rows<BitTypes, IntTypes, FloatBits>(table, "slct", []<class T>(T a, T b, i32 c) { return c >= 0 ? a : b; }, ".s32");
   rows<BitTypes, IntTypes, FloatBits>(

@@ -58,7 +58,7 @@ void elementwise(Thread& t, const Instruction& i) {
     Operands<N> operands{};
     for (size_t n = 0; n < N; ++n) operands[n] = F.operand(t.get<u64>(i.slots[n + 1]) >> shift, m.flush);
     const u64 result = Operation::template apply<F>(operands, m.rounding);
-    packed |= (Canonical ? F.result(result, m.flush, m.saturate) : result) << shift;
+    packed |= (Canonical ? clamped(F, F.result(result, m.flush, m.saturate), m) : result) << shift;
   }
   t.set(i.slots[0], packed);
 }
@@ -74,7 +74,7 @@ void add_formats(Table& table, const std::string& name, unsigned takes) {
 
 template <size_t N, class Meaning>
 void ieee(Table& table, const std::string& name, Meaning /*stateless*/) {
-  add_formats<Rounded<Meaning>, N>(table, name, kRounding | kFlush | kSaturate);
+  add_formats<Rounded<Meaning>, N>(table, name, kRounding | kFlush | kSaturate | kClamp);
 }
 
 /// The ISA bounds the error of these and does not fix their bits. The nearest value is within every bound.
@@ -95,6 +95,34 @@ u64 extreme(Format f, u64 a, u64 b, bool greatest) {
   if (f.is_nan(a) || f.is_nan(b)) return f.is_nan(a) ? b : a;
   auto rank = [&](u64 bits) { return (bits & f.sign()) != 0 ? ~i64(bits ^ f.sign()) : i64(bits); };
   return (rank(a) > rank(b)) == greatest ? a : b;
+}
+
+/// Of singles there may be three.
+template <bool Greatest>
+void extreme_single(Thread& t, const Instruction& i) {
+  auto operand = [&](size_t n) { return kSingle.operand(t.get<u64>(i.slots[n]), i.modifiers.flush); };
+  u64 result = operand(1);
+  for (size_t n = 2; n < i.operands; ++n) result = extreme(kSingle, result, operand(n), Greatest);
+  t.set(i.slots[0], kSingle.result(result, false, false));
+}
+
+/// All operands but the last are of the format, and the arithmetic is that of singles.
+template <Format F, class Meaning, size_t N>
+void mixed(Thread& t, const Instruction& i) {
+  Operands<N> operands{};
+  for (size_t n = 0; n < N; ++n) {
+    operands[n] = t.get<u32>(i.slots[n + 1]);
+    if (n + 1 < N) operands[n] = round_to(kSingle, value_of(F, F.operand(operands[n], false)), Rounding::Nearest);
+  }
+  const u64 result = Rounded<Meaning>::template apply<kSingle>(operands, i.modifiers.rounding);
+  t.set(i.slots[0], kSingle.result(result, false, i.modifiers.saturate));
+}
+
+template <size_t N, class Meaning>
+void add_mixed(Table& table, const std::string& name, Meaning /*stateless*/) {
+  const std::string form = "d" + std::string(N, 'a');
+  table[name + ".f32.f16"] = {form, mixed<kHalf, Meaning, N>, kRounding | kSaturate};
+  table[name + ".f32.bf16"] = {form, mixed<kBrainFloat, Meaning, N>, kRounding | kSaturate};
 }
 
 template <class Test>
@@ -120,12 +148,17 @@ void add_float_rows(Table& table) {
   ieee<2>(t, "div", quotient);
   ieee<1>(t, "rcp", reciprocal);
   ieee<1>(t, "sqrt", root);
+  add_mixed<2>(t, "add", std::plus{});
+  add_mixed<2>(t, "sub", std::minus{});
+  add_mixed<3>(t, "fma", fused);
 
   bitwise<1, false>(t, "abs", [](Format f, u64 a) { return a & ~f.sign(); });
   bitwise<1, false>(t, "neg", [](Format f, u64 a) { return a ^ f.sign(); });
   bitwise<2, false>(t, "copysign", [](Format f, u64 a, u64 b) { return (a & f.sign()) | (b & ~f.sign()); });
   bitwise<2, true>(t, "min", [](Format f, u64 a, u64 b) { return extreme(f, a, b, false); });
   bitwise<2, true>(t, "max", [](Format f, u64 a, u64 b) { return extreme(f, a, b, true); });
+  t["min.f32"] = {"daao", extreme_single<false>, kFlush};
+  t["max.f32"] = {"daao", extreme_single<true>, kFlush};
   bitwise<2, true>(t, "min.NaN", [](Format f, u64 a, u64 b) { return f.is_nan(a) || f.is_nan(b) ? f.nan() : extreme(f, a, b, false); });
   bitwise<2, true>(t, "max.NaN", [](Format f, u64 a, u64 b) { return f.is_nan(a) || f.is_nan(b) ? f.nan() : extreme(f, a, b, true); });
 
@@ -136,7 +169,8 @@ void add_float_rows(Table& table) {
   add_test(t, "normal", [](int kind) { return kind == FP_NORMAL || kind == FP_ZERO; });
   add_test(t, "subnormal", [](int kind) { return kind == FP_SUBNORMAL; });
 
-  approximate<2>(t, "div.approx", quotient);
+  // It multiplies by the reciprocal, which is flushed to zero for a divisor over 2^126.
+  approximate<2>(t, "div.approx", [](auto a, auto b) { return std::fabs(b) > 0x1p126 ? a * std::copysign(decltype(b){0}, b) : a / b; });
   approximate<2>(t, "div.full", quotient);
   approximate<1>(t, "rcp.approx", reciprocal);
   approximate<1>(t, "sqrt.approx", root);

@@ -58,6 +58,43 @@ u32 permute(u32 a, u32 b, u32 selectors) {
   return result;
 }
 
+/// A mode of `prmt`. Its meaning gives the source of a byte, from the byte's index and the selector.
+template <class Source>
+void add_permutation(Table& table, const std::string& mode, Source /*stateless*/) {
+  row(table, "prmt.b32." + mode, [](u32 a, u32 b, u32 selector) {
+    u32 selectors = 0;
+    for (u32 byte = 0; byte < 4; ++byte) selectors |= (Source{}(byte, selector & 3) & 7) << (4 * byte);
+    return permute(a, b, selectors);
+  });
+}
+
+u32 find_set_bit(u32 mask, u32 base, i32 offset) {
+  const u32 start = 1U << (base & 31);
+  u32 candidates = mask & (offset > 0 ? -start : (offset == 0 ? start : start | (start - 1)));
+  auto nearest = [&] { return offset > 0 ? candidates & -candidates : std::bit_floor(candidates); };
+  for (i64 n = std::abs(i64{offset}); n > 1 && candidates != 0; --n) candidates ^= nearest();
+  return top_bit(nearest());
+}
+
+template <class T, u32 Width>
+u32 pack_saturated(i32 a, i32 b, u32 rest) {
+  const i64 most = i64(ones(Width - (std::is_signed_v<T> ? 1 : 0)));
+  auto field = [&](i64 value) { return u64(std::clamp(value, std::is_signed_v<T> ? ~most : 0, most)) & ones(Width); };
+  return u32(u64{rest} << (2 * Width) | field(a) << Width | field(b));
+}
+
+template <u32 Width>
+void add_packing(Table& table) {
+  each_type<Int<u32, i32>>([&]<class T>(const std::string& type) {
+    const std::string name = "cvt.pack" + type.substr(0, 2) + std::to_string(Width) + ".s32";
+    if constexpr (Width == 16) {
+      row(table, name + ".sat", [](i32 a, i32 b) { return pack_saturated<T, Width>(a, b, 0); });
+    } else {
+      row(table, name + ".b32.sat", [](i32 a, i32 b, u32 c) { return pack_saturated<T, Width>(a, b, c); });
+    }
+  });
+}
+
 u32 look_up(u32 a, u32 b, u32 c, u32 truth) {
   auto choose = [](u32 by, u32 set, u32 clear) { return (by & set) | (~by & clear); };
   auto by_c = [&](u32 at) { return choose(c, -(truth >> (at + 1) & 1), -(truth >> at & 1)); };
@@ -71,27 +108,28 @@ T extend(T a, u32 bits) {
   return bits == 0 ? 0 : T(T(u32(a) << (32 - bits)) >> (32 - bits));
 }
 
-enum class Term : u8 { Add, Subtract, Low, High };
+enum class Carried : u8 { Add, Subtract, Low, High };
 
 /// The instructions of extended precision. A subtraction adds the complement, so it sets the flag if it does not
 /// borrow. The ISA has it the other way round, which is the same within a chain of subtractions. But NVVM's own
 /// 128-bit division reads that flag with `addc`, and needs what a GPU does.
-template <class T, Term Kind, bool In, bool Out>
+template <class T, Carried Kind, bool In, bool Out>
 void with_carry(Thread& t, const Instruction& i) {
   const T a = t.get<T>(i.slots[1]);
   const T b = t.get<T>(i.slots[2]);
-  const u128 flag = (In ? t.carry : Kind == Term::Subtract) ? 1 : 0;
-  const u128 left = Unsigned<T>(Kind == Term::Low ? T(product(a, b)) : (Kind == Term::High ? high_product(a, b) : a));
-  const auto right = t.get<Unsigned<T>>(i.slots[Kind >= Term::Low ? 3 : 2]);
-  const u128 exact = left + (Kind == Term::Subtract ? ~right : right) + flag;
+  const u128 flag = (In ? t.carry : Kind == Carried::Subtract) ? 1 : 0;
+  const u128 left =
+      Unsigned<T>(Kind == Carried::Low ? T(product(a, b)) : (Kind == Carried::High ? high_product(a, b) : a));
+  const auto right = t.get<Unsigned<T>>(i.slots[Kind >= Carried::Low ? 3 : 2]);
+  const u128 exact = left + (Kind == Carried::Subtract ? ~right : right) + flag;
   t.set(i.slots[0], T(exact));
   if (Out) t.carry = exact >> kBits<T> != 0;
 }
 
-template <Term Kind>
+template <Carried Kind>
 void add_carries(Table& table, const std::string& stem, const std::string& half) {
   each_type<LongIntTypes>([&]<class T>(const std::string& type) {
-    const char* form = Kind >= Term::Low ? "daaa" : "daa";
+    const char* form = Kind >= Carried::Low ? "daaa" : "daa";
     table[stem + half + ".cc" + type] = {form, with_carry<T, Kind, false, true>};
     table[stem + "c" + half + type] = {form, with_carry<T, Kind, true, false>};
     table[stem + "c" + half + ".cc" + type] = {form, with_carry<T, Kind, true, true>};
@@ -182,10 +220,11 @@ void add_arithmetic(Table& t) {
   row(t, "add.s32.sat", [](i32 a, i32 b) { return saturate(i64{a} + b); });
   row(t, "sub.s32.sat", [](i32 a, i32 b) { return saturate(i64{a} - b); });
   row(t, "mad.hi.s32.sat", [](i32 a, i32 b, i32 c) { return saturate(i64{high_product(a, b)} + c); });
-  add_carries<Term::Add>(t, "add", "");
-  add_carries<Term::Subtract>(t, "sub", "");
-  add_carries<Term::Low>(t, "mad", ".lo");
-  add_carries<Term::High>(t, "mad", ".hi");
+  row(t, "mad24.hi.s32.sat", [](i32 a, i32 b, i32 c) { return saturate((i64(product24(a, b)) >> 16) + c); });
+  add_carries<Carried::Add>(t, "add", "");
+  add_carries<Carried::Subtract>(t, "sub", "");
+  add_carries<Carried::Low>(t, "mad", ".lo");
+  add_carries<Carried::High>(t, "mad", ".hi");
 }
 
 void add_logic(Table& t) {
@@ -204,6 +243,13 @@ void add_logic(Table& t) {
   row(t, "shf.l.clamp.b32", [](u32 a, u32 b, u32 n) { return u32(joined(a, b) << std::min(n, 32U) >> 32); });
   row(t, "shf.r.clamp.b32", [](u32 a, u32 b, u32 n) { return u32(joined(a, b) >> std::min(n, 32U)); });
   row(t, "prmt.b32", [](u32 a, u32 b, u32 c) { return permute(a, b, c); });
+  add_permutation(t, "f4e", [](u32 byte, u32 s) { return s + byte; });
+  add_permutation(t, "b4e", [](u32 byte, u32 s) { return s - byte; });
+  add_permutation(t, "rc8", [](u32 /*byte*/, u32 s) { return s; });
+  add_permutation(t, "ecl", [](u32 byte, u32 s) { return std::max(byte, s); });
+  add_permutation(t, "ecr", [](u32 byte, u32 s) { return std::min(byte, s); });
+  add_permutation(t, "rc16", [](u32 byte, u32 s) { return (2 * (s & 1)) + (byte & 1); });
+  row(t, "fns.b32", [](u32 mask, u32 base, i32 offset) { return find_set_bit(mask, base, offset); });
   rows<Long>(t, "popc", []<class T>(T a) { return std::popcount(a); });
   rows<Long>(t, "clz", []<class T>(T a) { return std::countl_zero(a); });
   rows<Long>(t, "brev", []<class T>(T a) {
@@ -252,6 +298,10 @@ void add_packed(Table& t) {
   compare(".le", std::less_equal{});
   compare(".gt", std::greater{});
   compare(".ge", std::greater_equal{});
+  add_packing<16>(t);
+  add_packing<8>(t);
+  add_packing<4>(t);
+  add_packing<2>(t);
   add_dot_products<8, 0>(t, "dp4a");
   add_dot_products<16, 0>(t, "dp2a.lo");
   add_dot_products<16, 2>(t, "dp2a.hi");

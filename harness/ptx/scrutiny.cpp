@@ -243,6 +243,8 @@ void Scrutiny::step(Thread& thread) {
   const Instruction& instruction = *thread.next++;
   steer(thread, marks_of(thread, instruction.guard));
   if (thread.get<bool>(instruction.guard) == instruction.guard_negated) return;
+  if (nature.sort == Sort::Unwatched)
+    throw Unsupported(code.unsupported[code.notes[&instruction - code.instructions.data()].name]);
   if (nature.releases) races_.release(nature.sort == Sort::Fence);
   if (nature.sort >= Sort::Load && nature.sort <= Sort::Atomic) return access(thread, instruction, nature);
   if (nature.sort < Sort::Load) return compute(thread, instruction, nature);

@@ -30,6 +30,14 @@ unsigned read_modifier(std::string_view part, bool compares, Modifiers& m) {
     m.integral = *mode >= 4;
     return kRounding;
   }
+  if (part == "rna") {
+    m.rounding = Rounding::Away;
+    return kRounding;
+  }
+  if (part == "satfinite" || part == "relu") {
+    (part == "relu" ? m.relu : m.finite) = true;
+    return kClamp;
+  }
   if (const auto space = space_named(part)) {
     m.space = *space;
     return kSpace;
@@ -50,9 +58,10 @@ unsigned read_modifier(std::string_view part, bool compares, Modifiers& m) {
     m.ordered = true;
     return kOrdering;
   }
+  m.has_policy = m.has_policy || part == "L2::cache_hint";
   m.noncoherent = m.noncoherent || part == "nc";
   if (index_in(part, {"weak", "cta", "cluster", "gpu", "gl", "sys", "nc", "ca", "cs", "lu", "wb", "wt"}) ||
-      part.starts_with("L1::") || (part.starts_with("L2::") && part != "L2::cache_hint"))
+      part.starts_with("L1::") || part.starts_with("L2::"))
     return kOrdering;
   m.flush = m.flush || part == "ftz";
   m.saturate = m.saturate || part == "sat";
@@ -63,19 +72,20 @@ Opcode read_opcode(std::string_view word) {
   Opcode opcode;
   std::string name;
   unsigned used = 0;
-  bool relu = false;
   const bool compares = word.starts_with("setp.") || word.starts_with("set.");
   for (const auto piece : std::views::split(word, '.')) {
     const std::string_view part(piece.begin(), piece.end());
     if (part.empty()) return {};
     const unsigned kind = name.empty() ? 0 : read_modifier(part, compares, opcode.modifiers);
     used |= kind;
-    relu = relu || part == "relu";
-    if (kind != 0 || part == "relu") continue;
+    if (kind != 0) continue;
     name.append(name.empty() ? "" : ".").append(part);
     opcode.type = part;
   }
-  if (relu) name += ".relu";
+  if (opcode.modifiers.relu && table().contains(name + ".relu")) {
+    name += ".relu";
+    used &= ~unsigned{kClamp};
+  }
   if (opcode.modifiers.saturate && table().contains(name + ".sat")) {
     name += ".sat";
     used &= ~unsigned{kSaturate};
@@ -85,6 +95,9 @@ Opcode read_opcode(std::string_view word) {
   opcode.row = &row->second;
   opcode.nature = nature_of(word);
   opcode.form = opcode.row->form + (opcode.modifiers.combine != Combine::None ? "n" : "");
+  if (opcode.modifiers.has_policy && !opcode.form.ends_with('*')) opcode.form += 'i';
+  const bool vector_atomic = opcode.nature.sort == Sort::Atomic && opcode.modifiers.elements > 1;
+  if ((opcode.row->takes & kUnwatched) != 0 || vector_atomic) opcode.nature.sort = Sort::Unwatched;
   return opcode;
 }
 
@@ -93,7 +106,8 @@ Opcode read_opcode(std::string_view word) {
 const Table& table() {
   static const Table rows = [] {
     Table made;
-    for (auto* add : {add_integer_rows, add_float_rows, add_conversion_rows, add_memory_rows, add_control_rows})
+    for (auto* add : {add_integer_rows, add_float_rows, add_conversion_rows, add_small_float_rows, add_memory_rows,
+                      add_control_rows, add_async_rows, add_matrix_rows})
       add(made);
     return made;
   }();

@@ -8,7 +8,7 @@
 namespace warpsmith::ptx {
 
 /// The classes of modifiers that a row's handler heeds. An instruction with any other is unsupported.
-enum Takes : u8 {
+enum Takes : u16 {
   kRounding = 1,
   kFlush = 2,
   kSaturate = 4,
@@ -16,15 +16,19 @@ enum Takes : u8 {
   kVector = 16,
   kOrdering = 32,  ///< With scopes and hints for caches. Every access is seen by all threads at once.
   kComparison = 64,
+  kClamp = 128,      ///< `.satfinite`, and `.relu` on floats.
+  kUnwatched = 256,  ///< No modifier: the scrutiny does not know what the row does.
 };
 
 struct Row {
   /// A letter for each operand. d: a result; p: one with an optional `|predicate`; a: a value; n: a predicate that
   /// may have a `!`; D, A: results or values that may be a vector; m: an address; l: a label; t: a jump table;
-  /// c: all that a call has.
+  /// c: all that a call has; o: a last value that may be left out; i: one that is ignored; *: all the rest,
+  /// as an OperandList.
   std::string form;
   Handler run = nullptr;
   unsigned takes = 0;
+  u32 variant = 0;  ///< Tells rows with one handler and a list apart.
 };
 
 /// By name without the modifiers of Takes, as in "mul.hi.s32". `.sat` and `.relu` come last where they make a row.
@@ -45,7 +49,10 @@ const Opcode* find_opcode(std::string_view word);
 void add_integer_rows(Table& table);
 void add_float_rows(Table& table);
 void add_conversion_rows(Table& table);
+void add_small_float_rows(Table& table);
 void add_memory_rows(Table& table);
 void add_control_rows(Table& table);
+void add_async_rows(Table& table);
+void add_matrix_rows(Table& table);
 
 }  // namespace warpsmith::ptx

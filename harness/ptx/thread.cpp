@@ -26,6 +26,12 @@ void Thread::run(u64 budget) {
   }
 }
 
+std::span<const Term> Thread::terms(const Instruction& instruction, size_t least) const {
+  const std::vector<Term>& all = code().lists[instruction.immediate].terms;
+  if (all.size() < least) throw Unsupported("an instruction with too few operands");
+  return all;
+}
+
 void Thread::enter(const Code& callee, const Call* call) {
   const auto used = static_cast<u32>(local.size());
   const u32 base = (used + callee.local_alignment - 1) & -callee.local_alignment;

@@ -17,8 +17,29 @@ struct Meeting {
   u32 votes = 0;
 };
 
-/// Gives one thread its result. Of the others it may read only `offer`, since they get theirs in turn.
+/// Gives one thread its result. Of the others it may read only `offer` and `words`, since they get theirs in turn.
 using Gather = void (*)(Thread&, const Instruction&, const Meeting&);
+
+/// A barrier that waits for a count of threads. They poll it.
+struct CountedBarrier {
+  u32 arrived = 0;
+  u32 phase = 0;
+
+  /// Gives the phase that this arrival belongs to.
+  u32 arrive(u32 count) {
+    if (++arrived < count) return phase;
+    arrived = 0;
+    return phase++;
+  }
+};
+
+/// What the threads of the blocks that run together have in common.
+struct Cluster {
+  u32 blocks = 1;
+  u32 block_threads = 0;
+  CountedBarrier barrier{};
+  std::vector<std::array<CountedBarrier, 16>> named{};  ///< By block.
+};
 
 struct Thread {
   enum class State : u8 { Ready, InWarpOperation, AtBarrier, AtAlignedBarrier, Done };
@@ -45,7 +66,12 @@ struct Thread {
   Gather gather = nullptr;
   u32 party = 0;  ///< The mask of lanes, or the barrier's number.
   u64 offer = 0;
+  std::array<u32, 8> words{};  ///< Its part of a matrix.
+  std::optional<u32> named_phase;
+  u32 cluster_phase = 0;
 
+  Cluster* cluster = nullptr;
+  u32 rank = 0;  ///< Of its block in the cluster.
   Module* module = nullptr;
   Memory* memory = nullptr;
   std::array<u32, kSpecialRegisters.size()> specials{};
@@ -78,6 +104,14 @@ struct Thread {
   }
 
   [[nodiscard]] const Code& code() const { return *frames.back().code; }
+  /// The operands of an instruction that has a list. Throws Unsupported if they are too few.
+  [[nodiscard]] std::span<const Term> terms(const Instruction& instruction, size_t least) const;
+  [[nodiscard]] u32 variant(const Instruction& instruction) const {
+    return code().lists[instruction.immediate].variant;
+  }
+  char* reach(Space space, const Term& address, u32 size, Access access) {
+    return memory->reach(space, get<u64>(address.slot) + address.offset, size, access, local);
+  }
   void jump(u64 index) { next = &code().instructions[index]; }
   void end_turn() { turn_ends = 0; }
 

@@ -22,9 +22,10 @@ struct Device {
   u32 arch = 0;
   std::string driver;
   bool exclusive = false;  ///< Only one process at a time may use it.
+  bool mps = false;        ///< Its clients share one server, so a fault in one may end the work of others.
   u32 cuda = 0;            ///< The newest version that the driver knows, as in 1300.
   u32 ordinal = 0;
-  static auto wire(auto& m) { return std::tie(m.name, m.arch, m.driver, m.exclusive, m.cuda, m.ordinal); }
+  static auto wire(auto& m) { return std::tie(m.name, m.arch, m.driver, m.exclusive, m.mps, m.cuda, m.ordinal); }
 };
 
 struct KernelLaunch {

@@ -37,6 +37,11 @@ GpuTarget::GpuTarget(Sandbox& sandbox) : Target(kGpuTarget), sandbox_(sandbox) {
       card.ordinal = ordinal;
       card.device = handshake.device;
       card.executors[0].process = std::move(process);
+      if (card.device.mps)
+        notes_.push_back(
+            fmt::format("GPU {} is shared through MPS, where a kernel that faults or is killed can harm "
+                        "other jobs; use a GPU without MPS, or one that nobody else uses",
+                        ordinal));
     } catch (const MachineError& error) {
       notes_.push_back(fmt::format("GPU {} is left out: {}", ordinal, error.what()));
       if (ordinal == 0) first_trouble = error.what();

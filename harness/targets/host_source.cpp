@@ -26,6 +26,8 @@ constexpr std::string_view kPrelude = R"(
 #define __noinline__ __attribute__((noinline))
 #endif
 #define __launch_bounds__(...)
+#undef __cluster_dims__
+#define __cluster_dims__(...)
 #define __align__(n) __attribute__((aligned(n)))
 #define WS_GATHERED __attribute__((section("ws_shared"))) static
 #ifndef __VECTOR_TYPES_H__
@@ -39,7 +41,7 @@ WS_VECTORS(unsigned long long, ulonglong) WS_VECTORS(float, float) WS_VECTORS(do
 #endif
 typedef __SIZE_TYPE__ size_t;
 struct ws_indices { uint3 thread, block, block_dim, grid_dim; };
-struct ws_kernel { const char* name; void (*call)(void**); };
+struct ws_kernel { const char* name; void (*call)(void**); bool cluster; };
 extern "C" {
 const ws_indices* ws_here();
 void ws_operate(int row, const void* const* operands, void* result);
@@ -122,6 +124,7 @@ std::string kernel_expression(const Unit& unit, size_t index) {
 std::optional<std::string> beyond_host(const Case& subject) {
   if (!subject.foreign()) return std::nullopt;
   if (subject.whole_program || subject.must_link) return "it is more than one kernel's file";
+  if (contains(subject.source, "__cluster_dims__")) return "it is launched in clusters";
   if (contains(subject.source, "__CUDA_ARCH__")) return "it has other code for the GPU";
   const std::vector<std::string> statements = split(subject.source, ';');
   const auto arrays = std::ranges::count_if(statements, [](const std::string& text) {
@@ -159,7 +162,9 @@ std::string host_source(const Unit& unit, bool gathered) {
   const auto rows = operations();
   for (size_t row = 0; row < rows.size(); ++row) {
     const Operation& op = rows[row];
-    if (!op.ptx.empty()) source = replace_all(std::move(source), asm_statement(op), "r = " + table_call(row, op) + ";");
+    if (!op.ptx.empty() && contains(source, op.ptx))
+      source = replace_all(std::move(source), asm_statement(op),
+                           (op.result == Scalar::Void ? "" : "r = ") + table_call(row, op) + ";");
     const std::string name = called_name(op);
     // A user's headers may call any.
     if (foreign ? !name.starts_with("__") || contains(kHostLibrary, " " + name + "(")
@@ -172,8 +177,8 @@ std::string host_source(const Unit& unit, bool gathered) {
   }
   std::string table;
   for (size_t i = 0; i < unit.kernels.size(); ++i) {
-    table += fmt::format("  {{\"{0}\", [](void** arguments) {{ ws_call({1}, arguments); }}}},\n", unit.kernels[i],
-                         kernel_expression(unit, i));
+    table += fmt::format("  {{\"{0}\", [](void** arguments) {{ ws_call({1}, arguments); }}, {2}}},\n", unit.kernels[i],
+                         kernel_expression(unit, i), unit.cases[i]->program && is_cluster(*unit.cases[i]->program));
   }
   return fmt::format(
       "{}{}#define __shared__ {}\n{}{}{}#line 1 \"kernel.cu\"\n{}#undef main\nstatic const ws_kernel ws_kernels[] = "

@@ -7,13 +7,16 @@ namespace {
 
 constexpr u64 kFreeRepeats = 3;
 
+u64 cost_of_repeat(Kind kind) {
+  if (ends_executor(kind)) return 8;
+  return kind == Kind::CompilerHang ? 2 : 1;
+}
+
 }  // namespace
 
 void steer(Program& program, std::span<const KnownBug> bugs, Random& random) {
   for (const KnownBug& bug : bugs) {
-    // A hang costs several times what any other repeat does.
-    const bool hang = bug.failure.kind == Kind::KernelHang || bug.failure.kind == Kind::CompilerHang;
-    const u64 pressure = bug.count * (hang ? 2 : 1);
+    const u64 pressure = bug.count * cost_of_repeat(bug.failure.kind);
     for (const std::string& trigger : bug.signature.triggers) {
       const bool common = is_common(trigger);
       // Hiding a common pair only weakens the optimizer's view. Removing every branch or add would gut the programs.

@@ -86,6 +86,7 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
   *value = attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? gpus().at(device) - '0' : 0;
   if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_MODE && std::getenv("FAKE_DRIVER_EXCLUSIVE") != nullptr)
     *value = CU_COMPUTEMODE_EXCLUSIVE_PROCESS;
+  if (attribute == CU_DEVICE_ATTRIBUTE_MPS_ENABLED && std::getenv("FAKE_DRIVER_MPS") != nullptr) *value = 1;
   return CUDA_SUCCESS;
 }
 

@@ -192,6 +192,13 @@ TEST_F(FakeGpu, AGpuInExclusiveModeServesAllLanes) {
   EXPECT_EQ(confirm(lab(), marked_case("RUN_WRONG"), {Kind::WrongOutput, "O3"})->reproduced, 3);
 }
 
+TEST_F(FakeGpu, MpsGetsAWarning) {
+  EXPECT_THAT(lab().target().take_notes(), ElementsAre());
+  lab_.reset();
+  const ScopedVariable mps("FAKE_DRIVER_MPS", "1");
+  EXPECT_THAT(lab().target().take_notes(), ElementsAre(HasSubstr("MPS")));
+}
+
 TEST_F(FakeGpu, WhatCouldNotBeTriedIsNeitherPassNorFailure) {
   const std::vector cases{marked_case("RUN_ECC"), marked_case(""), marked_case("RUN_FAULT"), marked_case("RUN_WRONG")};
   EXPECT_THAT(try_cases(lab(), cases, {Kind::WrongOutput, "O3"}, {}),

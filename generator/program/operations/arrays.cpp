@@ -20,9 +20,40 @@ std::optional<Bits> match_all(const Participants& group, u32 self) {
   return same ? group.mask : 0;
 }
 
+/// A DPX minimum or maximum that also says, for each part of the words, whether the first operand was the one.
+template <class T, bool Greatest>
+Operation extreme_and_choice() {
+  Operation row{.name = std::string(Greatest ? "vibmax_" : "vibmin_") + (std::is_signed_v<T> ? "s" : "u") +
+                        (sizeof(T) == 2 ? "16x2" : "32"),
+                .feature = Feature::ThreeInput,
+                .family = "min_max_choice",
+                .toolkit = 1200,
+                .effect = Effect::Memory};
+  static constexpr auto choose = [](T a, T b, Out<bool, 1> first) {
+    first.set(0, Greatest ? a >= b : a <= b);
+    return Greatest ? std::max(a, b) : std::min(a, b);
+  };
+  if constexpr (sizeof(T) == 2) {
+    row.cuda = "__" + row.name + "({0}, {1}, {2}, {3})";
+    row.eval = [](u32 a, u32 b, Out<bool, 1> high, Out<bool, 1> low) {
+      return u32{u16(choose(T(a >> 16), T(b >> 16), high))} << 16 | u16(choose(T(a), T(b), low));
+    };
+  } else {
+    row.cuda = "__" + row.name + "({0}, {1}, {2})";
+    row.eval = choose;
+  }
+  return row;
+}
+
+template <class... T>
+void add_extremes(Rows& rows) {
+  append(rows, {extreme_and_choice<T, false>()..., extreme_and_choice<T, true>()...});
+}
+
 }  // namespace
 
 void add_array_rows(Rows& rows) {
+  add_extremes<i32, u32, i16, u16>(rows);
   // clang-format off
   append(rows, {
     {.name = "ptx_add128",

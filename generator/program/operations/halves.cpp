@@ -1,53 +1,28 @@
 // half and bfloat16, spelled in PTX so that no unit needs the heavy cuda_fp16.h.
 #include <cmath>
-#include <limits>
 
-#include "generator/program/operations/rounding.hpp"
+#include "generator/program/operations/formats.hpp"
 #include "generator/program/operations/rows.hpp"
 
 namespace warpsmith {
 namespace {
 
 template <class H>
-struct Format {
-  static constexpr int fraction = std::is_same_v<H, Half> ? 10 : 7;
-  static constexpr int bias = std::is_same_v<H, Half> ? 15 : 127;
-  static constexpr int infinity = ((2 * bias) + 1) << fraction;
-};
+constexpr FloatFormat kFormatOf = std::is_same_v<H, Half> ? kF16 : kBf16;
 
 template <class H>
 double widen(H h) {
-  using F = Format<H>;
-  const int magnitude = h.bits & 0x7fff;
-  const int exponent = std::max(magnitude >> F::fraction, 1);
-  double value = std::ldexp(magnitude - ((exponent - 1) << F::fraction), exponent - F::bias - F::fraction);
-  if (magnitude == F::infinity) value = std::numeric_limits<double>::infinity();
-  if (magnitude > F::infinity) value = std::numeric_limits<double>::quiet_NaN();
-  return (h.bits & 0x8000) != 0 ? -value : value;
+  return widen(kFormatOf<H>, h.bits);
 }
 
-/// Rounds to nearest, ties to even.
 template <class H>
 H narrow(double value) {
-  using F = Format<H>;
-  if (std::isnan(value)) return {0x7fff};
-  int magnitude = F::infinity;
-  if (!std::isinf(value)) {
-    const int exponent = std::max(value == 0 ? 0 : std::ilogb(value) + F::bias, 1);
-    const auto steps = int(std::nearbyint(std::ldexp(std::fabs(value), F::bias + F::fraction - exponent)));
-    magnitude = std::min(((exponent - 1) << F::fraction) + steps, F::infinity);
-  }
-  return {u16(magnitude | (std::signbit(value) ? 0x8000 : 0))};
+  return {u16(narrow(kFormatOf<H>, value))};
 }
 
-/// a * b + c with one rounding. The double in between is rounded to odd, which keeps a second rounding right.
 template <class H>
 H fused(double a, double b, double c) {
-  auto fma = [](double x, double y, double z) { return std::fma(x, y, z); };
-  const double down = rounded<FE_DOWNWARD>(fma, a, b, c);
-  const double up = rounded<FE_UPWARD>(fma, a, b, c);
-  if (down == up) return narrow<H>(std::fma(a, b, c));
-  return narrow<H>((std::bit_cast<u64>(down) & 1) != 0 ? down : up);
+  return {u16(fused(kFormatOf<H>, a, b, c))};
 }
 
 template <class H>

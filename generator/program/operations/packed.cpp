@@ -110,6 +110,10 @@ void add_packed_rows(Rows& rows) {
   row("vimin3_s16x2_relu", lanes<i16>([](int a, int b, int c) { return std::max(std::min({a, b, c}), 0); }));
   row("viaddmax_u16x2", lanes<u16>([](int a, int b, int c) { return std::max<int>(u16(a + b), c); }));
   row("viaddmin_u16x2", lanes<u16>([](int a, int b, int c) { return std::min<int>(u16(a + b), c); }));
+  row("viaddmax_s16x2", lanes<i16>([](int a, int b, int c) { return std::max<int>(i16(a + b), c); }));
+  row("viaddmin_s16x2", lanes<i16>([](int a, int b, int c) { return std::min<int>(i16(a + b), c); }));
+  row("viaddmax_s16x2_relu", lanes<i16>([](int a, int b, int c) { return std::max<int>({i16(a + b), c, 0}); }));
+  row("viaddmin_s16x2_relu", lanes<i16>([](int a, int b, int c) { return std::max(std::min<int>(i16(a + b), c), 0); }));
 }
 
 }  // namespace warpsmith

@@ -46,12 +46,20 @@ u32 insert_field(u32 field, u32 base, u32 position, u32 length) {
 
 i32 saturate32(i64 value) { return i32(std::clamp<i64>(value, INT32_MIN, INT32_MAX)); }
 
+template <class T>
+i64 product24(T a, T b) {
+  return i64{extract_field(a, 0, 24)} * extract_field(b, 0, 24);
+}
+
 }  // namespace
 
 void add_ptx_rows(Rows& rows) {
   const size_t first = rows.size();
   const std::string halves = "{ .reg .b32 al, ah, bl, bh; mov.b64 {al, ah}, %1; mov.b64 {bl, bh}, %2; ";
   const std::string field = "{ .reg .b32 p, n; and.b32 p, %2, 31; and.b32 n, %3, 31; ";
+  // mul24 and mad24 are defined only for operands of 24 bits.
+  const std::string unsigned24 = "{ .reg .b32 x, y; and.b32 x, %1, 0xffffff; and.b32 y, %2, 0xffffff; ";
+  const std::string signed24 = "{ .reg .b32 x, y; bfe.s32 x, %1, 0, 24; bfe.s32 y, %2, 0, 24; ";
   // clang-format off
   append(rows, {
     lop3<0x96>(), lop3<0xe8>(), lop3<0xca>(), lop3<0x1e>(), lop3<0x80>(), lop3<0x01>(), lop3<0x69>(), lop3<0xb2>(),
@@ -86,7 +94,16 @@ void add_ptx_rows(Rows& rows) {
     {.name = "ptx_mad_wide", .ptx = "mad.wide.s32 %0, %1, %2, %3;", .family = "mul_wide", .eval = [](i32 a, i32 b, i64 c) { return i64(u64(i64{a} * b) + u64(c)); }},
     {.name = "ptx_mad_hi", .ptx = "mad.hi.u32 %0, %1, %2, %3;", .family = "mul_hi", .eval = [](u32 a, u32 b, u32 c) { return u32(u64{a} * b >> 32) + c; }},
     {.name = "ptx_mad_hi", .ptx = "mad.hi.s32 %0, %1, %2, %3;", .family = "mul_hi", .eval = [](i32 a, i32 b, i32 c) { return i32(u32(i64{a} * b >> 32) + u32(c)); }},
-    {.name = "ptx_mul24_hi", .ptx = "mul24.hi.u32 %0, %1, %2;", .family = "mul24", .eval = [](u32 a, u32 b) { return u32(u64{a & 0xffffff} * (b & 0xffffff) >> 16); }},
+    {.name = "ptx_mad_hi_sat", .ptx = "mad.hi.sat.s32 %0, %1, %2, %3;", .family = "mul_hi", .eval = [](i32 a, i32 b, i32 c) { return saturate32((i64{a} * b >> 32) + c); }},
+    {.name = "ptx_mul_hi", .ptx = "mul.hi.s16 %0, %1, %2;", .family = "mul_hi", .eval = [](i16 a, i16 b) { return i16(i32{a} * b >> 16); }},
+    {.name = "ptx_mul24_hi", .ptx = unsigned24 + "mul24.hi.u32 %0, x, y; }", .family = "mul24", .eval = [](u32 a, u32 b) { return u32(product24(a, b) >> 16); }},
+    {.name = "ptx_mul24_hi", .ptx = signed24 + "mul24.hi.s32 %0, x, y; }", .family = "mul24", .eval = [](i32 a, i32 b) { return i32(product24(a, b) >> 16); }},
+    {.name = "ptx_mad24_lo", .ptx = unsigned24 + "mad24.lo.u32 %0, x, y, %3; }", .family = "mul24", .eval = [](u32 a, u32 b, u32 c) { return u32(product24(a, b) + c); }},
+    {.name = "ptx_mad24_lo", .ptx = signed24 + "mad24.lo.s32 %0, x, y, %3; }", .family = "mul24", .eval = [](i32 a, i32 b, i32 c) { return i32(product24(a, b) + c); }},
+    {.name = "ptx_mad24_hi", .ptx = unsigned24 + "mad24.hi.u32 %0, x, y, %3; }", .family = "mul24", .eval = [](u32 a, u32 b, u32 c) { return u32((product24(a, b) >> 16) + c); }},
+    {.name = "ptx_mad24_hi_sat", .ptx = signed24 + "mad24.hi.sat.s32 %0, x, y, %3; }", .family = "mul24", .eval = [](i32 a, i32 b, i32 c) { return saturate32((product24(a, b) >> 16) + c); }},
+    {.name = "ptx_sad", .ptx = "sad.s16 %0, %1, %2, %3;", .family = "sad", .eval = [](i16 a, i16 b, i16 c) { return i16(c + std::abs(a - b)); }},
+    {.name = "ptx_sad", .ptx = "sad.u64 %0, %1, %2, %3;", .family = "sad", .eval = [](u64 a, u64 b, u64 c) { return c + (a < b ? b - a : a - b); }},
     {.name = "ptx_add_sat", .ptx = "add.sat.s32 %0, %1, %2;", .family = "saturate", .eval = [](i32 a, i32 b) { return saturate32(i64{a} + b); }},
     {.name = "ptx_sub_sat", .ptx = "sub.sat.s32 %0, %1, %2;", .family = "saturate", .eval = [](i32 a, i32 b) { return saturate32(i64{a} - b); }},
     {.name = "ptx_cvt_sat", .ptx = "cvt.sat.s16.s32 %0, %1;", .family = "saturate", .eval = [](i32 a) { return i16(std::clamp(a, -32768, 32767)); }},
