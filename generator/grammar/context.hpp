@@ -226,6 +226,8 @@ void declare_functions(Context& g, u32 budget);
 /// Gives the kernel the arrays and records that the functions take.
 void declare_arguments(Context& g);
 Block function_call(Context& g);
+/// A call of each function that `body` does not call, since a compiler drops those unseen.
+Block remaining_calls(Context& g, const Block& body);
 
 void declare_counters(Context& g);
 Block contended_atomic(Context& g);

@@ -1,5 +1,6 @@
 // Device functions and calls. A function is made before the kernel; a caller fills its parameters from what it has.
-#include "generator/grammar/context.hpp"
+#include "generator/grammar/workspace.hpp"
+#include "generator/program/walk.hpp"
 
 namespace warpsmith::grammar {
 namespace {
@@ -102,7 +103,7 @@ Block call_with(Context& g, const Callee& callee, const Function& function, cons
     } else if (param.kind == Parameter::Depth) {
       arg = depth ? *depth : operate("rem", {expression(g, U32, 0), number(kMaxRecursion)});
     } else if (param.kind == Parameter::Workspace) {
-      if (!g.scope.claimed) arg = address(g.program, index(workspace_part(g, param.part), number(0)));
+      if (may_claim(g)) arg = address(g.program, index(workspace_part(g, param.part), number(0)));
     } else if (param.kind == Parameter::Exchange) {
       const auto homes = objects_where(g, [&](const Object& o) {
         return o.exchanged && o.addressable && o.access == Access::Owned && o.slot == thread() &&
@@ -217,6 +218,15 @@ Block function_call(Context& g) {
   const bool recursive = callee.params[0].kind == Parameter::Depth;
   if ((callee.cooperative && g.scope.together != Together::Block) || (recursive && g.scope.trips > 2)) return {};
   return call_with(g, callee, function, std::nullopt);
+}
+
+Block remaining_calls(Context& g, const Block& body) {
+  Block made;
+  for (const Callee& callee : std::vector(g.callees)) {
+    auto calls_it = [&](const Expr& e) { return e.kind == ExprKind::Call && e.id == callee.id; };
+    if (!any_expr(body, calls_it)) append(made, call_with(g, callee, g.program.functions[callee.id], std::nullopt));
+  }
+  return made;
 }
 
 }  // namespace warpsmith::grammar

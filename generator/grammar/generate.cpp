@@ -66,6 +66,7 @@ Program generate(u64 seed, const Profile& profile, const Platform& platform) {
   const u32 size = std::max(drawn - in_functions, 1U);
   g.budget = static_cast<i32>(size);
   Block body = statements(g, returns ? (size + 1) / 2 : size);
+  append(body, remaining_calls(g, body));
   if (returns) {
     g.scope.together = Together::Thread;
     g.scope.may_return = true;

@@ -40,8 +40,8 @@ u32 usual_share(Feature feature) {
     case LastBlock:
     case AsyncCopy:
     case CacheControl:
-    case Matrix: return 10;
     case BulkCopy:
+    case Matrix: return 10;
     case Mbarrier:
     case NamedBarrier:
     case Elect:
@@ -95,6 +95,9 @@ Policy::Policy(const Profile& profile, const Platform& platform, Random& random)
     if (strength_[i] != 0 && is_hardware(static_cast<Feature>(i)) && std::ranges::none_of(operations(), offered))
       strength_[i] = 0;
   }
+  // Their values are words, so these need no variable of a float type. But who turns floats off means them too.
+  if (profile.features[static_cast<size_t>(Float)] == 0)
+    strength_[static_cast<size_t>(Feature::Half)] = strength_[static_cast<size_t>(SmallFloat)] = 0;
   // With these, the blocks would not all take the same way to a barrier of the cluster.
   if (has(Cluster)) strength_[static_cast<size_t>(LeaderLoop)] = strength_[static_cast<size_t>(LastBlock)] = 0;
   using enum Scalar;

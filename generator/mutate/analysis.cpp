@@ -58,6 +58,11 @@ class Analyzer {
 
   void run() {
     find_lifetimes();
+    each_expr(function_.body, [&](const Expr& e) {
+      for (size_t i = 0; e.op != nullptr && i < e.op->passing.size(); ++i) {
+        if (e.args[i].kind == ExprKind::Address) operated_on_.push_back(root_of(e.args[i].args[0]));
+      }
+    });
     const size_t first = analysis_.sites.size();
     for (size_t top = 0; top < function_.body.size(); ++top) {
       const Stmt& s = function_.body[top];
@@ -130,18 +135,24 @@ class Analyzer {
            !holds(stmt, StmtKind::Return);
   }
 
-  [[nodiscard]] bool sets_shared_up(const Stmt& s) const {
-    return (stores_to(program_, s, Storage::Shared) || stores_to(program_, s, Storage::DynamicShared)) &&
-           !names(s.exprs[1], root_of(s.exprs[0]));
+  /// Whether it holds what may be the first store to a word of shared memory, or of a callee's workspace.
+  [[nodiscard]] bool sets_memory_up(const Stmt& stmt) const {
+    return holds(stmt, [&](const Stmt& s) {
+      if (s.kind != StmtKind::Assign) return false;
+      const Expr& to = s.exprs[0];
+      if (!is_kernel() && to.kind == ExprKind::Index && to.args[0].type.pointer) return !names(s.exprs[1], to.args[0]);
+      return (stores_to(program_, s, Storage::Shared) || stores_to(program_, s, Storage::DynamicShared)) &&
+             !names(s.exprs[1], root_of(to));
+    });
   }
 
   [[nodiscard]] bool is_needed(const Site& site) const {
     const Stmt& s = site.stmt();
     if (s.kind == StmtKind::Label || (s.kind == StmtKind::Return && site.depth == 0)) return true;
-    if (holds(s, [&](const Stmt& inner) { return sets_shared_up(inner); })) return true;
-    // Copies, signals and waits come in sets, and others read what an operation leaves in an array.
-    if (any_expr(s, [](const Expr& e) {
-          return e.op != nullptr && (e.op->effect == Effect::Sync || !e.op->passing.empty());
+    if (sets_memory_up(s)) return true;
+    // Copies, signals and waits come in sets, and the accesses to their arrays belong to them.
+    if (any_expr(s, [&](const Expr& e) {
+          return (e.op != nullptr && e.op->effect == Effect::Sync) || std::ranges::count(operated_on_, e) != 0;
         }))
       return true;
     if (is_barrier(program_, s)) {
@@ -159,8 +170,8 @@ class Analyzer {
     analysis_.sites.push_back(site);
     const bool convergent = needs_convergence(program_, s);
     const bool together_in_loop = site.loop != nullptr && needs_convergence(program_, *site.loop);
-    may_change_ = s.blocks.empty() ||
-                  (!convergent && !holds(s, StmtKind::Return) && !(together_in_loop && holds(s, leaves_loop)));
+    may_change_ = s.blocks.empty() || (!convergent && !sets_memory_up(s) && !holds(s, StmtKind::Return) &&
+                                       !(together_in_loop && holds(s, leaves_loop)));
     own_expressions(site);
     if (s.kind == StmtKind::Goto) jumps_.insert(s.number);
     if (s.kind == StmtKind::Label) jumps_.erase(s.number);
@@ -232,26 +243,32 @@ class Analyzer {
     for (Expr& arg : e.args) bound(arg);
   }
 
+  /// An expression that is left as it is, and whose locals must stay in their range.
+  void fix(const Expr& e) {
+    if (e.kind == ExprKind::Local) uses_[e.id].steers = uses_[e.id].steers || e.type.is_scalar();
+    if (applies(e, {"and", "rem"}) && is_fixed(e.args[1])) return;
+    for (const Expr& arg : e.args) fix(arg);
+  }
+
   void operands(Expr& e) {
     switch (e.kind) {
       case ExprKind::Index: {
         // Which thread touches which element of common memory is left as it is.
         const Variable* variable = variable_of(program_, function_, e);
-        if (variable == nullptr || (variable->storage != Storage::Local && !is_readonly(variable->storage))) return;
+        if (variable == nullptr || (variable->storage != Storage::Local && !is_readonly(variable->storage)))
+          return fix(e.args[1]);
         operands(e.args[0]);
         return bound(e.args[1]);
       }
       case ExprKind::Field: return operands(e.args[0]);
-      case ExprKind::Address: return;
+      case ExprKind::Address: return fix(e.args[0]);
       case ExprKind::Call: return arguments(e);
       default:
         for (size_t i = 0; i < e.args.size(); ++i) {
           if (!has_effect(e) || is_payload(*e.op, i)) {
             free(e.args[i]);
-          } else if (e.op->effect == Effect::Sync || !e.op->passing.empty()) {
-            each_expr(e.args[i], [&](const Expr& part) {
-              if (part.kind == ExprKind::Local && part.type.is_scalar()) uses_[part.id].steers = true;
-            });
+          } else if (is_protocol(e)) {
+            fix(e.args[i]);
           }
         }
     }
@@ -283,7 +300,8 @@ class Analyzer {
   Function& function_;
   Analysis& analysis_;
   std::vector<LocalUse>& uses_;
-  std::set<u32> jumps_;  ///< The labels that a goto has named and that are still to come.
+  std::vector<Expr> operated_on_;  ///< The variables that are arrays of an operation.
+  std::set<u32> jumps_;            ///< The labels that a goto has named and that are still to come.
   bool returned_ = false;
   bool may_change_ = true;  ///< The expressions of the statement at hand.
 };

@@ -55,10 +55,15 @@ Analysis analyze(Program& program);
 /// such a statement is left as it is.
 bool needs_convergence(const Program& program, const Stmt& stmt);
 
+/// Whether it is a step of a copy, a signal or a wait, or works on arrays. The accesses around it are made to fit it.
+inline bool is_protocol(const Expr& e) {
+  return e.op != nullptr && (e.op->effect == Effect::Sync || !e.op->passing.empty());
+}
+
 /// Whether the statement does nothing but wait for the threads of its block or warp.
 inline bool is_barrier(const Program& program, const Stmt& s) {
   return s.kind == StmtKind::Eval && s.exprs[0].type == Scalar::Void && s.exprs[0].kind == ExprKind::Apply &&
-         needs_convergence(program, s);
+         !is_protocol(s.exprs[0]) && needs_convergence(program, s);
 }
 
 /// About how often the body of the loop `block[index]` runs.

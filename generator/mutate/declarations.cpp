@@ -47,6 +47,29 @@ std::vector<Expr> erase_users(Mutant& m, const Expr& variable) {
   return orphans;
 }
 
+/// Whether the statement copies, signals, waits or works on arrays, or calls a function with such a step.
+bool takes_step(const Program& program, const Stmt& s) {
+  if (s.exprs.empty()) return false;
+  const Expr& e = s.exprs.back();
+  if (e.kind != ExprKind::Call) return is_protocol(e);
+  // A callee that gets the workspace has a step of its own, and a table's targets have all the same parameters.
+  const Function& callee = program.functions[e.id];
+  return any_expr(program.functions[callee.targets.empty() ? e.id : callee.targets[0]].body, is_protocol);
+}
+
+/// The arrays that the kernel's steps work on. No step can stay without its partners, so they all go together.
+std::vector<Expr> arrays_of_steps(const Program& program) {
+  std::vector<Expr> arrays;
+  each_stmt(program.kernel().body, [&](const Stmt& s) {
+    if (!takes_step(program, s)) return;
+    for (const Expr& arg : s.exprs.back().args) {
+      const Expr& root = arg.kind == ExprKind::Address ? root_of(arg.args[0]) : arg;
+      if (root.type.is_array() && std::ranges::count(arrays, root) == 0) arrays.push_back(root);
+    }
+  });
+  return arrays;
+}
+
 Shape random_shape(Random& random, const Shape& old) {
   const u32 threads = random.percent(50) ? old.block_threads() : random.one_of<u32>({33, 48, 64, 64, 64, 70, 96});
   Shape shape{.grid = random.percent(70) ? old.grid : random.between(1, 2), .block = {threads, 1, 1}};
@@ -122,6 +145,9 @@ bool forget_variable(Mutant& m) {
   }
   if (choices.size() < 3) return false;
   std::vector<Expr> doomed{m.g.random.pick(choices)};
+  const std::vector<Expr> arrays = arrays_of_steps(program);
+  const bool ends_steps = std::ranges::count(arrays, doomed[0]) != 0;
+  if (ends_steps) doomed = arrays;
   for (size_t i = 0; i < doomed.size(); ++i) {
     const Expr variable = doomed[i];
     if (i != 0) m.reanalyze();
@@ -130,6 +156,10 @@ bool forget_variable(Mutant& m) {
       if (std::ranges::count(doomed, orphan) == 0) doomed.push_back(orphan);
     }
   }
+  each_block(m.g.program.kernel().body, [&](Block& block) {
+    std::erase_if(block,
+                  [&](const Stmt& s) { return ends_steps && s.kind == StmtKind::Eval && takes_step(program, s); });
+  });
   return true;
 }
 

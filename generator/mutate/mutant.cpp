@@ -13,7 +13,8 @@ namespace {
 Profile profile_like(const Program& program) {
   using enum Feature;
   Profile profile;
-  for (const Operation& op : operations()) profile.weight(op.feature) = is_basic(op.feature) ? kUsualWeight : 50;
+  for (const Operation& op : operations())
+    profile.weight(op.feature) = is_basic(op.feature) ? kUsualWeight : (is_hardware(op.feature) ? 15 : 50);
   for (Feature rare : {Float, Int128, Transcendental, Shuffle, Vote, BlockVote, LeaderLoop}) profile.weight(rare) = 15;
   each_expr(program, [&](const Expr& e) {
     if (e.kind == ExprKind::Apply) profile.weight(e.op->feature) = 2 * kUsualWeight;

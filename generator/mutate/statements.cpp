@@ -93,7 +93,7 @@ bool delete_idle_loops(Mutant& m) {
 bool delete_idle_barriers(Mutant& m) {
   Program& program = m.g.program;
   auto may_share = [&](const Expr& e) {
-    if (e.kind != ExprKind::Global) return e.type.pointer || e.kind == ExprKind::Call;
+    if (e.kind != ExprKind::Global) return e.type.pointer || e.kind == ExprKind::Call || is_protocol(e);
     return !is_readonly(program.globals[e.id].storage);
   };
   size_t deleted = 0;

@@ -62,14 +62,30 @@ void unwrap_switch(size_t site, const Stmt& s, Edits& edits) {
   }
 }
 
-/// Stores a condition or an atomic's operand to an output instead: the statement may only be what makes a wrong value
-/// visible.
-void write_operand_out(Program& program, const StmtSite& at) {
-  const Expr& operand = at.stmt().exprs[0];
-  const Expr value = at.stmt().kind == StmtKind::Eval ? operand.args[1] : cast(Scalar::U32, operand);
+/// Stores a condition or an operation's operand to an output instead: the statement may only be what makes a wrong
+/// value visible.
+void write_out(Program& program, const StmtSite& at, const Expr& value) {
   const Expr output =
       add_global(program, {.type = value.type.array(program.shape.threads()), .storage = Storage::Output});
   at.replace({assign(index(output, builtin(Builtin::GlobalThread)), value)});
+}
+
+void write_condition_out(Program& program, const StmtSite& at) {
+  write_out(program, at, cast(Scalar::U32, at.stmt().exprs[0]));
+}
+
+/// For a statement that ends in an operation with an effect.
+void simplify_effect(size_t site, const Stmt& s, Edits& edits) {
+  const Expr& call = s.exprs.back();
+  const Operation& op = *call.op;
+  for (size_t i = 0; s.kind == StmtKind::Eval && i < call.args.size(); ++i) {
+    if (op.effect == Effect::Atomic ? i != 1 : op.passing.empty() || takes_pointer(op, i)) continue;
+    edits.push_back(
+        edit_stmt(site, [i](Program& p, const StmtSite& at) { write_out(p, at, at.stmt().exprs[0].args[i]); }));
+  }
+  if (plain_row(op) != nullptr) edits.push_back(change(site, [](Stmt& t) { make_plain(t.exprs.back()); }));
+  if (as_plain_stores(s))
+    edits.push_back(replace_with(site, [](const Stmt& t) { return as_plain_stores(t).value_or(Block{}); }));
 }
 
 /// Replaces a call by the callee's body. Only a return at the end can be translated.
@@ -161,14 +177,14 @@ Edits unwrap_control_flow(const Program& program) {
     if (s.kind == StmtKind::If) {
       edits.push_back(replace_with(site, [](const Stmt& t) { return t.blocks[0]; }));
       edits.push_back(replace_with(site, [](const Stmt& t) { return t.blocks[1]; }));
-      edits.push_back(edit_stmt(site, write_operand_out));
+      edits.push_back(edit_stmt(site, write_condition_out));
       if (s.blocks[0].empty())
         edits.push_back(change(site, [](Stmt& t) { t = if_then(operate("not", {t.exprs[0]}), t.blocks[1]); }));
     }
     if (s.is_loop()) {
       edits.push_back(replace_with(site, [](const Stmt& t) { return trips(t, 1); }));
       edits.push_back(replace_with(site, [](const Stmt& t) { return trips(t, 2); }));
-      if (s.kind != StmtKind::For) edits.push_back(edit_stmt(site, write_operand_out));
+      if (s.kind != StmtKind::For) edits.push_back(edit_stmt(site, write_condition_out));
       for (u32 trip = 1; s.kind == StmtKind::For && trip <= 4; ++trip) {
         edits.push_back(edit_stmt(site, [trip](Program&, const StmtSite& at) {
           Block once = trips(at.stmt(), 1);
@@ -182,15 +198,7 @@ Edits unwrap_control_flow(const Program& program) {
     if (s.info().wrapper) edits.push_back(replace_with(site, [](const Stmt& t) { return t.blocks[0]; }));
     if (s.kind == StmtKind::Assign && has_effect(s.exprs[1]))
       edits.push_back(change(site, [](Stmt& t) { t = evaluate(t.exprs[1]); }));
-    if (s.kind == StmtKind::Eval && s.exprs[0].op != nullptr && s.exprs[0].op->effect == Effect::Atomic) {
-      edits.push_back(edit_stmt(site, write_operand_out));
-    }
-    if (!s.exprs.empty() && s.exprs.back().op != nullptr && has_effect(s.exprs.back())) {
-      if (plain_row(*s.exprs.back().op) != nullptr)
-        edits.push_back(change(site, [](Stmt& t) { make_plain(t.exprs.back()); }));
-      if (as_plain_stores(s))
-        edits.push_back(replace_with(site, [](const Stmt& t) { return as_plain_stores(t).value_or(Block{}); }));
-    }
+    if (!s.exprs.empty() && s.exprs.back().op != nullptr && has_effect(s.exprs.back())) simplify_effect(site, s, edits);
     if (s.kind == StmtKind::Goto) {
       for (StmtKind kind : {StmtKind::Break, StmtKind::Continue})
         edits.push_back(change(site, [kind](Stmt& t) { t = {.kind = kind}; }));

@@ -85,7 +85,7 @@ std::string test_batch(const Lab& lab, Supply& supply, std::span<const KnownBug>
       const Outcome& spoiled = *std::ranges::find(outcomes, Outcome::State::Inconclusive, &Outcome::state);
       if (is_unsupported(spoiled)) {
         ++batch.amounts[{kUnsupportedPrograms, spoiled.detail}];
-      } else {
+      } else if (!spoiled.stopped_by(Obstacle::Registers)) {
         trouble = spoiled.reason();
       }
     } else {

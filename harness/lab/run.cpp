@@ -5,6 +5,7 @@
 
 #include "harness/lab/bisect.hpp"
 #include "harness/lab/lab.hpp"
+#include "harness/support/text.hpp"
 
 namespace warpsmith {
 namespace {
@@ -73,6 +74,13 @@ class BatchRun {
   std::map<std::pair<Part, std::string>, Emulation> emulated_;            ///< By the PTX.
 };
 
+/// A matrix instruction holds all its operands in registers at once, so ptxas is right to refuse it under a low limit.
+void excuse_register_limit(Outcome& outcome) {
+  if (!outcome.failed_as(Kind::CompilerReject) || !contains(outcome.log, "Try to compile with register target")) return;
+  outcome = inconclusive("an instruction needs more registers than are allowed", outcome.log);
+  outcome.obstacle = Obstacle::Registers;
+}
+
 }  // namespace
 
 Outcomes Lab::run(std::span<const Case* const> cases, std::span<const Level> levels, const Trial& trial,
@@ -96,6 +104,7 @@ Outcomes Lab::run(std::span<const Case* const> cases, std::span<const Level> lev
   Outcomes outcomes(cases.size());
   for (size_t level = 0; level < levels.size(); ++level) {
     for (size_t i = 0; i < cases.size(); ++i) {
+      if (!cases[i]->foreign()) excuse_register_limit(columns[level][i]);
       outcomes[i].push_back(std::move(columns[level][i]));
       outcomes[i].back().level = levels[level].name;
     }

@@ -81,7 +81,9 @@ Fuzzer::Result Fuzzer::test(std::string_view input) {
   Observation observed = observe(lab_, std::array{&subject}, lab_.all_levels(), kCampaignTrial);
   const Verdict verdict = judge(subject.expected, observed.outcomes[0]);
   const auto spoiled = std::ranges::find(observed.outcomes[0], Outcome::State::Inconclusive, &Outcome::state);
-  spoiled_in_a_row_ = verdict.incomplete && !is_unsupported(*spoiled) ? spoiled_in_a_row_ + 1 : 0;
+  spoiled_in_a_row_ = verdict.incomplete && !is_unsupported(*spoiled) && !spoiled->stopped_by(Obstacle::Registers)
+                          ? spoiled_in_a_row_ + 1
+                          : 0;
   if (spoiled_in_a_row_ > kTries) throw MachineError("no program can be tested: " + spoiled->reason());
   if (verdict.incomplete) return {.unfit = "it could not be tested: " + spoiled->reason()};
   if (!verdict.kind) return {.features = std::move(observed.features[0])};

@@ -47,6 +47,7 @@ enum class Obstacle : u8 {
   Machine,      ///< The machine failed, or the kernel's turn never came.
   NotLaunched,  ///< It was built, and the driver turned the launch down.
   Unsupported,  ///< The target cannot run such code, as when the emulator lacks an instruction.
+  Registers,    ///< The level or the flags allow fewer than one instruction of a generated program needs.
 };
 
 struct Outcome {

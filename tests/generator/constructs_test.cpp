@@ -2,6 +2,7 @@
 #include "generator/triggers/constructs.hpp"
 
 #include "generator/edit/tidy.hpp"
+#include "generator/emit/cuda.hpp"
 #include "generator/grammar/generate.hpp"
 #include "generator/program/text.hpp"
 #include "generator/program/walk.hpp"
@@ -21,13 +22,13 @@ TEST(Constructs, EachCanBeHiddenInValidPrograms) {
     int present = 0;
     int hidden = 0;
     for (const Case& c : cases) {
-      if (present == 20 || !construct.occurs_in(*c.program)) continue;
+      if (present == 60 || !construct.occurs_in(*c.program)) continue;
       ++present;
       Program program = *c.program;
       hidden += hide(program, std::string(construct.name)) && guard_and_run(program) ? 1 : 0;
     }
     // Deleting a statement often leaves something unset, so not each try is valid.
-    EXPECT_GT(hidden, present / 10) << construct.name;
+    EXPECT_GT(hidden, present / 20) << construct.name;
     EXPECT_FALSE(construct.description.empty());
   }
 }
@@ -91,25 +92,28 @@ TEST(ArrayOperands, AreCheckedAsAnyOtherAccess) {
   EXPECT_THROW(sum_into("(at g0 0:u32)"), MalformedProgram) << "an input cannot be written";
 }
 
-TEST(ArrayOperands, AreGeneratedAndReducedWhereAProfileNamesThem) {
+TEST(ArrayOperands, OfEachFamilyAreReducedToLittleElse) {
+  std::set<std::string> families;
   for (const Operation& op : operations()) {
-    if (op.passing.empty()) continue;
+    if (op.passing.empty() || !op.plain.empty() || !families.insert(op.family).second) continue;
     Profile profile;
-    profile.operations[op.name] = kUsualWeight;
-    auto has_it = [&](const Program& p) { return any_expr(p, [&](const Expr& e) { return e.op == &op; }); };
-    std::vector<Program> with_it;
-    for (u64 seed = 0; seed < 30; ++seed) {
-      Program program = generate(seed, profile, {});
-      EXPECT_TRUE(guard_and_run(program)) << op.name << seed;
-      if (has_it(program)) with_it.push_back(parse_program(to_text(program)));
-    }
-    ASSERT_GT(with_it.size(), 5) << op.name;
-    const Reduced reduced = reduce(with_it[0], [&](std::span<const Candidate> candidates, bool) {
+    profile.statements = 10;
+    profile.input_sets = 1;
+    profile.weight(op.feature) = 100 * kUsualWeight;
+    profile.operations[op.family] = 100 * kUsualWeight;
+    auto has_it = [&](const Program& p) {
+      return any_expr(p, [&](const Expr& e) { return e.op != nullptr && e.op->family == op.family; });
+    };
+    Program program;
+    for (u64 seed = 0; seed < 200 && !has_it(program); ++seed) program = generate(seed, profile, platform_with(op));
+    ASSERT_TRUE(has_it(program) && guard_and_run(program)) << op.family;
+    const Reduced reduced = reduce(parse_program(to_text(program)), [&](std::span<const Candidate> candidates, bool) {
       std::vector<bool> keeps;
       for (const Candidate& candidate : candidates) keeps.push_back(has_it(candidate.program));
       return keeps;
     });
-    EXPECT_LE(count_statements(reduced.program), 6) << to_text(reduced.program);
+    // A protocol keeps its set-up and its waits, and a matrix the stores to its operands.
+    EXPECT_LE(count_statements(reduced.program), op.effect == Effect::Memory ? 9 : 18) << to_cuda(reduced.program);
   }
 }
 

@@ -39,15 +39,21 @@ TEST(Grammar, IsValidAtTheLimitsOfAProfile) {
 TEST(Grammar, ASeedGivesTheSameProgramEverywhere) {
   std::string all;
   for (const Case& c : ProfileMix().cases(0, 200, {})) all += to_text(*c.program);
-  EXPECT_EQ(stable_hash(all), 14726681448519644335U);
+  EXPECT_EQ(stable_hash(all), 7984551474812728182U);
 }
 
 TEST(Grammar, ReachesEveryConstruct) {
   std::string all;
   Traits traits;
-  for (const Case& c : ProfileMix().cases(0, 1500, {})) {
-    all += c.source;
-    traits.merge(traits_of(*c.program));
+  const Platform hopper{.specific = true};
+  const Platform blackwell{.arch = 100, .specific = true};
+  for (const std::vector<Case>& cases :
+       {ProfileMix().cases(0, 1500, hopper), ProfileMix("float").cases(0, 300, blackwell),
+        ProfileMix("copies").cases(0, 200, blackwell)}) {
+    for (const Case& c : cases) {
+      all += c.source;
+      traits.merge(traits_of(*c.program));
+    }
   }
   for (const char* text : {"switch (",
                            "do {",

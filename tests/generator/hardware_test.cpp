@@ -94,7 +94,7 @@ INSTANTIATE_TEST_SUITE_P(Hardware, Protocols, testing::Range<size_t>(0, kUses.si
                          [](const auto& test) { return kUses[test.param].name; });
 
 std::vector<u32> results_of(const std::string& body, u32 blocks = 1) {
-  return words_of(try_case(with_workspace(body, blocks)).value().expected[0].buffers[1]);
+  return words_of(run_reference(with_workspace(body, blocks)).outputs.at(0).buffers.back());
 }
 
 TEST(HardwareResults, ACopyFillsWhatItDoesNotReadWithZeros) {

@@ -80,7 +80,7 @@ TEST(Mutate, AStateGivesTheSameMutantEverywhere) {
     all += to_text(mutate(parent, {}, random).value_or(parent));
     all += to_text(splice(parent, random.pick(programs), {}, random).value_or(parent));
   }
-  EXPECT_EQ(stable_hash(all), 9121170633342077275U);
+  EXPECT_EQ(stable_hash(all), 11768631824021929245U);
 }
 
 TEST(Mutate, AThousandGenerationsKeepTheUsualSizeAndStayAlive) {

@@ -32,14 +32,16 @@ TEST(Operations, EveryRowIsComplete) {
     EXPECT_EQ(find_operation(op.name, op.params), &op) << "name and operand types must be unique";
     EXPECT_EQ(!op.cuda.empty() + !op.ptx.empty() + !op.body.empty(), 1);
     EXPECT_EQ(static_cast<bool>(op.defined), !op.guarded.empty());
-    EXPECT_NE(static_cast<bool>(op.eval), op.gather != nullptr);
-    EXPECT_TRUE(op.result != Void || op.gather != nullptr);
+    EXPECT_EQ(op.effect == Effect::Sync, op.sync != Sync::None);
+    if (op.effect != Effect::Sync) EXPECT_NE(static_cast<bool>(op.eval), op.gather != nullptr);
+    EXPECT_TRUE(op.result != Void || op.effect != Effect::Pure);
+    if (!op.plain.empty()) EXPECT_NE(find_operation(op.plain, op.params), nullptr) << op.plain;
   }
 }
 
 TEST(Operations, EveryRowRunsAtBoundaryValues) {
   for (const Operation& op : operations()) {
-    for (const Program& probe : probe_programs(op)) {
+    for (const Program& probe : probe_programs(op, platform_with(op))) {
       const ReferenceResult result = run_reference(probe);
       EXPECT_TRUE(result) << op.name << ": " << result.refusal->message;
     }

@@ -54,7 +54,8 @@ TEST(Reducer, GetsWrongCodeDownToAStatementOrTwoInEveryProfile) {
 }
 
 TEST(Reducer, KeepsEachConstructThatAFailureNeedsAndLittleElse) {
-  const std::vector<Case> cases = ProfileMix().cases(0, 400, {});
+  std::vector<Case> cases = ProfileMix().cases(0, 400, {});
+  std::ranges::move(ProfileMix("float").cases(0, 100, {}), std::back_inserter(cases));
   for (const char* trait :
        {"goto-into-loop", "switch", "barrier", "shuffle", "atomic_cas", "recursion", "function-pointer", "union",
         "bit-field", "copy", "pointer", "sin", "half_fma", "last-block"}) {

@@ -55,10 +55,12 @@ class RealFeatures : public testing::Test {
 };
 
 TEST_F(RealFeatures, AreTheSameAloneAsInAUnitAndDifferByLevel) {
-  const std::vector<Case> cases = ProfileMix("functions").cases(1, 12, {});
+  std::vector<Case> cases = ProfileMix("functions").cases(1, 20, {});
+  // A kernel that calls through a pointer gets a copy of each function in its unit that could be meant.
+  std::erase_if(cases, [](const Case& c) { return contains(c.source, "(*func"); });
   for (const char* level : {"O3", "debug"}) {
     const std::vector<OutputFeatures> together = features(cases, level);
-    for (const size_t i : {1, 11}) expect_alike(features({&cases[i], 1}, level)[0], together[i]);
+    for (const size_t i : {size_t{1}, cases.size() - 1}) expect_alike(features({&cases[i], 1}, level)[0], together[i]);
   }
   EXPECT_NE(features({cases.data(), 1}, "O0"), features({cases.data(), 1}, "O3"));
 }

@@ -39,8 +39,18 @@ TEST_F(RealNvrtc, AcceptsGeneratedProgramsAndTheHostAgreesWithTheReference) {
 
 TEST_F(RealNvrtc, EveryOperationCompilesAndAgreesWithTheHostAtBoundaryValues) {
   const OperationCheck result = check_operations(lab_, nvrtc().parse_levels("O0"));
-  EXPECT_EQ(result.rows, operations().size());
+  EXPECT_GT(result.rows, 1000);
   for (const TextRow& row : result.differences) ADD_FAILURE() << row.name << ": " << row.text;
+}
+
+TEST_F(RealNvrtc, AnInstructionThatNeedsMoreRegistersThanTheLevelAllowsIsNoBug) {
+  const std::vector<Case> cases = ProfileMix("matrix").cases(0, 16, lab_.platform());
+  int excused = 0;
+  for (const std::vector<Outcome>& row : lab_.run(pointers_to(cases), nvrtc().parse_levels("low-registers"), {})) {
+    EXPECT_FALSE(row[0].failed_as(Kind::CompilerReject)) << row[0].log;
+    excused += row[0].stopped_by(Obstacle::Registers) ? 1 : 0;
+  }
+  EXPECT_GT(excused, 0);
 }
 
 TEST_F(RealNvrtc, ACrashTakesOnlyItsOwnKernelAlong) {

@@ -55,10 +55,9 @@ TEST_F(PtxTargetTest, CubinsAreStillBuilt) {
 }
 
 TEST_F(PtxTargetTest, AnUnknownInstructionIsNeitherAFindingNorAPass) {
-  const Ran ran =
-      check_body(R"(unsigned r; asm("fns.b32 %0, %1, 0, 1;" : "=r"(r) : "r"(in[0])); out[threadIdx.x] = r;)");
+  const Ran ran = check_body(R"(asm volatile("pmevent 1;"); out[threadIdx.x] = in[0];)");
   EXPECT_EQ(ran.status, kExitMachine);
-  EXPECT_THAT(ran.err, HasSubstr("unsupported: fns.b32"));
+  EXPECT_THAT(ran.err, HasSubstr("unsupported: pmevent"));
 }
 
 TEST_F(PtxTargetTest, TheOtherKernelsOfAUnitRunAfterAFaultAHangOrAnUnknownInstruction) {

@@ -99,6 +99,34 @@ TEST(PtxEmulator, FloatsRoundFlushAndSaturate) {
   });
 }
 
+TEST(PtxEmulator, AnApproximateDivisionByAHugeNumberGivesZero) {
+  expect_results({
+      {"div.approx.f32 r, 0f7f000000, 0f7e800000;", 0x40000000},
+      {"div.approx.f32 r, 0f7f000000, 0f7f000000;", 0},
+      {"div.approx.f32 r, 0f7f800000, 0f7f000000;", 0x7fffffff},
+      {"div.full.f32 r, 0f7f000000, 0f7f000000;", 0x3f800000},
+  });
+}
+
+TEST(PtxEmulator, SmallFloatsSaturateAndRoundToEven) {
+  expect_results({
+      // 448 is the greatest e4m3, and 57344 the greatest e5m2. The first operand goes to the high byte.
+      {"cvt.rn.satfinite.e4m3x2.f32 h, 1000.0, 1.0; cvt.u32.u16 r, h;", 0x7e38},
+      {"cvt.rn.satfinite.e5m2x2.f32 h, 0f7f800000, -1.0; cvt.u32.u16 r, h;", 0x7bbc},
+      {"cvt.rn.satfinite.e4m3x2.f32 h, 17.0, 19.0; cvt.u32.u16 r, h;", 0x585a},
+      {"cvt.rna.tf32.f32 r, 0f3f801000;", 0x3f802000},
+      {"cvt.pack.sat.u8.s32.b32 r, 300, -5, 0x1234;", 0x1234ff00},
+  });
+}
+
+TEST(PtxEmulator, ABarrierWithACountWaitsForThatMany) {
+  const std::string cell = ".shared .b32 cell;";
+  const std::string hand_over = R"(setp.ge.u32 p, t, 64; @p exit; setp.lt.u32 p, t, 32; mov.u32 r, 0;
+      @p st.shared.u32 [cell], 7; @p bar.arrive 1, 64; @!p bar.sync 1, 64; @!p ld.shared.u32 r, [cell];)";
+  EXPECT_EQ(words(hand_over, 96, cell)[40], 7);
+  expect_stop<ptx::Hang>("setp.lt.u32 p, t, 32; @p bar.sync 1, 64; bar.sync 2, 64;", "does not end", 64);
+}
+
 TEST(PtxEmulator, ScopesHideNamesAndLabels) {
   expect_results({{"mov.u32 r, 1; { .reg .b32 r; mov.u32 r, 5; bra L; L: } { bra L; mov.u32 r, 9; L: }", 1}});
 }
@@ -186,7 +214,6 @@ TEST(PtxEmulator, EndlessLoopsAndDivergentBarriersAreHangs) {
 TEST(PtxEmulator, WhatItDoesNotKnowIsNamedOnceAThreadReachesIt) {
   expect_stop<ptx::Unsupported>("pmevent 1;", "pmevent");
   expect_stop<ptx::Unsupported>("add.rn.s32 r, t, t;", "add.rn.s32");
-  expect_stop<ptx::Unsupported>("bar.sync 0, 32;", "bar.sync");
   expect_stop<ptx::Unsupported>("mov.u32 r, %clock;", "%clock");
   expect_stop<ptx::Unsupported>("call malloc;", "a call of malloc", 1, ".extern .func malloc();");
   expect_results({{"mov.u32 r, 4; setp.ne.u32 p, t, 0; @p pmevent 1;", 4}});

@@ -36,6 +36,10 @@ std::vector<u32> words_of(const std::string& bytes) {
   return words;
 }
 
+Platform platform_with(const Operation& op) {
+  return {.arch = std::max(op.arch, 90U), .toolkit = std::max(op.toolkit, 1300U), .specific = op.specific};
+}
+
 Case marked_case(const std::string& marker) {
   const std::string words(128, '\x11');
   return {.source = "// " + marker +

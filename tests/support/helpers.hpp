@@ -31,6 +31,8 @@ std::string real_toolkit();
 Program program_with(const std::string& kernel, const std::string& declarations = "", u32 blocks = 1);
 Case case_with(const std::string& kernel, const std::string& declarations = "", u32 blocks = 1);
 std::vector<u32> words_of(const std::string& bytes);
+/// A platform that has the row.
+Platform platform_with(const Operation& op);
 
 /// Copies 32 words, with `marker` in a comment for the fakes to see.
 Case marked_case(const std::string& marker);

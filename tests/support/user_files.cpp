@@ -24,7 +24,7 @@ const std::vector<UserFile>& user_files() {
       {"pointers", "pointers.cu", "no-bug"},
       {"race_in_template", "race_in_template.cu --shared-bytes 128", "source-fault", "data race"},
       {"overrun", "overrun.cu --input overrun.in --output-words 32", "source-fault", "overrun.cu("},
-      {"copy_and_dot", "copy_and_dot.cu", "undecided", "cp.async"},
+      {"copy_and_dot", "copy_and_dot.cu", "no-bug"},
       {"whole_program", "whole_program.cu", "compiled-only", "needs a GPU"},
       {"anon_union", "anon_union.cu", "compiled-only", R"("compiler":"nvcc")"},
       {"cg_sync", with_data("cg_sync.cu"), "no-bug", R"("--expect"])"},

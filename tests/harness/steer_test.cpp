@@ -1,0 +1,52 @@
+#include "harness/triage/steer.hpp"
+
+#include "generator/grammar/generate.hpp"
+#include "generator/reference/reference.hpp"
+#include "generator/triggers/triggers.hpp"
+#include "tests/support/helpers.hpp"
+
+namespace warpsmith::test {
+namespace {
+
+struct Steered {
+  int had_it = 0;
+  int still_has_it = 0;
+  int valid = 0;
+};
+
+Steered steer_from(const std::string& trigger, const char* profile, Kind kind, u64 count) {
+  KnownBug bug{.failure = {kind, "O3"}, .signature = {}, .count = count};
+  bug.signature.triggers = {trigger};
+  Random random(1);
+  Steered steered;
+  for (u64 seed = 0; seed < 300 && steered.had_it < 20; ++seed) {
+    Program program = generate(seed, *find_profile(profile), {});
+    if (!traits_of(program).contains(trigger)) continue;
+    ++steered.had_it;
+    steer(program, {&bug, 1}, random);
+    steered.still_has_it += traits_of(program).contains(trigger) ? 1 : 0;
+    steered.valid += guard_and_run(program) ? 1 : 0;
+  }
+  return steered;
+}
+
+TEST(Steering, TakesHoldSoonerWhereABugEndsTheExecutor) {
+  EXPECT_EQ(steer_from("brev", "integer", Kind::WrongOutput, 3).still_has_it, 20);
+  EXPECT_LT(steer_from("brev", "integer", Kind::IllegalInstruction, 3).still_has_it, 7);
+}
+
+TEST(Steering, TakesEachRecentInstructionOutAndMostlyLeavesAValidProgram) {
+  std::set<std::string> families;
+  for (const Operation& op : operations()) {
+    if (op.plain.empty() || !Platform{}.has(op) || !families.insert(op.family).second) continue;
+    for (const char* profile : {"copies", "scopes"}) {
+      const Steered steered = steer_from(op.family, profile, Kind::IllegalInstruction, 1000);
+      EXPECT_LE(10 * steered.still_has_it, steered.had_it) << op.family;
+      EXPECT_GE(10 * steered.valid, 9 * steered.had_it) << op.family;
+    }
+  }
+  EXPECT_GT(families.size(), 3);
+}
+
+}  // namespace
+}  // namespace warpsmith::test
