@@ -113,6 +113,9 @@ bool CampaignBugs::record(Bug found, const RawFailure& raw, double seconds) {
 }
 
 bool CampaignBugs::triage(const RawFailure& raw, Meter& spent) {
+  // Each step of such a reduction costs a fault and a new executor. Those that wait are mostly repeats of the first.
+  std::unique_lock turn(fault_turns_.at(static_cast<size_t>(raw.failure.kind)), std::defer_lock);
+  if (ends_executor(raw.failure.kind)) turn.lock();
   SubMeter own{spent};
   Triaged verdict = warpsmith::triage(lab_.elsewhere(raw.elsewhere), raw, known_bugs(), own.meter);
   const std::scoped_lock lock(mutex_);

@@ -42,6 +42,7 @@ class CampaignBugs {
   Store& store_;
   Announce announce_;
   std::mutex mutex_;
+  std::array<std::mutex, kKindNames.size()> fault_turns_;
   BugSet bugs_;
   std::deque<Bug*> to_investigate_;
   std::set<const Bug*> stale_;  ///< Those whose folder lags behind.

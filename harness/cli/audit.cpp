@@ -7,6 +7,8 @@
 #include "harness/audit/opinions.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
+#include "harness/compilers/cuda_home.hpp"
+#include "harness/support/errors.hpp"
 
 namespace warpsmith::cli {
 namespace {
@@ -106,6 +108,8 @@ int audit_command(const AuditArguments& options) {
   if (options.ptx)
     return report(audit_emulator(lab, programs, options.out, options.lab.levels.empty()), lab, programs.count(),
                   options.json);
+  if (options.no_host && !(lab.can().sees_back_end && find_cuda_tool("compute-sanitizer")))
+    throw MachineError("--no-host leaves only compute-sanitizer, which needs to be installed and to have a GPU");
   auto note = [](const std::string& text) { say("note: " + text); };
   return report(audit_opinions(lab, programs, {!options.no_host, options.races}, note), programs.count(), options.json);
 }

@@ -11,8 +11,8 @@ namespace {
 constexpr unsigned kSecondChances = 4;
 
 /// A recognized repeat is still reduced now and then, in case another bug hides behind the same trigger.
-bool due_for_reduction(u64 count) {
-  return count >= 4 && std::has_single_bit(count) && std::countr_zero(count) % 2 == 0;
+bool due_for_reduction(u64 count, Kind kind) {
+  return count >= (ends_executor(kind) ? 16 : 4) && std::has_single_bit(count) && std::countr_zero(count) % 2 == 0;
 }
 
 std::vector<Case> parse_cases(std::span<const std::string> texts) {
@@ -69,7 +69,7 @@ Triaged triage(const Lab& lab, const RawFailure& raw, std::span<const KnownBug> 
   const Trial trial = quick_trial(failure, &meter);
   if (which_fail(lab, subject, failure, trial)[0]) {
     const auto repeat = recognize(lab, subject[0], failure, known, &meter);
-    if (repeat && !due_for_reduction(known[*repeat].count)) return Repeat{*repeat};
+    if (repeat && !due_for_reduction(known[*repeat].count, failure.kind)) return Repeat{*repeat};
     return isolate(lab, raw, subject[0], meter);
   }
   const Answer answer = try_cases(lab, subject, failure, trial, {.tries = kSecondChances, .first_only = true})[0];

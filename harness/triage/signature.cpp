@@ -18,13 +18,14 @@ int weakness(const std::string& cure) {
   return common ? 4 : 2;
 }
 
-/// The trigger is the most telling cure, and the anchor its rarest trait.
-void choose_trigger(Signature& signature) {
-  std::optional<std::tuple<int, u32, u32>> best;
+/// The trigger is the most telling cure, and the anchor its rarest trait. Among equals, one that was tried comes
+/// before one that is `presumed`, since only the first can be hidden in other programs.
+void choose_trigger(Signature& signature, const Traits& presumed) {
+  std::optional<std::tuple<int, u32, u32, bool>> best;
   const Traits telling = loop_constructs(signature);
   for (const std::string& cure : telling.empty() ? signature.cures : telling) {
     for (const std::string& trait : split(cure, '>')) {
-      const std::tuple rank(weakness(cure), percent_with(trait), percent_with(cure));
+      const std::tuple rank(weakness(cure), percent_with(trait), percent_with(cure), presumed.contains(cure));
       if (best && *best <= rank) continue;
       best = rank;
       signature.anchor = trait;
@@ -78,11 +79,12 @@ Signature signature_of(const Lab& lab, const Sample& sample, Meter* meter, const
       signature.cures.insert(trigger);
     }
   }
+  const Traits presumed = signature.cures;
   const std::vector<bool> gone = cured(lab, cases, sample.failure, sample.tries_needed(), meter);
   for (size_t i = 0; i < tried.size(); ++i) {
     if (gone[i]) signature.cures.insert(tried[i]);
   }
-  choose_trigger(signature);
+  choose_trigger(signature, presumed);
   return signature;
 }
 

@@ -46,6 +46,12 @@ TEST(Cli, AutoFallsBackAndSaysWhatGoesUnchecked) {
   EXPECT_THAT(ran.out, HasSubstr("wrong code from ptxas cannot be found"));
 }
 
+TEST(Cli, AnAuditThatCanAskNobodyDoesNotPass) {
+  const Ran ran = warpsmith({"audit", "--count", "1", "--no-host", "--target", "compile"});
+  EXPECT_EQ(ran.status, kExitMachine);
+  EXPECT_THAT(ran.err, HasSubstr("compute-sanitizer"));
+}
+
 TEST(Cli, GenerateWritesBothFormsAndAuditReadsThem) {
   const TemporaryFolder folder;
   for (const char* form : {"cuda", "program"})
