@@ -115,6 +115,12 @@ std::vector<std::vector<Opinion>> ask_host(const Lab& lab, std::span<const Case*
   return opinions;
 }
 
+bool misleads_racecheck(const std::string& ptx) {
+  return !line_with(replace_all(ptx, "mbarrier", ""),
+                    {"bar.arrive", "bar.cta.arrive", "barrier.arrive", "barrier.cta.arrive", "cp.async.bulk.shared"})
+              .empty();
+}
+
 std::vector<Opinion> ask_compute_sanitizer(const Lab& lab, std::span<const Case* const> cases, Meter* meter) {
   const char* name = "compute-sanitizer";
   const auto sanitizer = find_cuda_tool(name);
@@ -138,6 +144,10 @@ std::vector<Opinion> ask_compute_sanitizer(const Lab& lab, std::span<const Case*
       opinion.detail =
           (report.empty() ? "" : meanings[i]) +
           printable(replace_all(replace_all(report, "========= COMPUTE-SANITIZER", ""), "=========", ""), 300);
+      if (!report.empty() && checks[i] == std::string_view("racecheck") && misleads_racecheck(build.code.ptx)) {
+        opinion.says = Says::CannotTell;
+        opinion.detail = "it does not follow bar.arrive and bulk copies, and reports " + opinion.detail;
+      }
     } catch (const MachineError& error) {
       opinion.detail = error.what();
     }

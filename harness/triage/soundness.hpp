@@ -16,6 +16,10 @@ std::vector<Outcome> run_on_host(const Lab& lab, const Unit& unit, HostTarget::M
 std::vector<std::vector<Opinion>> ask_host(const Lab& lab, std::span<const Case* const> cases, bool races,
                                            Meter* meter = nullptr);
 
+/// racecheck reports races in the ISA's own pattern of producers and consumers with `bar.arrive`, and between two bulk
+/// loads that a wait and a barrier keep apart. What it reports in such code shows nothing.
+bool misleads_racecheck(const std::string& ptx);
+
 /// What memcheck, racecheck, initcheck and synccheck say of the cases' build at the witness level, taken as a whole.
 /// A user's source is not optimized at all, so that no fault of it is optimized away.
 std::vector<Opinion> ask_compute_sanitizer(const Lab& lab, std::span<const Case* const> cases, Meter* meter = nullptr);

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "harness/ptx/machine.hpp"
+#include "harness/triage/soundness.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace warpsmith::test {
@@ -125,6 +126,14 @@ TEST(PtxEmulator, ABarrierWithACountWaitsForThatMany) {
       @p st.shared.u32 [cell], 7; @p bar.arrive 1, 64; @!p bar.sync 1, 64; @!p ld.shared.u32 r, [cell];)";
   EXPECT_EQ(words(hand_over, 96, cell)[40], 7);
   expect_stop<ptx::Hang>("setp.lt.u32 p, t, 32; @p bar.sync 1, 64; bar.sync 2, 64;", "does not end", 64);
+}
+
+TEST(Racecheck, IsDoubtedOnlyWhereItIsKnownToMisjudge) {
+  EXPECT_TRUE(misleads_racecheck("\tbar.arrive %r1, %r2;"));
+  EXPECT_TRUE(misleads_racecheck("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes [a], [b], 16, [c];"));
+  EXPECT_FALSE(
+      misleads_racecheck("mbarrier.arrive.shared.b64 _, [a];\nbarrier.cluster.arrive;\nbar.sync 1, 64;\n"
+                         "cp.async.ca.shared.global [a], [b], 4;"));
 }
 
 TEST(PtxEmulator, ScopesHideNamesAndLabels) {
