@@ -106,6 +106,13 @@ std::string nvcc_phase(const BuildRequest& request) {
 std::vector<std::string> nvcc_options(std::span<const std::string> options) {
   std::vector<std::string> shared(options.begin(), options.end());
   std::erase_if(shared, [](const std::string& option) { return option == kMinimal || option == kInt128; });
+  // With -arch=sm_90a alone, nvcc also builds for plain sm_90, which lacks instructions. -dlto allows no other form.
+  const bool may_name_code = std::ranges::count(shared, "-dlto") == 0;
+  for (std::string& option : shared) {
+    if (!may_name_code || !option.starts_with("-arch=sm_")) continue;
+    const Arch arch = parse_arch(option.substr(option.find('=') + 1));
+    if (arch.suffix != 0) option = "--generate-code=arch=" + arch.name("compute") + ",code=" + arch.name();
+  }
   return shared;
 }
 

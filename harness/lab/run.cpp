@@ -3,6 +3,7 @@
 #include <mutex>
 #include <numeric>
 
+#include "generator/program/walk.hpp"
 #include "harness/lab/bisect.hpp"
 #include "harness/lab/lab.hpp"
 #include "harness/support/text.hpp"
@@ -75,8 +76,10 @@ class BatchRun {
 };
 
 /// A matrix instruction holds all its operands in registers at once, so ptxas is right to refuse it under a low limit.
-void excuse_register_limit(Outcome& outcome) {
-  if (!outcome.failed_as(Kind::CompilerReject) || !contains(outcome.log, "Try to compile with register target")) return;
+void excuse_register_limit(const Case& subject, Outcome& outcome) {
+  if (!outcome.failed_as(Kind::CompilerReject) || !contains(outcome.log, " register target")) return;
+  auto is_matrix = [](const Expr& e) { return e.op != nullptr && e.op->feature == Feature::Matrix; };
+  if (!subject.program || !any_expr(*subject.program, is_matrix)) return;
   outcome = inconclusive("an instruction needs more registers than are allowed", outcome.log);
   outcome.obstacle = Obstacle::Registers;
 }
@@ -104,7 +107,7 @@ Outcomes Lab::run(std::span<const Case* const> cases, std::span<const Level> lev
   Outcomes outcomes(cases.size());
   for (size_t level = 0; level < levels.size(); ++level) {
     for (size_t i = 0; i < cases.size(); ++i) {
-      if (!cases[i]->foreign()) excuse_register_limit(columns[level][i]);
+      excuse_register_limit(*cases[i], columns[level][i]);
       outcomes[i].push_back(std::move(columns[level][i]));
       outcomes[i].back().level = levels[level].name;
     }

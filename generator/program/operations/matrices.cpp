@@ -97,7 +97,8 @@ void add_mma(Rows& rows, const Product& p, u32 arch = 80, u32 toolkit = 0) {
 /// that it would hold for `mma` at every 32nd place.
 void add_wgmma(Rows& rows, const Product& p) {
   const std::string shape = "m64n" + std::to_string(p.columns) + "k" + std::to_string(p.depth);
-  Operation row = p.row("wgmma", shape, 90, 1200);
+  const bool mixes_signs = !p.a.format && p.a.name != p.b.name;
+  Operation row = p.row("wgmma", shape, 90, mixes_signs ? 1204 : 1200);
   row.specific = row.async_proxy = true;
   row.last_arch = 90;
   row.aligned = 4 * kWarpSize;
