@@ -179,6 +179,14 @@ TEST_F(Compilers, AnArchitectureMayHaveASuffix) {
   }
 }
 
+TEST_F(Compilers, NvccBuildsForASuffixAlone) {
+  write_file(at("k.cu"), "__global__ void k() { asm volatile(\"wgmma.fence.sync.aligned;\"); }\n");
+  const Ran ran = warpsmith({"check", at("k.cu"), "--compiler", "nvcc", "--arch", "sm_90a", "--levels", "host",
+                             "--target", "compile", "--json"});
+  ASSERT_EQ(ran.json()["levels"].size(), 1) << ran.err;
+  EXPECT_EQ(ran.json()["levels"][0]["result"], "ok");
+}
+
 TEST_F(Compilers, NvccAtItsLimitHangs) {
   Sandbox sandbox;
   const Lab lab(sandbox, {.target = "compile", .compiler = "nvcc", .compile_seconds = 3});
