@@ -184,7 +184,7 @@ TEST_F(Compilers, NvccBuildsForASuffixAlone) {
   const Ran ran = warpsmith({"check", at("k.cu"), "--compiler", "nvcc", "--arch", "sm_90a", "--levels", "host",
                              "--target", "compile", "--json"});
   ASSERT_EQ(ran.json()["levels"].size(), 1) << ran.err;
-  EXPECT_EQ(ran.json()["levels"][0]["result"], "ok");
+  EXPECT_EQ(ran.json()["levels"][0]["result"], "compiles");
 }
 
 TEST_F(Compilers, NvccAtItsLimitHangs) {
