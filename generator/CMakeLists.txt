@@ -8,5 +8,5 @@ add_folder(reduce USES edit)
 add_folder(triggers USES edit)
 
 # Rows are run-once initializers, and optimizing them takes minutes.
-file(GLOB rows CONFIGURE_DEPENDS program/operations/*.cpp)
+file(GLOB rows CONFIGURE_DEPENDS program/operations/*.cpp program/spellings/*.cpp)
 set_source_files_properties(${rows} PROPERTIES COMPILE_OPTIONS "-O1;-frounding-math" SKIP_PRECOMPILE_HEADERS ON)

@@ -1,6 +1,6 @@
 #include "generator/edit/complexity.hpp"
 
-#include "generator/program/walk.hpp"
+#include "generator/program/spelling.hpp"
 
 namespace warpsmith {
 namespace {
@@ -89,6 +89,8 @@ Complexity complexity(const Program& program) {
       total.detail += (4 * bit_length(e.value)) + static_cast<u64>(std::min<Bits>(e.value, 16));
     if (e.kind == ExprKind::Local) total.detail += e.id;
   });
+  each_node(program, [&](const Node&, const Spelling* spelling) { total.code += spelling != nullptr ? 40 : 0; });
+  total.code += program.cpp20 ? 4 : 0;
   const Shape& shape = program.shape;
   total.code += (program.launch_bounds[0] != 0 ? 4 : 0) + (shape.block[0] != shape.block_threads() ? 4 : 0);
   total.detail += u64{shape.threads()} * program.input_sets;

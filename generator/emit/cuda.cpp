@@ -3,17 +3,16 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <ranges>
+
 #include "generator/emit/declarations.hpp"
 #include "generator/emit/expression.hpp"
+#include "generator/emit/records.hpp"
 #include "generator/program/layout.hpp"
 #include "generator/program/walk.hpp"
 
 namespace warpsmith {
 namespace {
-
-std::string declare(const Program& program, const Variable& variable, std::string_view name) {
-  return (variable.qualifier == Qualifier::Volatile ? "volatile " : "") + declaration(program, variable.type, name);
-}
 
 /// Shared memory is aligned for the widest access that the program's operations may make to it.
 std::string shared_keywords(const Program& program) {
@@ -27,24 +26,14 @@ std::string shared_keywords(const Program& program) {
   return widest > 4 ? fmt::format("__shared__ __align__({})", std::max(widest, 16U)) : "__shared__";
 }
 
-std::string kernel_parameter(const Program& program, u32 id) {
+std::string kernel_parameter(const Program& program, u32 id, Helpers& helpers) {
   Variable variable = program.globals[id];
+  const Node node{.kind = Node::Kind::Variable, .program = program, .id = id};
+  if (const auto form = form_of(node, variable.spelling))
+    return helpers.write(form->text, *form, variable_words(node, global_name(program, id)));
   if (is_buffer(variable.storage)) variable.type = variable.type.base().pointer_to(variable.storage == Storage::Input);
   return declare(program, variable,
                  (variable.qualifier == Qualifier::Restrict ? "__restrict__ " : "") + global_name(program, id));
-}
-
-std::string record_definition(const Program& program, size_t id) {
-  const Record& record = program.records[id];
-  if (record.kind == RecordKind::Vector) return "";
-  std::string out = fmt::format("{} {} {{\n", record.kind == RecordKind::Union ? "union" : "struct",
-                                type_name(program, Type::of_record(id)));
-  for (size_t i = 0; i < record.fields.size(); ++i) {
-    const Field& f = record.fields[i];
-    out += fmt::format("  {}{};\n", declaration(program, f.type, field_name(record, i)),
-                       f.bits == 0 ? "" : fmt::format(" : {}", f.bits));
-  }
-  return out + "};\n";
 }
 
 std::string file_scope_global(const Program& program, u32 id, bool defines = true) {
@@ -70,12 +59,14 @@ class FunctionPrinter {
         program_(program),
         id_(id),
         function_(program.functions[id]),
+        helpers_(helpers),
         print_(program, function_, helpers),
         declarations_(place_declarations(function_)) {}
 
   std::string run() {
-    if (!function_.targets.empty()) return table();
-    line(signature() + " {");
+    const std::optional<Form> form = function_form(program_, id_);
+    if (!function_.targets.empty()) return form ? expand(form->text, function_words()) : table();
+    line((form ? expand(form->text, function_words()) : signature()) + " {");
     ++depth_;
     thread_indices();
     for (u32 id = 0; is_kernel() && id < program_.globals.size(); ++id) {
@@ -83,7 +74,8 @@ class FunctionPrinter {
       if (variable.storage == Storage::Shared)
         line(fmt::format("{} {};", shared_keywords(program_), declare(program_, variable, global_name(program_, id))));
     }
-    for (u32 id : declarations_.at_top) line(declare(program_, function_.locals[id], print_.name(id)) + ";");
+    // Before C++20, each variable of a constexpr function needs an initializer.
+    for (u32 id : declarations_.at_top) line(print_.declared(id, nullptr) + (form && form->evaluated ? "{};" : ";"));
     --depth_;
     body(function_.body, "}");
     return out_;
@@ -91,8 +83,8 @@ class FunctionPrinter {
 
   [[nodiscard]] std::string prototype() const {
     if (function_.targets.empty()) return signature() + ";\n";
-    return fmt::format("extern __device__ {} (*{}[{}]){};\n", type_name(program_, function_.result), function_name(id_),
-                       function_.targets.size(), parameters(1));
+    return fmt::format("extern __device__ {} (*{}[{}])({});\n", type_name(program_, function_.result),
+                       function_name(id_), function_.targets.size(), parameters(1));
   }
 
  private:
@@ -107,31 +99,51 @@ class FunctionPrinter {
       list.push_back(declaration(program_, type, type.is_array() ? "(&" + print_.name(id) + ")" : print_.name(id)));
     }
     for (u32 id : is_kernel() ? kernel_parameters(program_) : std::vector<u32>{})
-      list.push_back(kernel_parameter(program_, id));
-    return fmt::format("({})", fmt::join(list, ", "));
+      list.push_back(kernel_parameter(program_, id, helpers_));
+    return fmt::format("{}", fmt::join(list, ", "));
+  }
+
+  [[nodiscard]] std::string inlining() const {
+    // An inline function would have to be defined in each unit.
+    const std::array attributes{"", "__noinline__ ", linked_ ? "" : "__forceinline__ "};
+    return attributes.at(static_cast<size_t>(function_.inlining));
+  }
+
+  [[nodiscard]] Words function_words() const {
+    std::vector<std::string> names;
+    for (u32 id = 1; id < function_.params; ++id) names.push_back(print_.name(id));
+    Words words{{"name", fixed(function_name(id_))},
+                {"R", fixed(type_name(program_, function_.result))},
+                {"inlining", fixed(inlining())},
+                {"params", fixed(parameters(0))},
+                {"T", [this] { return type_name(program_, function_.locals.at(0).type); }},
+                {"first", [this] { return print_.name(0); }},
+                {"rest", fixed(names.empty() ? "" : ", " + parameters(1))},
+                {"tail", fixed(parameters(1))},
+                {"names", fixed(fmt::format("{}", fmt::join(names, ", ")))}};
+    for (size_t i = 0; i < function_.targets.size(); ++i)
+      words[std::to_string(i)] = fixed(function_name(function_.targets[i]));
+    return words;
   }
 
   [[nodiscard]] std::string table() const {
     std::vector<std::string> targets;
     targets.reserve(function_.targets.size());
     for (u32 target : function_.targets) targets.push_back(function_name(target));
-    return fmt::format("__device__ {} (*{}[]){} = {{{}}};\n", type_name(program_, function_.result), function_name(id_),
-                       parameters(1), fmt::join(targets, ", "));
+    return fmt::format("__device__ {} (*{}[])({}) = {{{}}};\n", type_name(program_, function_.result),
+                       function_name(id_), parameters(1), fmt::join(targets, ", "));
   }
 
   [[nodiscard]] std::string signature() const {
     if (!is_kernel()) {
-      // An inline function would have to be defined in each unit.
-      const std::array inlining{"", "__noinline__ ", linked_ ? "" : "__forceinline__ "};
-      return fmt::format("{}__device__ {}{} {}{}", linked_ ? "" : "static ",
-                         inlining.at(static_cast<size_t>(function_.inlining)), type_name(program_, function_.result),
-                         function_name(id_), parameters(0));
+      return fmt::format("{}__device__ {}{} {}({})", linked_ ? "" : "static ", inlining(),
+                         type_name(program_, function_.result), function_name(id_), parameters(0));
     }
     const auto [threads, blocks] = program_.launch_bounds;
     const std::string bounds =
         fmt::format("__launch_bounds__({}{}) ", threads, blocks == 0 ? "" : fmt::format(", {}", blocks));
     // Bounds limit a kernel's registers, and the linker rightly refuses a callee from another unit that has more.
-    return fmt::format("extern \"C\" __global__ void {}{}{}{}", threads == 0 || linked_ ? "" : bounds,
+    return fmt::format("extern \"C\" __global__ void {}{}{}({})", threads == 0 || linked_ ? "" : bounds,
                        is_cluster(program_) ? fmt::format("__cluster_dims__({}, 1, 1) ", program_.shape.grid) : "",
                        kKernelName, parameters(0));
   }
@@ -166,8 +178,7 @@ class FunctionPrinter {
   std::string first_assignment(const Stmt& s) {
     const Expr& to = s.exprs[0];
     if (!declarations_.declaring.contains(&s)) return print_.assignment(to, s.exprs[1]);
-    return declare(program_, function_.locals[to.id], print_.name(to.id)) + " = " +
-           (to.type.pointer ? print_.value(s.exprs[1]) : print_.converted(s.exprs[1]));
+    return print_.declared(to.id, &s.exprs[1]);
   }
 
   void loop(const Stmt& s) {
@@ -212,6 +223,30 @@ class FunctionPrinter {
   }
 
   void statement(const Stmt& s) {
+    const std::optional<Form> form =
+        form_of({.kind = Node::Kind::Statement, .program = program_, .function = &function_, .stmt = &s}, s.spelling);
+    if (!form) return plain_statement(s);
+    const Words words{{"T", [&] { return type_name(program_, s.exprs.at(0).type); }},
+                      {"place", [&] { return print_.place(s.exprs.at(0)); }},
+                      {"value", [&] { return print_.converted(s.exprs.at(1)); }},
+                      {"count", [&] { return fmt::format("{}", s.exprs.at(2).args.at(1).value); }}};
+    for (const auto piece : std::views::split(form->text, '\n')) {
+      const std::string_view text(piece.begin(), piece.end());
+      if (text != "$statement" && text != "$body") {
+        line(helpers_.write(text, *form, words));
+        continue;
+      }
+      ++depth_;
+      if (text == "$statement") {
+        plain_statement(s);
+      } else {
+        for (const Stmt& inner : s.blocks[0]) statement(inner);
+      }
+      --depth_;
+    }
+  }
+
+  void plain_statement(const Stmt& s) {
     using enum StmtKind;
     switch (s.kind) {
       case Assign: return line(first_assignment(s) + ";");
@@ -237,6 +272,7 @@ class FunctionPrinter {
   const Program& program_;
   u32 id_;
   const Function& function_;
+  Helpers& helpers_;
   ExpressionPrinter print_;
   Declarations declarations_;
   std::string out_;
@@ -250,15 +286,20 @@ std::string to_cuda(const Program& program) {
   std::string functions;
   for (u32 id = 0; id < program.functions.size(); ++id)
     functions += (id == 0 ? "" : "\n") + FunctionPrinter(program, id, helpers).run();
-  std::string head;
-  for (size_t id = 0; id < program.records.size(); ++id) head += record_definition(program, id);
+  std::string head = includes_of(program) + record_definitions(program);
   for (u32 id = 0; id < program.globals.size(); ++id) head += file_scope_global(program, id);
-  for (const auto& [name, helper] : helpers)
-    head += "static __device__ __forceinline__ " + helper.signature + helper.body;
+  const bool evaluates = any_spelling(program, [](const Spelling& s) { return s.feature == Feature::Constexpr; });
+  for (const auto& [name, helper] : helpers.functions) {
+    head += fmt::format("static {}__device__ __forceinline__ {}{}", evaluates && helper.constant ? "constexpr " : "",
+                        helper.signature, helper.body);
+  }
+  for (const std::string& support : helpers.support) head += support;
   return head.empty() ? functions : head + "\n" + functions;
 }
 
-std::vector<std::string> to_cuda_units(const Program& program) {
+std::vector<std::string> to_cuda_units(Program program) {
+  // A template or a class cannot be called through a prototype.
+  drop_spellings(program, [](const Spelling& s) { return s.kind == Node::Kind::Function; });
   Helpers helpers;
   std::string prototypes;
   std::array<std::string, 2> bodies;
@@ -269,13 +310,14 @@ std::vector<std::string> to_cuda_units(const Program& program) {
     if (before_kernel != 0) prototypes += printer.prototype();
     bodies.at(before_kernel % 2) += "\n" + printer.run();
   }
-  for (const auto& [name, helper] : helpers) {
+  for (const auto& [name, helper] : helpers.functions) {
     prototypes += "__device__ " + helper.signature + ";\n";
     bodies[1] += "\n__device__ " + helper.signature + helper.body;
   }
+  for (const std::string& support : helpers.support) prototypes += support;
   std::vector<std::string> units(bodies.size());
   for (size_t unit = 0; unit < units.size(); ++unit) {
-    for (size_t id = 0; id < program.records.size(); ++id) units[unit] += record_definition(program, id);
+    units[unit] = includes_of(program) + record_definitions(program);
     for (u32 id = 0; id < program.globals.size(); ++id) units[unit] += file_scope_global(program, id, unit == 1);
     units[unit] += prototypes + bodies.at(unit);
   }
@@ -298,7 +340,7 @@ SourceNeeds needs_of(const Program& program) {
     note(function.result);
     for (const Variable& variable : function.locals) note(variable.type);
   }
-  return {.int128 = huge, .no_contraction = real};
+  return {.int128 = huge, .no_contraction = real, .cpp20 = program.cpp20};
 }
 
 }  // namespace warpsmith

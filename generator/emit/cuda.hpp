@@ -9,20 +9,22 @@ namespace warpsmith {
 
 inline constexpr std::string_view kKernelName = "k";
 
-/// A translation unit with no includes. Its kernel is `extern "C"`, so the text may stand inside a namespace.
+/// A translation unit. Its kernel is `extern "C"`, so the text may stand inside a namespace, if the headers that its
+/// first lines include have been read before.
 std::string to_cuda(const Program& program);
 
 /// The same as two units to be linked. The first has the kernel; functions, helpers and constants are spread out.
-std::vector<std::string> to_cuda_units(const Program& program);
+std::vector<std::string> to_cuda_units(Program program);
 
 /// What a compiler must be told, or the source is refused or means something else.
 struct SourceNeeds {
   bool int128 = false;
   bool no_contraction = false;  ///< A product and a sum are each rounded by themselves.
+  bool cpp20 = false;
 
   bool operator==(const SourceNeeds&) const = default;
   SourceNeeds operator|(const SourceNeeds& other) const {
-    return {int128 || other.int128, no_contraction || other.no_contraction};
+    return {int128 || other.int128, no_contraction || other.no_contraction, cpp20 || other.cpp20};
   }
 };
 

@@ -68,7 +68,9 @@ Declarations place_declarations(const Function& function) {
   for (u32 id = function.params; id < function.locals.size(); ++id) {
     const UseScan::Use& use = scan.uses[id];
     if (use.first == nullptr) continue;
-    if (use.last < use.scope_end && !use.escapes && !scan.entered(use.from, use.scope_end) &&
+    // A spelling may put its statement in a scope of its own.
+    const bool enclosed = use.first->spelling != nullptr && use.first->kind != StmtKind::For;
+    if (!enclosed && use.last < use.scope_end && !use.escapes && !scan.entered(use.from, use.scope_end) &&
         !any_expr(use.first->exprs[1], [&](const Expr& e) { return is_local(e, id); })) {
       result.declaring.insert(use.first);
     } else {

@@ -8,6 +8,7 @@
 #include <ranges>
 
 #include "generator/emit/cuda.hpp"
+#include "generator/emit/records.hpp"
 #include "generator/program/layout.hpp"
 #include "generator/program/walk.hpp"
 
@@ -63,7 +64,8 @@ std::string_view binary_operator(const Expr& e) {
 }
 
 bool is_promotion(const Expr& e) {
-  return e.kind == ExprKind::Cast && e.type == Scalar::I32 && width(e.args[0].type.scalar) < 32;
+  return e.kind == ExprKind::Cast && e.spelling == nullptr && e.type == Scalar::I32 &&
+         width(e.args[0].type.scalar) < 32;
 }
 
 }  // namespace
@@ -129,6 +131,16 @@ std::string declaration(const Program& program, const Type& type, std::string_vi
     if (dim != 0) text += fmt::format("[{}]", dim);
   }
   return text;
+}
+
+std::string declare(const Program& program, const Variable& variable, std::string_view name) {
+  return (variable.qualifier == Qualifier::Volatile ? "volatile " : "") + declaration(program, variable.type, name);
+}
+
+std::optional<Form> function_form(const Program& program, u32 id) {
+  const Function& function = program.functions[id];
+  return form_of({.kind = Node::Kind::Function, .program = program, .function = &function, .id = id},
+                 function.spelling);
 }
 
 std::string field_name(const Record& record, size_t id) {
@@ -208,8 +220,8 @@ std::string ExpressionPrinter::spelling(const Operation& op, bool guarded) {
   if (!direct.empty()) body = fmt::format("return {};", fill(direct, names).text);
   std::string indented = "  ";
   for (char c : body) indented += c == '\n' ? "\n  " : std::string(1, c);
-  helpers_.try_emplace(name, fmt::format("{} {}({})", info(op.result).cuda, name, fmt::join(params, ", ")),
-                       fmt::format(" {{\n{}\n}}\n", indented));
+  helpers_.functions[name] = {fmt::format("{} {}({})", info(op.result).cuda, name, fmt::join(params, ", ")),
+                              fmt::format(" {{\n{}\n}}\n", indented), is_integer_operator(op.feature)};
   return fmt::format("{}({})", name, fmt::join(slots, ", "));
 }
 
@@ -220,7 +232,8 @@ ExpressionPrinter::Text ExpressionPrinter::print_apply(const Expr& e) {
       operands.push_back(subscript(arg));
     } else {
       // The guards of signed arithmetic cast their operands to unsigned, which does the work of any other cast.
-      const bool wraps = e.guarded && e.op->feature == Feature::Arithmetic && arg.kind == ExprKind::Cast;
+      const bool wraps =
+          e.guarded && e.op->feature == Feature::Arithmetic && arg.kind == ExprKind::Cast && arg.spelling == nullptr;
       operands.push_back(print(wraps || (!binary_operator(e).empty() && is_promotion(arg)) ? arg.args[0] : arg));
     }
   }
@@ -254,13 +267,17 @@ ExpressionPrinter::Text ExpressionPrinter::print_index(const Expr& e) {
 ExpressionPrinter::Text ExpressionPrinter::print_call(const Expr& e) {
   std::string callee = function_name(e.id);
   std::span args(e.args);
-  if (!program_.functions[e.id].targets.empty()) {
+  const std::optional<Form> form = function_form(program_, e.id);
+  if (!form && !program_.functions[e.id].targets.empty()) {
     callee += "[" + subscript(args[0]).text + "]";
     args = args.subspan(1);
   }
   std::vector<std::string> texts;
   for (const Expr& arg : args) texts.push_back(value(arg));
-  return {fmt::format("{}({})", callee, fmt::join(texts, ", "))};
+  const std::string list = fmt::format("{}", fmt::join(texts, ", "));
+  if (!form) return {fmt::format("{}({})", callee, list)};
+  auto first_type = [&] { return type_name(program_, program_.functions[e.id].locals.at(0).type); };
+  return {helpers_.write(form->use, *form, {{"name", fixed(callee)}, {"args", fixed(list)}, {"T", first_type}})};
 }
 
 bool ExpressionPrinter::is_bit_field(const Expr& e) const {
@@ -272,14 +289,45 @@ Qualifier ExpressionPrinter::qualifier(const Expr& place) const {
   return variable == nullptr ? Qualifier::None : variable->qualifier;
 }
 
+Node ExpressionPrinter::variable_node(const Expr& variable) const {
+  return {.kind = Node::Kind::Variable,
+          .program = program_,
+          .function = variable.kind == ExprKind::Local ? &function_ : nullptr,
+          .id = variable.id};
+}
+
+ExpressionPrinter::Text ExpressionPrinter::print_variable(const Expr& e) {
+  const std::string name = e.kind == ExprKind::Local ? names_[e.id] : global_name(program_, e.id);
+  const Node node = variable_node(e);
+  const std::optional<Form> form = form_of(node, node.variable().spelling);
+  return {form ? expand(form->use, variable_words(node, name)) : name};
+}
+
+std::string ExpressionPrinter::declared(u32 local, const Expr* first) {
+  const Node node = variable_node({.kind = ExprKind::Local, .id = local});
+  const Variable& variable = node.variable();
+  if (const std::optional<Form> form = form_of(node, variable.spelling)) {
+    Words words = variable_words(node, names_[local]);
+    words["value"] = [&] { return first != nullptr ? value(*first) : literal(variable.type.scalar, 0); };
+    return helpers_.write(form->text, *form, words);
+  }
+  const std::string text = declare(program_, variable, names_[local]);
+  return first == nullptr ? text : text + " = " + (variable.type.pointer ? value(*first) : converted(*first));
+}
+
 ExpressionPrinter::Text ExpressionPrinter::print_place(const Expr& e) {
-  if (e.kind == ExprKind::Local) return {names_[e.id]};
-  if (e.kind == ExprKind::Global) return {global_name(program_, e.id)};
+  if (e.kind == ExprKind::Local || e.kind == ExprKind::Global) return print_variable(e);
   if (e.kind == ExprKind::Index) return print_index(e);
-  return {print_place(e.args[0]).at_most(Binding::Primary) + "." + field_name(program_.record(e.args[0].type), e.id)};
+  return {print_place(e.args[0]).at_most(Binding::Primary) + field_access(program_, e.args[0].type) +
+          field_name(program_.record(e.args[0].type), e.id)};
 }
 
 ExpressionPrinter::Text ExpressionPrinter::print(const Expr& e) {
+  const std::optional<Form> form = spelled(e);
+  return form ? print_spelled(e, *form) : print_plain(e);
+}
+
+ExpressionPrinter::Text ExpressionPrinter::print_plain(const Expr& e) {
   auto cast_to_type = [&](const Text& inner) {
     return Text{fmt::format("({}){}", type_name(program_, e.type), inner.at_most(Binding::Unary)), Binding::Unary};
   };
@@ -309,12 +357,22 @@ ExpressionPrinter::Text ExpressionPrinter::print(const Expr& e) {
 }
 
 std::string ExpressionPrinter::converted(const Expr& e) {
-  return value(e.kind == ExprKind::Cast && (e.type.is_scalar() || e.type.scalar == Scalar::U8) ? e.args[0] : e);
+  return value(e.kind == ExprKind::Cast && e.spelling == nullptr && (e.type.is_scalar() || e.type.scalar == Scalar::U8)
+                   ? e.args[0]
+                   : e);
 }
 
 std::string ExpressionPrinter::assignment(const Expr& to, const Expr& from) {
+  if (to.kind == ExprKind::Local) {
+    const Node node = variable_node(to);
+    if (const auto form = form_of(node, node.variable().spelling); form && !form->store.empty()) {
+      Words words = variable_words(node, names_[to.id]);
+      words["value"] = fixed(value(from));
+      return expand(form->store, words);
+    }
+  }
   const std::string_view sign = binary_operator(from);
-  if (sign.empty() || from.type == Scalar::Bool || from.args[0] != to || is_bit_field(to) ||
+  if (sign.empty() || from.spelling != nullptr || from.type == Scalar::Bool || from.args[0] != to || is_bit_field(to) ||
       qualifier(to) == Qualifier::Volatile) {
     return place(to) + " = " + (to.type.pointer ? value(from) : converted(from));
   }

@@ -225,6 +225,8 @@ Block array_operation(Context& g);
 void declare_functions(Context& g, u32 budget);
 /// Gives the kernel the arrays and records that the functions take.
 void declare_arguments(Context& g);
+/// A function of integer operators alone, and the statements that call it on constants and write its results out.
+Block constant_calls(Context& g);
 Block function_call(Context& g);
 /// A call of each function that `body` does not call, since a compiler drops those unseen.
 Block remaining_calls(Context& g, const Block& body);

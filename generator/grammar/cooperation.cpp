@@ -112,6 +112,12 @@ Block warp_exchange(Context& g) {
 
 Block block_vote(Context& g) {
   if (g.scope.together != Together::Block) return {};
+  const Menu algorithms = g.policy.effects().where(
+      [](const Operation& op) { return op.feature == Feature::Algorithm && op.effect == Effect::Block; });
+  if (!algorithms.empty() && g.random.percent(70)) {
+    const Operation& op = algorithms.pick(g.random);
+    return keep_result(g, operate(op, {expression(g, U32)}));
+  }
   const char* name = g.random.one_of({"syncthreads_count", "syncthreads_count", "syncthreads_and", "syncthreads_or"});
   return keep_result(g, operate(name, {condition(g)}));
 }

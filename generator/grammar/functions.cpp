@@ -211,6 +211,36 @@ void declare_arguments(Context& g) {
   }
 }
 
+Block constant_calls(Context& g) {
+  using enum Feature;
+  Profile profile;
+  profile.features.fill(0);
+  for (Feature f : {Arithmetic, Division, Logic, Shift, Compare, Narrow, Wide, Reuse, Branch, Loop, Break, Switch})
+    profile.weight(f) = 2 * kUsualWeight;
+  Context inner(g.random.next(), profile, {});
+  inner.program.shape = g.program.shape;
+  inner.in_kernel = false;
+  make_function(inner, random_signature(inner, false), 5, Inlining::Default);
+  Function& function = inner.program.functions.back();
+  // It is as valid for the first thread as for any other, but that a size must not be zero.
+  each_expr(function.body, [&](Expr& e) {
+    if (e.kind == ExprKind::Builtin) e = number(e.id >= static_cast<u32>(Builtin::BlockDimX) ? 1 : 0);
+  });
+  if (!inner.program.globals.empty()) return {};
+  g.program.functions.push_back(function);
+  Block calls;
+  Block outputs;
+  for (u32 n = g.random.between(1, 3); n > 0; --n) {
+    std::vector<Expr> args;
+    for (u32 i = 0; i < function.params; ++i) args.push_back(random_constant(g, function.locals[i].type.scalar));
+    const Expr result = add_local(g.function, function.result);
+    calls.push_back(assign(result, call(g.program, static_cast<u32>(g.program.functions.size() - 1), std::move(args))));
+    append(outputs, write_out(g, result));
+  }
+  append(calls, std::move(outputs));
+  return calls;
+}
+
 Block function_call(Context& g) {
   if (g.callees.empty() || g.scope.trips > 8) return {};
   const Callee callee = g.random.pick(g.callees);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "generator/grammar/context.hpp"
+#include "generator/grammar/spell.hpp"
 #include "generator/grammar/variants.hpp"
 #include "generator/program/typing.hpp"
 
@@ -10,6 +11,9 @@ namespace warpsmith {
 namespace {
 
 using namespace grammar;
+
+/// Seeds in a row share a standard, so that the programs of a batch can share a unit.
+constexpr u64 kSeedsPerStandard = 256;
 
 /// The reference's time grows with the threads, so only programs in which they cooperate get many.
 Shape random_shape(Context& g) {
@@ -55,6 +59,7 @@ Program generate(u64 seed, const Profile& profile, const Platform& platform) {
   const u32 drawn = profile.statements * 2 / 5;
   const u32 in_functions = p.has(Call) ? drawn / 4 : 0;
   if (p.has(Call)) declare_functions(g, in_functions);
+  if (p.has(Constexpr)) g.prologue = constant_calls(g);
   // Threads that have returned miss every later barrier. So a kernel has its early returns in its last part.
   const bool returns = p.has(Return) && !p.has(LastBlock);
   g.scope.may_return = returns;
@@ -80,6 +85,9 @@ Program generate(u64 seed, const Profile& profile, const Platform& platform) {
   // The buffers have gained rows since the first expressions on them were made.
   infer_types(g.program);
   for (u32 n = p[Variant]; n > 0; --n) make_variant(g.program, g.random);
+  g.program.cpp20 = platform.standard == 0 ? seed / kSeedsPerStandard % 2 == 1 : platform.standard >= 20;
+  spell(g.program, p, platform, g.random);
+  g.program.cpp20 = g.program.cpp20 && any_spelling(g.program, is_any);
   return std::move(g.program);
 }
 

@@ -33,6 +33,7 @@ u32 usual_share(Feature feature) {
     case Implied:
     case Rounding: return 35;
     case Pressure: return 4;
+    case Constexpr: return 10;
     case Int128:
     case Transcendental:
     case FunctionPointer:
@@ -86,6 +87,7 @@ Policy::Policy(const Profile& profile, const Platform& platform, Random& random)
     : may_fuse_(platform.floats != Floats::All) {
   for (size_t i = 0; i < kFeatureCount; ++i) {
     const u32 weight = profile.features[i];
+    if (weight == 0 && is_cpp(static_cast<Feature>(i))) continue;
     const bool on = random.below(100 * size_t{kUsualWeight}) < usual_share(static_cast<Feature>(i)) * weight;
     const u32 strength = random.one_of<u32>({1, 1, 2, 2, 4}) * (weight >= 5 * kUsualWeight ? 2 : 1);
     strength_[i] = on ? strength : 0;

@@ -12,11 +12,16 @@ using Features = std::initializer_list<Feature>;
 Profile focused(const char* name, Features always, Features often) {
   Profile profile;
   profile.name = name;
-  profile.features.fill(kUsualWeight / 4);
+  for (u32& weight : profile.features) weight /= 4;
   for (Feature f : {Arithmetic, Logic, Shift, Compare, MinMax, Narrow, Wide, Reuse, Branch, Loop})
     profile.weight(f) = kUsualWeight;
   for (Feature f : often) profile.weight(f) = 3 * kUsualWeight;
   for (Feature f : always) profile.weight(f) = 10 * kUsualWeight;
+  return profile;
+}
+
+Profile on_request(Profile profile) {
+  profile.mixed = false;
   return profile;
 }
 
@@ -42,6 +47,12 @@ const std::vector<Profile>& named_profiles() {
       focused("matrix", {Matrix}, {AsyncCopy, SmallFloat, Float, Unroll, Call}),
       focused("sync", {Mbarrier, BulkCopy}, {NamedBarrier, Elect, Cluster, Message, ScopedAtomic, Call}),
       focused("scopes", {ScopedAtomic, Message, Cluster}, {Atomic, NamedBarrier, CacheControl, Call}),
+      on_request(focused(
+          "cpp", {},
+          {Template, Lambda, Constexpr, Feature::Object, Class, Call, FunctionPointer, Struct, Array, ByValue})),
+      on_request(focused("libraries", {Algorithm},
+                         {HalfHeader, CooperativeGroups, Libcudacxx, Cub, Shuffle, Vote, BlockVote, Atomic, Float,
+                          Feature::Half, SmallFloat})),
   };
   return profiles;
 }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "generator/program/feature.hpp"
-#include "generator/program/operation.hpp"
+#include "generator/program/spelling.hpp"
 
 namespace warpsmith {
 
@@ -18,11 +18,14 @@ struct Profile {
   /// About how many a kernel has. About half of them set the variables up and write them out.
   u32 statements = 30;
   u32 input_sets = 2;
-  std::array<u32, kFeatureCount> features;
+  std::array<u32, kFeatureCount> features{};
   /// By an operation's name or family.
   std::map<std::string, u32, std::less<>> operations;
+  bool mixed = true;  ///< It takes turns in the default mix.
 
-  Profile() { features.fill(kUsualWeight); }  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  Profile() {
+    for (size_t i = 0; i < kFeatureCount; ++i) features[i] = is_cpp(static_cast<Feature>(i)) ? 0 : kUsualWeight;
+  }
   u32& weight(Feature feature) { return features[static_cast<size_t>(feature)]; }
 };
 
@@ -44,10 +47,17 @@ struct Platform {
   std::vector<std::string> inexact{};  ///< Library functions that the compiler only approximates, such as "sqrtf".
   bool specific = false;               ///< The architecture has a suffix, as sm_90a does.
   bool clusters = true;                ///< The compiler can declare the cluster of a kernel.
+  u32 standard = 0;                    ///< As in 17, if the user's flags fix it.
+  bool generic_lambdas = true;
 
   [[nodiscard]] bool has(const Operation& op) const {
     return op.arch <= arch && (op.last_arch == 0 || arch <= op.last_arch) && (specific || !op.specific) &&
            op.toolkit <= toolkit && (clusters || op.scope != SyncScope::Cluster) && foretells(op);
+  }
+  /// The libraries' interfaces are those of CUDA 13.
+  [[nodiscard]] bool has(const Spelling& s) const {
+    return s.arch <= arch && (generic_lambdas || !s.generic) && (s.headers.empty() || toolkit >= 1300) &&
+           (standard == 0 || standard >= (s.cpp20 ? 20 : 17));
   }
   [[nodiscard]] bool foretells(const Operation& op) const;
   [[nodiscard]] bool foretells(Scalar type) const;

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "generator/edit/tidy.hpp"
+#include "generator/grammar/spell.hpp"
 #include "generator/grammar/variants.hpp"
 #include "generator/mutate/mutant.hpp"
 #include "generator/mutate/size.hpp"
@@ -158,6 +159,7 @@ std::optional<Program> offspring(const Program& parent, const Platform& platform
 std::optional<Program> mutate(const Program& program, const Platform& platform, Random& random) {
   return offspring(program, platform, random, [](Mutant& m) {
     apply_some(m, m.g.random.one_of<u32>({2, 3, 4, 6, 8}));
+    respell(m.g.program, m.platform, m.g.random);
     return true;
   });
 }
@@ -174,7 +176,8 @@ std::optional<Program> splice(const Program& into, const Program& from, const Pl
 }
 
 bool fits(const Program& program, const Platform& platform) {
-  return !any_expr(program, [&](const Expr& e) { return e.kind == ExprKind::Apply && !platform.has(*e.op); });
+  return !any_expr(program, [&](const Expr& e) { return e.kind == ExprKind::Apply && !platform.has(*e.op); }) &&
+         !any_spelling(program, [&](const Spelling& s) { return !platform.has(s); });
 }
 
 }  // namespace warpsmith

@@ -94,28 +94,66 @@ enum class Feature : std::uint8_t {
   ScopedAtomic,
   // Rewrites that keep the output.
   Variant,
+  // C++ and CUDA's libraries. Most are spellings of the same tree.
+  Template,
+  Lambda,
+  Constexpr,
+  Object,
+  Class,
+  Algorithm,
+  HalfHeader,
+  CooperativeGroups,
+  Libcudacxx,
+  Cub,
 };
 
 inline constexpr std::array kFeatureNames = std::to_array<std::string_view>({
-    "arithmetic",    "division",      "logic",         "shift",          "compare",
-    "min-max",       "wide-multiply", "bit-count",     "permute",        "average",
-    "packed",        "three-input",   "dot-product",   "inline-ptx",     "float",
-    "rounding",      "half",          "small-float",   "transcendental", "narrow",
-    "wide",          "int128",        "reuse",         "chain",          "clamp",
-    "mask",          "carry",         "pressure",      "branch",         "loop",
-    "unroll",        "break",         "switch",        "return",         "goto",
-    "implied",       "array",         "struct",        "union",          "bit-field",
-    "vector",        "by-value",      "constant",      "dynamic-shared", "volatile",
-    "read-only",     "bytes",         "pointer",       "call",           "function-pointer",
-    "recursion",     "launch-bounds", "barrier",       "atomic",         "cas-loop",
-    "shuffle",       "vote",          "syncwarp",      "block-vote",     "block-shape",
-    "scan",          "leader-loop",   "last-block",    "async-copy",     "bulk-copy",
-    "cache-control", "mbarrier",      "named-barrier", "elect",          "matrix",
-    "cluster",       "message",       "scoped-atomic", "variant",
+    "arithmetic",     "division",
+    "logic",          "shift",
+    "compare",        "min-max",
+    "wide-multiply",  "bit-count",
+    "permute",        "average",
+    "packed",         "three-input",
+    "dot-product",    "inline-ptx",
+    "float",          "rounding",
+    "half",           "small-float",
+    "transcendental", "narrow",
+    "wide",           "int128",
+    "reuse",          "chain",
+    "clamp",          "mask",
+    "carry",          "pressure",
+    "branch",         "loop",
+    "unroll",         "break",
+    "switch",         "return",
+    "goto",           "implied",
+    "array",          "struct",
+    "union",          "bit-field",
+    "vector",         "by-value",
+    "constant",       "dynamic-shared",
+    "volatile",       "read-only",
+    "bytes",          "pointer",
+    "call",           "function-pointer",
+    "recursion",      "launch-bounds",
+    "barrier",        "atomic",
+    "cas-loop",       "shuffle",
+    "vote",           "syncwarp",
+    "block-vote",     "block-shape",
+    "scan",           "leader-loop",
+    "last-block",     "async-copy",
+    "bulk-copy",      "cache-control",
+    "mbarrier",       "named-barrier",
+    "elect",          "matrix",
+    "cluster",        "message",
+    "scoped-atomic",  "variant",
+    "template",       "lambda",
+    "constexpr",      "object",
+    "class",          "algorithm",
+    "half-header",    "cooperative-groups",
+    "libcudacxx",     "cub",
 });
 
 inline constexpr size_t kFeatureCount = kFeatureNames.size();
-static_assert(kFeatureCount == static_cast<size_t>(Feature::Variant) + 1);
+static_assert(kFeatureCount == static_cast<size_t>(Feature::Cub) + 1);
 
 constexpr std::string_view name_of(Feature feature) { return kFeatureNames[static_cast<size_t>(feature)]; }
 
@@ -141,6 +179,9 @@ constexpr bool is_on_integers(Feature f) {
 
 /// The instructions of recent GPUs, which work on memory that the grammar sets aside for them.
 constexpr bool is_hardware(Feature f) { return f >= Feature::AsyncCopy && f <= Feature::ScopedAtomic; }
+
+/// C++ and the libraries, which a profile must ask for.
+constexpr bool is_cpp(Feature f) { return f >= Feature::Template; }
 
 /// The enumerator whose name in `names` is `name`.
 template <class Enum, size_t N>

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "generator/program/walk.hpp"
+#include "generator/program/spelling.hpp"
 
 namespace warpsmith {
 namespace {
@@ -22,7 +22,7 @@ bool needs_stack(const Program& program) {
     auto is_recursion = [&](const Expr& e) { return e.kind == ExprKind::Call && e.id == id; };
     if (!function.targets.empty() || any_expr(function.body, is_recursion)) return true;
   }
-  return false;
+  return any_spelling(program, &Spelling::indirect);
 }
 
 }  // namespace

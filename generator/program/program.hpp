@@ -14,6 +14,9 @@ struct MalformedProgram : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// Another way to write a node, in spelling.hpp. Null is plain C.
+struct Spelling;
+
 /// A scalar or record, optionally behind a pointer, optionally in an array of one or two dimensions.
 struct Type {
   Scalar scalar = Scalar::Void;
@@ -72,6 +75,7 @@ inline constexpr std::array<std::string_view, 3> kRecordKindNames{"struct", "uni
 struct Record {
   RecordKind kind = RecordKind::Struct;
   std::vector<Field> fields;
+  const Spelling* spelling = nullptr;
   bool operator==(const Record&) const = default;
 };
 
@@ -102,6 +106,7 @@ struct Variable {
   Qualifier qualifier = Qualifier::None;
   /// The initial value of each scalar in it: one list for each input set, or a single list for a constant.
   std::vector<std::vector<Bits>> data{};
+  const Spelling* spelling = nullptr;
   bool operator==(const Variable&) const = default;
 };
 
@@ -134,6 +139,7 @@ struct Expr {
   const Operation* op = nullptr;
   Bits value = 0;
   std::vector<Expr> args{};
+  const Spelling* spelling = nullptr;
   bool operator==(const Expr&) const = default;
 };
 
@@ -149,6 +155,7 @@ struct Stmt {
   std::vector<Expr> exprs{};
   std::vector<Block> blocks{};
   std::vector<u32> cases{};
+  const Spelling* spelling = nullptr;
   bool operator==(const Stmt&) const = default;
 
   [[nodiscard]] const StmtKindInfo& info() const { return kStmtKinds[static_cast<size_t>(kind)]; }
@@ -167,6 +174,7 @@ struct Function {
   Block body{};
   /// Not empty: this is a table of function pointers, with no body. The first argument picks the target.
   std::vector<u32> targets{};
+  const Spelling* spelling = nullptr;
   bool operator==(const Function&) const = default;
 };
 
@@ -183,6 +191,7 @@ struct Program {
   Shape shape;
   std::array<u32, 2> launch_bounds{};  ///< Most threads and least blocks; zero for none.
   u32 input_sets = 1;
+  bool cpp20 = false;  ///< It is built as C++20, and not as the C++17 that compilers take by default.
   std::vector<Record> records;
   std::vector<Variable> globals;
   std::vector<Function> functions;  ///< The last is the kernel.

@@ -7,7 +7,8 @@
 
 namespace warpsmith {
 
-inline constexpr u32 kProgramFormat = 1;
+/// Format 2 adds spellings and the standard. A program with neither is written as format 1.
+inline constexpr u32 kProgramFormat = 2;
 inline constexpr std::string_view kProgramTag = "warpsmith-program";
 
 std::string to_text(const Program& program);

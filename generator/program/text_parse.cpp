@@ -4,6 +4,7 @@
 
 #include "generator/program/build.hpp"
 #include "generator/program/sexpr.hpp"
+#include "generator/program/spelling.hpp"
 #include "generator/program/text.hpp"
 #include "generator/program/typing.hpp"
 #include "generator/program/validate.hpp"
@@ -85,12 +86,23 @@ Type parse_type(const Sexpr& at, std::string_view text) {
 
 Type parse_type(const Sexpr& at) { return parse_type(at, at.atom); }
 
+/// The name in `(as NAME)`, or in `(as NAME NODE)` for a value or a statement.
+const Spelling* parse_spelling(const Sexpr& list, Node::Kind kind) {
+  const Spelling* spelling = find_spelling(item(list, 1).atom);
+  if (spelling == nullptr || spelling->kind != kind) expected(item(list, 1), "a spelling for this kind of node");
+  if (list.items.size() > (kind == Node::Kind::Value || kind == Node::Kind::Statement ? 3 : 2))
+    fail(list, "the list is too long");
+  return spelling;
+}
+
 Variable parse_variable(const Sexpr& list, Storage storage) {
   Variable variable{.type = parse_type(item(list, 2)), .storage = storage};
   for (const Sexpr& part : items_from(list, 3)) {
     if (part.head() == "data") {
       auto& values = variable.data.emplace_back();
       for (const Sexpr& value : items_from(part, 1)) values.push_back(parse_number<Bits>(value, value.atom));
+    } else if (part.head() == "as") {
+      variable.spelling = parse_spelling(part, Node::Kind::Variable);
     } else {
       variable.qualifier = parse_named<Qualifier>(part, kQualifierNames, "a qualifier or a data list");
     }
@@ -101,7 +113,12 @@ Variable parse_variable(const Sexpr& list, Storage storage) {
 Record parse_record(const Sexpr& list, RecordKind kind) {
   Record record{.kind = kind, .fields = {}};
   for (const Sexpr& f : items_from(list, 2)) {
-    record.fields.push_back(f.is_list() ? Field{parse_type(item(f, 0)), parse_u32(item(f, 1))} : Field{parse_type(f)});
+    if (f.head() == "as") {
+      record.spelling = parse_spelling(f, Node::Kind::Record);
+    } else {
+      record.fields.push_back(f.is_list() ? Field{parse_type(item(f, 0)), parse_u32(item(f, 1))}
+                                          : Field{parse_type(f)});
+    }
   }
   return record;
 }
@@ -132,6 +149,8 @@ const Sexpr* parse_signature(const Sexpr& list, Program& program) {
   for (const Sexpr& part : items_from(list, kernel ? 1 : 4)) {
     if (part.head() == "body" && body == nullptr) {
       body = &part;
+    } else if (part.head() == "as") {
+      function.spelling = parse_spelling(part, Node::Kind::Function);
     } else if (part.head() == "targets") {
       for (const Sexpr& target : items_from(part, 1)) function.targets.push_back(parse_id(target, 'f'));
     } else if (part.head() == "local" || (part.head() == "param" && function.params == function.locals.size())) {
@@ -186,6 +205,11 @@ class BodyParser {
   }
 
   [[nodiscard]] Expr expr(const Sexpr& at) const {
+    if (at.head() == "as") {
+      Expr inner = expr(item(at, 2));
+      inner.spelling = parse_spelling(at, Node::Kind::Value);
+      return inner;
+    }
     Expr e = at.is_list() ? compound(at) : atom(at);
     try {
       if (e.kind == ExprKind::Apply) {
@@ -203,6 +227,11 @@ class BodyParser {
   [[nodiscard]] Stmt stmt(const Sexpr& list) const {
     using enum StmtKind;
     if (!list.is_list()) expected(list, "a statement in parentheses");
+    if (list.head() == "as") {
+      Stmt inner = stmt(item(list, 2));
+      inner.spelling = parse_spelling(list, Node::Kind::Statement);
+      return inner;
+    }
     Stmt s{.kind = parse_named<StmtKind>(list, kStmtNames, "a statement")};
     const bool numbered = s.info().numbered;
     if (numbered) s.number = parse_u32(item(list, 1));
@@ -234,14 +263,18 @@ class BodyParser {
 Program parse_program(std::string_view text) {
   const Sexpr top = parse_sexpr(text);
   if (top.head() != kProgramTag) expected(top, kProgramTag);
-  if (const u32 format = parse_u32(item(top, 1)); format != kProgramFormat) {
-    fail(top, fmt::format("this warpsmith reads program format {}, not {}; use a newer one", kProgramFormat, format));
+  if (const u32 format = parse_u32(item(top, 1)); format == 0 || format > kProgramFormat) {
+    fail(top,
+         fmt::format("this warpsmith reads program formats 1 to {}, not {}; use a newer one", kProgramFormat, format));
   }
   Program program;
   std::vector<const Sexpr*> bodies;
   for (const Sexpr& part : items_from(top, 2)) {
     if (part.head() == "launch") {
       parse_launch(part, program);
+    } else if (part.head() == "standard") {
+      if (parse_u32(item(part, 1)) != 20) expected(item(part, 1), "the standard 20");
+      program.cpp20 = true;
     } else if (const auto kind = find_named<RecordKind>(kRecordKindNames, part.head())) {
       expect_name(item(part, 1), 'r', program.records.size());
       program.records.push_back(parse_record(part, *kind));

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "generator/program/spelling.hpp"
 #include "generator/program/text.hpp"
 
 namespace warpsmith {
@@ -17,7 +18,11 @@ std::string text(const Type& type) {
 
 std::string text(Bits value) { return value < 1000 ? fmt::format("{}", value) : fmt::format("{:#x}", value); }
 
-std::string text(const Expr& e) {
+std::string text(const Spelling* spelling) { return spelling == nullptr ? "" : " (as " + spelling->name + ")"; }
+
+std::string text(const Expr& e);
+
+std::string plain_text(const Expr& e) {
   std::string head;
   switch (e.kind) {
     case ExprKind::Constant: {
@@ -40,10 +45,17 @@ std::string text(const Expr& e) {
   return "(" + head + ")";
 }
 
+std::string text(const Expr& e) {
+  return e.spelling == nullptr ? plain_text(e) : fmt::format("(as {} {})", e.spelling->name, plain_text(e));
+}
+
 class Printer {
  public:
   std::string print(const Program& p) {
-    out_ = fmt::format("({} {}", kProgramTag, kProgramFormat);
+    bool spelled = p.cpp20;
+    each_node(p, [&](const Node&, const Spelling* spelling) { spelled = spelled || spelling != nullptr; });
+    out_ = fmt::format("({} {}", kProgramTag, spelled ? kProgramFormat : 1);
+    if (p.cpp20) line(1, "(standard 20)");
     line(1, fmt::format("(launch (grid {}) (block {}) (bounds {}) (input-sets {}))", p.shape.grid,
                         fmt::join(p.shape.block, " "), fmt::join(p.launch_bounds, " "), p.input_sets));
     for (size_t id = 0; id < p.records.size(); ++id) {
@@ -51,7 +63,7 @@ class Printer {
       for (const Field& f : p.records[id].fields) {
         out_ += f.bits == 0 ? " " + text(f.type) : fmt::format(" ({} {})", text(f.type), f.bits);
       }
-      out_ += ")";
+      out_ += text(p.records[id].spelling) + ")";
     }
     for (size_t id = 0; id < p.globals.size(); ++id) print(1, fmt::format("g{}", id), p.globals[id]);
     for (size_t id = 0; id < p.functions.size(); ++id) print(id, p.functions[id], id + 1 == p.functions.size());
@@ -65,6 +77,7 @@ class Printer {
     line(depth, fmt::format("({} {} {}", role.empty() ? kStorageNames[static_cast<size_t>(v.storage)] : role, name,
                             text(v.type)));
     if (v.qualifier != Qualifier::None) out_ += fmt::format(" {}", kQualifierNames[static_cast<size_t>(v.qualifier)]);
+    out_ += text(v.spelling);
     for (const auto& list : v.data) {
       line(depth + 1, "(data");
       for (size_t i = 0; i < list.size(); ++i) {
@@ -80,6 +93,7 @@ class Printer {
     line(1, kernel ? "(kernel"
                    : fmt::format("(function f{} {} {}", id, text(f.result),
                                  kInliningNames[static_cast<size_t>(f.inlining)]));
+    out_ += text(f.spelling);
     for (size_t i = 0; i < f.locals.size(); ++i)
       print(2, fmt::format("v{}", i), f.locals[i], i < f.params ? "param" : "");
     if (f.targets.empty()) {
@@ -97,7 +111,7 @@ class Printer {
   }
 
   void print(size_t depth, const Stmt& s) {
-    line(depth, fmt::format("({}", s.info().name));
+    line(depth, fmt::format("{}({}", s.spelling == nullptr ? "" : "(as " + s.spelling->name + " ", s.info().name));
     if (s.info().numbered) out_ += fmt::format(" {}", s.number);
     if (s.is_loop() && s.number != 0)
       out_ += s.number == kUnrollFully ? " (unroll)" : fmt::format(" (unroll {})", s.number);
@@ -108,7 +122,7 @@ class Printer {
       if (s.kind == StmtKind::Switch) head = i < s.cases.size() ? fmt::format("case {}", s.cases[i]) : "default";
       if (head != "else" || !s.blocks[i].empty()) print(depth + 1, head, s.blocks[i]);
     }
-    out_ += ")";
+    out_ += s.spelling == nullptr ? ")" : "))";
   }
 
   std::string out_;

@@ -24,6 +24,11 @@ Edits inline_variables(const Program& program);
 Edits split_aggregates(const Program& program);
 Edits simplify_declarations(const Program& program);
 
+// passes_spellings.cpp
+/// Writes everything as plain C, or all nodes of one spelling.
+Edits drop_whole_spellings(const Program& program);
+Edits drop_single_spellings(const Program& program);
+
 // passes_launch.cpp
 Edits shrink_launch(const Program& program);
 Edits simplify_inputs(const Program& program);

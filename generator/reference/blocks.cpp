@@ -161,10 +161,14 @@ class Blocks {
       return true;
     }
     if (signals_) machine_.memory.clocks()->meet(block[0].actor(), size_);
-    const Bits result = operation_of(block[0]).gather({operands_of(block), 0}, 0).value_or(0);
-    for (Thread& thread : block) {
-      ++thread.actor().block_epoch;
-      thread.resume(result, thread.operands());
+    const Operation& op = operation_of(block[0]);
+    const std::vector<const Bits*> operands = operands_of(block);
+    // A vote has one result for all. A resumed thread may change its operands, so the results come first.
+    std::vector<Bits> results(op.feature == Feature::Algorithm ? block.size() : 1);
+    for (u32 i = 0; i < results.size(); ++i) results[i] = op.gather({operands, 0}, i).value_or(0);
+    for (size_t i = 0; i < block.size(); ++i) {
+      ++block[i].actor().block_epoch;
+      block[i].resume(results[i % results.size()], block[i].operands());
     }
     return true;
   }

@@ -5,7 +5,7 @@
 
 #include "generator/edit/edit.hpp"
 #include "generator/program/build.hpp"
-#include "generator/program/walk.hpp"
+#include "generator/program/spelling.hpp"
 #include "generator/triggers/lowering.hpp"
 
 namespace warpsmith {
@@ -216,12 +216,23 @@ void mask_before_narrowing(Program& program) {
   });
 }
 
+/// Each spelling is a construct too. Hiding it keeps the output.
+std::vector<Construct> with_spellings(std::vector<Construct> rows) {
+  for (const Spelling& spelling : spellings()) {
+    auto is_it = [&spelling](const Spelling& one) { return &one == &spelling; };
+    rows.push_back({spelling.name, spelling.description,
+                    [is_it](const Program& program) { return any_spelling(program, is_it); },
+                    [is_it](Program& program) { drop_spellings(program, is_it); }});
+  }
+  return rows;
+}
+
 }  // namespace
 
 std::span<const Construct> constructs() {
   using enum RecordKind;
   // clang-format off
-  static const std::vector<Construct> table{
+  static const std::vector<Construct> table = with_spellings({
       statement("branch", "a branch", Role::Scaffolding),
       statement("loop", "a loop"),
       statement("break", "a break or continue", Role::Scaffolding),
@@ -243,7 +254,7 @@ std::span<const Construct> constructs() {
       {"vector", "a vector type", any_record(is_kind<Vector>), turn_into_structs<Vector>},
       {"bit-field", "a bit-field", any_record(has_bit_field), widen_bit_fields},
       {"narrow", "a cast to 8 or 16 bits", [](const Program& program) { return any_expr(program, narrows); }, mask_before_narrowing, Role::Conversion},
-  };
+  });
   // clang-format on
   return table;
 }

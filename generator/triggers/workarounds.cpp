@@ -48,6 +48,11 @@ class WorkaroundSearch {
     });
     offer("put `#pragma unroll 1` before every loop",
           [](Program& p) { each_stmt(p, [](Stmt& s) { s.number = s.is_loop() ? 1 : s.number; }); });
+    for (const Spelling& spelling : spellings()) {
+      auto is_it = [&](const Spelling& one) { return &one == &spelling; };
+      if (any_spelling(program_, is_it))
+        offer("write it without " + spelling.description, [&](Program& p) { drop_spellings(p, is_it); });
+    }
     return std::move(found_);
   }
 

@@ -9,7 +9,7 @@ namespace warpsmith {
 
 ProfileMix::ProfileMix(const std::string& choice) {
   if (choice == kMixedProfile) {
-    profiles_ = named_profiles();
+    std::ranges::copy_if(named_profiles(), std::back_inserter(profiles_), &Profile::mixed);
     // The swarm, in which all features meet, gets about a third of the seeds.
     profiles_.insert(profiles_.end(), profiles_.size() / 3, Profile{});
     // Inline PTX gets past NVVM, and so finds the most in ptxas. docs/performance.md has the figures.

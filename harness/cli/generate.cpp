@@ -32,6 +32,8 @@ int list_names() {
   std::map<std::string, std::set<std::string>> families;
   for (const Operation& op : operations()) families[op.family].insert(op.name);
   for (const auto& [family, names] : families) fmt::println("  {}: {}", family, fmt::join(names, " "));
+  fmt::println("\nspellings:");
+  for (const Spelling& s : spellings()) fmt::println("  {} ({}): {}", s.name, name_of(s.feature), s.description);
   return kExitDone;
 }
 

@@ -62,6 +62,7 @@ std::vector<std::string> clang_options(const BuildRequest& request) {
   for (const std::string& flag : whole ? request.level.assembler : std::vector<std::string>{})
     all.insert(all.end(), {"-Xcuda-ptxas", flag});
   if (request.needs.no_contraction && !sets_contraction(request.flags)) all.emplace_back("-ffp-contract=off");
+  if (request.needs.cpp20 && standard_under(request.flags) == 0) all.emplace_back("-std=c++20");
   return all;
 }
 
@@ -89,8 +90,8 @@ Exit run_in(const fs::path& folder, Sandbox& sandbox, const Toolkit& toolkit, co
 /// that cannot be made. The files last as long as the process.
 std::vector<std::string> precompiled_headers(Sandbox& sandbox, const Toolkit& toolkit, BuildRequest request,
                                              double& cpu_seconds) {
-  // The headers are the same with and without these.
-  request.needs = {};
+  // Of what a source needs, only the standard changes the headers.
+  request.needs = {.cpp20 = request.needs.cpp20};
   std::vector<std::string>& own = request.level.front_end;
   own.erase(std::ranges::find(own, "-mllvm"), own.end());
   struct Entry {

@@ -63,9 +63,10 @@ struct CompilerInfo {
   std::vector<std::string> inexact{};  ///< As in Platform.
   std::string relocatable{};           ///< The flag with which a unit may call another's device code.
   bool takes_host_code = false;
-  bool inlines_math = false;  ///< Even unoptimized, its PTX does not show where the math library starts.
-  bool takes_ptx = false;     ///< Its source is PTX, and not CUDA.
-  bool clusters = true;       ///< As in Platform.
+  bool inlines_math = false;     ///< Even unoptimized, its PTX does not show where the math library starts.
+  bool takes_ptx = false;        ///< Its source is PTX, and not CUDA.
+  bool clusters = true;          ///< As in Platform.
+  u32 generic_lambdas_from = 0;  ///< Older toolkits, as in 1300 for 13.0, take them for host code.
 
   [[nodiscard]] std::string source_file() const { return takes_ptx ? kPtxFile : "kernel.cu"; }
 };

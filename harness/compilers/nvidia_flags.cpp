@@ -9,6 +9,7 @@ namespace {
 
 constexpr const char* kInt128 = "--device-int128";
 constexpr const char* kNoContraction = "--fmad=false";
+constexpr const char* kCpp20 = "-std=c++20";
 constexpr const char* kMinimal = "-minimal";
 
 }  // namespace
@@ -74,13 +75,14 @@ std::vector<std::string> flags_for(const SourceNeeds& needs, bool minimal) {
   std::vector<std::string> flags;
   if (needs.int128) flags.emplace_back(kInt128);
   if (needs.no_contraction) flags.emplace_back(kNoContraction);
+  if (needs.cpp20) flags.emplace_back(kCpp20);
   if (minimal) flags.emplace_back(kMinimal);
   return flags;
 }
 
 void read_needs(std::span<const std::string> flags, Case& subject) {
   auto has = [&](const char* flag) { return std::ranges::count(flags, flag) != 0; };
-  subject.needs = {.int128 = has(kInt128), .no_contraction = has(kNoContraction)};
+  subject.needs = {.int128 = has(kInt128), .no_contraction = has(kNoContraction), .cpp20 = has(kCpp20)};
   subject.minimal = has(kMinimal);
 }
 
@@ -92,6 +94,7 @@ std::vector<std::string> nvidia_options(const Toolkit& toolkit, const BuildReque
   std::ranges::copy(request.level.flags(), std::back_inserter(all));
   SourceNeeds needs = request.needs;
   needs.no_contraction = needs.no_contraction && !sets_contraction(request.flags);
+  needs.cpp20 = needs.cpp20 && standard_under(request.flags) == 0;
   needs.int128 = needs.int128 && std::ranges::count(request.flags, kInt128) == 0;
   std::ranges::copy(flags_for(needs, request.minimal && toolkit.knows(kMinimal)), std::back_inserter(all));
   return all;

@@ -44,7 +44,8 @@ class Nvrtc : public Compiler {
                   .optimizer = "NVVM",
                   .sibling = "nvcc",
                   .rival = "clang",
-                  .relocatable = "-rdc=true"},
+                  .relocatable = "-rdc=true",
+                  .generic_lambdas_from = 1304},
                  nvidia_levels()) {}
 
   [[nodiscard]] Toolkit choose(Sandbox& sandbox, const std::string& wanted) const override {

@@ -93,6 +93,16 @@ bool sets_contraction(std::span<const std::string> flags) {
   return false;
 }
 
+u32 standard_under(std::span<const std::string> flags) {
+  u32 standard = 0;
+  for (size_t i = 0; i < flags.size(); ++i) {
+    const Flag flag = flag_at(flags, i);
+    if (!is(flag, {"std"})) continue;
+    standard = mentions(flag.value, {"++2"}) ? 20 : (mentions(flag.value, {"++17", "++1z"}) ? 17 : 14);
+  }
+  return standard;
+}
+
 std::vector<std::string> source_flags(std::span<const std::string> macros, const std::string& standard) {
   static const std::regex macro_form(R"([A-Za-z_]\w*(=.*)?)");
   static const std::regex standard_form(R"(c\+\+\d\d)");

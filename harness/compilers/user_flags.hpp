@@ -15,6 +15,9 @@ Floats floats_under(std::span<const std::string> flags);
 /// Whether one of them says if operations may be fused, so that warpsmith must not say it too.
 bool sets_contraction(std::span<const std::string> flags);
 
+/// The C++ standard that they set, as in 17; zero if they set none.
+u32 standard_under(std::span<const std::string> flags);
+
 /// The flags for these macros, as NAME or NAME=VALUE, and for a standard such as "c++20". Throws UsageError.
 std::vector<std::string> source_flags(std::span<const std::string> macros, const std::string& standard);
 /// Those that any compiler takes and that change what the source says: macros, folders of headers and the standard.

@@ -216,7 +216,8 @@ bool Runtime::meet(std::span<Fiber> group, u32 mask, const Fiber& leader) {
   std::optional<Bits> result;
   for (u32 i = 0; i < group.size(); ++i) {
     if (!member(i)) continue;
-    if (!whole || !result) result = op.gather({operands, present, &group[i].arrays}, i);
+    if (!whole || !result || op.feature == Feature::Algorithm)
+      result = op.gather({operands, present, &group[i].arrays}, i);
     if (!result && rules_ == HostRules::Strict)
       stop(Result::SourceFault, "a shuffle that reads a lane outside its mask");
     group[i].result = result.value_or(group[i].operands[1]);

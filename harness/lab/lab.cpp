@@ -82,14 +82,20 @@ Setup Lab::setup() const {
 }
 
 Platform Lab::platform() const {
-  return {arch().number,      toolkit().cuda(),          floats_under(chosen_.flags), compiler().info().inexact,
-          arch().suffix != 0, compiler().info().clusters};
+  return {arch().number,
+          toolkit().cuda(),
+          floats_under(chosen_.flags),
+          compiler().info().inexact,
+          arch().suffix != 0,
+          compiler().info().clusters,
+          standard_under(chosen_.flags),
+          toolkit().cuda() >= compiler().info().generic_lambdas_from};
 }
 
 BuildRequest Lab::request(const Unit& unit, const Level& level, const BuildOptions& options) const {
-  // A user's source may take seconds for its headers alone.
+  // A source may take seconds for its headers alone.
   const Case& first = *unit.cases[0];
-  const bool has_headers = first.foreign() && (first.whole_program || contains(first.source, "#include"));
+  const bool has_headers = first.whole_program || contains(unit.source, "#include");
   const double share = has_headers ? kHeadersShare : std::max(options.time_share, compiler().info().least_time_share);
   const double seconds =
       (shared_->compile_seconds * share) + (kSecondsPerExtraKernel * static_cast<double>(unit.cases.size() - 1));
@@ -100,7 +106,7 @@ BuildRequest Lab::request(const Unit& unit, const Level& level, const BuildOptio
           .level = compiler().level_for(first, level),
           .arch = arch(),
           .product = first.whole_program && options.product == Product::Cubin ? Product::Program : options.product,
-          .minimal = options.minimal || unit.minimal,
+          .minimal = (options.minimal || unit.minimal) && !has_headers,
           .cpu_seconds = static_cast<unsigned>(std::ceil(seconds)),
           .flags = chosen_.flags,
           .ptxas = chosen_.ptxas,

@@ -32,6 +32,10 @@ std::optional<std::string> Lab::lacks(const Case& subject) const {
       lack = fmt::format("{} {}", e.op->name, what_it_needs(*e.op, here, toolkit()));
     }
   });
+  each_node(*subject.program, [&](const Node& node, const Spelling* spelling) {
+    if (spelling != nullptr && !here.has(*spelling) && form_of(node, spelling))
+      lack = spelling->description + " needs a newer toolkit, architecture or C++ standard";
+  });
   return lack;
 }
 

@@ -1,7 +1,6 @@
 // Lab::run: takes a batch through its levels, and does once what several levels have in common.
 #include <map>
 #include <mutex>
-#include <numeric>
 
 #include "generator/program/walk.hpp"
 #include "harness/lab/bisect.hpp"
@@ -84,25 +83,33 @@ void excuse_register_limit(const Case& subject, Outcome& outcome) {
   outcome.obstacle = Obstacle::Registers;
 }
 
+/// Cases share a unit only if they have one standard, and if all or none of them wait for headers.
+std::map<std::pair<bool, bool>, Part> by_dialect(std::span<const Case* const> cases) {
+  std::map<std::pair<bool, bool>, Part> parts;
+  for (size_t i = 0; i < cases.size(); ++i) parts[{cases[i]->needs.cpp20, !cases[i]->includes().empty()}].push_back(i);
+  return parts;
+}
+
 }  // namespace
 
 Outcomes Lab::run(std::span<const Case* const> cases, std::span<const Level> levels, const Trial& trial,
                   const BuildObserver& observer) const {
-  Part all(cases.size());
-  std::iota(all.begin(), all.end(), 0);
+  auto dialects = by_dialect(cases);
   std::vector<std::vector<Outcome>> columns(levels.size(), std::vector(cases.size(), inconclusive("not tried")));
   BatchRun batch(*this, cases, trial, observer);
   // The campaign has a thread for each core already. Other callers wait for the answer, and get it sooner so.
   const bool in_turn = trial.queue == Queue::Campaign;
   parallel_for(levels.size(), in_turn ? 1 : std::max(cores().count(), 4U), [&](size_t turn) {
-    if (all.empty()) return;
     // The higher levels fail more often, and a failure from shared PTX is built a second time.
     const size_t i = trial.build.share_front_end ? levels.size() - 1 - turn : turn;
     const bool runs = trial.run.enabled && can().runs_kernels && (i == 0 || target().runs_each_level());
-    bisect(all, [&](const Part& part) { return batch.attempt(part, levels[i], runs); }, columns[i]);
-    // A compiler that hangs at one level mostly does so at the next, and each wait costs as much as many batches.
-    if (in_turn && trial.build.share_front_end)
-      std::erase_if(all, [&](size_t one) { return columns[i][one].failed_as(Kind::CompilerHang); });
+    for (auto& [dialect, all] : dialects) {
+      if (all.empty()) continue;
+      bisect(all, [&](const Part& part) { return batch.attempt(part, levels[i], runs); }, columns[i]);
+      // A compiler that hangs at one level mostly does so at the next, and each wait costs as much as many batches.
+      if (in_turn && trial.build.share_front_end)
+        std::erase_if(all, [&](size_t one) { return columns[i][one].failed_as(Kind::CompilerHang); });
+    }
   });
   Outcomes outcomes(cases.size());
   for (size_t level = 0; level < levels.size(); ++level) {

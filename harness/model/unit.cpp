@@ -1,12 +1,15 @@
 #include "harness/model/unit.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 
 #include "generator/program/text.hpp"
 #include "generator/reference/reference.hpp"
 #include "harness/support/errors.hpp"
+#include "harness/support/text.hpp"
 
 namespace warpsmith {
 
@@ -18,7 +21,25 @@ std::string in_namespace(const Unit& unit, size_t index, const Case& one, const 
                      index, text);
 }
 
+/// Headers must be read outside the namespaces. Their guards make nothing of the same lines inside.
+std::string includes_before(std::span<const Case* const> cases) {
+  std::set<std::string> lines;
+  for (const Case* one : cases.size() > 1 ? cases : cases.first(0)) {
+    for (const std::string& line : split(one->includes(), '\n')) {
+      if (!line.empty()) lines.insert(line + "\n");
+    }
+  }
+  return fmt::format("{}", fmt::join(lines, ""));
+}
+
 }  // namespace
+
+std::string Case::includes() const {
+  size_t end = 0;
+  while (!foreign() && source.compare(end, 8, "#include") == 0)
+    end = std::min(source.find('\n', end), source.size() - 1) + 1;
+  return source.substr(0, end);
+}
 
 void Case::set_files(std::vector<std::string> all) {
   source = all.at(0);
@@ -65,6 +86,7 @@ Case load_program(const fs::path& path) {
 
 Unit make_unit(std::vector<const Case*> cases) {
   Unit unit;
+  unit.source = includes_before(cases);
   const bool alone = cases.size() == 1;
   for (size_t i = 0; i < cases.size(); ++i) {
     const Case& one = *cases[i];
@@ -84,7 +106,7 @@ std::vector<std::string> linked_sources(const Unit& unit) {
     const Case& one = *unit.cases[i];
     std::vector<std::string> parts = one.parts;
     if (parts.empty()) parts = one.program ? to_cuda_units(*one.program) : std::vector{one.source};
-    sources.resize(std::max(sources.size(), parts.size()));
+    sources.resize(std::max(sources.size(), parts.size()), includes_before(unit.cases));
     for (size_t part = 0; part < parts.size(); ++part) sources[part] += in_namespace(unit, i, one, parts[part]);
   }
   return sources;

@@ -34,6 +34,8 @@ struct Case {
   [[nodiscard]] std::vector<std::string> files() const {
     return foreign() && !parts.empty() ? parts : std::vector{source};
   }
+  /// The `#include` lines that a generated source starts with.
+  [[nodiscard]] std::string includes() const;
   void set_files(std::vector<std::string> all);
 };
 

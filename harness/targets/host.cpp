@@ -1,5 +1,6 @@
 #include "harness/targets/host.hpp"
 
+#include "generator/program/spelling.hpp"
 #include "harness/model/message.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
@@ -19,6 +20,20 @@ std::vector<std::string> mode_options(HostTarget::Mode mode, const Level& level)
 
 Outcome cannot_build(const std::string& why, const std::string& log = "") {
   return {.detail = "the host compiler cannot build it: " + why, .log = log, .obstacle = Obstacle::Unsupported};
+}
+
+/// The cases with plain code in place of CUDA's libraries, which the host cannot build. Empty if none has any.
+std::vector<Case> without_libraries(std::span<const Case* const> cases) {
+  std::vector<Case> plain;
+  if (std::ranges::all_of(cases, [](const Case* one) { return one->includes().empty(); })) return plain;
+  for (const Case* one : cases) {
+    Case& copy = plain.emplace_back(*one);
+    if (!copy.program) continue;
+    Program program = *copy.program;
+    drop_spellings(program, is_from_library);
+    copy.source = to_cuda(program);
+  }
+  return plain;
 }
 
 Outcome died(const Exit& exit) {
@@ -75,10 +90,20 @@ std::vector<Outcome> HostTarget::execute(const Execution& execution) {
   const Case& first = *execution.unit.cases[0];
   if (const auto why = beyond_host(first)) return {cannot_build(*why)};
   const TemporaryFolder scratch;
-  write_scratch_file(scratch.path() / "kernel.cpp", host_source(execution.unit, mode_ == Mode::Races));
+  const std::vector<Case> cases = without_libraries(execution.unit.cases);
+  const Unit& unit = cases.empty() ? execution.unit : make_unit(pointers_to(cases));
+  write_scratch_file(scratch.path() / "kernel.cpp", host_source(unit, mode_ == Mode::Races));
   const std::vector<std::string> options = mode_options(mode_, execution.level);
-  std::vector<std::string> build{compiler_, "-std=gnu++17", "-w",         "-fno-builtin", "-ffp-contract=off",
-                                 "-pipe",   "-c",           "kernel.cpp", "-o",           "kernel.o"};
+  std::vector<std::string> build{compiler_,
+                                 unit.needs.cpp20 ? "-std=gnu++20" : "-std=gnu++17",
+                                 "-w",
+                                 "-fno-builtin",
+                                 "-ffp-contract=off",
+                                 "-pipe",
+                                 "-c",
+                                 "kernel.cpp",
+                                 "-o",
+                                 "kernel.o"};
   std::vector<std::string> link{compiler_, "kernel.o", runtime_, "-Wl,-rpath," + runtime_.parent_path().string(),
                                 "-o",      "kernel"};
   build.insert(build.end(), options.begin(), options.end());

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "generator/emit/cuda.hpp"
-#include "generator/program/walk.hpp"
+#include "generator/program/spelling.hpp"
 #include "harness/support/demangle.hpp"
 #include "harness/support/text.hpp"
 #include "harness/targets/host_library.hpp"
@@ -21,6 +21,8 @@ constexpr std::string_view kPrelude = R"(
 #define __device__
 #define __host__
 #define __constant__
+#undef __grid_constant__
+#define __grid_constant__
 #define __forceinline__ inline
 #ifndef __noinline__
 #define __noinline__ __attribute__((noinline))
@@ -189,9 +191,10 @@ std::string host_source(const Unit& unit, bool gathered) {
 }
 
 bool leans_on_table(const Program& program) {
-  return any_expr(program, [](const Expr& e) {
-    return e.kind == ExprKind::Apply && (!e.op->ptx.empty() || !called_name(*e.op).empty());
-  });
+  return any_spelling(program, is_from_library) || any_expr(program, [](const Expr& e) {
+           return e.kind == ExprKind::Apply &&
+                  (!e.op->ptx.empty() || e.op->gather != nullptr || !called_name(*e.op).empty());
+         });
 }
 
 }  // namespace warpsmith

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "generator/program/spelling.hpp"
 #include "harness/compilers/registry.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
@@ -39,6 +40,21 @@ std::optional<Opinion> ask_rival(const Lab& lab, const Case& subject, Meter* met
   const std::string tool = rival->toolkit().label() + " at " + level.name;
   if (cell.ok()) return Opinion{Sanitizer, tool, Says::Clean, "gives the expected output"};
   return Opinion{Sanitizer, tool, Says::CannotTell, cell.text()};
+}
+
+/// Only the compiler under test has read this C++ so far. So its refusal counts only if another compiler takes it.
+Opinion on_refused_code(const Lab& lab, const Case& subject, std::span<const Opinion> host, Meter* meter) {
+  if (subject.includes().empty() && !host.empty() && host[0].says == Says::Clean)
+    return {Host, "the host's C++ compiler", Says::Clean, "takes the source"};
+  const std::string& name = lab.compiler().info().rival;
+  const std::optional<Lab> rival = name.empty() ? std::nullopt : lab.with_compiler(find_compiler(name));
+  if (!rival) return {Sanitizer, "another CUDA compiler", Says::CannotTell, "none is installed"};
+  const Outcome outcome =
+      rival->build(make_unit({&subject}), rival->compiler().unoptimized(), {.queue = Queue::Triage, .meter = meter})
+          .outcome;
+  if (outcome.state == Outcome::State::Built)
+    return {Sanitizer, rival->toolkit().label(), Says::Clean, "takes the source"};
+  return {Sanitizer, rival->toolkit().label(), Says::CannotTell, "does not take it either: " + outcome.detail};
 }
 
 /// Whether warpsmith's own inlining has changed what the PTX means, or whether ptxas takes it at all.
@@ -174,6 +190,11 @@ std::optional<Opinion> gather_evidence(const Lab& lab, Sample& sample, Meter* me
     opinions.push_back(on_inlining(lab, subject, level, meter));
     sample.suspect_reference =
         sample.suspect_reference || (opinions.back().objects() && sample.failure.kind == Kind::CompilerReject);
+  }
+  const bool spelled = subject.program && any_spelling(*subject.program, is_any);
+  if (sample.failure.kind == Kind::CompilerReject && spelled) {
+    opinions.push_back(on_refused_code(lab, subject, host, meter));
+    sample.suspect_reference = sample.suspect_reference || opinions.back().says != Says::Clean;
   }
 
   const auto rival =

@@ -17,7 +17,7 @@ add_library(sanitized OBJECT EXCLUDE_FROM_ALL ${sanitized_sources})
 unite_by_folder(sanitized)
 target_link_libraries(sanitized PUBLIC check campaign nlohmann_json::nlohmann_json)
 target_compile_definitions(sanitized PUBLIC _GLIBCXX_ASSERTIONS WARPSMITH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_compile_options(sanitized PUBLIC -O1 -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link
+target_compile_options(sanitized PUBLIC -O0 -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link
                        -fno-sanitize-recover=all)
 target_link_options(sanitized PUBLIC -fsanitize=address,undefined,fuzzer LINKER:--allow-multiple-definition)
 target_precompile_headers(sanitized PRIVATE ${common_headers})

@@ -19,6 +19,7 @@ namespace {
 TEST(Constructs, EachCanBeHiddenInValidPrograms) {
   const std::vector<Case> cases = ProfileMix().cases(0, 400, {});
   for (const Construct& construct : constructs()) {
+    if (find_spelling(construct.name) != nullptr) continue;  // spelling_test.cpp has these.
     int present = 0;
     int hidden = 0;
     for (const Case& c : cases) {

@@ -2,6 +2,7 @@
 #include "generator/program/text.hpp"
 #include "harness/triage/soundness.hpp"
 #include "tests/support/helpers.hpp"
+#include "tests/support/spelled.hpp"
 
 namespace warpsmith::test {
 namespace {
@@ -185,6 +186,40 @@ TEST_F(Compilers, NvccBuildsForASuffixAlone) {
                              "--target", "compile", "--json"});
   ASSERT_EQ(ran.json()["levels"].size(), 1) << ran.err;
   EXPECT_EQ(ran.json()["levels"][0]["result"], "compiles");
+}
+
+TEST_F(Compilers, EverySpellingGivesTheReferencesOutput) {
+  Sandbox sandbox;
+  const Lab lab(sandbox, {.target = "ptx", .compiler = "nvcc"});
+  const std::vector<Case> cases = cases_with_every_spelling();
+  std::set<bool> units;
+  auto observe = [&](const Unit& unit, const Level&, const Build&) {
+    units.insert(unit.source.starts_with("#include"));
+    for (const Case* one : unit.cases) EXPECT_EQ(one->includes().empty(), unit.cases[0]->includes().empty());
+  };
+  const Outcomes outcomes = lab.run(pointers_to(cases), {&lab.compiler().witness(), 1}, kCampaignTrial, observe);
+  EXPECT_EQ(units.size(), 2);
+  for (size_t i = 0; i < cases.size(); ++i) {
+    const Verdict verdict = judge(cases[i].expected, outcomes[i]);
+    EXPECT_FALSE(verdict.kind) << verdict.detail << cases[i].source;
+    // The wait of cuda::barrier reads the clock.
+    if (verdict.incomplete) EXPECT_THAT(outcomes[i][0].detail, HasSubstr("%globaltimer"));
+  }
+}
+
+TEST_F(Compilers, ARefusalOfCppCountsOnlyIfAnotherCompilerTakesTheSource) {
+  Sandbox sandbox;
+  const Lab lab(sandbox, {.target = "ptx"});
+  for (const char* spelling : {"init-capture", "std-bit-cast"}) {
+    for (const bool valid : {true, false}) {
+      Sample sample{};
+      sample.failure = {Kind::CompilerReject, "O3", "error"};
+      sample.subject = case_with(fmt::format("(body (set (at g1 thread) (as {} (add thread 1:u32))))", spelling));
+      if (!valid) sample.subject.source += "int broken = ;\n";
+      gather_evidence(lab, sample, nullptr);
+      EXPECT_EQ(sample.suspect_reference, !valid) << spelling;
+    }
+  }
 }
 
 TEST_F(Compilers, NvccAtItsLimitHangs) {

@@ -70,5 +70,6 @@ void add_cache_rows(Rows& rows);
 void add_barrier_rows(Rows& rows);
 void add_matrix_rows(Rows& rows);
 void add_scoped_rows(Rows& rows);
+void add_algorithm_rows(Rows& rows);
 
 }  // namespace warpsmith

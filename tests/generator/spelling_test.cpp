@@ -1,0 +1,108 @@
+// C++ as other spellings of the same tree.
+#include "generator/program/spelling.hpp"
+
+#include "generator/mutate/mutate.hpp"
+#include "generator/program/text.hpp"
+#include "generator/reduce/reduce.hpp"
+#include "generator/reference/reference.hpp"
+#include "generator/triggers/triggers.hpp"
+#include "tests/support/helpers.hpp"
+#include "tests/support/spelled.hpp"
+
+namespace warpsmith::test {
+namespace {
+
+Program reduced_while(const Program& program, const std::function<bool(const Program&)>& fails) {
+  auto judge_all = [&](std::span<const Candidate> candidates, bool) {
+    std::vector<bool> answers;
+    for (const Candidate& one : candidates) answers.push_back(fails(one.program));
+    return answers;
+  };
+  return reduce(program, judge_all).program;
+}
+
+TEST(Spellings, EachIsGeneratedStoredAndHiddenWithTheSameOutput) {
+  const std::vector<Case> cases = cases_with_every_spelling();
+  for (const Spelling& spelling : spellings()) {
+    const auto found = std::ranges::find_if(cases, [&](const Case& c) { return has_spelling(*c.program, spelling); });
+    ASSERT_NE(found, cases.end()) << spelling.name;
+    EXPECT_EQ(find_spelling(spelling.name), &spelling);
+    EXPECT_EQ(parse_program(to_text(*found->program)), *found->program) << spelling.name;
+    Program plain = *found->program;
+    ASSERT_TRUE(hide(plain, spelling.name));
+    EXPECT_FALSE(traits_of(plain).contains(spelling.name));
+    EXPECT_EQ(run_reference(plain).outputs.at(0).buffers, found->expected[0].buffers) << spelling.name;
+  }
+}
+
+TEST(Spellings, OneThatDoesNotFitIsPrintedPlainly) {
+  const std::string store = "(body (set (at g1 thread) (as value-parameter (add thread ";
+  EXPECT_THAT(to_cuda(program_with(store + "5:u32))))")), HasSubstr("out[t] = add_u32_value_parameter<5u>(t);"));
+  EXPECT_THAT(to_cuda(program_with(store + "thread))))")), HasSubstr("out[t] = t + t;"));
+  EXPECT_THAT(to_cuda(program_with("(body (as statement-lambda (if (eq thread 0:u32) (then (return)))))")),
+              Not(HasSubstr("[&]")));
+}
+
+TEST(Spellings, TheCompilerEvaluatesOnlyCallsThatTheReferenceHasRun) {
+  const std::string function = "(function f0 i32 default (as constexpr-call) (param v0 i32) (body (return (neg v0))))";
+  const std::string call = "(set v0 (call f0 7:i32))";
+  EXPECT_THAT(to_cuda(program_with("(local v0 i32) (body " + call + ")", function)), HasSubstr("Constant<func(7)>"));
+  EXPECT_THAT(to_cuda(program_with("(local v0 i32) (body (if (eq thread 99:u32) (then " + call + ")))", function)),
+              Not(HasSubstr("constexpr")));
+}
+
+TEST(Spellings, OnlyAProgramThatHasThemNeedsTheNewerFormat) {
+  const Program stored = parse_program(read_file(fixture("formats/program-2.wsp")));
+  EXPECT_TRUE(stored.cpp20);
+  EXPECT_TRUE(run_reference(stored));
+  EXPECT_THAT(traits_of(stored),
+              testing::IsSupersetOf({"base-class", "enum", "function-template", "range-for", "fold"}));
+  EXPECT_THAT(to_text(stored), testing::StartsWith("(warpsmith-program 2"));
+  EXPECT_THAT(to_text(program_with("(body)")), testing::StartsWith("(warpsmith-program 1"));
+  for (const char* body : {"(body (as fold (return)))", "(body (as nothing (return)))"})
+    EXPECT_THAT([&] { program_with(body); }, ThrowsMessage<MalformedProgram>(HasSubstr("a spelling for this kind")));
+}
+
+TEST(Spellings, AFaultInOneReducesToItAlone) {
+  const std::vector<Case> cases = cases_with_every_spelling();
+  for (const char* name : {"mutable-lambda", "multiple-bases", "range-for", "class-template", "std-tuple"}) {
+    auto fails = [&](const Program& p) { return has_spelling(p, *find_spelling(name)) && traits_of(p).size() > 1; };
+    const Program reduced =
+        reduced_while(*std::ranges::find_if(cases, [&](const Case& c) { return fails(*c.program); })->program, fails);
+    EXPECT_FALSE(any_spelling(reduced, [&](const Spelling& s) { return s.name != name; })) << to_cuda(reduced);
+    EXPECT_FALSE(reduced.cpp20);
+    EXPECT_LE(count_statements(reduced), 4) << to_cuda(reduced);
+  }
+}
+
+TEST(Spellings, AFaultInAnOperationReducesToPlainC) {
+  auto fails = [](const Program& p) { return traits_of(p).contains("min_max"); };
+  const std::vector<Case> cases = ProfileMix("cpp").cases(256, 20, {});
+  const auto found = std::ranges::find_if(cases, [&](const Case& c) { return fails(*c.program) && c.needs.cpp20; });
+  ASSERT_NE(found, cases.end());
+  EXPECT_THAT(to_text(reduced_while(*found->program, fails)), testing::StartsWith("(warpsmith-program 1"));
+}
+
+TEST(Spellings, KeepToTheUsersStandardAndToolkit) {
+  const Platform older{.toolkit = 1206, .standard = 17, .generic_lambdas = false};
+  for (const char* profile : {"cpp", "libraries"}) {
+    for (const Case& c : ProfileMix(profile).cases(256, 20, older)) {
+      EXPECT_FALSE(c.needs.cpp20);
+      EXPECT_THAT(c.includes(), IsEmpty());
+      EXPECT_THAT(c.source, Not(HasSubstr("](auto ")));
+    }
+  }
+}
+
+TEST(Spellings, MutantsGetOthers) {
+  Random random(1);
+  int gained = 0;
+  for (const Case& c : ProfileMix("cpp").cases(0, 30, {})) {
+    const auto child = mutate(*c.program, {}, random);
+    gained += child && any_spelling(*child, [&](const Spelling& s) { return !has_spelling(*c.program, s); }) ? 1 : 0;
+  }
+  EXPECT_GE(gained, 5);
+}
+
+}  // namespace
+}  // namespace warpsmith::test
