@@ -74,6 +74,7 @@ ExpressionPrinter::Text ExpressionPrinter::print_spelled(const Expr& e, const Fo
     return [&e, this, pattern, between] {
       const bool prints = std::string_view(pattern).find("{3}") != std::string_view::npos;
       std::vector<std::string> parts;
+      parts.reserve(e.args.size());
       for (size_t i = 0; i < e.args.size(); ++i) {
         parts.push_back(fmt::format(fmt::runtime(pattern), "xyzw"[i], type_name(program_, e.args[i].type), "XYZW"[i],
                                     prints ? value(e.args[i]) : ""));
@@ -87,6 +88,7 @@ ExpressionPrinter::Text ExpressionPrinter::print_spelled(const Expr& e, const Fo
   };
   auto lvalues = [&] {
     std::vector<std::string> parts;
+    parts.reserve(e.args.size());
     for (const Expr& arg : e.args) parts.push_back(bindable(arg));
     return fmt::format("{}", fmt::join(parts, ", "));
   };

@@ -232,6 +232,7 @@ Block constant_calls(Context& g) {
   Block outputs;
   for (u32 n = g.random.between(1, 3); n > 0; --n) {
     std::vector<Expr> args;
+    args.reserve(function.params);
     for (u32 i = 0; i < function.params; ++i) args.push_back(random_constant(g, function.locals[i].type.scalar));
     const Expr result = add_local(g.function, function.result);
     calls.push_back(assign(result, call(g.program, static_cast<u32>(g.program.functions.size() - 1), std::move(args))));

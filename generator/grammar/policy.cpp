@@ -33,7 +33,7 @@ u32 usual_share(Feature feature) {
     case Implied:
     case Rounding: return 35;
     case Pressure: return 4;
-    case Constexpr: return 10;
+    case Constexpr:
     case Int128:
     case Transcendental:
     case FunctionPointer:

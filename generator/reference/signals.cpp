@@ -213,7 +213,7 @@ void Signals::end() {
     for (u32 cell : memory_.shared_cells(block)) {
       for (const Clocks::Record& record : clocks_.records(cell)) over = over && clocks_.precedes(record, known);
     }
-    for (Actor actor{.block = u16(block)}; actor.thread < block_threads_; ++actor.thread)
+    for (Actor actor{.block = u16(block)}; actor.thread < u16(block_threads_); ++actor.thread)
       over =
           over && knows(known, {clocks_.agent(Agent::BulkWrites, actor), threads_[clocks_.number(actor)].bulk.issued});
     if (!over) refuse(Violation::Protocol, "a block ends while a copy or another block may still use its memory");

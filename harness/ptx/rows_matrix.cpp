@@ -198,11 +198,13 @@ void transpose(Thread& t, const Instruction& i) {
 }  // namespace
 
 void add_matrix_rows(Table& table) {
-  for (u8 a = kSumTypes - 1; a < kMatrixTypes.size(); ++a) {
+  constexpr u8 kTypes = kMatrixTypes.size();
+  for (u8 a = kSumTypes - 1; a < kTypes; ++a) {
     const bool integers = kMatrixTypes[a].name[0] == 's' || kMatrixTypes[a].name[0] == 'u';
-    for (u8 b = kSumTypes - 1; b < kMatrixTypes.size(); ++b) {
+    for (u8 b = kSumTypes - 1; b < kTypes; ++b) {
       if (kMatrixTypes[a].bits != kMatrixTypes[b].bits) continue;
-      for (u8 sum = integers ? 0 : 1; sum < (integers ? 1 : kSumTypes); ++sum) add_products(table, a, b, sum);
+      const u8 end = integers ? 1 : kSumTypes;
+      for (u8 sum = integers ? 0 : 1; sum < end; ++sum) add_products(table, a, b, sum);
     }
   }
   for (const char* name : {"fence", "commit_group", "wait_group"})

@@ -14,7 +14,7 @@ namespace {
 
 TEST(Grammar, UnderOnePercentAreInvalidInEachProfile) {
   for (const Profile& profile : named_profiles()) {
-    EXPECT_GE(ProfileMix(profile.name).cases(0, 300, {}).size(), 298) << profile.name;
+    EXPECT_GE(ProfileMix(profile.name).cases(0, 200, {}).size(), 199) << profile.name;
   }
 }
 

@@ -80,7 +80,7 @@ TEST(Mutate, AStateGivesTheSameMutantEverywhere) {
     all += to_text(mutate(parent, {}, random).value_or(parent));
     all += to_text(splice(parent, random.pick(programs), {}, random).value_or(parent));
   }
-  EXPECT_EQ(stable_hash(all), 11768631824021929245U);
+  EXPECT_EQ(stable_hash(all), 855435229659257168U);
 }
 
 TEST(Mutate, AThousandGenerationsKeepTheUsualSizeAndStayAlive) {

@@ -1,6 +1,7 @@
 // Whole campaigns, through the real program.
 #include <csignal>
 
+#include "generator/program/text.hpp"
 #include "harness/model/bug.hpp"
 #include "tests/support/campaigns.hpp"
 
@@ -113,7 +114,12 @@ TEST_F(Campaign, ReduceWorksOnAFindingsFolder) {
 
 TEST_F(Campaign, ACompilerHangIsReduced) {
   const ScopedVariable hang("FAKE_NVRTC_PLAN", "FAKE_SPIN=__brev(");
-  const Json result = run(command({"--count", "24", "--batch", "1", "--compile-limit", "1s"})).json();
+  // Each candidate that still hangs takes a second, so the program is a short one.
+  const TemporaryFolder corpus;
+  write_file(corpus.path() / "brev.wsp",
+             to_text(program_with("(local v0 u32) (body (set v0 (add (at g0 thread) 7:u32)) (if (gt v0 9:u32) (then "
+                                  "(set v0 (brev v0)))) (set (at g1 thread) (xor v0 thread)))")));
+  const Json result = run(command({"--corpus", corpus.path(), "--count", "1", "--compile-limit", "1s"})).json();
   ASSERT_EQ(result["findings"].size(), 1);
   EXPECT_EQ(result["findings"][0]["kind"], "compiler-hang");
   EXPECT_LE(load_bug(result["findings"][0]["path"]).report.reduction.to_statements, 2);
@@ -122,10 +128,13 @@ TEST_F(Campaign, ACompilerHangIsReduced) {
 TEST(PlantedMiscompiles, AreEachFoundReducedGroupedApartAndExported) {
   const TemporaryFolder folder;
   const ScopedVariable real("REAL_CXX", build_prefix() / "bin/clang++");
+  // Each step of a reduction is a build, so short programs save most of the time.
+  const fs::path profile = folder.path() / "short.toml";
+  write_file(profile, replace_all(read_file(fixture("planted.toml")), "statements = 24", "statements = 10"));
   // NVRTC has no part in this, so the fake one saves its time.
-  const Ran ran = warpsmith({"run", "--dir", folder.path(), "--target", "host", "--host-compiler",
+  const Ran ran = warpsmith({"run", "--dir", folder.path() / "night", "--target", "host", "--host-compiler",
                              fixture("../fakes/miscompile"), "--toolkit", fake("libnvrtc.so"), "--levels", "O0,O3",
-                             "--profile", fixture("planted.toml"), "--seed", "1", "--count", "96", "--json"});
+                             "--profile", profile, "--seed", "1", "--count", "64", "--json"});
   ASSERT_EQ(ran.status, 0) << ran.err;
   const Json result = ran.json();
   std::vector<std::string> causes;

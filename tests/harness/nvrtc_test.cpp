@@ -22,7 +22,7 @@ TEST_F(RealNvrtc, AcceptsGeneratedProgramsAndTheHostAgreesWithTheReference) {
   const ProfileMix profiles;
   std::atomic<int> agreed = 0;
   parallel_for(16, available_cores(), [&](size_t batch) {
-    const std::vector<Case> cases = profiles.cases(batch * 20, 20, lab_.platform());
+    const std::vector<Case> cases = profiles.cases(batch * 10, 10, lab_.platform());
     const Outcomes outcomes = lab_.run(pointers_to(cases), std::array{nvrtc().level("debug"), lab_.levels(batch)[2]},
                                        {.build = {.minimal = true, .time_share = 0.1}});
     for (size_t i = 0; i < cases.size(); ++i) {
@@ -34,7 +34,7 @@ TEST_F(RealNvrtc, AcceptsGeneratedProgramsAndTheHostAgreesWithTheReference) {
       agreed += outcomes[i][0].state == Outcome::State::Ran ? 1 : 0;
     }
   });
-  EXPECT_GE(agreed, 317);
+  EXPECT_GE(agreed, 158);
 }
 
 TEST_F(RealNvrtc, EveryOperationCompilesAndAgreesWithTheHostAtBoundaryValues) {

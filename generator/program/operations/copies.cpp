@@ -1,4 +1,6 @@
 // Asynchronous copies: those of one thread, and bulk copies and reductions.
+#include <fmt/format.h>
+
 #include "generator/program/operations/hints.hpp"
 #include "generator/program/operations/synced.hpp"
 
@@ -51,7 +53,8 @@ Operation through_proxy(Operation row, const Meaning& eval = {}) {
 void add_bulk_loads(Rows& rows) {
   const std::string completes = ".mbarrier::complete_tx::bytes";
   for (const std::string space : {"cluster", "cta"}) {
-    const Hintable load{"cp.async.bulk.shared::" + space + ".global" + completes, "", "[%0], [%1], %2, [%3]", "%1"};
+    const Hintable load{fmt::format("cp.async.bulk.shared::{}.global{}", space, completes), "", "[%0], [%1], %2, [%3]",
+                        "%1"};
     const SyncFamily family{Feature::BulkCopy, "bulk_load", 90, space == "cta" ? 1208U : 1200U};
     const Operation row = through_proxy(
         family(Sync::BulkLoad, "bulk_load_" + space, load.plain(),

@@ -1,5 +1,7 @@
 // The memory model: accesses, atomics and fences with an order and a scope, flags that pass messages, and the
 // atomics on 16 and 128 bits, on vectors and on floats.
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "generator/program/operations/accesses.hpp"
@@ -52,9 +54,9 @@ void add_scoped_atomics(Rows& rows) {
       const std::string scope = std::array{"cta", "gpu", "sys"}.at(turn++ % 3);
       Operation row = plain;
       derive_types(row);
-      row.name = stem + "_" + order + "_" + scope + "_" + plain.algebra;
+      row.name = fmt::format("{}_{}_{}_{}", stem, order, scope, plain.algebra);
       row.cuda.clear();
-      row.ptx = stem + "." + order + "." + scope + "." + plain.algebra + type + " " + operands + ";";
+      row.ptx = fmt::format("{}.{}.{}.{}{} {};", stem, order, scope, plain.algebra, type, operands);
       row.feature = Feature::ScopedAtomic;
       row.family = stem + "_scoped";
       row.arch = 70;

@@ -26,10 +26,15 @@ struct Reduction {
   std::string_view code;     ///< On `a` and `b`.
 };
 
-const std::map<std::string_view, Reduction> kReductions{
-    {"reduce_add_sync", {"plus", "a.value + b.value"}},     {"reduce_and_sync", {"bit_and", "a.value & b.value"}},
-    {"reduce_or_sync", {"bit_or", "a.value | b.value"}},    {"reduce_xor_sync", {"bit_xor", "a.value ^ b.value"}},
-    {"reduce_min_sync", {"less", "min(a.value, b.value)"}}, {"reduce_max_sync", {"greater", "max(a.value, b.value)"}}};
+const std::map<std::string_view, Reduction>& reductions() {
+  static const std::map<std::string_view, Reduction> table{{"reduce_add_sync", {"plus", "a.value + b.value"}},
+                                                           {"reduce_and_sync", {"bit_and", "a.value & b.value"}},
+                                                           {"reduce_or_sync", {"bit_or", "a.value | b.value"}},
+                                                           {"reduce_xor_sync", {"bit_xor", "a.value ^ b.value"}},
+                                                           {"reduce_min_sync", {"less", "min(a.value, b.value)"}},
+                                                           {"reduce_max_sync", {"greater", "max(a.value, b.value)"}}};
+  return table;
+}
 
 constexpr const char* kTile = R"(namespace cg = cooperative_groups;
 template <unsigned Size>
@@ -64,8 +69,8 @@ Fit group_tile(const Node& node) {
 Fit group_algorithm(const Node& node) {
   const std::string_view name = of_whole_warp(node);
   if (name == "warp_scan") return Form{"cg::inclusive_scan(tile<32>(), static_cast<$R>($1))", kTile};
-  if (!kReductions.contains(name)) return std::nullopt;
-  return Form{fmt::format("cg::reduce(tile<32>(), static_cast<$R>($1), cg::{}<$R>())", kReductions.at(name).functor),
+  if (!reductions().contains(name)) return std::nullopt;
+  return Form{fmt::format("cg::reduce(tile<32>(), static_cast<$R>($1), cg::{}<$R>())", reductions().at(name).functor),
               kTile};
 }
 
@@ -120,8 +125,8 @@ Fit cub_warp(const Node& node) {
   const std::string_view name = of_whole_warp(node);
   if (name == "warp_scan") return with_cub(node, "WarpScan<Item>", kSum, kScan);
   if (name == "warp_sort") return with_cub(node, "WarpMergeSort<Item, 1>", "a.value < b.value", kSort);
-  if (!kReductions.contains(name)) return std::nullopt;
-  return with_cub(node, "WarpReduce<Item>", fmt::format("$id_item{{{}, a.tag}}", kReductions.at(name).code),
+  if (!reductions().contains(name)) return std::nullopt;
+  return with_cub(node, "WarpReduce<Item>", fmt::format("$id_item{{{}, a.tag}}", reductions().at(name).code),
                   "  value = __shfl_sync(~0u, algorithm.Reduce(items[0], $id_combine()).value, 0);\n");
 }
 

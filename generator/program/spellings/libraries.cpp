@@ -8,16 +8,19 @@ namespace warpsmith {
 namespace {
 
 /// In these, `@0` is an operand in the header's type.
-const std::map<std::string_view, std::string_view> kHalfCalls{
-    {"add", "__hadd_rn(@0, @1)"},
-    {"sub", "__hsub_rn(@0, @1)"},
-    {"mul", "__hmul_rn(@0, @1)"},
-    {"neg", "__hneg(@0)"},
-    {"abs", "__habs(@0)"},
-    {"fma", "__hfma(@0, @1, @2)"},
-    {"fma_pair_low", "__hfma2({@0, @1}, {@1, @2}, {@2, @0}).x"},
-    {"fma_pair_high", "__hfma2({@0, @1}, {@1, @2}, {@2, @0}).y"},
-};
+const std::map<std::string_view, std::string_view>& half_calls() {
+  static const std::map<std::string_view, std::string_view> table{
+      {"add", "__hadd_rn(@0, @1)"},
+      {"sub", "__hsub_rn(@0, @1)"},
+      {"mul", "__hmul_rn(@0, @1)"},
+      {"neg", "__hneg(@0)"},
+      {"abs", "__habs(@0)"},
+      {"fma", "__hfma(@0, @1, @2)"},
+      {"fma_pair_low", "__hfma2({@0, @1}, {@1, @2}, {@2, @0}).x"},
+      {"fma_pair_high", "__hfma2({@0, @1}, {@1, @2}, {@2, @0}).y"},
+  };
+  return table;
+}
 
 template <Scalar S>
 Fit half_header(const Node& node) {
@@ -27,8 +30,8 @@ Fit half_header(const Node& node) {
   const std::string_view type = S == Scalar::F16 ? "half" : "bfloat16";
   if (e.type == Scalar::F32) return Form{fmt::format("__{0}2float(__ushort_as_{0}($0))", type)};
   if (e.args[0].type == Scalar::F32) return Form{fmt::format("__{0}_as_ushort(__float2{0}_rn($0))", type)};
-  const auto found = kHalfCalls.find(e.op->name);
-  if (found == kHalfCalls.end()) return std::nullopt;
+  const auto found = half_calls().find(e.op->name);
+  if (found == half_calls().end()) return std::nullopt;
   std::string call;
   for (const char* at = found->second.data(); *at != 0; ++at) {
     if (*at == '@') {
