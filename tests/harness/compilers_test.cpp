@@ -191,7 +191,12 @@ TEST_F(Compilers, NvccBuildsForASuffixAlone) {
 TEST_F(Compilers, EverySpellingGivesTheReferencesOutput) {
   Sandbox sandbox;
   const Lab lab(sandbox, {.target = "ptx", .compiler = "nvcc"});
-  const std::vector<Case> cases = cases_with_every_spelling();
+  std::vector<Case> cases = cases_with_every_spelling();
+  Program on_volatile = program_with(
+      "(local v0 f32 volatile) (local v1 u32 volatile) (body (set v0 0:f32) (set v0 (as std-complex (add v0 v0))) "
+      "(set v1 thread) (set (at g1 thread) (as std-bit-cast (select (eq v1 0:u32) v1 v1))))");
+  on_volatile.cpp20 = true;
+  cases.push_back(*try_case(std::move(on_volatile)));
   std::set<bool> units;
   auto observe = [&](const Unit& unit, const Level&, const Build&) {
     units.insert(unit.source.starts_with("#include"));

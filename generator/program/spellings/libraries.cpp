@@ -1,5 +1,6 @@
 // What one thread does, through libcu++ and the headers of the small floats. The words are those of operations.cpp
-// and objects.cpp, with $place for an element of an input and $threads for the size of a block.
+// and objects.cpp, with $place for an element of an input and $threads for the size of a block. The libraries take
+// references, which cannot bind to what is volatile or packed, so they get copies.
 #include <map>
 
 #include "generator/program/spellings/rows.hpp"
@@ -72,7 +73,7 @@ Fit atomic_ref(const Node& node) {
 Fit complex_sum(const Node& node) {
   const std::string_view sign = operator_sign(*node.expr);
   if (!is_float(node.expr->type.scalar) || (sign != "+" && sign != "-")) return std::nullopt;
-  return Form{fmt::format("(cuda::std::complex<$R>(1, $0) {} cuda::std::complex<$R>(2, $1)).imag()", sign)};
+  return Form{fmt::format("(cuda::std::complex<$R>(1, $R($0)) {} cuda::std::complex<$R>(2, $R($1))).imag()", sign)};
 }
 
 bool is_computed_integer(const Expr& e) { return is_computed(e) && e.type.is_int(); }
@@ -111,15 +112,15 @@ void add_library_spellings(Spellings& rows) {
   add({"cuda/atomic"}, {"atomic-ref", "`cuda::atomic_ref`", kStd, Kind::Value, atomic_ref});
   add({"cuda/std/complex"}, {"std-complex", "`cuda::std::complex`", kStd, Kind::Value, complex_sum});
   add({"cuda/std/array", "cuda/std/bit"}, for_values("std-bit-cast", "`cuda::std::bit_cast`", kStd, is_computed_integer,
-      {"cuda::std::bit_cast<$R>(cuda::std::bit_cast<cuda::std::array<unsigned char, sizeof($R)>, $R>($value))"}));
+      {"cuda::std::bit_cast<$R>(cuda::std::bit_cast<cuda::std::array<unsigned char, sizeof($R)>>(static_cast<$R>($value)))"}));
   add({"cuda/std/array"}, for_nodes("std-array", "`cuda::std::array`", kStd, Kind::Variable, is_free_array,
       {.text = "cuda::std::array<$T, $count> $name", .use = "$name"}));
   add({"cuda/std/tuple"}, for_nodes("std-tuple", "`cuda::std::tuple`", kStd, Kind::Variable, is_free_scalar,
-      {.text = "auto $name = cuda::std::tuple<char, $T, short>('a', $value, 3)", .use = "cuda::std::get<1>($name)"}));
+      {.text = "auto $name = cuda::std::tuple<char, $T, short>('a', static_cast<$T>($value), 3)", .use = "cuda::std::get<1>($name)"}));
   add({"cuda/std/optional"}, for_nodes("std-optional", "`cuda::std::optional`", kStd, Kind::Variable, is_free_scalar,
-      {.text = "cuda::std::optional<$T> $name = $value", .use = "$name.value()"}));
+      {.text = "cuda::std::optional<$T> $name = static_cast<$T>($value)", .use = "$name.value()"}));
   add({"cuda/std/variant"}, for_nodes("std-variant", "`cuda::std::variant`", kStd, Kind::Variable, is_free_scalar,
-      {.text = "cuda::std::variant<char, $T> $name(cuda::std::in_place_index<1>, $value)", .use = "cuda::std::get<1>($name)"}));
+      {.text = "cuda::std::variant<char, $T> $name(cuda::std::in_place_index<1>, static_cast<$T>($value))", .use = "cuda::std::get<1>($name)"}));
   add({"cuda/annotated_ptr"}, for_nodes("access-property", "an access property", kStd, Kind::Value, reads_input_word,
       {"static_cast<$R>(*cuda::annotated_ptr<const $R, cuda::access_property::streaming>(&$place))"}), 80);
   add({"cuda/pipeline"}, for_nodes("pipeline", "`cuda::pipeline`", kStd, Kind::Value, reads_input_word,
