@@ -93,10 +93,7 @@ TEST_F(Archive, GivesUsersFilesTheirRightResultsWithTheMachinesOwnCompiler) {
   if (!fs::exists("/usr/bin/g++")) GTEST_SKIP() << "g++ is not installed";
   add_nvcc();
   for (const UserFile& file : user_files()) {
-    std::vector<std::string> command = file.command("warpsmith", cuda_);
-    // A whole program takes seconds at each level, and user_files_test.cpp builds it at all of them.
-    if (file.name == "whole_program" || file.name == "anon_union") command.insert(command.end(), {"--levels", "O0,O3"});
-    const Ran ran = as_user(command);
+    const Ran ran = as_user(file.command("warpsmith", cuda_));
     file.expect_right(ran);
     EXPECT_THAT(ran.err, Not(HasSubstr("does not build for the emulator"))) << file.name;
   }
