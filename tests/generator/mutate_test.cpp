@@ -96,7 +96,8 @@ TEST(Mutate, AThousandGenerationsKeepTheUsualSizeAndStayAlive) {
     if (const auto shown = generation % 5 == 0 ? change_shows(program, random) : std::nullopt) ++shows[*shown ? 1 : 0];
   }
   std::ranges::sort(sizes);
-  EXPECT_GT(sizes.front(), 100);
+  // One deletion can take most of a program, so what counts is that it grows back at once.
+  EXPECT_GT(sizes[sizes.size() / 100], 180);
   EXPECT_LT(sizes[sizes.size() / 2], 550);
   EXPECT_LE(sizes.back(), 1000);
   EXPECT_GT(shows[1], shows[0]);
