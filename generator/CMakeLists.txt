@@ -6,6 +6,7 @@ add_folder(grammar USES edit)
 add_folder(mutate USES grammar)
 add_folder(reduce USES edit)
 add_folder(triggers USES edit)
+add_folder(explain USES triggers)
 
 # Rows are run-once initializers, and optimizing them takes minutes.
 file(GLOB rows CONFIGURE_DEPENDS program/operations/*.cpp program/spellings/*.cpp)

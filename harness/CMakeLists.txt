@@ -16,7 +16,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_folder(support LINKS Threads::Threads ${ARCHIVE_LIBRARY} ZLIB::ZLIB)
 target_link_options(support INTERFACE LINKER:--gc-sections)
-add_folder(model USES support triggers)
+add_folder(model USES support explain)
 add_folder(sandbox USES model LINKS Boost::process ${SECCOMP_LIBRARY})
 add_folder(compilers USES sandbox grammar)
 add_folder(targets USES sandbox)

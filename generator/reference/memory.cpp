@@ -76,6 +76,16 @@ Pointer Memory::place_array(Pointer at, const Passing& passing, Bits rank, const
   return at;
 }
 
+void Memory::tell_watcher(u32 cell, const Actor& actor, bool writes) const {
+  if (cell >= stacks_ || is_shared_cell(cell)) return;
+  u32 owner = 0;
+  for (u32 id = 0; id < globals_.size(); ++id) {
+    if (globals_[id] <= cell && (globals_[owner] > cell || globals_[id] > globals_[owner])) owner = id;
+  }
+  if (program_.globals[owner].storage == Storage::Constant) return;
+  watcher_({owner, cell - globals_[owner], (actor.block * program_.shape.block_threads()) + actor.thread, writes});
+}
+
 void Memory::note_read(u32 cell, const Actor& actor) {
   if (clocks_) return clocks_->access(cell, Use::Read, actor);
   if (!history_[cell].read(actor)) race();
@@ -87,11 +97,13 @@ void Memory::note_write(u32 cell, const Actor& actor) {
 }
 
 Bits Memory::load_as(const Event& event, u32 cell, const Actor& actor, bool async_proxy) {
+  touch(cell, actor, false);
   if (cell < tracked_) clocks_->access(cell, {event, Use::Read, actor.block}, actor, async_proxy);
   return peek(cell);
 }
 
 void Memory::store_as(const Event& event, u32 cell, Bits value, const Actor& actor, bool async_proxy) {
+  touch(cell, actor, true);
   clocks_->access(cell, {event, Use::Write, actor.block}, actor, async_proxy);
   poke(cell, value);
 }
@@ -152,6 +164,7 @@ u8 Memory::load_byte(const Pointer& at, const Actor& actor) {
   const u32 size = info(at.viewed).bytes;
   const u32 cell = at.first + (at.position / size);
   if ((set_[cell] >> (at.position % size) & 1) == 0) refuse(Violation::UnsetRead, "a read of a byte that is not set");
+  touch(cell, actor, false);
   if (cell < tracked_) note_read(cell, actor);
   return static_cast<u8>(cells_[cell] >> (8 * (at.position % size)));
 }
@@ -160,6 +173,7 @@ void Memory::store_byte(const Pointer& at, u8 value, const Actor& actor) {
   const u32 size = info(at.viewed).bytes;
   const u32 cell = at.first + (at.position / size);
   const u32 byte = at.position % size;
+  touch(cell, actor, true);
   if (cell < tracked_) note_write(cell, actor);
   cells_[cell] = low_bits((cells_[cell] & ~(Bits{0xff} << (8 * byte))) | (Bits{value} << (8 * byte)), 8 * size);
   set_[cell] |= static_cast<u16>(1U << byte);
@@ -216,6 +230,8 @@ Bits Memory::atomic(const Operation& op, Operands operands, bool used, const Act
       owner = self;
     }
   }
+  touch(cell, actor, false);
+  touch(cell, actor, true);
   const Bits old = operands[0] = cells_[cell];
   if (op.exact && op.exact(operands) == 0) refuse(Violation::AtomicOrder, "an atomic sum of floats may be rounded");
   cells_[cell] = op.eval(operands);

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "generator/reference/clocks.hpp"
+#include "generator/reference/reference.hpp"
 #include "generator/reference/refuse.hpp"
 
 namespace warpsmith {
@@ -70,13 +71,18 @@ class Memory {
   /// Checks where an operation's array lies. One that is remote is moved to the block `rank`.
   Pointer place_array(Pointer at, const Passing& passing, Bits rank, const Actor& actor);
 
+  /// From now on, tells `watcher` of each access to a buffer or a parameter.
+  void watch(Watcher watcher) { watcher_ = std::move(watcher); }
+
   Bits load(u32 cell, const Actor& actor) {
+    touch(cell, actor, false);
     const Bits value = peek(cell);
     if (cell < tracked_) note_read(cell, actor);
     return value;
   }
 
   void store(u32 cell, Bits value, const Actor& actor) {
+    touch(cell, actor, true);
     if (cell < tracked_) note_write(cell, actor);
     poke(cell, value);
   }
@@ -122,6 +128,11 @@ class Memory {
     bool block_scoped = false;
   };
 
+  void touch(u32 cell, const Actor& actor, bool writes) const {
+    if (watcher_) [[unlikely]]
+      tell_watcher(cell, actor, writes);
+  }
+  void tell_watcher(u32 cell, const Actor& actor, bool writes) const;
   [[noreturn]] static void race();
   void note_read(u32 cell, const Actor& actor);
   void note_write(u32 cell, const Actor& actor);
@@ -138,6 +149,7 @@ class Memory {
   std::vector<u16> set_;          ///< A bit for each byte that is set, or kWhole.
   std::vector<History> history_;  ///< Beside clocks, of the atomics alone.
   std::optional<Clocks> clocks_;
+  Watcher watcher_;
   std::unordered_map<u32, Contention> contention_;
 };
 

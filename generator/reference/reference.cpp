@@ -38,6 +38,12 @@ ReferenceResult run(const Program& program, Trace* trace, std::unordered_set<con
 
 ReferenceResult run_reference(const Program& program, Trace* trace) { return run(program, trace, nullptr); }
 
+void watch_reference(const Program& program, u32 input_set, Watcher watcher) {
+  Machine machine(program, nullptr, nullptr);
+  machine.memory.watch(std::move(watcher));
+  run_set(machine, input_set);
+}
+
 ReferenceResult guard_and_run(Program& program) {
   std::unordered_set<const Expr*> guards;
   ReferenceResult result = run(program, nullptr, &guards);

@@ -43,6 +43,18 @@ struct Observed {
 };
 using Trace = std::unordered_map<const Expr*, Observed>;
 
+/// An access to a scalar of a buffer or a parameter.
+struct Touch {
+  u32 global;
+  u32 leaf;    ///< Its place in the global's layout.
+  u32 thread;  ///< In the whole grid.
+  bool writes;
+};
+using Watcher = std::function<void(const Touch&)>;
+
+/// Runs one input set of a valid program, and tells of each such access.
+void watch_reference(const Program& program, u32 input_set, Watcher watcher);
+
 /// No thread may run more statements than this. On a GPU that is far below the watchdog.
 inline constexpr u32 kStepBudget = 20000;
 

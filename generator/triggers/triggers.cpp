@@ -24,16 +24,6 @@ bool negates(const Expr& e) {
   return e.op->name == "mul" && std::ranges::count(e.args, constant(e.type.scalar, -1)) != 0;
 }
 
-/// Empty for an expression that only moves a value.
-std::string trait_of(const Expr& e) {
-  if (e.kind == ExprKind::Select) return "select";
-  if (narrows(e)) return "narrow";
-  if (e.kind != ExprKind::Apply) return "";
-  // A GPU builds wide arithmetic from 32-bit parts, so to a compiler it is a different thing.
-  const bool wide = is_split_when_wide(e.op->feature) && width(e.op->params[0]) > 32 && is_integer(e.op->params[0]);
-  return (negates(e) ? "neg" : e.op->family) + (wide ? "64" : "");
-}
-
 /// Which operations' results can reach an expression through casts, variables and memory, in any order of events.
 class Producers {
  public:
@@ -132,6 +122,15 @@ bool is_family(const std::string& trait) {
 }
 
 }  // namespace
+
+std::string trait_of(const Expr& e) {
+  if (e.kind == ExprKind::Select) return "select";
+  if (narrows(e)) return "narrow";
+  if (e.kind != ExprKind::Apply) return "";
+  // A GPU builds wide arithmetic from 32-bit parts, so to a compiler it is a different thing.
+  const bool wide = is_split_when_wide(e.op->feature) && width(e.op->params[0]) > 32 && is_integer(e.op->params[0]);
+  return (negates(e) ? "neg" : e.op->family) + (wide ? "64" : "");
+}
 
 bool is_intrinsic(const std::string& trait) {
   return is_family(trait) && std::ranges::none_of(operations(), [&](const Operation& op) {

@@ -14,6 +14,8 @@ namespace warpsmith {
 
 using Traits = std::set<std::string>;
 
+/// Empty for an expression that only moves a value.
+std::string trait_of(const Expr& e);
 Traits traits_of(const Program& program);
 /// The pairs in the program.
 Traits flows_of(const Program& program);

@@ -105,8 +105,10 @@ std::optional<Toolkit> try_probe(Sandbox& sandbox, const Candidate& candidate) {
 Toolkit nvrtc_at(Sandbox& sandbox, const fs::path& path, const char* origin) {
   if (!fs::exists(path))
     throw UsageError(fmt::format("--toolkit {:?} is neither a version nor a path that exists", path.string()));
-  const std::vector<fs::path> inside =
+  std::vector<fs::path> inside =
       fs::is_directory(path) ? matching_paths(fs::absolute(path), kUnderPrefix) : std::vector{path};
+  // The package with the headers may be of another patch level, and its link then leads nowhere.
+  std::erase_if(inside, [](const fs::path& library) { return !fs::exists(library); });
   if (inside.empty()) throw UsageError("there is no libnvrtc.so in or under " + path.string());
   return probe(sandbox, {fs::canonical(inside[0]), origin});
 }

@@ -1,0 +1,24 @@
+// Explains a wrong result: finds the one change of meaning with which the reference gives what the kernel gave.
+#pragma once
+
+#include "generator/program/program.hpp"
+
+namespace warpsmith {
+
+struct Explanation {
+  /// The same for all programs that go wrong in this way, as in "no-wrap" or "skipped:min_max".
+  std::string name;
+  std::string text;  ///< For a person, as in "a conversion to `short` is dropped".
+  bool operator==(const Explanation&) const = default;
+};
+
+/// For each input set, the bytes of each argument after the launch.
+using Results = std::vector<std::vector<std::string>>;
+
+/// Those that fit, each name once and the most telling first. With `only`, no others are tried. It runs the reference a
+/// few hundred times at most, so the sites of a large program are not all tried.
+std::vector<Explanation> explain(const Program& program, const Results& actual, std::span<const Explanation> only = {});
+
+bool have_one_in_common(std::span<const Explanation> some, std::span<const Explanation> others);
+
+}  // namespace warpsmith

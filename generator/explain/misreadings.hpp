@@ -1,0 +1,28 @@
+// The table of misreadings: small changes of meaning that a wrong compiler makes. Findings store their names.
+#pragma once
+
+#include "generator/program/program.hpp"
+
+namespace warpsmith {
+
+/// What a compiler may have computed in the place of an expression.
+struct Misread {
+  Expr instead;
+  std::string text;  ///< As in "a conversion to `short` is dropped".
+};
+
+struct Misreading {
+  std::string_view name;
+  /// Nothing where it does not fit.
+  std::vector<Misread> (*of)(const Expr& e);
+  /// It could happen to any operation, so it says something only together with the operation's family.
+  bool of_any_operation = false;
+  /// It depends on how an operand came about, which the expression does not show. So the change is made in every
+  /// thread, and only has to give the words that are wrong.
+  bool at_times = false;
+};
+
+/// The more a row says, the earlier it stands.
+std::span<const Misreading> misreadings();
+
+}  // namespace warpsmith
