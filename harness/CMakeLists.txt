@@ -14,7 +14,7 @@ find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-add_folder(support LINKS Threads::Threads ${ARCHIVE_LIBRARY} ZLIB::ZLIB)
+add_folder(support LINKS Boost::headers Threads::Threads ${ARCHIVE_LIBRARY} ZLIB::ZLIB)
 target_link_options(support INTERFACE LINKER:--gc-sections)
 add_folder(model USES support explain)
 add_folder(sandbox USES model LINKS Boost::process ${SECCOMP_LIBRARY})

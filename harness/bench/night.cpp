@@ -4,6 +4,7 @@
 
 #include "generator/program/text.hpp"
 #include "harness/bugs/bug_files.hpp"
+#include "harness/bugs/finding_folder.hpp"
 #include "harness/campaign/merge.hpp"
 #include "harness/campaign/profiles.hpp"
 #include "harness/campaign/read_overview.hpp"

@@ -2,21 +2,27 @@
 
 #include "generator/program/text.hpp"
 #include "harness/bugs/launch_files.hpp"
+#include "harness/bugs/mark_file.hpp"
+#include "harness/bugs/notes.hpp"
 #include "harness/bugs/spelling.hpp"
 #include "harness/bugs/stored_json.hpp"
+#include "harness/bugs/title.hpp"
 #include "harness/compilers/nvidia_flags.hpp"
 #include "harness/compilers/registry.hpp"
 #include "harness/compilers/user_flags.hpp"
 #include "harness/support/demangle.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/privacy.hpp"
+#include "harness/support/unicode.hpp"
 
 namespace warpsmith {
 
 using Json = nlohmann::json;
 
 // NOLINTBEGIN(misc-use-internal-linkage): found by argument-dependent lookup.
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature, traits, cures, anchor, fails_unoptimized, triggers, untried)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature, traits, cures, anchor, fails_unoptimized, triggers, untried, messages)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Explanation, name, text)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SuspectLines, file, right_with, lines)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reduction, from_statements, to_statements, candidates, seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Mismatch, launch, argument, offset, expected, actual, wrong_words)
 
@@ -29,7 +35,7 @@ void to_json(Json& json, const Opinion& opinion) {
 void from_json(const Json& json, Opinion& opinion) { opinion = read_opinion({json.at("name"), json.at("result")}); }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Blame, ptx, lowest_level, levels, toolkits, first_bad, first_fixed, architectures,
-                                   nvcc, workarounds, pass, pass_number, ir_command)
+                                   nvcc, workarounds, pass, pass_number, ir_command, header, samples_fail_with, suspect)
 
 void to_json(Json& json, const Setup& setup) {
   json = {{"warpsmith", setup.warpsmith},
@@ -78,7 +84,8 @@ unsigned format_for(const Sample& s) {
   const bool simple = !c.whole_program && !c.must_link && std::ranges::all_of(c.launches, [](const Launch& launch) {
     return launch.blocks() == launch.shape.grid;
   }) && std::ranges::all_of(c.expected, [](const ExpectedOutput& e) { return e.open.empty(); });
-  return plain && simple ? 1 : kFindingFormat;
+  if (s.blame.stage == Stage::Header) return kFindingFormat;
+  return plain && simple ? 1 : 2;
 }
 
 Json summary_json(const Bug& bug) {
@@ -87,7 +94,9 @@ Json summary_json(const Bug& bug) {
   blame["stage"] = stage_of(s);
   return {{"format", format_for(s)},
           {"id", bug.id},
-          {"title", scrub(title_of(bug))},
+          {"title", title_of(bug)},
+          {"own_title", bug.title},
+          {"public_report", bug.public_report},
           {"kind", name_of(s.failure.kind)},
           {"level", s.failure.level},
           {"detail", scrub(s.failure.detail)},
@@ -100,6 +109,8 @@ Json summary_json(const Bug& bug) {
           {"versions", s.setup},
           {"emulated", s.emulated()},
           {"mismatch", s.mismatch ? Json(*s.mismatch) : Json()},
+          {"explanations", s.explanations},
+          {"compile_limit", s.compile_limit},
           {"reproduced", s.reproduced},
           {"tries", s.tries},
           {"reliability", reliability_of(s)},
@@ -111,14 +122,20 @@ Json summary_json(const Bug& bug) {
           {"evidence", s.evidence},
           {"standalone", scrub(text_of(s.verification))},
           {"known", bug.known},
+          {"known_as", bug.known_as},
           {"count", bug.tally.count},
           {"repeat_seconds", bug.tally.repeat_seconds}};
 }
 
-/// Adds the members that release 0.1 did not write.
+/// Adds the members that earlier releases did not write.
 void complete(Json& json) {
-  for (const char* text : {"ptx", "pass", "ir_command"}) json.at("blame").emplace(text, "");
+  for (const char* text : {"ptx", "pass", "ir_command", "header"}) json.at("blame").emplace(text, "");
   json.at("blame").emplace("pass_number", 0);
+  json.at("blame").emplace("samples_fail_with", Json::array());
+  json.at("blame").emplace("suspect", SuspectLines{});
+  json.at("signature").emplace("messages", Json::array());
+  for (const char* text : {"own_title", "public_report", "known_as"}) json.emplace(text, "");
+  json.emplace("compile_limit", Sample{}.compile_limit);
   Traits untried = json.at("signature").at("traits");
   // It could not hide any of these.
   const Traits beyond_it{"pointer", "shared", "struct", "vector", "function-pointer", "narrow"};
@@ -145,6 +162,7 @@ void read_summary(Json json, Bug& bug) {
   if (!json.at("mismatch").is_null()) s.mismatch = json.at("mismatch").get<Mismatch>();
   read_needs(json.at("source_options").get<std::vector<std::string>>(), s.subject);
   get("options", s.options);
+  get("compile_limit", s.compile_limit);
   get("reproduced", s.reproduced);
   get("tries", s.tries);
   get("suspect_reference", s.suspect_reference);
@@ -157,20 +175,20 @@ void read_summary(Json json, Bug& bug) {
   s.verification = read_verification(json.at("standalone").get<std::string>());
   get("signature", bug.signature);
   get("known", bug.known);
+  get("known_as", bug.known_as);
+  get("own_title", bug.title);
+  get("public_report", bug.public_report);
   get("count", bug.tally.count);
   get("repeat_seconds", bug.tally.repeat_seconds);
 }
 
-bool is_listing(const fs::path& name) { return name == kPtxFile || name == kIrFile || name.extension() == ".sass"; }
-
-/// Which of these a reproducer has depends on the sample's level.
-bool is_part_of_reproducer(const std::string& name) {
-  static const std::set<std::string> names{"repro.cu", "repro_nvrtc.cpp", "run.cpp",    "nvrtc.cpp",
-                                           "link.cpp", "jit.cpp",         part_file(0), part_file(1)};
-  return names.contains(name);
-}
-
 }  // namespace
+
+bool is_listing(const fs::path& name) {
+  return !name.has_parent_path() &&
+         (name == kPtxFile || name == kIrFile ||
+          (name.extension() == ".sass" && (name.string().starts_with("good-") || name.string().starts_with("bad-"))));
+}
 
 FileSet bug_files(const Bug& bug) {
   const Sample& s = bug.report;
@@ -181,7 +199,7 @@ FileSet bug_files(const Bug& bug) {
   files["finding.json"] = dump(summary_json(bug));
   files[compiler_of(s).info().source_file()] = s.subject.source;
   for (size_t i = 0; s.subject.foreign() && i < s.subject.parts.size(); ++i) files[part_file(i)] = s.subject.parts[i];
-  files["log.txt"] = scrub(s.log);
+  files["log.txt"] = clean_text(scrub(s.log));
   if (s.subject.program) files[kProgramFile] = to_text(*s.subject.program);
   return files;
 }
@@ -193,8 +211,12 @@ Bug load_bug(const fs::path& folder) {
   }
   Bug bug;
   Sample& s = bug.report;
+  bool explained = false;
   try {
-    read_summary(read_json(folder / "finding.json"), bug);
+    const Json json = read_json(folder / "finding.json");
+    read_summary(json, bug);
+    explained = json.contains("explanations");
+    if (explained) json.at("explanations").get_to(s.explanations);
     read_launch_files(folder, s);
   } catch (const std::exception& error) {
     throw UsageError(fmt::format("the finding in {} is damaged: {}", folder.string(), printable(error.what())));
@@ -206,32 +228,21 @@ Bug load_bug(const fs::path& folder) {
   for (size_t i = 0; !s.subject.program && i < kMaxParts && fs::exists(folder / part_file(i)); ++i)
     s.subject.parts.push_back(read_file(folder / part_file(i)));
   if (s.subject.foreign() && s.subject.parts.size() == 1) s.subject.parts.clear();
-  for (const auto& entry : fs::recursive_directory_iterator(folder)) {
-    const fs::path name = entry.path().lexically_relative(folder);
-    if (!entry.is_regular_file() || name == source_file || *name.begin() == "cvise") continue;
-    if (name.parent_path() == kSamplesFolder) {
-      bug.samples[name.filename()] = read_file(entry.path());
-    } else if (name.stem() == "original" || name.string().starts_with("original-unit")) {
+  if (!explained) s.explanations = explanations_of(s.subject, s.actual);
+  for (const fs::path& file : matching_paths(folder / kSamplesFolder, "*.wsp"))
+    bug.samples[file.filename()] = read_file(file);
+  for (const auto& entry : fs::directory_iterator(folder)) {
+    const fs::path name = entry.path().filename();
+    if (!entry.is_regular_file() || name == source_file) continue;
+    if (name.stem() == "original" || name.string().starts_with("original-unit")) {
       s.original[name] = read_file(entry.path());
-    } else if (is_listing(name) || name.extension() == ".ptx") {
+    } else if (is_listing(name)) {
       s.listings[name] = read_file(entry.path());
     }
   }
+  bug.take_mark(read_mark(folder));
+  add_note(folder, bug);
   return bug;
-}
-
-void save_bug(const fs::path& folder, const Bug& bug, FileSet report) {
-  FileSet files = bug_files(bug);
-  const bool new_reproducer = report.contains("repro.sh");
-  files.merge(report);
-  std::error_code absent;
-  for (const auto& entry : fs::recursive_directory_iterator(folder, absent)) {
-    const fs::path name = entry.path().lexically_relative(folder);
-    if (entry.is_regular_file() && !files.contains(name) && !is_listing(name) &&
-        !(new_reproducer && is_part_of_reproducer(name)))
-      files[name] = read_file(entry.path(), SIZE_MAX);
-  }
-  write_folder(folder, files);
 }
 
 std::vector<fs::path> finding_folders(const fs::path& root) {

@@ -5,7 +5,7 @@
 
 namespace warpsmith {
 
-inline constexpr unsigned kFindingFormat = 2;
+inline constexpr unsigned kFindingFormat = 3;
 inline constexpr const char* kProgramFile = "program.wsp";
 
 /// The files that load_bug reads back. They hold no user name, host name or local path.
@@ -14,9 +14,8 @@ FileSet bug_files(const Bug& bug);
 /// Throws UsageError for a folder that holds no finding or a damaged one.
 Bug load_bug(const fs::path& folder);
 
-/// Replaces the folder in one step, with the files of `report` beside the bug's own. Files that a user has put there
-/// stay.
-void save_bug(const fs::path& folder, const Bug& bug, FileSet report);
+/// Whether a file of a finding is the PTX, IR or SASS of its kernel.
+bool is_listing(const fs::path& name);
 
 /// The finding folders at or under a path, in order of their names.
 std::vector<fs::path> finding_folders(const fs::path& root);

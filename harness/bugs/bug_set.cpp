@@ -27,36 +27,59 @@ Bug* BugSet::with_id(const std::string& id) {
   return found == bugs_.end() ? nullptr : &*found;
 }
 
-Bug* BugSet::match(const Bug& other, bool by_id) {
+Bug* BugSet::match(const Bug& other, bool by_id) { return cover(other, by_id, same_bug); }
+Bug* BugSet::match_fresh(const Bug& fresh) { return cover(fresh, true, same_cause); }
+
+Bug* BugSet::cover(const Bug& other, bool by_id, bool (*same)(const Bug&, const Bug&)) {
   auto found = by_id ? std::ranges::find(bugs_, other.id, &Bug::id) : bugs_.end();
-  if (found == bugs_.end()) found = std::ranges::find_if(bugs_, [&](const Bug& bug) { return same_bug(bug, other); });
+  if (found == bugs_.end()) found = std::ranges::find_if(bugs_, [&](const Bug& bug) { return same(bug, other); });
   if (found == bugs_.end()) return nullptr;
-  widen(found->signature, other.signature);
+  widen(*found, other);
   return &*found;
 }
 
 bool add_reduction(Bug& bug, Sample fresh) {
-  const bool takes_over = !bug.known && tells_more(fresh, bug.report);
+  const bool takes_over = !bug.is_settled() && tells_more(fresh, bug.report);
   if (takes_over) std::swap(bug.report, fresh);
   if (fresh.subject.program) bug.keep_sample("reduced", to_text(*fresh.subject.program));
   return takes_over;
 }
 
 std::vector<Group> group_findings(std::span<const fs::path> roots) {
-  BugSet bugs;
-  std::map<const Bug*, std::vector<fs::path>> members;
+  std::vector<std::pair<fs::path, Bug>> all;
   std::set<fs::path> seen;
   for (const fs::path& root : roots) {
     for (const fs::path& folder : finding_folders(root)) {
-      if (!seen.insert(fs::canonical(folder)).second) continue;
-      Bug bug = load_bug(folder);
-      Bug* same = bugs.match(bug, false);
-      if (same != nullptr) same->tally.count += bug.tally.count;
-      members[same != nullptr ? same : &bugs.add(std::move(bug))].push_back(folder);
+      if (seen.insert(fs::canonical(folder)).second) all.emplace_back(folder, load_bug(folder));
     }
   }
+  // A duplicate goes wherever its original has gone.
+  std::ranges::stable_partition(all, [](const auto& one) { return one.second.mark.as != Mark::As::Duplicate; });
   std::vector<Group> groups;
-  for (const Bug& bug : bugs) groups.push_back({bug, members[&bug]});
+  std::vector<std::vector<const Bug*>> members;
+  for (const auto& [folder, bug] : all) {
+    auto any_member = [&](size_t i, const auto& test) { return std::ranges::any_of(members[i], test); };
+    auto is_original = [&](const Bug* m) { return bug.mark.as == Mark::As::Duplicate && bug.mark.of == m->id; };
+    auto is_apart = [&](const Bug* m) {
+      return m->id != bug.id && (m->mark.sets_apart_from(bug.id) || bug.mark.sets_apart_from(m->id));
+    };
+    size_t place = 0;
+    while (place < groups.size() && !any_member(place, is_original)) ++place;
+    for (size_t i = 0; place == groups.size() && i < groups.size(); ++i) {
+      if (same_bug(groups[i].bug, bug) && !any_member(i, is_apart)) place = i;
+    }
+    if (place == groups.size()) {
+      groups.push_back({bug, {}});
+      members.emplace_back();
+    } else {
+      Bug& first = groups[place].bug;
+      widen(first, bug);
+      first.tally.count += bug.tally.count;
+      if (bug.mark.as != Mark::As::Duplicate) first.take_mark(bug.mark);
+    }
+    groups[place].members.push_back(folder);
+    members[place].push_back(&bug);
+  }
   return groups;
 }
 

@@ -8,7 +8,8 @@
 namespace warpsmith {
 namespace {
 
-bool still_fails(const Lab& lab, Sample& sample) {
+bool still_fails(const Lab& lab, Bug& bug) {
+  Sample& sample = bug.report;
   const Setup here = lab.setup();
   const Setup& then = sample.setup;
   // A bug of ptxas is there whichever front end leads to it. Only its message may differ.
@@ -18,12 +19,13 @@ bool still_fails(const Lab& lab, Sample& sample) {
       (same_front_end || in_back_end))
     return true;
   const Trial trial = quick_trial(sample.failure, nullptr);
-  const Replay replayed = replay(lab, sample, trial);
+  const Replay replayed = replay(lab, bug, trial);
   // A campaign on a GPU gives turns to other architectures, and may meet it there.
   if (replayed.result != Replay::Result::Remains && lab.can().sees_back_end && then.arch != here.arch)
-    return replay(lab.elsewhere(then.arch), sample, trial).result == Replay::Result::Remains;
+    return replay(lab.elsewhere(then.arch), bug, trial).result == Replay::Result::Remains;
   if (replayed.result != Replay::Result::Remains) return false;
-  if (!goes_by_message(sample.failure.kind) || replayed.detail == sample.failure.detail) return true;
+  if (!goes_by_message(sample.failure.kind) || replayed.only_in_samples || replayed.detail == sample.failure.detail)
+    return true;
   // It crashes at another address here. That is what repeats are known by, and it is this toolkit's.
   std::optional<Sample> fresh =
       confirm(lab, sample.subject, {sample.failure.kind, sample.failure.level, replayed.detail});
@@ -45,7 +47,7 @@ std::vector<Bug> load_known(const Lab& lab, std::span<const fs::path> roots, con
     if (folders.empty()) announce("there is no finding under " + root.string());
     for (const fs::path& folder : folders) {
       Bug bug = load_bug(folder);
-      if (still_fails(lab, bug.report)) {
+      if (still_fails(lab, bug)) {
         known.push_back(std::move(bug));
       } else {
         ++absent;

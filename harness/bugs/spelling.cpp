@@ -31,6 +31,7 @@ std::string stage_name(Stage stage, const Compiler& compiler) {
     case Stage::Driver: return "driver's JIT";
     case Stage::HostPass: return "host pass";
     case Stage::HostCompiler: return "host compiler";
+    case Stage::Header: return "header";
   }
   return "";
 }
@@ -40,23 +41,6 @@ std::string stage_name(Stage stage, const Compiler& compiler) {
 }
 
 }  // namespace
-
-std::string title_of(const Bug& bug) {
-  constexpr std::array symptoms{
-      "the compiler crashes", "valid code is refused", "the compiler hangs", "the driver refuses the code",
-      "illegal instruction",  "device fault",          "the kernel hangs",   "wrong result"};
-  static_assert(symptoms.size() == kKindNames.size());
-  const Failure& failure = bug.report.failure;
-  std::string text = fmt::format("{} at {}{}", symptoms.at(static_cast<size_t>(failure.kind)), failure.level,
-                                 bug.report.emulated() ? " (emulated)" : "");
-  if (!bug.signature.triggers.empty()) {
-    const std::string& trigger = bug.signature.triggers[0];
-    text += (is_flow(trigger) ? " when " : " with ") + replace_all(trigger, ">", " feeds ");
-  }
-  if (goes_by_message(failure.kind) || failure.kind == Kind::DeviceFault || failure.kind == Kind::LoadFailure)
-    text += ": " + failure.detail;
-  return printable(text, 140);
-}
 
 std::string text_of(const Level& level) {
   const std::string flags = shell_command(level.flags());
@@ -83,7 +67,7 @@ std::string stage_of(const Sample& sample) {
 
 void read_stage(std::string_view text, Sample& sample) {
   sample.blame.certain = !take(text, kProbably);
-  for (u8 i = 0; i <= static_cast<u8>(Stage::HostCompiler); ++i) {
+  for (u8 i = 0; i <= static_cast<u8>(Stage::Header); ++i) {
     sample.blame.stage = static_cast<Stage>(i);
     if (stage_name(sample.blame.stage, compiler_of(sample)) == text) return;
   }

@@ -6,7 +6,6 @@
 
 namespace warpsmith {
 
-std::string title_of(const Bug& bug);
 /// "deterministic", or as in "flaky (3 of 10)".
 std::string reliability_of(const Sample& sample);
 /// As in "ptxas" or "probably NVVM". Empty until blame has run.

@@ -1,8 +1,11 @@
 #include "harness/campaign/campaign_bugs.hpp"
 
 #include "harness/bugs/bug_files.hpp"
+#include "harness/bugs/finding_folder.hpp"
 #include "harness/bugs/known.hpp"
+#include "harness/bugs/mark_file.hpp"
 #include "harness/bugs/spelling.hpp"
+#include "harness/bugs/title.hpp"
 #include "harness/report/report_files.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/triage/investigate.hpp"
@@ -43,10 +46,16 @@ void CampaignBugs::adopt_known(Bug known) {
   bool listed = false;
   for (Bug& bug : bugs_) {
     if (bug.id != known.id && !same_bug(bug, known)) continue;
-    if (!std::exchange(bug.known, true)) stale_.insert(&bug);
+    bug.known = true;
+    bug.known_as = known.id;
+    bug.take_mark(known.mark);
+    if (bug.title.empty()) bug.title = known.title;
+    if (bug.public_report.empty()) bug.public_report = known.public_report;
+    stale_.insert(&bug);
     listed = true;
   }
   known.known = true;
+  known.known_as = known.id;
   known.tally = {};
   if (!listed) bugs_.add(std::move(known));
 }
@@ -54,7 +63,7 @@ void CampaignBugs::adopt_known(Bug known) {
 std::vector<KnownBug> CampaignBugs::known_bugs() {
   const std::scoped_lock lock(mutex_);
   std::vector<KnownBug> known;
-  for (const Bug& bug : bugs_) known.push_back({bug.report.failure, bug.signature, bug.tally.count});
+  for (const Bug& bug : bugs_) known.push_back(known_bug(bug));
   return known;
 }
 
@@ -77,34 +86,46 @@ size_t CampaignBugs::uninvestigated() {
   return static_cast<size_t>(std::ranges::count_if(bugs_, &Bug::awaits_triage));
 }
 
-void CampaignBugs::save(const Bug& bug) {
-  save_bug(store_.crashes() / bug.id, bug, report_files(bug));
+void CampaignBugs::save(const Bug& bug, Part changed) {
+  const fs::path folder = store_.crashes() / bug.id;
   stale_.erase(&bug);
+  if (is_of_newer_format(folder)) return;
+  if (changed == Part::Report || !save_tally(folder, bug)) save_bug(folder, bug, report_files(bug));
+}
+
+const OtherToolkits& CampaignBugs::others() {
+  std::call_once(others_found_, [&] { others_ = OtherToolkits::find(lab_); });
+  return others_;
 }
 
 void CampaignBugs::save_counts() {
   const std::scoped_lock lock(mutex_);
-  for (const Bug& bug : bugs_) {
-    if (stale_.contains(&bug) && bug.tally.count != 0) save(bug);
+  for (Bug& bug : bugs_) {
+    if (bug.tally.count == 0 || is_of_newer_format(store_.crashes() / bug.id)) continue;
+    // The user may have marked it meanwhile.
+    bug.take_mark(read_mark(store_.crashes() / bug.id));
+    if (stale_.contains(&bug)) save(bug, Part::Tally);
   }
 }
 
 void CampaignBugs::count_repeat(Bug& bug, const RawFailure& raw, double seconds) {
   bug.keep_sample("repeat", raw.unit[raw.focus]);
   // The folder comes before the count. Stopped in between, the failure is triaged again and finds its folder.
-  if (++bug.tally.count <= kSamplesKept + 1) save(bug);
+  if (++bug.tally.count <= kSamplesKept + 1) save(bug, Part::Tally);
   bug.tally = store_.settle(raw.id, bug.id, seconds);
   stale_.insert(&bug);
 }
 
 bool CampaignBugs::record(Bug found, const RawFailure& raw, double seconds) {
-  if (Bug* same = bugs_.match(found)) {
-    if (add_reduction(*same, std::move(found.report)) && std::ranges::count(to_investigate_, same) == 0)
-      to_investigate_.push_back(same);
+  if (Bug* same = bugs_.match_fresh(found)) {
+    if (add_reduction(*same, std::move(found.report))) {
+      save(*same, Part::Report);
+      if (std::ranges::count(to_investigate_, same) == 0) to_investigate_.push_back(same);
+    }
     count_repeat(*same, raw, seconds);
     return false;
   }
-  save(found);
+  save(found, Part::Report);
   store_.settle(raw.id, found.id, 0);
   Bug& bug = bugs_.add(std::move(found));
   to_investigate_.push_back(&bug);
@@ -117,7 +138,7 @@ bool CampaignBugs::triage(const RawFailure& raw, Meter& spent) {
   std::unique_lock turn(fault_turns_.at(static_cast<size_t>(raw.failure.kind)), std::defer_lock);
   if (ends_executor(raw.failure.kind)) turn.lock();
   SubMeter own{spent};
-  Triaged verdict = warpsmith::triage(lab_.elsewhere(raw.elsewhere), raw, known_bugs(), own.meter);
+  Triaged verdict = warpsmith::triage(lab_.elsewhere(raw.elsewhere), raw, known_bugs(), others(), own.meter);
   const std::scoped_lock lock(mutex_);
   if (Bug* found = std::get_if<Bug>(&verdict)) return record(std::move(*found), raw, own.meter);
   if (const auto* repeat = std::get_if<Repeat>(&verdict)) {
@@ -139,14 +160,13 @@ bool CampaignBugs::investigate_next(Meter& spent) {
   Sample sample = bug.report;
   lock.unlock();
 
-  std::call_once(others_found_, [&] { others_ = OtherToolkits::find(lab_); });
-  investigate(sample.setup.arch == lab_.arch() ? lab_ : lab_.elsewhere(sample.setup.arch), sample, others_, &spent);
+  investigate(sample.setup.arch == lab_.arch() ? lab_ : lab_.elsewhere(sample.setup.arch), sample, others(), &spent);
 
   lock.lock();
   // A better sample may have taken over meanwhile, and then has its own turn.
   if (bug.report.subject.source != sample.subject.source) return true;
   bug.report = std::move(sample);
-  save(bug);
+  save(bug, Part::Report);
   return true;
 }
 

@@ -36,7 +36,10 @@ class CampaignBugs {
   void adopt_known(Bug known);
   bool record(Bug found, const RawFailure& raw, double seconds);
   void count_repeat(Bug& bug, const RawFailure& raw, double seconds);
-  void save(const Bug& bug);
+  enum class Part : u8 { Tally, Report };
+  /// A folder that a newer warpsmith has written stays as it is. The bug is counted all the same.
+  void save(const Bug& bug, Part changed);
+  const OtherToolkits& others();
 
   const Lab& lab_;
   Store& store_;

@@ -6,6 +6,7 @@
 
 #include "harness/bugs/bug_files.hpp"
 #include "harness/bugs/bug_set.hpp"
+#include "harness/bugs/finding_folder.hpp"
 #include "harness/campaign/folder.hpp"
 #include "harness/corpus/corpus_files.hpp"
 #include "harness/report/report_files.hpp"
@@ -58,9 +59,13 @@ class Merger {
   std::vector<std::string> finish() {
     for (Bug& bug : bugs_) {
       const Tally tally = read_tally(db_, bug.id);
-      if (tally.count == bug.tally.count) continue;
+      // The bug that a mark names may have another id here.
+      const std::string of = db_.query("SELECT max(bug) FROM aliases WHERE name = ?", {bug.mark.of})[0].text(0);
+      const bool renamed = !of.empty() && of != bug.mark.of && of != bug.id;
+      if (renamed) bug.mark = {bug.mark.as, bug.mark.url, of, bug.mark.note, bug.mark.time + 1};
+      if (tally.count == bug.tally.count && !renamed) continue;
       bug.tally = tally;
-      save(bug);
+      save(bug, false);
     }
     return notes_;
   }
@@ -75,7 +80,11 @@ class Merger {
     }
   }
 
-  void save(const Bug& bug) { save_bug(into_ / "crashes" / bug.id, bug, report_files(bug)); }
+  void save(const Bug& bug, bool new_report) {
+    const fs::path folder = into_ / "crashes" / bug.id;
+    if (is_of_newer_format(folder)) return;
+    if (new_report || !save_tally(folder, bug)) save_bug(folder, bug, report_files(bug));
+  }
 
   /// Campaigns that share a run share its seeds rightly.
   void note_shared_seeds(const fs::path& source) {
@@ -99,17 +108,19 @@ class Merger {
       db_.query("INSERT OR IGNORE INTO main.aliases VALUES (?, ?)",
                 {row.text(0), ours == nullptr ? theirs->id : ours->id});
       if (ours == nullptr) {
-        save(bugs_.add(std::move(*theirs)));
-      } else if (absorb(*ours, std::move(*theirs)) || !mapped) {
-        save(*ours);
+        save(bugs_.add(std::move(*theirs)), true);
+      } else {
+        const bool new_report = absorb(*ours, std::move(*theirs));
+        save(*ours, new_report);
       }
     }
   }
 
-  /// Returns whether it has added anything.
+  /// Returns whether their report has taken over.
   static bool absorb(Bug& ours, Bug theirs) {
-    const bool now_known = theirs.known && !std::exchange(ours.known, true);
-    if (ours.report.investigated() || !theirs.report.investigated()) return now_known;
+    if (theirs.known && !std::exchange(ours.known, true)) ours.known_as = theirs.known_as;
+    ours.take_mark(theirs.mark);
+    if (ours.report.investigated() || !theirs.report.investigated()) return false;
     ours.report = std::move(theirs.report);
     ours.samples.merge(theirs.samples);
     return true;

@@ -2,7 +2,9 @@
 #include <fmt/format.h>
 
 #include "harness/bugs/bug_files.hpp"
+#include "harness/bugs/finding_folder.hpp"
 #include "harness/bugs/spelling.hpp"
+#include "harness/bugs/title.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
 #include "harness/report/report_files.hpp"
@@ -29,15 +31,18 @@ void print(const Bug& bug) {
   const Blame& b = sample.blame;
   fmt::println("{}\nStage: {}\nLowest failing level: {}", title_of(bug), stage_of(sample), b.lowest_level);
   if (!b.ptx.empty()) fmt::println("{}", printable(b.ptx, 400));
+  if (!b.header.empty()) fmt::println("Header: {}", printable(b.header));
   if (!b.pass.empty()) fmt::println("Pass: {} (number {})", printable(b.pass), b.pass_number);
   print_rows("Levels", b.levels);
   print_rows(versioned(sample), b.toolkits);
   if (!b.first_bad.empty())
     fmt::println("First bad: {}; first fixed: {}", b.first_bad, b.first_fixed.empty() ? "none" : b.first_fixed);
+  if (!b.samples_fail_with.empty())
+    fmt::println("Its other samples still fail with: {}", fmt::join(b.samples_fail_with, ", "));
   print_rows("nvcc", b.nvcc);
   print_rows("Architectures", b.architectures);
   fmt::println("Workarounds:{}", b.workarounds.empty() ? " none found" : "");
-  for (const std::string& advice : b.workarounds) fmt::println("  {}", advice);
+  for (const std::string& advice : workarounds_of(sample)) fmt::println("  {}", advice);
   print_rows("Is the source well defined", evidence_of(sample));
 }
 
@@ -49,13 +54,18 @@ int blame_command(const BlameArguments& options) {
   introduce(lab);
   const bool same_target = is_compile_time(sample.failure.kind) || lab.target().name() == sample.setup.target;
   if (!same_target || !confirm(lab, sample.subject, sample.failure)) throw does_not_show(sample);
-  investigate(lab, sample, OtherToolkits::find(lab));
+  const OtherToolkits others = OtherToolkits::find(lab);
+  sample.blame = blame(lab, sample, others);
+  try_samples_where_it_passes(lab, bug, others);
+  investigate(lab, sample, others);
   save_bug(options.folder, bug, report_files(bug));
   const Blame& b = sample.blame;
   if (options.json) {
     print_json(with(bug_json(bug, options.folder), {{"stage", stage_of(sample)},
                                                     {"ptx", b.ptx},
                                                     {"pass", b.pass},
+                                                    {"header", b.header},
+                                                    {"samples_fail_with", b.samples_fail_with},
                                                     {"lowest_level", b.lowest_level},
                                                     {"levels", rows_json(b.levels)},
                                                     {"toolkits", rows_json(b.toolkits)},

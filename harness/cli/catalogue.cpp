@@ -25,25 +25,20 @@ int replay_all(const CatalogueArguments& options) {
   std::vector<Bug> bugs;
   std::ranges::transform(folders, std::back_inserter(bugs), load_bug);
   InterruptibleSandbox sandbox;
-  LabOptions usual = options.lab;
-  const std::string& first = bugs[0].report.setup.compiler;
-  if (usual.compiler.empty() &&
-      std::ranges::all_of(bugs, [&](const Bug& bug) { return bug.report.setup.compiler == first; }))
-    usual.compiler = first;
-  const Lab lab(sandbox, usual);
+  const Lab lab(sandbox, with_common_compiler(options.lab, bugs));
   introduce(lab);
   std::vector<Replay> replays(bugs.size());
   parallel_for(bugs.size(), lab.cores().count(),
-               [&](size_t i) { replays[i] = replay_as_found(lab, options.lab, bugs[i].report); });
+               [&](size_t i) { replays[i] = replay_as_found(lab, options.lab, bugs[i]); });
 
   using enum Replay::Result;
   auto count = [&](Replay::Result result) { return std::ranges::count(replays, result, &Replay::result); };
   Json list = Json::array();
   for (size_t i = 0; i < bugs.size(); ++i) {
-    const auto& [result, detail] = replays[i];
+    const auto& [result, detail, only_in_samples] = replays[i];
     const std::string_view word = kReplayNames.at(static_cast<size_t>(result));
     list.push_back(with(bug_json(bugs[i], folders[i]), {{"result", word}, {"detail", detail}}));
-    const bool explain = result == FailsOtherwise || result == NotTried;
+    const bool explain = result == FailsOtherwise || result == NotTried || only_in_samples;
     const Arch own = bugs[i].report.setup.arch;
     std::string remark = explain ? printable(detail) : "";
     if (result == Absent && own != lab.arch()) remark = "it was found with --arch " + own.name();

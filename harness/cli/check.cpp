@@ -1,6 +1,7 @@
 // warpsmith check
 #include "generator/program/text.hpp"
 #include "harness/bugs/bug_files.hpp"
+#include "harness/bugs/finding_folder.hpp"
 #include "harness/check/binding.hpp"
 #include "harness/check/own_headers.hpp"
 #include "harness/check/source_file.hpp"

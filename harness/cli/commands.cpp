@@ -40,6 +40,13 @@ void introduce(const Lab& lab) {
   for (const std::string& gap : lab.sandbox().gaps()) say("note: " + gap);
 }
 
+LabOptions with_common_compiler(LabOptions given, std::span<const Bug> bugs) {
+  auto as_first = [&](const Bug& bug) { return bug.report.setup.compiler == bugs[0].report.setup.compiler; };
+  if (given.compiler.empty() && !bugs.empty() && std::ranges::all_of(bugs, as_first))
+    given.compiler = bugs[0].report.setup.compiler;
+  return given;
+}
+
 MachineError does_not_show(const Sample& sample) {
   return MachineError{
       fmt::format("the bug does not show here, so nothing was changed; it was found with {} {} on the {} target",

@@ -10,6 +10,9 @@ namespace warpsmith::cli {
 void add_run(Arguments& top);
 void add_status(Arguments& top);
 void add_report(Arguments& top);
+void add_show(Arguments& top);
+void add_mark(Arguments& top);
+void add_compare(Arguments& top);
 void add_merge(Arguments& top);
 void add_corpus(Arguments& top);
 void add_completion(Arguments& top);
@@ -40,6 +43,8 @@ void say(std::string_view line);
 /// Says which toolkit and target were chosen, and what goes unchecked or unprotected.
 void introduce(const Lab& lab);
 
+/// Chooses the compiler of the bugs, if they all have one and the user has given none.
+LabOptions with_common_compiler(LabOptions given, std::span<const Bug> bugs);
 /// For a command that would change a finding which it cannot reproduce.
 MachineError does_not_show(const Sample& sample);
 

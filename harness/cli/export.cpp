@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "harness/bugs/bug_files.hpp"
+#include "harness/bugs/finding_folder.hpp"
 #include "harness/bugs/spelling.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
@@ -76,13 +77,26 @@ int export_command(const ExportArguments& options) {
   FileSet files = bug_files(bug);
   files.merge(report_files(bug, tracker));
   const std::string archive_name = bug.id + ".tar.gz";
-  files[archive_name] = tar_gz(bug.id, files);
+  const std::string archive = tar_gz(bug.id, files);
+  files = sparing_edits(out, std::move(files), bug.mark);
+  files[archive_name] = archive;
   make_folder(out);
-  for (const auto& [name, contents] : files) write_file(out / name, contents);
+  // What is kept of the earlier files goes first.
+  for (const bool kept : {true, false}) {
+    for (const auto& [name, contents] : files) {
+      if (fs::path(name).has_parent_path() != kept) continue;
+      make_folder((out / name).parent_path());
+      write_file(out / name, contents);
+    }
+  }
+  if (files.contains(report_file(tracker) + ".new"))
+    say(fmt::format("note: you have edited {0}, so it stays, and the new text is in {0}.new", report_file(tracker)));
 
   const std::string report = out / report_file(tracker);
-  const std::string command = shell_command(
-      std::vector<std::string>{"gh", "issue", "create", "--title", report_title(bug), "--body-file", report});
+  std::vector<std::string> words{"gh", "issue", "create", "--title", report_title(bug), "--body-file", report};
+  const std::string repository = header_repository(sample);
+  if (!repository.empty()) words.insert(words.end(), {"--repo", repository});
+  const std::string command = shell_command(words);
   if (options.json) {
     print_json(with(bug_json(bug, out), {{"archive", (out / archive_name).string()},
                                          {"report", report},
@@ -94,8 +108,8 @@ int export_command(const ExportArguments& options) {
   fmt::println("Report:     {}\nArchive:    {}\nReproducer: {}", report, (out / archive_name).string(),
                text_of(sample.verification));
   if (tracker == Tracker::GitHub)
-    fmt::println("Nothing was sent. To file it, run this with --repo OWNER/NAME, then attach the archive:\n  {}",
-                 command);
+    fmt::println("Nothing was sent. To file it, run this{}, then attach the archive:\n  {}",
+                 repository.empty() ? " with --repo OWNER/NAME" : "", command);
   return kExitDone;
 }
 

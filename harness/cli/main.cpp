@@ -11,9 +11,10 @@ int main(int argc, char** argv) {
   };
   try {
     return parse_and_run(argc, argv, [](Arguments& top) {
-      for (auto add : {add_run, add_status, add_report, add_merge, add_corpus, add_generate, add_check, add_reduce,
-                       add_interesting, add_group, add_blame, add_export, add_catalogue, add_audit, add_toolkits,
-                       add_doctor, add_bench, add_completion}) {
+      for (auto add :
+           {add_run,    add_status,    add_report, add_show,     add_mark,        add_merge, add_compare,
+            add_corpus, add_generate,  add_check,  add_reduce,   add_interesting, add_group, add_blame,
+            add_export, add_catalogue, add_audit,  add_toolkits, add_doctor,      add_bench, add_completion}) {
         add(top);
       }
     });

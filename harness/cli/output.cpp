@@ -1,7 +1,10 @@
 #include "harness/cli/output.hpp"
 
+#include "harness/bugs/mark_file.hpp"
 #include "harness/bugs/spelling.hpp"
+#include "harness/bugs/title.hpp"
 #include "harness/report/tracker_text.hpp"
+#include "harness/support/unicode.hpp"
 
 namespace warpsmith::cli {
 
@@ -10,6 +13,14 @@ void print_json(const Json& json) { fmt::println("{}", json.dump(2, ' ', false, 
 Json with(Json object, const Json& more) {
   object.update(more);
   return object;
+}
+
+Json mark_json(const Mark& mark) {
+  if (mark.as == Mark::As::Unmarked) return {};
+  return {{"as", kMarkNames.at(static_cast<size_t>(mark.as))},
+          {"url", text_or_null(mark.url)},
+          {"of", text_or_null(mark.of)},
+          {"note", text_or_null(mark.note)}};
 }
 
 Json bug_json(const Bug& bug, const fs::path& folder) {
@@ -23,7 +34,9 @@ Json bug_json(const Bug& bug, const fs::path& folder) {
           {"level", bug.report.failure.level},
           {"reliability", reliability_of(bug.report)},
           {"known", bug.known},
-          {"suspect_reference", bug.report.suspect_reference}};
+          {"suspect_reference", bug.report.suspect_reference},
+          {"new", bug.is_new()},
+          {"mark", mark_json(bug.mark)}};
 }
 
 Json rows_json(std::span<const TextRow> rows) {
@@ -57,10 +70,13 @@ Json campaign_json(const std::string& target, const std::string& toolkit, const 
 
 void print_bug(const Bug& bug, const fs::path& folder) {
   const Sample& sample = bug.report;
-  const char* label = sample.suspect_reference ? "suspect-reference" : (bug.known ? "known" : "new");
+  const char* label = bug.known ? "known" : (bug.mark.settles() ? "marked" : "new");
+  if (sample.suspect_reference) label = "suspect-reference";
   fmt::println("{} ({}, {} time{}, {})", title_of(bug), label, bug.tally.count, bug.tally.count == 1 ? "" : "s",
                reliability_of(sample));
   if (sample.mismatch) fmt::println("  {}", printable(symptom(sample)));
+  if (bug.mark.as != Mark::As::Unmarked)
+    fmt::println("  {}{}", text_of(bug.mark), bug.mark.note.empty() ? "" : " (" + one_line(bug.mark.note, 400) + ")");
   if (!folder.empty()) fmt::println("  {}", folder.string());
 }
 

@@ -14,6 +14,8 @@ inline Json text_or_null(const std::string& text) { return text.empty() ? Json()
 /// The members of both objects.
 Json with(Json object, const Json& more);
 
+/// Null for a bug that is unmarked.
+Json mark_json(const Mark& mark);
 /// An empty `folder` means that the bug was not saved.
 Json bug_json(const Bug& bug, const fs::path& folder);
 Json rows_json(std::span<const TextRow> rows);

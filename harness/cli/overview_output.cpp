@@ -8,6 +8,7 @@
 #include "harness/cli/output.hpp"
 #include "harness/support/duration.hpp"
 #include "harness/support/text.hpp"
+#include "harness/triage/blame.hpp"
 
 namespace warpsmith::cli {
 namespace {
@@ -84,7 +85,7 @@ void print_with_blame(const Bug& bug, const fs::path& folder) {
     if (sample.shows_in(row.cell)) failing.push_back(row.name);
   }
   fmt::println("  {}", printable(fmt::format("stage: {}; fails in: {}", stage_of(sample), fmt::join(failing, ", "))));
-  if (!sample.blame.workarounds.empty()) fmt::println("  workaround: {}", printable(sample.blame.workarounds[0]));
+  if (!sample.blame.workarounds.empty()) fmt::println("  workaround: {}", printable(workarounds_of(sample)[0]));
 }
 
 void print_text(const Overview& o, const fs::path& folder) {

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "harness/bugs/bug_files.hpp"
+#include "harness/bugs/finding_folder.hpp"
 #include "harness/check/cvise.hpp"
 #include "harness/check/interesting.hpp"
 #include "harness/cli/commands.hpp"

@@ -18,6 +18,8 @@ namespace {
 
 using namespace reproducer;
 
+constexpr const char* kRefuseOptions = "cannot_tell 'an option has shell syntax in it, which nvcc would run'\n";
+
 bool is_of_nvcc(const Sample& sample) { return &compiler_of(sample) == &nvcc(); }
 
 std::string phase(const Sample& sample) {
@@ -43,7 +45,9 @@ FrontEndScript front_end_script(const Sample& sample) {
       words.insert(words.end(), {nvcc_phase(request), from, "-o", to});
       return words;
     };
-    return {.program = "nvcc", .setup = std::string(kNvccSetup), .arguments = arguments};
+    return {.program = "nvcc",
+            .setup = std::string(nvcc_would_evaluate(sample.setup.flags) ? kRefuseOptions : kNvccSetup),
+            .arguments = arguments};
   }
   auto arguments = [](const BuildRequest& request, const std::string& from, const std::string& to) {
     std::vector<std::string> words = nvidia_options({}, request);
@@ -95,6 +99,7 @@ std::string nvrtc_form(const Sample& sample, const std::string& title) {
               {{"title", comment(title)},
                {"libraries", runs ? " -lcuda" : ""},
                {"cuda_header", runs ? "#include <cuda.h>\n" : ""},
+#include "harness/compilers/user_flags.hpp"
                {"includes", std::string(kIncludes)},
                {"delimiter", delimiter},
                {"kernel", sample.subject.source},
@@ -118,12 +123,14 @@ std::string script(const Sample& sample) {
   const bool runs = !is_compile_time(sample.failure.kind);
   const Fields line{
       {"options", shell_command(nvcc_options(sample.options))}, {"phase", phase(sample)}, {"seconds", kHangSeconds}};
-  return fill(kScript, {{"start", std::string(kScriptStart)},
-                        {"form", nvcc_shows(sample) ? "nvcc" : "nvrtc"},
-                        {"nvcc", fill(runs ? kScriptBuilds : kScriptCompiles, line)},
-                        {"driver", runs ? " \\\n    -L\"$cuda/lib64/stubs\" -L\"$target/lib/stubs\" -lcuda" : ""},
-                        {"tries", tries(sample)},
-                        {"signals", std::string(runs ? "" : kScriptSignals)}});
+  return fill(kScript,
+              {{"start", std::string(kScriptStart)},
+               {"form", nvcc_shows(sample) ? "nvcc" : "nvrtc"},
+               {"nvcc", nvcc_would_evaluate(sample.options) ? kRefuseOptions
+                                                            : fill(runs ? kScriptBuilds : kScriptCompiles, line)},
+               {"driver", runs ? " \\\n    -L\"$cuda/lib64/stubs\" -L\"$target/lib/stubs\" -lcuda" : ""},
+               {"tries", tries(sample)},
+               {"signals", std::string(runs ? "" : kScriptSignals)}});
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "harness/support/privacy.hpp"
 #include "harness/support/text.hpp"
+#include "harness/support/unicode.hpp"
 #include "harness/support/words.hpp"
 
 namespace warpsmith::reproducer {
@@ -35,7 +36,7 @@ std::string fill(std::string_view text, const Fields& fields) {
 }
 
 // A backslash at the end would pull the next line into the comment.
-std::string comment(const std::string& text) { return replace_all(printable(scrub(text)), "\\", "/"); }
+std::string comment(const std::string& text) { return replace_all(one_line(scrub(text)), "\\", "/"); }
 
 std::string data(const Sample& sample) {
   const Launch& launch = sample.subject.launches.at(shown_launch(sample));

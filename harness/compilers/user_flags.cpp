@@ -66,6 +66,13 @@ void check_flags(std::span<const std::string> flags) {
   }
 }
 
+bool nvcc_would_evaluate(std::span<const std::string> options) {
+  return std::ranges::any_of(options, [](const std::string& option) {
+    // It puts a macro between double quotes.
+    return option.find_first_of(option.starts_with("-D") ? "$`\n" : "$`\n;|&<>()") != std::string::npos;
+  });
+}
+
 Floats floats_under(std::span<const std::string> flags) {
   Floats floats = Floats::All;
   for (size_t i = 0; i < flags.size(); ++i) {

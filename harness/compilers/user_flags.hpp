@@ -10,6 +10,9 @@ namespace warpsmith {
 /// Throws UsageError for a flag that changes what is built, or under which generated programs are not well defined.
 void check_flags(std::span<const std::string> flags);
 
+/// nvcc hands its options on through a shell. Whether that shell would take a part of one for a command.
+bool nvcc_would_evaluate(std::span<const std::string> options);
+
 Floats floats_under(std::span<const std::string> flags);
 
 /// Whether one of them says if operations may be fused, so that warpsmith must not say it too.

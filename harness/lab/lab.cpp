@@ -64,6 +64,7 @@ std::optional<Lab> Lab::with_compiler(const Compiler& other) const {
 
 Sandbox& Lab::sandbox() const { return shared_->sandbox; }
 Cores& Lab::cores() const { return shared_->cores; }
+double Lab::compile_limit() const { return shared_->compile_seconds; }
 double Lab::compiler_cpu_seconds() const { return shared_->compiler_cpu_seconds; }
 double Lab::emulator_cpu_seconds() const { return shared_->emulator->cpu_seconds(); }
 

@@ -84,6 +84,8 @@ class Lab {
   [[nodiscard]] Setup setup() const;
   [[nodiscard]] const std::vector<std::string>& notes() const { return chosen_.notes; }
 
+  /// The CPU time after which a compile of one kernel hangs.
+  [[nodiscard]] double compile_limit() const;
   [[nodiscard]] double compiler_cpu_seconds() const;
   /// Of the labs that emulated() has made.
   [[nodiscard]] double emulator_cpu_seconds() const;

@@ -7,6 +7,7 @@
 #include "generator/reference/reference.hpp"
 #include "harness/bugs/known.hpp"
 #include "harness/bugs/spelling.hpp"
+#include "harness/bugs/title.hpp"
 #include "harness/campaign/batch.hpp"
 #include "harness/lab/self_test.hpp"
 #include "harness/report/tracker_text.hpp"
@@ -88,7 +89,8 @@ Fuzzer::Result Fuzzer::test(std::string_view input) {
   if (verdict.incomplete) return {.unfit = "it could not be tested: " + spoiled->reason()};
   if (!verdict.kind) return {.features = std::move(observed.features[0])};
   const Failure failure = failure_of(lab_.compiler(), verdict, observed.outcomes[0]);
-  if (recognize(lab_, subject, failure, known_, nullptr)) return {.unfit = "it shows a known bug"};
+  // It cannot reduce a failure, so the trigger alone decides.
+  if (!likely_bugs(lab_, subject, failure, known_, nullptr).empty()) return {.unfit = "it shows a known bug"};
   const std::optional<Sample> sample = confirm(lab_, subject, failure);
   if (!sample) return {.unfit = "it failed once, and not again"};
   return {.bug = fmt::format("{}{}: {} ({}){}", sample->suspect_reference ? "suspect-reference " : "",

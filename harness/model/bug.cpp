@@ -10,6 +10,12 @@ void Bug::keep_sample(std::string_view sort, const std::string& program) {
   }
 }
 
+void Bug::take_mark(const Mark& other) {
+  // A duplicate that is folded into its original must not bring its mark along.
+  if (other.of != id) mark.update(other);
+  if (known_as != id && mark.sets_apart_from(known_as)) known = false;
+}
+
 Bug make_bug(Sample sample, Signature signature) {
   const Failure& failure = sample.failure;
   const std::string& anchor = signature.anchor;

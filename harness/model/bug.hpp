@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "generator/triggers/triggers.hpp"
+#include "harness/model/mark.hpp"
 #include "harness/model/sample.hpp"
 
 namespace warpsmith {
@@ -16,6 +17,7 @@ struct Signature {
   bool fails_unoptimized = false;     ///< Also with the back end not optimizing, which puts the cause elsewhere.
   std::vector<std::string> triggers;  ///< The most telling cure of each reduced program in the group.
   Traits untried;                     ///< The traits that could not be hidden, and so may or may not be cures.
+  std::vector<std::string> messages;  ///< Those of its crash, besides the report's.
 };
 
 struct Tally {
@@ -31,11 +33,21 @@ struct Bug {
   Sample report;       ///< The sample that stands for it.
   FileSet samples;     ///< The programs of other samples, by file name.
 
-  [[nodiscard]] bool is_new() const { return !known && !report.suspect_reference; }
-  [[nodiscard]] bool awaits_triage() const { return !known && !report.investigated(); }
-  /// Sorts new bugs first, then known and then suspect ones, each by falling count.
-  [[nodiscard]] auto rank() const { return std::tuple(report.suspect_reference, known, ~tally.count); }
+  std::string known_as;  ///< The id of the known finding that it was taken for.
+  Mark mark;
+  std::string title;          ///< The user's. Mostly empty.
+  std::string public_report;  ///< The address of one that the user has matched it with.
 
+  [[nodiscard]] bool is_settled() const { return known || mark.settles(); }
+  [[nodiscard]] bool is_new() const { return !is_settled() && !report.suspect_reference; }
+  [[nodiscard]] bool awaits_triage() const { return !is_settled() && !report.investigated(); }
+  /// Sorts new bugs first, then settled and then suspect ones, each by falling count.
+  [[nodiscard]] auto rank() const {
+    return std::tuple(report.suspect_reference && !mark.settles(), is_settled(), ~tally.count);
+  }
+
+  /// Takes the mark if it is later than its own. A bug that is set apart from a known one is no longer known.
+  void take_mark(const Mark& other);
   /// Keeps the program, unless there are enough of this sort, such as "repeat".
   void keep_sample(std::string_view sort, const std::string& program);
 };

@@ -1,6 +1,7 @@
 #include "harness/model/sample.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "harness/support/privacy.hpp"
 
@@ -30,6 +31,30 @@ bool Sample::shows_in(const Cell& cell) const {
   // A crash has another address in each version, but a refusal keeps its words.
   return cell.fails_as(failure.kind) &&
          (failure.kind != Kind::CompilerReject || cell.detail.ends_with(scrub(failure.detail)));
+}
+
+unsigned Sample::tries_to_clear() const {
+  if (!flaky()) return 1;
+  // So many miss it once in a hundred times, even if it is a little rarer than it has seemed.
+  const double rate = std::max(reproduced, 1U) / (tries + 2.0);
+  return static_cast<unsigned>(std::min(std::ceil(std::log(0.01) / std::log(1 - rate)), 60.0));
+}
+
+std::string Sample::regressed_from() const {
+  std::string last_good;
+  for (const Row& row : blame.toolkits) {
+    if (shows_in(row.cell)) return last_good;
+    if (row.cell.ok() && std::ranges::count(blame.samples_fail_with, row.name) == 0) last_good = row.name;
+  }
+  return "";
+}
+
+std::vector<Explanation> explanations_of(const Case& subject, std::span<const RunOutput> actual,
+                                         std::span<const Explanation> only) {
+  if (!subject.program || actual.empty()) return {};
+  Results results;
+  for (const RunOutput& output : actual) results.push_back(output.buffers);
+  return explain(*subject.program, results, only);
 }
 
 }  // namespace warpsmith

@@ -1,6 +1,7 @@
 // A sample: one kernel that shows a bug, with all that was found out about it.
 #pragma once
 
+#include "generator/explain/explain.hpp"
 #include "harness/model/cell.hpp"
 #include "harness/model/failure.hpp"
 #include "harness/model/setup.hpp"
@@ -19,7 +20,15 @@ enum class Stage : u8 {
   Linker,
   Driver,
   HostPass,
-  HostCompiler
+  HostCompiler,
+  Header  ///< A header of the toolkit does something undefined for valid arguments.
+};
+
+/// Lines of a listing that a build which is right does not have.
+struct SuspectLines {
+  std::string file{};
+  std::string right_with{};          ///< That build, for a reader.
+  std::vector<std::string> lines{};  ///< Each with its number in front.
 };
 
 struct Blame {
@@ -38,9 +47,15 @@ struct Blame {
   unsigned pass_number = 0;
   std::string ir_command{};  ///< Builds the listing of the optimizer's IR with the optimizer's own tools.
 
+  std::string header{};  ///< For Stage::Header: the file and line.
+  std::vector<std::string>
+      samples_fail_with{};  ///< Versions that are right on this kernel, and not on the bug's others.
+  SuspectLines suspect{};
+
   [[nodiscard]] bool done() const { return stage != Stage::Unknown; }
   [[nodiscard]] bool shows_in_ptx() const {
-    return certain && (stage == Stage::FrontEnd || stage == Stage::Optimizer || stage == Stage::FrontEndOrOptimizer);
+    return certain && (stage == Stage::FrontEnd || stage == Stage::Optimizer || stage == Stage::FrontEndOrOptimizer ||
+                       stage == Stage::Header);
   }
 };
 
@@ -105,7 +120,9 @@ struct Sample {
   Setup setup;
   std::optional<Mismatch> mismatch;
   std::vector<RunOutput> actual;
+  std::vector<Explanation> explanations;  ///< Of a wrong output.
   std::string log;
+  unsigned compile_limit = 30;  ///< In seconds of CPU time.
   unsigned reproduced = 0;
   unsigned tries = 0;
   bool suspect_reference = false;
@@ -130,12 +147,20 @@ struct Sample {
   [[nodiscard]] unsigned tries_needed() const {
     return flaky() ? std::min(3 * tries / std::max(reproduced, 1U), 12U) : 1;
   }
+  /// The passes in a row after which it may be called gone.
+  [[nodiscard]] unsigned tries_to_clear() const;
   /// The failure was seen in the emulator, and on no GPU.
   [[nodiscard]] bool emulated() const {
     return abilities_of(setup.target).stops_at_ptx() && !is_compile_time(failure.kind);
   }
   /// Whether a cell of its blame shows this bug. A toolkit that fails in another way has another one.
   [[nodiscard]] bool shows_in(const Cell& cell) const;
+  /// The last version that is right before the first that has the bug. Empty if the oldest that was tried has it.
+  [[nodiscard]] std::string regressed_from() const;
 };
+
+/// Nothing unless the case has a program.
+std::vector<Explanation> explanations_of(const Case& subject, std::span<const RunOutput> actual,
+                                         std::span<const Explanation> only = {});
 
 }  // namespace warpsmith

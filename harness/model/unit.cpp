@@ -10,6 +10,7 @@
 #include "generator/reference/reference.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
+#include "harness/support/unicode.hpp"
 
 namespace warpsmith {
 
@@ -74,7 +75,9 @@ std::optional<Case> try_case(Program program) {
 
 Case load_program(const fs::path& path) {
   try {
-    Program program = parse_program(read_file(path));
+    const std::string text = read_file(path);
+    refuse_utf16(text, path);
+    Program program = parse_program(text);
     ReferenceResult result = run_reference(program);
     if (result.refusal)
       throw UsageError(fmt::format("{} is not well defined: {}", path.string(), result.refusal->message));

@@ -6,12 +6,14 @@
 #include <algorithm>
 
 #include "harness/bugs/bug_files.hpp"
+#include "harness/bugs/notes.hpp"
 #include "harness/bugs/spelling.hpp"
+#include "harness/bugs/title.hpp"
 #include "harness/compilers/registry.hpp"
 #include "harness/report/markup.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
-#include "harness/support/toml.hpp"
+#include "harness/triage/blame.hpp"
 
 namespace warpsmith {
 namespace {
@@ -22,12 +24,7 @@ std::string table_text(std::string_view text) {
 }
 
 std::string link(std::string_view text, std::string_view address) {
-  std::string escaped;
-  for (const char c : address) {
-    const bool plain = std::isalnum(static_cast<unsigned char>(c)) != 0 || contains(":/.-_?=#%", {&c, 1});
-    escaped += plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
-  }
-  return fmt::format("[{}]({})", table_text(text), escaped);
+  return fmt::format("[{}]({})", table_text(text), safe_address(address));
 }
 
 /// "13.0" or "sm_90" of each row that shows the bug; with no bug, of each that is right.
@@ -40,33 +37,14 @@ std::string names_with(std::span<const Row> rows, const Sample* bug) {
   return fmt::to_string(fmt::join(names, ", "));
 }
 
-void check_note(const fs::path& path, std::string_view id, const toml::node& note, bool has_finding) {
-  const auto* table = note.as_table();
-  const bool sound =
-      table != nullptr && std::ranges::all_of(*table, [](const auto& member) {
-        const std::string text = member.second.value_or(std::string());
-        return member.first == "title" ? !text.empty() : member.first == "public" && text.starts_with("https://");
-      });
-  if (!sound || !has_finding) {
-    throw UsageError(fmt::format("{}, line {}: {:?} {}", path.string(), note.source().begin.line, id,
-                                 has_finding ? "may hold only `title`, a text, and `public`, an https address"
-                                             : "is no finding of this folder"));
-  }
-}
-
 }  // namespace
 
 std::string catalogue_page(const fs::path& folder) {
-  std::vector<std::pair<Bug, fs::path>> entries;
-  for (const fs::path& one : finding_folders(folder))
-    entries.emplace_back(load_bug(one), one.lexically_relative(folder));
-  if (entries.empty()) throw UsageError("there is no finding under " + folder.string());
-  const fs::path notes_path = folder / "notes.toml";
-  const toml::table notes = fs::exists(notes_path) ? parse_toml(read_file(notes_path), notes_path) : toml::table{};
-  for (const auto& [id, note] : notes) {
-    check_note(notes_path, id.str(), note,
-               std::ranges::any_of(entries, [&](const auto& entry) { return entry.first.id == id.str(); }));
-  }
+  const std::vector<fs::path> folders = finding_folders(folder);
+  if (folders.empty()) throw UsageError("there is no finding under " + folder.string());
+  std::vector<Bug> bugs;
+  std::ranges::transform(folders, std::back_inserter(bugs), load_bug);
+  add_notes(folder, bugs);
 
   std::string page =
       "# Compiler bugs\n\n"
@@ -80,21 +58,22 @@ std::string catalogue_page(const fs::path& folder) {
       "| bug | kind | stage | fails with | right with | workaround | public report |\n"
       "|---|---|---|---|---|---|---|\n";
   std::string sweep;
-  for (const auto& [bug, path] : entries) {
+  for (size_t i = 0; i < bugs.size(); ++i) {
+    const Bug& bug = bugs[i];
     const Sample& sample = bug.report;
     const std::string_view kind = name_of(sample.failure.kind);
-    const std::string title = link(notes[bug.id]["title"].value_or(title_of(bug)), (path / "report.md").string());
+    const std::string title = link(title_of(bug), (folders[i].lexically_relative(folder) / "report.md").string());
     const Setup& setup = sample.setup;
     const std::string compiler =
         setup.compiler == kDefaultCompiler ? "" : find_compiler(setup.compiler).label(setup.compiler_version, "");
-    const std::string address = notes[bug.id]["public"].value_or(std::string());
+    const std::vector<std::string> workarounds = workarounds_of(sample);
     page +=
         fmt::format("| {} | {} | {} | {} | {} | {} | {} |\n", title, kind, table_text(stage_of(sample)),
                     table_text(compiler + (sample.blame.toolkits.empty() ? sample.setup.toolkit
                                                                          : names_with(sample.blame.toolkits, &sample))),
                     table_text(names_with(sample.blame.toolkits, nullptr)),
-                    table_text(sample.blame.workarounds.empty() ? "none found" : sample.blame.workarounds[0]),
-                    address.empty() ? "" : link("matches", address));
+                    table_text(workarounds.empty() ? "none found" : workarounds[0]),
+                    bug.public_report.empty() ? "" : link("matches", bug.public_report));
     if (sample.blame.architectures.empty()) continue;
     sweep += fmt::format("| {} | {} | {} | {} |\n", title, table_text(sample.setup.toolkit),
                          table_text(names_with(sample.blame.architectures, &sample)),

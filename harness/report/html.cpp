@@ -6,27 +6,10 @@
 #include <cmath>
 
 #include "harness/support/text.hpp"
+#include "harness/support/unicode.hpp"
 
 namespace warpsmith {
 namespace {
-
-/// The length of the character that starts the text, or zero if it is malformed or must not be shown.
-size_t shown_length(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  const auto length = static_cast<size_t>(std::countl_one(lead));
-  if (length == 0) return (lead >= ' ' && lead != 0x7f) || lead == '\n' || lead == '\t' ? 1 : 0;
-  if (length == 1 || length > 4 || length > text.size()) return 0;
-  char32_t code = lead & (0x7fU >> length);
-  for (const char next : text.substr(1, length - 1)) {
-    if ((next & 0xc0) != 0x80) return 0;
-    code = code << 6 | (next & 0x3f);
-  }
-  // The least for two bytes leaves out the second block of control characters.
-  constexpr std::array<char32_t, 5> least{0, 0, 0xa0, 0x800, 0x10000};
-  const bool surrogate = code >= 0xd800 && code <= 0xdfff;
-  const bool reorders = (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
-  return code >= least.at(length) && code <= 0x10ffff && !surrogate && !reorders ? length : 0;
-}
 
 bool in_word(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 
@@ -42,18 +25,15 @@ bool is_keyword(std::string_view word) {
 
 std::string embed(std::string_view text) {
   std::string out;
-  while (!text.empty()) {
-    const size_t length = shown_length(text);
-    switch (text[0]) {
+  for (const char c : clean_text(text)) {
+    switch (c) {
       case '&': out += "&amp;"; break;
       case '<': out += "&lt;"; break;
       case '>': out += "&gt;"; break;
       case '"': out += "&quot;"; break;
       case '\'': out += "&#39;"; break;
-      case '\r': break;
-      default: out += length == 0 ? "\uFFFD" : text.substr(0, length);
+      default: out += c;
     }
-    text.remove_prefix(std::max<size_t>(length, 1));
   }
   return out;
 }

@@ -3,14 +3,24 @@
 #include <fmt/format.h>
 
 #include "harness/support/text.hpp"
+#include "harness/support/unicode.hpp"
 
 namespace warpsmith {
 
+std::string safe_address(std::string_view address) {
+  std::string escaped;
+  for (const char c : address) {
+    const bool plain = std::isalnum(static_cast<unsigned char>(c)) != 0 || contains(":/.-_?=#%&", {&c, 1});
+    escaped += plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
+  }
+  return escaped;
+}
+
 std::string Markup::escape(std::string_view text) const {
   std::string out;
-  for (char c : text) {
+  for (char c : clean_text(replace_all(std::string(text), "\r", " "))) {
     const std::string_view one(&c, 1);
-    if (c == '\n' || c == '\r') {
+    if (c == '\n') {
       out += ' ';
     } else if (tracker_ == Tracker::GitHub && contains("\\`*_[]<>|~&#@!$", one)) {
       // A backslash does not keep GitHub from turning @name and #1 into links. A character with no width does.
@@ -31,7 +41,7 @@ std::string Markup::with_code(std::string_view text) const {
     if (!code || part.empty()) {
       out += escape(part);
     } else {
-      out += tracker_ == Tracker::Jira ? "{{" + escape(part) + "}}" : "`" + printable(part, part.size()) + "`";
+      out += tracker_ == Tracker::Jira ? "{{" + escape(part) + "}}" : "`" + one_line(part, SIZE_MAX) + "`";
     }
     code = !code;
   }
@@ -40,7 +50,11 @@ std::string Markup::with_code(std::string_view text) const {
 
 void Markup::title(std::string_view text) {
   constexpr std::array starts{"# ", "Summary: ", "h1. "};
-  out_ += starts.at(static_cast<size_t>(tracker_)) + escape(text) + "\n";
+  out_ += starts.at(static_cast<size_t>(tracker_)) + with_code(text) + "\n";
+}
+
+void Markup::link(std::string_view text, std::string_view address) {
+  out_ += fmt::format("\n{} {}\n", escape(text), safe_address(address));
 }
 
 void Markup::heading(std::string_view text) {
@@ -57,7 +71,7 @@ void Markup::list(std::span<const std::string> items) {
 }
 
 void Markup::code(std::string_view text, std::string_view language) {
-  const std::string body(text.substr(0, text.find_last_not_of('\n') + 1));
+  const std::string body = clean_text(text.substr(0, text.find_last_not_of('\n') + 1));
   if (tracker_ == Tracker::Nvidia) {
     out_ += "\n    " + replace_all(body, "\n", "\n    ") + "\n";
   } else if (tracker_ == Tracker::Jira) {

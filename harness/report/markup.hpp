@@ -11,14 +11,18 @@ namespace warpsmith {
 enum class Tracker : u8 { GitHub, Nvidia, Jira };
 inline constexpr std::array<std::string_view, 3> kTrackerNames{"github", "nvidia", "jira"};
 
+/// An address with all that could be markup written as % and two digits.
+std::string safe_address(std::string_view address);
+
 /// Markdown for GitHub, plain text for NVIDIA's form, wiki markup for Jira.
 class Markup {
  public:
   explicit Markup(Tracker tracker) : tracker_(tracker) {}
 
-  void title(std::string_view text);
   void heading(std::string_view text);
-  /// In these two, what stands between backquotes is set as code.
+  void link(std::string_view text, std::string_view address);
+  /// In these three, what stands between backquotes is set as code.
+  void title(std::string_view text);
   void paragraph(std::string_view text);
   void list(std::span<const std::string> items);
   void code(std::string_view text, std::string_view language);

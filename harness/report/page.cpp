@@ -16,10 +16,21 @@ namespace {
 enum Standing : u8 { New, Known, Suspect };
 using Groups = std::array<std::vector<const MetBug*>, 3>;
 
+/// What is ready to be filed comes first, and of that the regressions.
+auto urgency(const MetBug* met) {
+  const Sample& sample = met->bug.report;
+  const bool verified = sample.verification.ever_shown();
+  const bool regression = !sample.regressed_from().empty();
+  return std::tuple(!sample.investigated(), !(verified && regression), !verified, !regression);
+}
+
 Groups by_standing(const Overview& o) {
   Groups groups;
-  for (const MetBug& met : o.bugs)
-    groups.at(met.bug.report.suspect_reference ? Suspect : (met.bug.known ? Known : New)).push_back(&met);
+  for (const MetBug& met : o.bugs) {
+    const bool suspect = met.bug.report.suspect_reference && !met.bug.mark.settles();
+    groups.at(suspect ? Suspect : (met.bug.is_new() ? New : Known)).push_back(&met);
+  }
+  for (auto& group : groups) std::ranges::stable_sort(group, {}, urgency);
   return groups;
 }
 
@@ -82,36 +93,44 @@ Html setting(const Overview& o) {
 
 Html bug_index(const Groups& groups) {
   Html rows;
-  size_t number = 0;
   for (const auto& group : groups) {
-    for (const MetBug* met : group) rows += index_row(met->bug, ++number);
+    for (const MetBug* met : group) rows += index_row(met->bug);
   }
-  if (number == 0) return {};
-  return html(R"(<div class="card"><table class="index"><thead>{}</thead><tbody>{}</tbody></table></div>)",
-              index_head(), rows);
+  if (rows.markup.empty()) return {};
+  return html(
+      R"(<form class="filter" hidden><input type="search" aria-label="Filter by words" placeholder="Filter by words, such as ptxas 13.4">
+<select aria-label="Filter by standing"><option value="">All</option><option value="new">New</option>
+<option value="regression">Regressions</option><option value="marked">Marked</option><option value="known">Known</option></select>
+<output class="faint"></output></form>
+<div class="card"><table class="index"><thead>{}</thead><tbody>{}</tbody></table></div>)",
+      index_head(), rows);
 }
 
 Html bug_cards(const Groups& groups, Standing standing) {
-  size_t number = 0;
-  for (size_t before = 0; before < standing; ++before) number += groups.at(before).size();
   Html cards;
-  for (const MetBug* bug : groups.at(standing)) cards += bug_card(*bug, ++number);
+  for (const MetBug* bug : groups.at(standing)) cards += bug_card(*bug);
   return cards;
 }
 
-Plot bugs_plot(const Overview& o) {
+std::vector<Point> count_over_time(std::span<const MetBug* const> bugs, double end) {
   std::vector<double> times;
-  for (const MetBug& met : o.bugs) {
-    if (!met.bug.report.suspect_reference) times.push_back(std::min(met.seconds, o.seconds));
-  }
+  for (const MetBug* met : bugs) times.push_back(std::min(met->seconds, end));
   std::ranges::sort(times);
-  Plot plot{"Bugs", grouped(times.size()), {{0, 0}}};
+  std::vector<Point> points{{0, 0}};
   double count = 0;
   for (const double time : times) {
-    plot.points.push_back({time, count});
-    plot.points.push_back({time, ++count});
+    points.push_back({time, count});
+    points.push_back({time, ++count});
   }
-  plot.points.push_back({o.seconds, count});
+  points.push_back({end, count});
+  return points;
+}
+
+Plot bugs_plot(const Overview& o, const Groups& groups) {
+  Plot plot{"Bugs", grouped(groups[New].size()) + " new", count_over_time(groups[New], o.seconds)};
+  if (groups[Known].empty()) return plot;
+  plot.summary += fmt::format(", {} known (dashed)", grouped(groups[Known].size()));
+  plot.dashed = count_over_time(groups[Known], o.seconds);
   return plot;
 }
 
@@ -139,9 +158,9 @@ Plot throughput_plot(const Overview& o) {
   return plot;
 }
 
-Html plots(const Overview& o) {
+Html plots(const Overview& o, const Groups& groups) {
   if (o.timeline.size() < 2 || o.seconds <= 0) return {};
-  return html(R"(<div class="plots">{}{}{}</div>)", draw(bugs_plot(o)), draw(features_plot(o)),
+  return html(R"(<div class="plots">{}{}{}</div>)", draw(bugs_plot(o, groups)), draw(features_plot(o)),
               draw(throughput_plot(o)));
 }
 
@@ -197,11 +216,11 @@ std::vector<Section> sections(const Overview& o, const Groups& groups) {
   return {
       {"index", "Index", "All bugs", "", bug_index(groups)},
       {"new", "New", "New bugs", "", bug_cards(groups, New)},
-      {"known", "Known", "Known bugs", "", bug_cards(groups, Known)},
+      {"known", "Known", "Known and marked bugs", "", bug_cards(groups, Known)},
       {"suspect", "Suspect", "Suspect reference",
        "All levels agree with each other and against the reference, so the fault may be warpsmith's own.",
        bug_cards(groups, Suspect)},
-      {"progress", "Progress", "Over time", "", plots(o)},
+      {"progress", "Progress", "Over time", "", plots(o, groups)},
       {"time", "Time", "Where the time went", "", shares(o.core_seconds, "Activity", "Core time", format_duration)},
       {"sources", "Sources", "Where programs came from",
        "A feature or a bug counts for the source that showed it first.", sources(o)},

@@ -3,12 +3,16 @@
 #include <algorithm>
 #include <cstring>
 
+#include "harness/bugs/mark_file.hpp"
 #include "harness/bugs/spelling.hpp"
+#include "harness/bugs/title.hpp"
 #include "harness/compilers/registry.hpp"
 #include "harness/report/tracker_text.hpp"
+#include "harness/report/values.hpp"
 #include "harness/support/duration.hpp"
 #include "harness/support/privacy.hpp"
 #include "harness/support/text.hpp"
+#include "harness/triage/blame.hpp"
 
 namespace warpsmith {
 namespace {
@@ -16,15 +20,53 @@ namespace {
 // A bug that could not be reduced must not swamp the page. Its folder has everything.
 constexpr size_t kLongestKernel = 12000;
 constexpr size_t kLongestLog = 2000;
-constexpr size_t kWordsShown = 4;
 
 Html tag(std::string_view tone, std::string_view text) {
   return html(R"(<span class="tag {}">{}</span> )", tone, text);
 }
 
 Html standing(const Bug& bug) {
-  if (bug.report.suspect_reference) return tag("warn", "suspect-reference");
-  return bug.known ? tag("plain", "known") : tag("bad", "new");
+  Html out;
+  if (bug.report.suspect_reference) out += tag("warn", "suspect-reference");
+  if (bug.is_new()) out += tag("bad", "new");
+  if (bug.known) out += tag("plain", "known");
+  if (bug.mark.as != Mark::As::Unmarked) out += tag("good", text_of(Mark{bug.mark.as}));
+  if (!bug.report.regressed_from().empty()) out += tag("bad", "regression");
+  return out;
+}
+
+/// The words by which the index is filtered.
+std::string classes_of(const Bug& bug) {
+  return fmt::format("{}{}{}{}", bug.is_new() ? " new" : "", bug.known ? " known" : "",
+                     bug.mark.as != Mark::As::Unmarked ? " marked" : "",
+                     bug.report.regressed_from().empty() ? "" : " regression");
+}
+
+Html address(const std::string& url) {
+  if (!url.starts_with("https://") && !url.starts_with("http://")) return html("{}", url);
+  return html(R"(<a href="{0}" rel="noreferrer">{0}</a>)", url);
+}
+
+Html users_word(const Bug& bug) {
+  const Mark& mark = bug.mark;
+  Html out;
+  if (mark.as != Mark::As::Unmarked) {
+    out += html(R"(<p class="mark"><b>Marked:</b> {} {} {}</p>)", text_of(Mark{.as = mark.as, .of = mark.of}),
+                address(mark.url), mark.note);
+  }
+  if (!bug.public_report.empty()) out += html(R"(<p class="mark"><b>Matches:</b> {}</p>)", address(bug.public_report));
+  return out;
+}
+
+/// As in "13.0, 13.4".
+std::string failing_versions(const Sample& sample) {
+  std::vector<std::string> names;
+  auto add = [&](const std::string& version) { names.push_back(version.substr(0, version.rfind('.'))); };
+  for (const Row& row : sample.blame.toolkits) {
+    if (sample.shows_in(row.cell)) add(row.name);
+  }
+  if (names.empty()) add(sample.setup.toolkit);
+  return scrub(fmt::to_string(fmt::join(names, ", ")));
 }
 
 Html cautions(const Sample& sample) {
@@ -54,6 +96,7 @@ Html facts(const MetBug& met) {
   fact("Kind", std::string(name_of(sample.failure.kind)));
   fact("Stage", stage_of(sample));
   fact("Pass", sample.blame.pass);
+  fact("Header", sample.blame.header);
   fact("Architecture", sample.setup.arch.name());
   fact("Lowest level", sample.blame.lowest_level);
   fact("Seen", counted(met.bug.tally.count, "time"));
@@ -74,53 +117,27 @@ Html kernel(const Sample& sample) {
   return out;
 }
 
-/// The oracle's first wrong word, and the next ones of its buffer. Approximate values may differ, and are left out.
-std::vector<Mismatch> wrong_words(const Sample& sample) {
-  const Mismatch& first = *sample.mismatch;
-  std::vector<Mismatch> words{first};
-  if (first.launch >= std::min(sample.subject.expected.size(), sample.actual.size())) return words;
-  const ExpectedOutput& expected = sample.subject.expected[first.launch];
-  const std::vector<std::string>& actual = sample.actual[first.launch].buffers;
-  if (first.argument >= std::min(expected.buffers.size(), actual.size())) return words;
-  const std::string& wanted = expected.buffers[first.argument];
-  const std::string& got = actual[first.argument];
-  const size_t end = std::min(wanted.size(), got.size());
-  for (size_t at = size_t{first.offset} + 4; at + 4 <= end && words.size() < kWordsShown; at += 4) {
-    Mismatch word{.offset = static_cast<u32>(at)};
-    std::memcpy(&word.expected, &wanted[at], 4);
-    std::memcpy(&word.actual, &got[at], 4);
-    auto covers = [&](const Tolerance& t) { return t.argument == first.argument && at - t.offset < sizeof(double); };
-    if (word.expected != word.actual && std::ranges::none_of(expected.tolerances, covers)) words.push_back(word);
-  }
-  return words;
-}
-
-Html word_table(const Sample& sample) {
-  const Mismatch& m = *sample.mismatch;
-  const auto& launches = sample.subject.launches;
-  const bool named = m.launch < launches.size() && m.argument < launches[m.launch].arguments.size();
-  Html rows;
-  for (const Mismatch& word : wrong_words(sample)) {
-    const std::string wanted = fmt::format("{:#010x}", word.expected);
-    Html got;
-    for (size_t i = 0; const char digit : fmt::format("{:#010x}", word.actual))
-      got += digit == wanted[i++] ? html("{}", digit) : html("<mark>{}</mark>", digit);
-    rows += html("<tr><td>{}</td><td>{}</td><td>{}</td></tr>", word.offset / 4, wanted, got);
-  }
-  return html(R"(<h4>Expected and actual <small>{} wrong</small></h4><table class="words">
-<thead><tr><th>Word of {}</th><th>Expected</th><th>Actual</th></tr></thead><tbody>{}</tbody></table>)",
-              counted(m.wrong_words, "word"), named ? scrub(launches[m.launch].arguments[m.argument].name) : "output",
-              rows);
+Html inputs(const Sample& sample) {
+  const std::string launch = launch_line(sample);
+  if (launch.empty()) return {};
+  return html(R"(<h4>Launch and inputs</h4><pre tabindex="0"><code>{}</code></pre>)",
+              highlighted(trim(fmt::format("{}\n{}", launch, fmt::join(input_lines(sample), "\n")))));
 }
 
 Html outcome(const Sample& sample) {
-  if (sample.mismatch && sample.mismatch->wrong_words != 0) return word_table(sample);
+  Html rows;
+  for (const WrongElement& e : wrong_elements(sample))
+    rows += html("<tr><td>{}</td><td>{}</td><td><mark>{}</mark></td></tr>", scrub(e.name), e.expected, e.actual);
+  if (!rows.markup.empty() && sample.mismatch) {
+    return html(R"(<h4>Expected and actual <small>{} wrong</small></h4><table class="words">
+<thead><tr><th>Element</th><th>Expected</th><th>Actual</th></tr></thead><tbody>{}</tbody></table><p>{}</p>)",
+                counted(sample.mismatch->wrong_words, "word"), rows, with_code(failing_thread(sample)));
+  }
   const bool compiling = is_compile_time(sample.failure.kind);
-  Html out =
-      html(R"(<h4>Expected and actual</h4><table><tbody><tr><th>Expected</th><td>{}</td></tr>
+  Html out = html(R"(<h4>Expected and actual</h4><table><tbody><tr><th>Expected</th><td>{}</td></tr>
 <tr><th>Actual</th><td class="bad">{}</td></tr></tbody></table>)",
-           compiling ? "the kernel compiles" : "the kernel ends with no error",
-           sample.failure.detail.empty() ? std::string(name_of(sample.failure.kind)) : scrub(sample.failure.detail));
+                  compiling ? "the kernel compiles" : "the kernel ends with no error",
+                  sample.failure.detail.empty() ? std::string(name_of(sample.failure.kind)) : scrub(symptom(sample)));
   if (compiling && !trim(sample.log).empty())
     out += html(R"(<pre class="log" tabindex="0">{}</pre>)", scrub(trim(sample.log)).substr(0, kLongestLog));
   return out;
@@ -142,7 +159,7 @@ Html versions(const Sample& sample) {
 
 Html workarounds(const Sample& sample) {
   Html items;
-  for (const std::string& advice : sample.blame.workarounds) items += html("<li>{}</li>", with_code(scrub(advice)));
+  for (const std::string& advice : workarounds_of(sample)) items += html("<li>{}</li>", with_code(scrub(advice)));
   if (!items.markup.empty()) return html("<h4>Workarounds <small>each works by itself</small></h4><ul>{}</ul>", items);
   return html(R"(<h4>Workarounds</h4><p class="faint">{}</p>)",
               !sample.blame.done() ? "None has been tried yet." : "None was found.");
@@ -170,32 +187,35 @@ Html report(const Bug& bug) {
 }  // namespace
 
 Html index_head() {
-  return html(R"(<tr><th class="number">#</th><th class="grow">Bug</th><th class="wide">Kind</th>)"
+  return html(R"(<tr><th class="grow">Bug</th><th>Fails with</th><th class="wide">Kind</th>)"
               R"(<th class="wide">Stage</th><th class="wide">Reproducer</th><th class="number">Seen</th></tr>)");
 }
 
-Html index_row(const Bug& bug, size_t number) {
+Html index_row(const Bug& bug) {
   const Sample& sample = bug.report;
-  return html(R"(<tr><td class="number faint">{0}</td><td class="grow"><a href="#bug-{0}">{1}</a> {2}{3}</td>)"
-              R"(<td class="wide">{4}</td><td class="wide">{5}</td><td class="wide {6}">{7}</td>)"
-              R"(<td class="number">{8}</td></tr>
+  return html(
+      R"(<tr data-bug="{0}" data-is="{9}"><td class="grow"><a href="#{0}">{1}</a> {2}{3}</td><td class="versions">{10}</td>)"
+      R"(<td class="wide">{4}</td><td class="wide">{5}</td><td class="wide {6}">{7}</td>)"
+      R"(<td class="number">{8}</td></tr>
 )",
-              number, scrub(title_of(bug)), standing(bug), cautions(sample), name_of(sample.failure.kind),
-              scrub(stage_of(sample)), sample.verification.ever_shown() ? "good" : "faint",
-              sample.verification.ever_shown() ? "verified" : "not verified", grouped(bug.tally.count));
+      bug.id, with_code(title_of(bug)), standing(bug), cautions(sample), name_of(sample.failure.kind),
+      scrub(stage_of(sample)), sample.verification.ever_shown() ? "good" : "faint",
+      sample.verification.ever_shown() ? "verified" : "not verified", grouped(bug.tally.count), classes_of(bug),
+      failing_versions(sample));
 }
 
-Html bug_card(const MetBug& met, size_t number) {
+Html bug_card(const MetBug& met) {
   const Bug& bug = met.bug;
   const Sample& sample = bug.report;
-  return html(R"(<article class="card bug" id="bug-{0}">
-<header><h3><a href="#bug-{0}">{0}</a> {1} {2}{3}</h3>{4}{5}</header>
-<div class="columns"><div>{6}{7}</div>
-<div>{8}{9}{10}</div></div>
-<footer>{11}</footer></article>
+  return html(R"(<article class="card bug" id="{0}">
+<header><h3><a href="#{0}">{1}</a> {2}{3}</h3>{4}{5}{6}</header>
+<div class="columns"><div>{7}{8}</div>
+<div>{9}{10}{11}{12}</div></div>
+<footer>{13}</footer></article>
 )",
-              number, scrub(title_of(bug)), standing(bug), cautions(sample), facts(met), notices(sample),
-              kernel(sample), outcome(sample), versions(sample), workarounds(sample), reproducer(bug), report(bug));
+              bug.id, with_code(title_of(bug)), standing(bug), cautions(sample), facts(met), users_word(bug),
+              notices(sample), kernel(sample), inputs(sample), outcome(sample), versions(sample), workarounds(sample),
+              reproducer(bug), report(bug));
 }
 
 }  // namespace warpsmith

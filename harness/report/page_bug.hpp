@@ -1,4 +1,4 @@
-// One bug on a campaign's page. Its number is its place on the page, and its anchor.
+// One bug on a campaign's page. Its anchor is its id.
 #pragma once
 
 #include "harness/report/html.hpp"
@@ -8,8 +8,8 @@ namespace warpsmith {
 
 /// The head of the table whose rows are below.
 Html index_head();
-Html index_row(const Bug& bug, size_t number);
+Html index_row(const Bug& bug);
 
-Html bug_card(const MetBug& met, size_t number);
+Html bug_card(const MetBug& met);
 
 }  // namespace warpsmith

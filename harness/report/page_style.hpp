@@ -85,8 +85,17 @@ tbody th { width: 9.5em; font-weight: 400; }
 .number { text-align: right; font-variant-numeric: tabular-nums; white-space: nowrap; }
 .index a { margin-right: 4px; color: var(--accent); }
 .index tbody tr:hover { background: var(--inset); }
-.card > .index :is(th, td):first-child { padding-right: 0; }
-.words { max-width: 26em; }
+.versions { white-space: nowrap; }
+[hidden] { display: none !important; }
+.filter { display: flex; flex-wrap: wrap; align-items: center; gap: 8px 12px; margin-bottom: 12px; }
+.filter input { flex: 1; min-width: 12em; max-width: 28em; }
+.filter :is(input, select) {
+  padding: 5px 10px; border: 1px solid var(--line); border-radius: 6px; background: var(--card); color: inherit; font: inherit;
+}
+.mark { margin-top: 10px; }
+.mark a { color: var(--accent); }
+:is(h3, .index a) code { padding: 0; background: none; box-shadow: none; font-size: .92em; }
+.words { margin-bottom: 6px; }
 .grow { width: 100%; }
 .wide { max-width: 20em; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
 .bar { width: 50%; vertical-align: middle; }
@@ -96,7 +105,7 @@ tbody th { width: 9.5em; font-weight: 400; }
 .bug { margin-bottom: 16px; }
 .bug:target { border-color: var(--accent); }
 .bug > header { padding: 16px 20px 14px; border-bottom: 1px solid var(--line); }
-.bug h3 a { margin-right: 6px; color: var(--faint); }
+.bug h3 a { margin-right: 6px; }
 .bug h3 .tag { margin-left: 3px; vertical-align: 2px; }
 .facts { display: flex; flex-wrap: wrap; gap: 6px 32px; margin-top: 10px; }
 .columns { display: grid; grid-template-columns: minmax(0, 5fr) minmax(0, 3fr); gap: 0 32px; padding: 0 20px 20px; }
@@ -122,7 +131,10 @@ button:hover { border-color: var(--accent); color: var(--accent); }
   fill: none; stroke: var(--accent); stroke-width: 2; stroke-linejoin: round; vector-effect: non-scaling-stroke;
 }
 
+.plot .dashed { stroke: var(--faint); stroke-dasharray: 4 3; }
+
 @media (max-width: 860px) {
+  .versions { min-width: 4.5em; white-space: normal; }
   html { scroll-padding-top: 12px; }
   .top { position: static; }
   .wide { display: none; }
@@ -150,6 +162,34 @@ button:hover { border-color: var(--accent); color: var(--accent); }
 
 /// The clipboard API exists only in secure contexts, and a page on a plain file server is none.
 inline constexpr const char* kPageScript = R"js(
+const filter = document.querySelector(".filter");
+if (filter) {
+  const [words, standing, count] = filter.elements, rows = document.querySelectorAll(".index tbody tr");
+  const apply = () => {
+    const wanted = words.value.toLowerCase().split(/\s+/);
+    let shown = 0;
+    for (const row of rows) {
+      const text = [row.dataset.bug, ...[...row.cells].map(cell => cell.textContent)].join(" ").toLowerCase();
+      const fits = wanted.every(word => text.includes(word)) && row.dataset.is.includes(standing.value);
+      row.hidden = document.getElementById(row.dataset.bug).hidden = !fits;
+      shown += fits;
+    }
+    for (const section of document.querySelectorAll("section:has(.bug)"))
+      section.hidden = !section.querySelector(".bug:not([hidden])");
+    count.value = shown < rows.length ? `${shown} of ${rows.length}` : "";
+  };
+  filter.hidden = false;
+  filter.oninput = apply;
+  filter.onsubmit = () => false;
+  // A link to a bug must lead there, whatever the filter hides.
+  onhashchange = () => {
+    const target = document.getElementById(location.hash.slice(1));
+    if (!target?.hidden) return;
+    filter.reset();
+    apply();
+    target.scrollIntoView();
+  };
+}
 for (const button of document.querySelectorAll("button")) {
   const details = button.nextElementSibling, text = details.querySelector("pre"), label = button.textContent;
   button.hidden = false;

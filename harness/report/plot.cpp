@@ -41,7 +41,8 @@ Html time_labels(double end) {
 
 Html draw(const Plot& plot) {
   const double end = std::max(plot.points.back().seconds, 1.0);
-  const double highest = std::max(std::ranges::max(plot.points, {}, &Point::value).value, 1.0);
+  double highest = std::max(std::ranges::max(plot.points, {}, &Point::value).value, 1.0);
+  for (const Point& point : plot.dashed) highest = std::max(highest, point.value);
   const double step = round_step(highest);
   const double top = step * std::ceil(highest / step);
 
@@ -51,18 +52,22 @@ Html draw(const Plot& plot) {
                  R"(<text x="-8" y="{0:.1f}%" dy="4" text-anchor="end">{1}</text>)",
                  100 - 100 * i * step / top, rounded(i * step));
   }
-  Html line;
-  for (const Point& point : plot.points)
-    line += html("{:.2f},{:.2f} ", 100 * point.seconds / end, 100 - 100 * point.value / top);
-
+  auto line_of = [&](std::span<const Point> points) {
+    Html line;
+    for (const Point& point : points)
+      line += html("{:.2f},{:.2f} ", 100 * point.seconds / end, 100 - 100 * point.value / top);
+    return line;
+  };
+  const Html dashed =
+      plot.dashed.empty() ? Html{} : html(R"(<polyline class="dashed" points="{}"/>)", line_of(plot.dashed));
   // Only the inner picture is stretched; the labels are placed by percentages.
   return html(R"(<figure class="card plot"><figcaption><span>{0}</span> <b>{1}</b></figcaption>
 <div><svg role="img" aria-label="{0} over time: {1}">{2}
 <svg viewBox="0 0 100 100" preserveAspectRatio="none">
-<polygon points="{4:.2f},100 {3}{5:.2f},100"/><polyline points="{3}"/></svg></svg></div></figure>
+<polygon points="{4:.2f},100 {3}{5:.2f},100"/>{6}<polyline points="{3}"/></svg></svg></div></figure>
 )",
-              plot.title, plot.summary, axes, line, 100 * plot.points.front().seconds / end,
-              100 * plot.points.back().seconds / end);
+              plot.title, plot.summary, axes, line_of(plot.points), 100 * plot.points.front().seconds / end,
+              100 * plot.points.back().seconds / end, dashed);
 }
 
 }  // namespace warpsmith

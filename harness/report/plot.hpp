@@ -14,8 +14,9 @@ struct Point {
 
 struct Plot {
   std::string title;
-  std::string summary;        ///< The one figure to remember. It also stands for the picture where that is not seen.
-  std::vector<Point> points;  ///< In order of time. There is at least one.
+  std::string summary;          ///< The one figure to remember. It also stands for the picture where that is not seen.
+  std::vector<Point> points;    ///< In order of time. There is at least one.
+  std::vector<Point> dashed{};  ///< A second line, over the same time.
 };
 
 /// Fills the width that it is given, and keeps its labels at the size of the page's text.

@@ -1,6 +1,7 @@
 #include "harness/report/report_files.hpp"
 
 #include "harness/bugs/spelling.hpp"
+#include "harness/bugs/title.hpp"
 #include "harness/compilers/registry.hpp"
 #include "harness/report/tracker_text.hpp"
 

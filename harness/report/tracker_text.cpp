@@ -6,9 +6,12 @@
 #include <algorithm>
 
 #include "harness/bugs/spelling.hpp"
+#include "harness/bugs/title.hpp"
 #include "harness/compilers/registry.hpp"
+#include "harness/report/values.hpp"
 #include "harness/support/privacy.hpp"
 #include "harness/support/text.hpp"
+#include "harness/triage/blame.hpp"
 
 namespace warpsmith {
 namespace {
@@ -30,10 +33,27 @@ std::vector<TextRow> condensed(std::span<const TextRow> rows) {
   return joined;
 }
 
-/// As in "64" or "16 x 4".
-std::string extents(std::span<const u32> sizes) {
-  while (sizes.size() > 1 && sizes.back() == 1) sizes = sizes.first(sizes.size() - 1);
-  return fmt::format("{}", fmt::join(sizes, " x "));
+/// What a vendor asks first.
+std::string newest_version(const Sample& sample) {
+  const Blame& b = sample.blame;
+  const std::string name = versioned(sample);
+  auto has_verdict = [](const Row& row) { return row.cell.ok() || row.cell.state == Cell::State::Fails; };
+  const auto newest = std::ranges::find_if(b.toolkits.rbegin(), b.toolkits.rend(), has_verdict);
+  if (std::ranges::count_if(b.toolkits, has_verdict) < 2)
+    return fmt::format("Only {} {} was tried, so a newer version may have fixed this.", name, sample.setup.toolkit);
+  std::string text = fmt::format("The newest version tried, {} {}, ", name, newest->name);
+  if (sample.shows_in(newest->cell)) {
+    text += "still has this bug.";
+  } else if (!newest->cell.ok()) {
+    text += "fails on this kernel in another way.";
+  } else if (b.first_fixed.empty()) {
+    text += "is right on this kernel, and still fails on others with this bug.";
+  } else {
+    text += fmt::format("no longer has this bug. The first fixed one is {}.", b.first_fixed);
+  }
+  const std::string good = sample.regressed_from();
+  return good.empty() ? text
+                      : fmt::format("{} It is a regression: {} is right, and {} is not.", text, good, b.first_bad);
 }
 
 void steps(Markup& out, const Sample& sample) {
@@ -44,16 +64,20 @@ void steps(Markup& out, const Sample& sample) {
   if (sample.needs_unit)
     out.paragraph("The failure needs all kernels of `kernel.cu` in one compile. The one at issue is `" +
                   sample.subject.kernel + "`.");
-  if (!is_compile_time(sample.failure.kind) && !sample.subject.whole_program) {
-    const Launch& launch = sample.subject.launches.at(0);
-    out.paragraph(
-        fmt::format("It runs as {} block{} of {} threads. The attached files hold the inputs and the expected output.",
-                    extents(launch.grid()), launch.blocks() == 1 ? "" : "s", extents(launch.shape.block)));
+  if (const std::string launch = launch_line(sample); !launch.empty()) {
+    const std::vector<std::string> inputs = input_lines(sample);
+    out.paragraph(inputs.empty() ? "It is launched so:" : "It is launched so, with these inputs:");
+    out.code(fmt::format("{}\n{}", launch, fmt::join(inputs, "\n")), "text");
   }
   const Reproducer reproducer = compiler_of(sample).reproducer(sample, "");
   if (!reproducer.lead.empty()) out.paragraph(reproducer.lead);
   out.code(reproducer.command, "sh");
   if (!reproducer.remark.empty()) out.paragraph(reproducer.remark);
+}
+
+std::string wrong_words(const Sample& sample) {
+  const u32 count = sample.mismatch ? sample.mismatch->wrong_words : 0;
+  return count == 1 ? "1 word is wrong" : fmt::format("{} words are wrong", count);
 }
 
 void outcome(Markup& out, const Sample& sample) {
@@ -64,7 +88,15 @@ void outcome(Markup& out, const Sample& sample) {
   if (sample.failure.kind == Kind::WrongOutput)
     expected = sample.subject.whole_program ? "The program prints what its source says."
                                             : "The kernel writes what its source says.";
-  out.table({"Expected", "Actual"}, std::array{TextRow{expected, scrub(symptom(sample))}});
+  std::vector<TextRow> rows;
+  for (const WrongElement& e : wrong_elements(sample))
+    rows.push_back({e.name + " = " + e.expected, e.name + " = " + e.actual});
+  const bool has_elements = !rows.empty();
+  if (!has_elements) rows.push_back({expected, scrub(symptom(sample))});
+  out.table({"Expected", "Actual"}, rows);
+  if (has_elements) out.paragraph(trim(fmt::format("In all, {}. {}", wrong_words(sample), failing_thread(sample))));
+  if (!sample.explanations.empty())
+    out.paragraph(fmt::format("The wrong values are those that the source gives if {}.", sample.explanations[0].text));
   if (is_compile_time(sample.failure.kind) && !trim(sample.log).empty())
     out.code(scrub(trim(sample.log)).substr(0, 2000), "text");
   const std::string standalone = text_of(sample.verification);
@@ -105,43 +137,65 @@ void extent(Markup& out, const Sample& sample) {
   const Compiler& compiler = compiler_of(sample);
   if (!b.done()) return;
   out.heading("Where it shows");
-  std::string summary = fmt::format("Stage: {}. Lowest failing level: {}.", stage_of(sample), b.lowest_level);
-  if (b.toolkits.size() > 1 && !b.first_bad.empty()) {
-    summary += fmt::format(" Of the versions tried, the first bad one is {}, and {}.", b.first_bad,
-                           b.first_fixed.empty() ? "no later one is fixed" : "the first fixed one is " + b.first_fixed);
+  out.paragraph(fmt::format("Stage: {}. Lowest failing level: {}.", stage_of(sample), b.lowest_level));
+  if (!b.header.empty()) {
+    out.paragraph(
+        fmt::format("The fault lies in a header, at `{}`. A build with UBSan traps there, on arguments that are valid. "
+                    "So the optimizer is within its rights, and this report is for {}.",
+                    b.header,
+                    header_repository(sample).empty() ? "NVIDIA's own tracker"
+                                                      : "the issues of " + header_repository(sample) + " on GitHub"));
   }
-  out.paragraph(summary);
   if (!b.ptx.empty()) out.paragraph(replace_all(b.ptx, "`", "'"));
+  if (!b.suspect.lines.empty()) {
+    out.paragraph(
+        fmt::format("The build with {} is right, and lacks these lines of `{}`. The fault is likely among them:",
+                    b.suspect.right_with, b.suspect.file));
+    out.code(fmt::to_string(fmt::join(b.suspect.lines, "\n")), "text");
+  }
+
   std::vector<TextRow> levels;
   levels.reserve(b.levels.size());
   for (const Row& row : b.levels) levels.push_back({text_of(compiler.level(row.name)), row.cell.text()});
   out.table({"Options", "Result"}, condensed(levels));
   out.table({versioned(sample), "Result"}, as_text(b.toolkits));
+  if (!b.samples_fail_with.empty())
+    out.paragraph(fmt::format("Other kernels with this bug also fail with {}.", fmt::join(b.samples_fail_with, ", ")));
   out.table({"nvcc", "Result"}, as_text(b.nvcc));
   out.table({"Architecture", "Result"}, condensed(as_text(b.architectures)));
   out.heading("Workarounds");
   if (b.workarounds.empty()) return out.paragraph("None was found.");
   out.paragraph("Each of these was tried by itself, and works:");
-  out.list(b.workarounds);
+  out.list(workarounds_of(sample));
 }
 
 }  // namespace
 
 std::string symptom(const Sample& sample) {
-  if (!sample.mismatch || sample.mismatch->wrong_words == 0) return sample.failure.detail;
-  const Mismatch& m = *sample.mismatch;
-  if (sample.subject.whole_program) return difference_in_lines(sample.subject.expected.at(0), sample.actual.at(0), m);
-  return fmt::format("word {} of {} is {:#x}, expected {:#x} ({} wrong)", m.offset / 4,
-                     sample.subject.launches.at(m.launch).arguments.at(m.argument).name, m.actual, m.expected,
-                     m.wrong_words == 1 ? "1 word is" : fmt::format("{} words are", m.wrong_words));
+  if (sample.failure.kind == Kind::CompilerHang)
+    return fmt::format("the compile is stopped after {} s of CPU time", sample.compile_limit);
+  if (!sample.mismatch || sample.mismatch->wrong_words == 0) return message_of(sample);
+  if (sample.subject.whole_program)
+    return difference_in_lines(sample.subject.expected.at(0), sample.actual.at(0), *sample.mismatch);
+  const WrongElement first = wrong_elements(sample).at(0);
+  return fmt::format("{} is {}, expected {} ({})", first.name, first.actual, first.expected, wrong_words(sample));
+}
+
+std::string header_repository(const Sample& sample) {
+  const std::string& header = sample.blame.header;
+  for (const char* folder : {"cccl/", "cub/", "cuda/", "thrust/"}) {
+    if (header.starts_with(folder)) return "NVIDIA/cccl";
+  }
+  return header.starts_with("__clang") ? "llvm/llvm-project" : "";
 }
 
 std::string report_title(const Bug& bug) {
   const Sample& sample = bug.report;
-  const bool in_ptxas = sample.blame.stage == Stage::BackEnd;
-  return scrub(fmt::format("{} {}, {}: {}", in_ptxas ? "ptxas" : compiler_of(sample).info().title,
-                           in_ptxas ? sample.setup.back_end_version() : sample.setup.front_end_version(),
-                           sample.setup.arch.name(), title_of(bug)));
+  const Setup& setup = sample.setup;
+  std::string part = compiler_of(sample).info().title + " " + setup.front_end_version();
+  if (sample.blame.stage == Stage::BackEnd) part = "ptxas " + setup.back_end_version();
+  if (sample.blame.stage == Stage::Header) part = "CUDA " + setup.toolkit + " headers";
+  return fmt::format("{}, {}: {}", scrub(part), setup.arch.name(), title_of(bug));
 }
 
 std::string report_file(Tracker tracker) {
@@ -153,6 +207,8 @@ std::string report_text(const Bug& bug, Tracker tracker) {
   const Sample& sample = bug.report;
   Markup out(tracker);
   out.title(report_title(bug));
+  out.paragraph(newest_version(sample));
+  if (!bug.public_report.empty()) out.link("A public report has the same shape and symptom:", bug.public_report);
   if (!sample.caveat().empty()) out.paragraph(sample.caveat());
   if (sample.suspect_reference)
     out.paragraph("suspect-reference: nothing independent confirms the expected output. Do not file this as it is.");

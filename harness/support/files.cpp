@@ -94,13 +94,22 @@ void make_folder(const fs::path& path) {
   if (error) cannot_write(path, error.value());
 }
 
-void write_folder(const fs::path& path, const FileSet& files) {
+void write_folder(const fs::path& path, const FileSet& files, std::span<const fs::path> kept) {
   make_folder(parent_of(path));
   const TemporaryFolder staging(parent_of(path), kPartialPrefix);
   const fs::path fresh = staging.path() / "new";
   for (const auto& [name, contents] : files) {
     make_folder((fresh / name).parent_path());
     write_new(fresh / name, contents, true);
+  }
+  for (const fs::path& name : kept) {
+    const fs::file_status status = fs::symlink_status(path / name);
+    if (fs::is_directory(status)) make_folder(fresh / name);
+    if (fs::is_symlink(status) && !fs::exists(fresh / name)) fs::copy_symlink(path / name, fresh / name);
+    if (!fs::is_regular_file(status)) continue;
+    write_new(fresh / name, read_file(path / name, SIZE_MAX), true);
+    fs::permissions(fresh / name, status.permissions());
+    fs::last_write_time(fresh / name, fs::last_write_time(path / name));
   }
   sync_folder(fresh);
   if (!fs::exists(path)) {

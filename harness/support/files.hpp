@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -57,8 +58,9 @@ std::string read_file(const fs::path& path, size_t limit = size_t{64} << 20);
 void write_file(const fs::path& path, std::string_view contents);
 /// The same for a file that need not survive a crash.
 void write_scratch_file(const fs::path& path, std::string_view contents);
-/// Creates or replaces a whole folder in one step.
-void write_folder(const fs::path& path, const FileSet& files);
+/// Creates or replaces a whole folder in one step. The entries in `kept` stay as they are; a folder comes before
+/// those in it.
+void write_folder(const fs::path& path, const FileSet& files, std::span<const fs::path> kept = {});
 void make_folder(const fs::path& path);
 
 /// The value of an environment variable; empty if it is not set.

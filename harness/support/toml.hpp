@@ -8,7 +8,7 @@
 
 namespace warpsmith {
 
-/// Throws UsageError that names `origin` and the line. A byte outside ASCII reads as a question mark.
+/// Throws UsageError that names `origin` and the line. Only comments and the texts of tables may go beyond ASCII.
 toml::table parse_toml(std::string_view text, const std::string& origin);
 
 }  // namespace warpsmith

@@ -1,6 +1,7 @@
 // Finds where a bug lies: in which stage, levels, versions and architectures; and what gets around it.
 #pragma once
 
+#include "harness/model/bug.hpp"
 #include "harness/triage/confirm.hpp"
 
 namespace warpsmith {
@@ -14,6 +15,12 @@ struct OtherToolkits {
 };
 
 Blame blame(const Lab& lab, const Sample& sample, const OtherToolkits& others, Meter* meter = nullptr);
+
+/// A version has fixed a bug only if the bug's other samples pass too. This tries them, and mends the blame.
+void try_samples_where_it_passes(const Lab& lab, Bug& bug, const OtherToolkits& others);
+
+/// For a reader.
+std::vector<std::string> workarounds_of(const Sample& sample);
 
 /// Of the levels that differ only in effort, the highest at which the bug does not show. Null if there is none.
 const Level* best_good_level(const Compiler& compiler, const Blame& blame);

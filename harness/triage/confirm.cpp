@@ -144,7 +144,9 @@ std::optional<Sample> confirm(const Lab& lab, const Case& subject, const Failure
   sample.setup = lab.setup();
   sample.mismatch = verdict.mismatch;
   sample.actual = failing->outputs;
+  sample.explanations = explanations_of(subject, sample.actual);
   sample.log = failing->log;
+  sample.compile_limit = static_cast<unsigned>(lab.compile_limit());
   if (level.route == Route::RawPtx) {
     // No compiler makes this PTX by itself, so the reproducer starts from it.
     Build front = lab.build(make_unit({&subject}), level,

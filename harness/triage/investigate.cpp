@@ -3,6 +3,7 @@
 #include "harness/compilers/registry.hpp"
 #include "harness/triage/guilty_pass.hpp"
 #include "harness/triage/soundness.hpp"
+#include "harness/triage/suspect_lines.hpp"
 
 namespace warpsmith {
 namespace {
@@ -38,6 +39,39 @@ FileSet listings(const Lab& lab, const Sample& sample, Meter* meter) {
   if (!is_compile_time(sample.failure.kind)) list("bad", failing);
   if (const Level* good = best_good_level(lab.compiler(), sample.blame)) list("good", *good);
   return files;
+}
+
+/// Compares the listing of the stage at fault with those of the builds that are right, and takes the closest.
+SuspectLines find_suspect_lines(const Lab& lab, const Sample& sample, const OtherToolkits& others, Meter* meter) {
+  const Blame& b = sample.blame;
+  const Level& failing = lab.compiler().level(sample.failure.level);
+  const bool in_ptx = b.shows_in_ptx();
+  const std::string file = in_ptx ? kPtxFile : fmt::format("bad-{}.sass", failing.name);
+  if (is_compile_time(sample.failure.kind) || !sample.listings.contains(file) || (!in_ptx && b.stage != Stage::BackEnd))
+    return {};
+  Trial trial = quick_trial(sample.failure, meter);
+  if (in_ptx) trial.build.product = Product::Ptx;
+  const auto disassembler = find_cuda_tool("nvdisasm");
+  SuspectLines best;
+  auto compare_with = [&](const Lab& where, const Level& level, const std::string& name) {
+    const Build build = where.build(make_unit({&sample.subject}), level, trial);
+    if (!build.ok() || (!in_ptx && !disassembler)) return;
+    std::vector<std::string> lines =
+        suspect_lines(sample.listings.at(file),
+                      in_ptx ? build.code.ptx : disassemble(lab.sandbox(), *disassembler, build.code.cubin));
+    if (!lines.empty() && (best.lines.empty() || lines.size() < best.lines.size()))
+      best = {file, name, std::move(lines)};
+  };
+  for (const Toolkit& toolkit : others.toolkits) {
+    if (toolkit.version == b.first_fixed || toolkit.version == sample.regressed_from())
+      compare_with(lab.with_toolkit(toolkit), failing, toolkit.label());
+  }
+  for (const Level& level : lab.compiler().levels()) {
+    const bool comparable =
+        level.route == Route::Direct && (in_ptx ? level.optimizes.front_end : level.optimizes.back_end);
+    if (comparable && is_ok(b.levels, level.name)) compare_with(lab, level, shell_command(level.flags()));
+  }
+  return best;
 }
 
 Verification run_reproducer(Sandbox& sandbox, const Sample& sample, const Toolkit* toolkit,
@@ -82,9 +116,10 @@ Verification verify(Sandbox& sandbox, const Sample& sample, const Toolkit* toolk
 }
 
 void investigate(const Lab& lab, Sample& sample, const OtherToolkits& others, Meter* meter) {
-  sample.blame = blame(lab, sample, others, meter);
+  if (!sample.blame.done()) sample.blame = blame(lab, sample, others, meter);
   gather_evidence(lab, sample, meter);
   sample.listings = listings(lab, sample, meter);
+  sample.blame.suspect = find_suspect_lines(lab, sample, others, meter);
   find_guilty_pass(lab, sample, meter);
   if (sample.emulated()) {
     sample.verification.state = Verification::State::Unverified;

@@ -5,7 +5,7 @@
 
 namespace warpsmith {
 
-/// Adds blame, evidence and listings, and runs the reproducer standalone.
+/// Adds blame unless it is there, then evidence and listings, and runs the reproducer standalone.
 void investigate(const Lab& lab, Sample& sample, const OtherToolkits& others, Meter* meter = nullptr);
 
 /// Runs repro.sh in an empty folder. The result remembers an earlier run that showed the bug.

@@ -57,24 +57,32 @@ Triaged isolate_in_unit(const Lab& lab, const RawFailure& raw, Meter& meter) {
   return make_bug(*sample, signature_of(lab, *sample, &meter, &*unit));
 }
 
-}  // namespace
-
-Triaged triage(const Lab& lab, const RawFailure& raw, std::span<const KnownBug> known, Meter& meter) {
+Triaged find_bug(const Lab& lab, const RawFailure& raw, std::span<const KnownBug> known, const OtherToolkits& others,
+                 Meter& meter) {
   const Failure& failure = raw.failure;
   const std::vector<Case> subject = parse_cases({&raw.unit.at(raw.focus), 1});
   // A crash is known by its message. Anything else must first show alone.
   const bool by_message = known_by_message(failure);
-  if (const auto repeat = by_message ? recognize(lab, subject[0], failure, known, &meter) : std::nullopt)
+  if (const auto repeat = by_message ? recognize(lab, subject[0], failure, known, others, &meter) : std::nullopt)
     return Repeat{*repeat};
   const Trial trial = quick_trial(failure, &meter);
   if (which_fail(lab, subject, failure, trial)[0]) {
-    const auto repeat = recognize(lab, subject[0], failure, known, &meter);
+    const auto repeat = recognize(lab, subject[0], failure, known, others, &meter);
     if (repeat && !due_for_reduction(known[*repeat].count, failure.kind)) return Repeat{*repeat};
     return isolate(lab, raw, subject[0], meter);
   }
   const Answer answer = try_cases(lab, subject, failure, trial, {.tries = kSecondChances, .first_only = true})[0];
   if (answer == Answer::Unknown) return Postponed{};
   return answer == Answer::Fails ? isolate(lab, raw, subject[0], meter) : isolate_in_unit(lab, raw, meter);
+}
+
+}  // namespace
+
+Triaged triage(const Lab& lab, const RawFailure& raw, std::span<const KnownBug> known, const OtherToolkits& others,
+               Meter& meter) {
+  Triaged found = find_bug(lab, raw, known, others, meter);
+  if (Bug* bug = std::get_if<Bug>(&found)) bug->report.blame = blame(lab, bug->report, others, &meter);
+  return found;
 }
 
 }  // namespace warpsmith

@@ -15,10 +15,11 @@ struct Repeat {
   size_t known;  ///< Its place among the known bugs.
 };
 
-/// A Bug is reduced and has its signature. It may still turn out to be one of the known ones.
+/// A Bug is reduced, and has its signature and its blame. It may still turn out to be one of the known ones.
 using Triaged = std::variant<Dismissed, Postponed, Repeat, Bug>;
 
 /// Throws MalformedProgram if the failure's programs are not valid.
-Triaged triage(const Lab& lab, const RawFailure& raw, std::span<const KnownBug> known, Meter& meter);
+Triaged triage(const Lab& lab, const RawFailure& raw, std::span<const KnownBug> known, const OtherToolkits& others,
+               Meter& meter);
 
 }  // namespace warpsmith

@@ -1,6 +1,9 @@
 #include "harness/triage/recognize.hpp"
 
+#include "generator/triggers/constructs.hpp"
 #include "generator/triggers/rarity.hpp"
+#include "harness/triage/confirm.hpp"
+#include "harness/triage/extent.hpp"
 #include "harness/triage/same_bug.hpp"
 #include "harness/triage/signature.hpp"
 
@@ -11,15 +14,66 @@ std::optional<Case> hidden(Program program, const std::string& trigger) {
   return hide(program, trigger) ? try_case(std::move(program)) : std::nullopt;
 }
 
+/// Where an unreduced failure shows. Each cell is tried once, when it is first needed.
+class Extent {
+ public:
+  Extent(const Lab& lab, const Case& subject, const Failure& failure, const OtherToolkits& others, Meter* meter)
+      : lab_(lab),
+        subject_(subject),
+        own_(lab.compiler().level(failure.level)),
+        others_(others),
+        trial_(quick_trial(failure, meter)) {}
+
+  bool fits(const KnownBug& bug) {
+    for (const Toolkit& toolkit : others_.toolkits)
+      ask(toolkits_, bug.toolkits, toolkit.version, lab_.with_toolkit(toolkit), own_);
+    if (!tables_fit(toolkits_, bug.toolkits)) return false;
+    for (const Level& level : lab_.compiler().levels()) {
+      if (level.effort || level.front_end_sets_back_end) ask(levels_, bug.levels, level.name, lab_, level);
+    }
+    return tables_fit(levels_, bug.levels);
+  }
+
+ private:
+  void ask(std::vector<Row>& table, std::span<const Row> known, const std::string& name, const Lab& where,
+           const Level& level) const {
+    if (std::ranges::count(known, name, &Row::name) != 0 && std::ranges::count(table, name, &Row::name) == 0)
+      table.push_back({name, try_cell(where, subject_, level, trial_, 1)});
+  }
+
+  const Lab& lab_;
+  const Case& subject_;
+  const Level& own_;
+  const OtherToolkits& others_;
+  Trial trial_;
+  std::vector<Row> levels_;
+  std::vector<Row> toolkits_;
+};
+
+/// Hiding a pair keeps the program's meaning. Taking a trait out may only cut the wrong value off from the output.
+bool has_telling_triggers(const KnownBug& bug) {
+  return std::ranges::all_of(bug.signature.triggers, [](const std::string& trigger) {
+    return is_flow(trigger) || has_role(trigger, Construct::Role::Divergence);
+  });
+}
+
 }  // namespace
 
-std::optional<size_t> recognize(const Lab& lab, const Case& subject, const Failure& failure,
+KnownBug known_bug(const Bug& bug) {
+  const Sample& report = bug.report;
+  return {report.failure,      bug.signature,       bug.tally.count,
+          report.explanations, report.blame.levels, report.blame.toolkits};
+}
+
+std::vector<size_t> likely_bugs(const Lab& lab, const Case& subject, const Failure& failure,
                                 std::span<const KnownBug> bugs, Meter* meter) {
   std::vector<std::pair<u32, size_t>> suspects;
   std::vector<Case> cases;
   for (size_t i = 0; i < bugs.size(); ++i) {
     const KnownBug& bug = bugs[i];
-    if (known_by_message(failure) && bug.failure.kind == failure.kind && bug.failure.detail == failure.detail) return i;
+    if (known_by_message(failure) && bug.failure.kind == failure.kind &&
+        (bug.failure.detail == failure.detail || std::ranges::count(bug.signature.messages, failure.detail) != 0))
+      return {i};
     if (known_by_message(failure) || !subject.program) continue;
     for (const std::string& trigger : bug.signature.triggers) {
       if (!shows_as(failure.kind, bug.failure.kind, trigger)) continue;
@@ -30,11 +84,34 @@ std::optional<size_t> recognize(const Lab& lab, const Case& subject, const Failu
     }
   }
   const std::vector<bool> gone = cured(lab, cases, failure, 1, meter);
-  std::optional<std::pair<u32, size_t>> rarest;
+  std::set<std::pair<u32, size_t>> by_rarity;
   for (size_t i = 0; i < suspects.size(); ++i) {
-    if (gone[i] && (!rarest || suspects[i] < *rarest)) rarest = suspects[i];
+    if (gone[i]) by_rarity.insert(suspects[i]);
   }
-  return rarest ? std::optional(rarest->second) : std::nullopt;
+  std::vector<size_t> likely;
+  for (const auto& [percent, bug] : by_rarity) {
+    if (std::ranges::count(likely, bug) == 0) likely.push_back(bug);
+  }
+  return likely;
+}
+
+std::optional<size_t> recognize(const Lab& lab, const Case& subject, const Failure& failure,
+                                std::span<const KnownBug> bugs, const OtherToolkits& others, Meter* meter) {
+  const std::vector<size_t> likely = likely_bugs(lab, subject, failure, bugs, meter);
+  if (likely.empty()) return std::nullopt;
+  if (failure.kind != Kind::WrongOutput) return likely[0];
+  const Outcome outcome = lab.run(subject, lab.compiler().level(failure.level), quick_trial(failure, meter));
+  Extent extent(lab, subject, failure, others, meter);
+  for (const size_t i : likely) {
+    const KnownBug& bug = bugs[i];
+    auto is_explained = [&] {
+      const Timed timed(meter);
+      return !explanations_of(subject, outcome.outputs, bug.explanations).empty();
+    };
+    const bool alike = bug.explanations.empty() ? likely.size() == 1 && has_telling_triggers(bug) : is_explained();
+    if (alike && extent.fits(bug)) return i;
+  }
+  return std::nullopt;
 }
 
 }  // namespace warpsmith

@@ -3,6 +3,7 @@
 
 #include "harness/lab/lab.hpp"
 #include "harness/model/bug.hpp"
+#include "harness/triage/blame.hpp"
 
 namespace warpsmith {
 
@@ -11,11 +12,21 @@ struct KnownBug {
   Failure failure;
   Signature signature;
   u64 count = 0;
+  std::vector<Explanation> explanations{};
+  std::vector<Row> levels{};
+  std::vector<Row> toolkits{};
 };
 
-/// The bug of which a failure is a repeat: a crash by its message, anything else by hiding a bug's trigger and
-/// seeing the failure go.
+KnownBug known_bug(const Bug& bug);
+
+/// The bug of which a failure is a repeat. A crash is known by its message. Anything else must go when the bug's
+/// trigger is hidden. Almost any edit can hide a wrong result, so that must also show where the bug does, and have its
+/// explanation. In doubt it is none, and reducing it settles the matter.
 std::optional<size_t> recognize(const Lab& lab, const Case& subject, const Failure& failure,
+                                std::span<const KnownBug> bugs, const OtherToolkits& others, Meter* meter);
+
+/// The first of those tests alone: the bugs with that message, or whose trigger the failure needs. The rarest is first.
+std::vector<size_t> likely_bugs(const Lab& lab, const Case& subject, const Failure& failure,
                                 std::span<const KnownBug> bugs, Meter* meter);
 
 }  // namespace warpsmith

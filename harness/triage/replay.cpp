@@ -1,7 +1,9 @@
 #include "harness/triage/replay.hpp"
 
+#include "generator/program/text.hpp"
 #include "harness/compilers/registry.hpp"
 #include "harness/support/errors.hpp"
+#include "harness/triage/confirm.hpp"
 
 namespace warpsmith {
 namespace {
@@ -33,7 +35,29 @@ bool is_later_version(const Lab& lab, const Sample& sample) {
 
 }  // namespace
 
-Replay replay(const Lab& lab, const Sample& sample, const Trial& trial) {
+SampleTally try_samples(const Lab& lab, const Bug& bug, const Trial& trial) {
+  const Failure& failure = bug.report.failure;
+  SampleTally tally;
+  for (const auto& [name, text] : bug.samples) {
+    std::optional<Case> subject;
+    try {
+      subject = try_case(parse_program(text));
+    } catch (const MalformedProgram&) {
+      continue;
+    }
+    if (!subject || lab.lacks(*subject)) continue;
+    ++tally.built;
+    const Cell cell = try_cell(lab, *subject, lab.compiler().level(failure.level), trial, bug.report.tries_to_clear());
+    // A sample that is not reduced may have met the bug in another form, such as a hang.
+    if (cell.state == Cell::State::Fails && is_compile_time(cell.kind) == is_compile_time(failure.kind))
+      ++tally.failing;
+    if (cell.state == Cell::State::NotTried) ++tally.spoiled;
+  }
+  return tally;
+}
+
+Replay replay(const Lab& lab, const Bug& bug, const Trial& trial) {
+  const Sample& sample = bug.report;
   using enum Replay::Result;
   const Kind kind = sample.failure.kind;
   const Level* level = lab.compiler().find_level(sample.failure.level);
@@ -41,7 +65,7 @@ Replay replay(const Lab& lab, const Sample& sample, const Trial& trial) {
   if (const auto lack = level == nullptr ? "it is another compiler's" : lab.lacks(*level))
     return {NotTried, fmt::format("this toolkit has no level {}: {}", sample.failure.level, *lack)};
   if (const auto lack = lab.lacks(sample.subject)) return {NotTried, *lack};
-  for (unsigned tries = sample.tries_needed(); tries > 0; --tries) {
+  for (unsigned tries = sample.tries_to_clear(); tries > 0; --tries) {
     const Outcome outcome = lab.run(sample.subject, *level, trial);
     const Verdict verdict = judge(sample.subject.expected, {&outcome, 1});
     const bool same_words = !goes_by_message(kind) || same_message({kind, level->name, verdict.detail}, sample.failure);
@@ -49,10 +73,16 @@ Replay replay(const Lab& lab, const Sample& sample, const Trial& trial) {
     if (verdict.kind) return {FailsOtherwise, fmt::format("{} {}", name_of(*verdict.kind), verdict.detail)};
     if (verdict.incomplete) return {NotTried, outcome.reason()};
   }
+  const SampleTally samples = try_samples(lab, bug, trial);
+  if (samples.failing != 0)
+    return {Remains, fmt::format("its kernel passes, but {} of its {} samples fail", samples.failing, samples.built),
+            true};
+  if (samples.spoiled != 0) return {NotTried, "its kernel passes, but some of its samples could not be tried"};
   return {is_later_version(lab, sample) ? Fixed : Absent};
 }
 
-Replay replay_as_found(const Lab& lab, const LabOptions& given, const Sample& sample) {
+Replay replay_as_found(const Lab& lab, const LabOptions& given, const Bug& bug) {
+  const Sample& sample = bug.report;
   Lab own = given.flags.empty() ? lab.with_flags(sample.setup.flags) : lab;
   try {
     if (given.compiler.empty() && sample.setup.compiler != lab.compiler().info().name)
@@ -60,7 +90,7 @@ Replay replay_as_found(const Lab& lab, const LabOptions& given, const Sample& sa
   } catch (const MachineError& error) {
     return {Replay::Result::NotTried, error.what()};
   }
-  return replay(own, sample, {.queue = Queue::Triage, .run = {.enabled = !is_compile_time(sample.failure.kind)}});
+  return replay(own, bug, {.queue = Queue::Triage, .run = {.enabled = !is_compile_time(sample.failure.kind)}});
 }
 
 }  // namespace warpsmith

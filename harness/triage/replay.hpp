@@ -1,6 +1,7 @@
 // Tries a stored sample on another toolkit or machine.
 #pragma once
 
+#include "harness/model/bug.hpp"
 #include "harness/triage/confirm.hpp"
 
 namespace warpsmith {
@@ -16,15 +17,26 @@ struct Replay {
   Result result = Result::NotTried;
   /// How it fails here, or why it was not tried.
   std::string detail{};
+  bool only_in_samples = false;  ///< It remains, though the report's kernel passes.
 };
 
 inline constexpr std::array<std::string_view, 5> kReplayNames{"remains", "fixed", "absent", "fails-otherwise",
                                                               "not-tried"};
 
-/// Fixed or absent only if this lab can show the bug: the emulator, for one, sees nothing of what ptxas does.
-Replay replay(const Lab& lab, const Sample& sample, const Trial& trial);
+/// Fixed or absent only if this lab can show the bug, and if its samples pass too. The emulator, for one, sees nothing
+/// of what ptxas does.
+Replay replay(const Lab& lab, const Bug& bug, const Trial& trial);
 
-/// The same with the sample's own compiler and flags, where the user has not `given` others.
-Replay replay_as_found(const Lab& lab, const LabOptions& given, const Sample& sample);
+/// The same with the bug's own compiler and flags, where the user has not `given` others.
+Replay replay_as_found(const Lab& lab, const LabOptions& given, const Bug& bug);
+
+struct SampleTally {
+  size_t built = 0;  ///< Those that this lab has the operations for.
+  size_t failing = 0;
+  size_t spoiled = 0;  ///< By the machine.
+};
+
+/// Tries the programs that the bug keeps besides its report.
+SampleTally try_samples(const Lab& lab, const Bug& bug, const Trial& trial);
 
 }  // namespace warpsmith

@@ -3,47 +3,30 @@
 #include "generator/triggers/constructs.hpp"
 #include "generator/triggers/rarity.hpp"
 #include "harness/compilers/registry.hpp"
+#include "harness/triage/extent.hpp"
 
 namespace warpsmith {
 namespace {
 
-/// The intrinsic whose result the first trigger starts from; empty if there is none.
-std::string source_intrinsic(const Signature& signature) {
-  const std::string source = split(signature.triggers[0], '>')[0];
-  return is_flow(signature.triggers[0]) && is_intrinsic(source) ? source : "";
-}
-
-/// Whether what triggers one bug cures the other. A cure further down does not explain a value that goes wrong
-/// at an intrinsic which the first bug does not even have.
-bool explains(const Signature& one, const Signature& other) {
-  if (const std::string source = source_intrinsic(other); !source.empty() && !one.traits.contains(source)) return false;
+/// Whether what triggers one bug cures the other.
+bool cures(const Signature& one, const Signature& other) {
   return std::ranges::any_of(one.triggers, [&](const std::string& trigger) {
     return other.cures.contains(trigger) && (!is_common(trigger) || one.traits == other.traits);
   });
 }
 
-/// A compiler that misjudges an intrinsic's result goes wrong in whatever uses it. A bug in which the intrinsic
-/// is the user, or fails by itself, is another one.
-bool same_source(const Signature& a, const Signature& b) {
-  return !source_intrinsic(a).empty() && source_intrinsic(a) == source_intrinsic(b);
+bool share_a_cure(const Signature& a, const Signature& b) {
+  return std::ranges::any_of(a.cures, [&](const std::string& cure) { return b.cures.contains(cure); });
 }
 
-/// NVVM narrows what it can, so a pair that was written in 64 bits may reach the same bug as one in 32.
-bool same_pair_in_another_width(const Signature& a, const Signature& b) {
-  const std::string& one = a.triggers[0];
-  const std::string& other = b.triggers[0];
-  return is_flow(one) && one != other && replace_all(one, "64", "") == replace_all(other, "64", "") &&
-         std::max(percent_with(one), percent_with(other)) < kCommonPercent;
+bool has_message(const Bug& bug, const std::string& message) {
+  return bug.report.failure.detail == message || std::ranges::count(bug.signature.messages, message) != 0;
 }
 
-/// A construct that one of them could not hide says nothing against the other.
-bool same_loop_pass(const Signature& a, const Signature& b) {
-  auto comparable = [](const Signature& own, const Signature& other) {
-    Traits found = loop_constructs(own);
-    std::erase_if(found, [&](const std::string& cure) { return other.untried.contains(cure); });
-    return found;
-  };
-  return !comparable(a, b).empty() && comparable(a, b) == comparable(b, a);
+/// Whether blame has seen one of them crash just as the other does, with the other's toolkit.
+bool crashes_as(const Bug& bug, const Bug& other) {
+  const Row same{other.report.setup.toolkit, Cell::failing(other.report.failure.kind, other.report.failure.detail)};
+  return has_message(bug, other.report.failure.detail) || std::ranges::count(bug.report.blame.toolkits, same) != 0;
 }
 
 bool lies_in_back_end(const Bug& bug) {
@@ -59,37 +42,30 @@ bool share_code(const Bug& a, const Bug& b) {
 
 }  // namespace
 
-// Hiding a loop's counter cures a bug of a loop pass. Almost any edit can hide such a bug, so ignore which operations
-// did.
-Traits loop_constructs(const Signature& signature) {
-  Traits found;
-  if (!signature.cures.contains("add>compare") || !signature.traits.contains("loop")) return found;
-  std::ranges::copy_if(signature.cures, std::inserter(found, found.end()), [](const std::string& cure) {
-    return is_construct(cure) && !has_role(cure, Construct::Role::Scaffolding) && cure != "loop";
-  });
-  return found;
-}
-
 // Threads that part and meet wrongly may hang, fault or go on with wrong values, as their data has it.
 bool shows_as(Kind kind, Kind known, const std::string& trigger) {
   return kind == known ||
          (has_role(trigger, Construct::Role::Divergence) && !is_compile_time(kind) && !is_compile_time(known));
 }
 
-bool same_bug(const Bug& a, const Bug& b) {
+bool same_cause(const Bug& a, const Bug& b) {
   const Signature& x = a.signature;
   const Signature& y = b.signature;
   const Sample& one = a.report;
   const Sample& other = b.report;
-  if (one.failure.kind == other.failure.kind && known_by_message(one.failure) && known_by_message(other.failure))
-    return one.failure.detail == other.failure.detail;
-  if (!share_code(a, b)) return false;
-  if (one.failure.kind != other.failure.kind) {
-    return x.fails_unoptimized == y.fails_unoptimized &&
-           std::ranges::any_of(x.triggers, [&](const std::string& trigger) {
-             return shows_as(one.failure.kind, other.failure.kind, trigger) &&
-                    std::ranges::count(y.triggers, trigger) != 0;
-           });
+  const bool same_kind = one.failure.kind == other.failure.kind;
+  if (same_kind && known_by_message(one.failure) && known_by_message(other.failure)) {
+    if (crashes_as(a, b) || crashes_as(b, a)) return true;
+    // Words tell bugs apart. An address does not: one bug may end at several, and each build has its own.
+    if (signal_in(one.failure.detail).empty() || signal_in(other.failure.detail).empty()) return false;
+  }
+  if (!one.blame.header.empty() && one.blame.header == other.blame.header) return true;
+  if (!share_code(a, b) || !extents_fit(one, other)) return false;
+  if (x.fails_unoptimized != y.fails_unoptimized) return false;
+  if (!same_kind) {
+    return std::ranges::any_of(x.triggers, [&](const std::string& trigger) {
+      return shows_as(one.failure.kind, other.failure.kind, trigger) && std::ranges::count(y.triggers, trigger) != 0;
+    });
   }
   if (goes_by_message(one.failure.kind) && signal_in(one.failure.detail) != signal_in(other.failure.detail))
     return false;
@@ -97,11 +73,25 @@ bool same_bug(const Bug& a, const Bug& b) {
     return one.needs_unit == other.needs_unit && one.failure.level == other.failure.level && x.traits == y.traits &&
            (one.subject.program || one.needs_unit || one.subject.source == other.subject.source);
   }
-  // Like triggers are weaker evidence than a cure. If only one of the bugs needs a loop, they lie in other passes.
-  const bool alike =
-      (same_source(x, y) || same_pair_in_another_width(x, y)) && x.cures.contains("loop") == y.cures.contains("loop");
-  return x.fails_unoptimized == y.fails_unoptimized &&
-         (explains(x, y) || explains(y, x) || alike || same_loop_pass(x, y));
+  const bool each_way = cures(x, y) && cures(y, x);
+  if (one.explanations.empty() || other.explanations.empty()) return cures(x, y) || cures(y, x);
+  if (!have_one_in_common(one.explanations, other.explanations)) return each_way && is_flow(x.triggers[0]);
+  // An optimizer brings many spellings to one form before it goes wrong, so their cures may have nothing in common.
+  // ptxas has many small rules that go wrong alike.
+  return lies_in_back_end(a) ? share_a_cure(x, y) : x.traits.contains("loop") == y.traits.contains("loop") || each_way;
+}
+
+bool same_bug(const Bug& a, const Bug& b) {
+  if (a.id == b.id) return same_cause(a, b);
+  if (a.mark.sets_apart_from(b.id) || b.mark.sets_apart_from(a.id)) return false;
+  auto repeats = [](const Bug& bug, const Bug& other) {
+    return bug.mark.as == Mark::As::Duplicate && bug.mark.of == other.id;
+  };
+  if (repeats(a, b) || repeats(b, a)) return true;
+  if (!a.mark.url.empty() && !b.mark.url.empty()) return a.mark.url == b.mark.url;
+  if (a.mark.settles() && b.mark.settles() && (a.mark.as == Mark::As::NotABug) != (b.mark.as == Mark::As::NotABug))
+    return false;
+  return same_cause(a, b);
 }
 
 void renew(Signature& signature, Signature fresh) {
@@ -109,13 +99,18 @@ void renew(Signature& signature, Signature fresh) {
   for (const std::string& trigger : signature.triggers) {
     if (std::ranges::count(fresh.triggers, trigger) == 0) fresh.triggers.push_back(trigger);
   }
+  fresh.messages = std::move(signature.messages);
   signature = std::move(fresh);
 }
 
-void widen(Signature& signature, const Signature& other) {
+void widen(Bug& bug, const Bug& newcomer) {
+  Signature& signature = bug.signature;
+  const Signature& other = newcomer.signature;
+  if (const Failure& failure = newcomer.report.failure; known_by_message(failure) && !has_message(bug, failure.detail))
+    signature.messages.push_back(failure.detail);
   if (signature.triggers.empty() || other.triggers.empty()) return;
-  if (!explains(signature, other)) {
-    if (!explains(other, signature)) {
+  if (!cures(signature, other)) {
+    if (!cures(other, signature)) {
       for (const std::string& trigger : other.triggers) {
         if (std::ranges::count(signature.triggers, trigger) == 0) signature.triggers.push_back(trigger);
       }

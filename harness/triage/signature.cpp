@@ -2,7 +2,6 @@
 
 #include "generator/triggers/constructs.hpp"
 #include "generator/triggers/rarity.hpp"
-#include "harness/triage/same_bug.hpp"
 
 namespace warpsmith {
 namespace {
@@ -22,8 +21,7 @@ int weakness(const std::string& cure) {
 /// before one that is `presumed`, since only the first can be hidden in other programs.
 void choose_trigger(Signature& signature, const Traits& presumed) {
   std::optional<std::tuple<int, u32, u32, bool>> best;
-  const Traits telling = loop_constructs(signature);
-  for (const std::string& cure : telling.empty() ? signature.cures : telling) {
+  for (const std::string& cure : signature.cures) {
     for (const std::string& trait : split(cure, '>')) {
       const std::tuple rank(weakness(cure), percent_with(trait), percent_with(cure), presumed.contains(cure));
       if (best && *best <= rank) continue;

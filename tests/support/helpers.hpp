@@ -6,7 +6,9 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/bugs/bug_files.hpp"
+#include "harness/bugs/finding_folder.hpp"
 #include "harness/bugs/spelling.hpp"
+#include "harness/bugs/title.hpp"
 #include "harness/compilers/nvrtc.hpp"
 #include "harness/lab/lab.hpp"
 #include "harness/support/errors.hpp"

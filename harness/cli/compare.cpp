@@ -1,0 +1,123 @@
+// warpsmith compare
+#include "harness/campaign/compare.hpp"
+
+#include "harness/bugs/bug_files.hpp"
+#include "harness/bugs/title.hpp"
+#include "harness/cli/commands.hpp"
+#include "harness/cli/output.hpp"
+#include "harness/corpus/corpus_files.hpp"
+
+namespace warpsmith::cli {
+namespace {
+
+struct CompareArguments {
+  LabOptions lab;
+  std::string folder;
+  std::string from;
+  std::string to;
+  bool fail_on_regressed = false;
+  bool json = false;
+};
+
+struct Compared {
+  Change change;
+  std::string name;
+  Json json;
+};
+
+/// Of a corpus, only the programs that do not simply pass are listed.
+std::vector<Compared> compare_corpus(const Lab& from, const Lab& to, const LabOptions& given,
+                                     std::span<const fs::path> files) {
+  const Levels levels =
+      given.levels.empty() ? Levels{to.compiler().witness(), to.compiler().main_level()} : to.all_levels();
+  const std::vector<Change> changes = compare_programs(from, to, files, levels, say);
+  std::vector<Compared> listed;
+  for (size_t i = 0; i < files.size(); ++i) {
+    if (changes[i].result != Change::Result::Absent)
+      listed.push_back({changes[i],
+                        printable(files[i].string(), 1000),
+                        {{"id", files[i].stem().string()}, {"path", files[i].string()}}});
+  }
+  return listed;
+}
+
+int compare_command(const CompareArguments& options) {
+  if (!options.lab.toolkit.empty())
+    throw UsageError("compare takes its toolkits from --from and --to, and no --toolkit");
+  const std::vector<fs::path> folders = finding_folders(options.folder);
+  const std::vector<fs::path> files = folders.empty() ? corpus_files(options.folder) : std::vector<fs::path>{};
+  if (folders.empty() && files.empty()) throw UsageError("there is no finding and no program under " + options.folder);
+  std::vector<Bug> bugs;
+  std::ranges::transform(folders, std::back_inserter(bugs), load_bug);
+
+  InterruptibleSandbox sandbox;
+  LabOptions usual = with_common_compiler(options.lab, bugs);
+  usual.toolkit = options.from;
+  const Lab from(sandbox, usual);
+  const Lab to = from.with_toolkit(from.compiler().choose(sandbox, options.to));
+  if (!to.toolkit().builds_for(to.arch()))
+    throw UsageError(
+        fmt::format("{} does not build for {}; choose another --arch", to.toolkit().label(), to.arch().name()));
+  introduce(from);
+
+  std::vector<Compared> all = compare_corpus(from, to, options.lab, files);
+  all.resize(all.size() + bugs.size());
+  parallel_for(bugs.size(), from.cores().count(), [&](size_t i) {
+    all[i] = {compare_bug(from, to, options.lab, bugs[i]), bugs[i].id + "  " + title_of(bugs[i]),
+              bug_json(bugs[i], folders[i])};
+  });
+  std::ranges::stable_sort(all, {}, [](const Compared& one) { return one.change.result; });
+
+  using enum Change::Result;
+  auto count = [&](Change::Result result) {
+    return std::ranges::count(all, result, [](const Compared& one) { return one.change.result; });
+  };
+  Json list = Json::array();
+  for (const auto& [change, name, json] : all) {
+    const std::string_view word = kChangeNames.at(static_cast<size_t>(change.result));
+    list.push_back(with(json, {{"result", word}, {"detail", change.detail}}));
+    if (!options.json)
+      fmt::println("{:9}  {}{}", word, name, change.detail.empty() ? "" : " (" + printable(change.detail, 400) + ")");
+  }
+  if (options.json) {
+    print_json({{"from", from.toolkit().version},
+                {"to", to.toolkit().version},
+                {"compiler", from.compiler().info().name},
+                {"target", from.target().name()},
+                {"programs", files.size()},
+                {"findings", list},
+                {"regressed", count(Regressed)},
+                {"remains", count(Remains)},
+                {"fixed", count(Fixed)},
+                {"absent", count(Absent)},
+                {"not_tried", count(NotTried)}});
+  } else {
+    const std::string clean = bugs.empty() ? fmt::format("{} pass with both", files.size() - all.size())
+                                           : fmt::format("{} absent", count(Absent));
+    fmt::println("From {} to {}: {} regressed, {} remain, {} fixed, {}, {} not tried", from.toolkit().label(),
+                 to.toolkit().label(), count(Regressed), count(Remains), count(Fixed), clean, count(NotTried));
+  }
+  if (!options.fail_on_regressed) return kExitDone;
+  if (count(Regressed) != 0) return kExitBug;
+  if (count(NotTried) != 0) throw MachineError("some could not be tried, so they may have regressed");
+  return kExitDone;
+}
+
+}  // namespace
+
+void add_compare(Arguments& top) {
+  const auto o = std::make_shared<CompareArguments>();
+  Arguments a = top.command("compare", "Say what an upgrade fixes and what regresses, for findings or a corpus",
+                            "  warpsmith compare crashes --from 12.9 --to 13.4\n"
+                            "  warpsmith compare corpus --from 12.9 --to 13.4 --fail-on-regressed");
+  a.text("DIR", o->folder, "A folder with findings under it, or else with programs");
+  a.required("--from", o->from, "The toolkit that you have", "VERSION|PATH");
+  a.required("--to", o->to, "The one that you mean to move to", "VERSION|PATH");
+  a.flag("--fail-on-regressed", o->fail_on_regressed,
+         "Exit with 1 if any has regressed, or else 3 if any was not tried");
+  a.lab(o->lab);
+  a.json(o->json);
+  a.on_run([o] { return compare_command(*o); });
+}
+
+}  // namespace warpsmith::cli

@@ -1,0 +1,53 @@
+#include "harness/triage/extent.hpp"
+
+namespace warpsmith {
+namespace {
+
+bool has_verdict(const Cell& cell) { return cell.ok() || cell.state == Cell::State::Fails; }
+
+/// One bit for each part that may be at fault.
+unsigned parts_of(const Blame& blame) {
+  enum : u8 { Front = 1, Optimizer = 2, Back = 4, Host = 8, Header = 16, All = 31 };
+  if (!blame.certain) return All;
+  switch (blame.stage) {
+    case Stage::Unknown: break;
+    case Stage::FrontEnd: return Front;
+    case Stage::Optimizer: return Optimizer;
+    case Stage::FrontEndOrOptimizer: return Front | Optimizer;
+    case Stage::OptimizerOrBackEnd: return Optimizer | Back;
+    case Stage::BackEnd:
+    case Stage::Driver: return Back;
+    case Stage::Linker: return Optimizer | Back;
+    case Stage::HostPass:
+    case Stage::HostCompiler: return Host;
+    // Without clang, a header's fault looks like the optimizer's.
+    case Stage::Header: return Header | Optimizer;
+  }
+  return All;
+}
+
+}  // namespace
+
+bool tables_fit(std::span<const Row> one, std::span<const Row> other) {
+  size_t shared = 0;
+  size_t differing = 0;
+  for (const Row& row : one) {
+    const auto same = std::ranges::find(other, row.name, &Row::name);
+    if (same == other.end() || !has_verdict(row.cell) || !has_verdict(same->cell)) continue;
+    ++shared;
+    if (row.cell.ok() != same->cell.ok()) ++differing;
+  }
+  return 4 * differing <= shared;
+}
+
+bool extents_fit(const Sample& one, const Sample& other) {
+  const Blame& a = one.blame;
+  const Blame& b = other.blame;
+  if ((parts_of(a) & parts_of(b)) == 0) return false;
+  // Another compiler or other flags give a level's name another meaning, and a bug of ptxas another way in.
+  if (one.setup.compiler != other.setup.compiler || one.setup.flags != other.setup.flags) return true;
+  return tables_fit(a.levels, b.levels) && tables_fit(a.toolkits, b.toolkits) &&
+         tables_fit(a.architectures, b.architectures);
+}
+
+}  // namespace warpsmith

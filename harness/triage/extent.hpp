@@ -1,0 +1,14 @@
+// Where a bug shows: its stage, levels, versions and architectures. Two failures of one cause show in the same places.
+#pragma once
+
+#include "harness/model/sample.hpp"
+
+namespace warpsmith {
+
+/// Compares the rows that both have tried. Another kernel may just miss a bug, so a quarter of them may differ.
+bool tables_fit(std::span<const Row> one, std::span<const Row> other);
+
+/// What blame has not found out yet speaks against nothing.
+bool extents_fit(const Sample& one, const Sample& other);
+
+}  // namespace warpsmith
