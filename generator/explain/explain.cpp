@@ -3,6 +3,7 @@
 #include "generator/edit/edit.hpp"
 #include "generator/explain/misreadings.hpp"
 #include "generator/explain/words.hpp"
+#include "generator/program/build.hpp"
 #include "generator/program/walk.hpp"
 #include "generator/reference/reference.hpp"
 #include "generator/triggers/triggers.hpp"
@@ -23,20 +24,31 @@ class Explainer {
 
   std::vector<Explanation> run() {
     if (right_.size() != actual_.size() || !note_words() || wrong_.empty()) return {};
-    for (const Misreading& row : misreadings()) {
-      if (!row.at_times) try_row(row);
-    }
-    try_lost_statements();
+    // Where some value has simply become a constant, many changes fit and none is the reason.
+    const bool varied = wrong_values().size() >= kTellingValues;
+    const bool telling = varied || are_few_wrong() || !only_.empty() || !constant_fits();
+    auto try_rows = [&](bool loose, bool at_times, Fit fit) {
+      for (const Misreading& row : misreadings()) {
+        if (telling && row.loose == loose && row.at_times == at_times) try_row(row, fit);
+      }
+    };
+    try_rows(false, false, Fit::AllWords);
     try_upper_bits();
-    // What gives only the wrong words is weaker than what gives all.
-    const bool settled = !found_.empty();
-    for (const Misreading& row : misreadings()) {
-      if (row.at_times && !settled) try_row(row);
-    }
+    if (found_.empty()) try_rows(false, true, Fit::WrongWords);
+    if (found_.empty() && are_few_wrong()) try_rows(false, false, Fit::Places);
+    try_lost_statements();
+    if (varied) try_rows(true, false, Fit::AllWords);
     return std::move(found_);
   }
 
  private:
+  /// What a changed program must have in common with the actual results. Each is weaker than the one before.
+  enum class Fit : u8 {
+    AllWords,
+    WrongWords,
+    Places  ///< The same words are wrong, as where a compiler changes only some trips of a loop.
+  };
+
   struct Word {
     size_t set;
     size_t argument;
@@ -73,26 +85,57 @@ class Explainer {
            (only_.empty() || std::ranges::count(only_, name, &Explanation::name) != 0);
   }
 
-  void try_change(const std::function<void(Program&)>& change, Explanation explanation, bool wrong_words_only) {
+  [[nodiscard]] std::set<u32> wrong_values() const {
+    std::set<u32> values;
+    for (const Word& at : wrong_) values.insert(word_in(actual_[at.set], at));
+    return values;
+  }
+
+  /// Then which ones they are says much.
+  [[nodiscard]] bool are_few_wrong() const {
+    const Word& first = wrong_[0];
+    auto beside = [&](const Word& at) { return at.set == first.set && at.argument == first.argument; };
+    const size_t words = right_[first.set].buffers[first.argument].size() / sizeof(u32);
+    return 8 * static_cast<size_t>(std::ranges::count_if(wrong_, beside)) <= words;
+  }
+
+  [[nodiscard]] bool fits(const Edit& edit, Fit fit = Fit::AllWords) const {
     Program changed = program_;
-    change(changed);
+    edit.apply(changed);
     const ReferenceResult result = guard_and_run(changed);
     auto as_actual = [&](const Word& at) {
       return word_in(result.outputs[at.set].buffers, at) == word_in(actual_[at.set], at);
     };
-    if (result && std::ranges::all_of(wrong_, as_actual) && (wrong_words_only || std::ranges::all_of(good_, as_actual)))
-      found_.push_back(std::move(explanation));
+    auto is_wrong = [&](const Word& at) {
+      return word_in(result.outputs[at.set].buffers, at) != word_in(right_[at.set].buffers, at);
+    };
+    if (!result || (fit != Fit::WrongWords && !std::ranges::all_of(good_, as_actual))) return false;
+    return fit == Fit::Places ? std::ranges::all_of(wrong_, is_wrong) : std::ranges::all_of(wrong_, as_actual);
   }
 
-  void try_row(const Misreading& row) {
+  static Edit put(size_t site, const Expr& instead) {
+    return edit_value(site, [instead](Program&, Expr& at) { at = instead; });
+  }
+
+  [[nodiscard]] bool constant_fits() const {
+    size_t tries = 0;
+    bool found = false;
+    each_value_site(program_, [&](size_t site, const Function&, const Expr& e) {
+      if (e.kind == ExprKind::Constant || has_effect(e) || (!e.type.is_int() && e.type != Scalar::Bool)) return;
+      for (const int value : {0, 1, -1})
+        found = found || (tries++ < 3 * kMostTries && fits(put(site, constant(e.type.scalar, value))));
+    });
+    return found;
+  }
+
+  void try_row(const Misreading& row, Fit fit) {
     size_t tries = 0;
     each_value_site(program_, [&](size_t site, const Function&, const Expr& e) {
-      const std::string name = std::string(row.name) + (row.of_any_operation ? ":" + trait_of(e) : "");
+      const std::string name = std::string(row.name) + (row.loose ? ":" + trait_of(e) : "");
       if (tries >= kMostTries || !is_open(name)) return;
       for (const Misread& misread : row.of(e)) {
         if (tries++ >= kMostTries || !is_open(name)) return;
-        try_change(edit_value(site, [&](Program&, Expr& at) { at = misread.instead; }).apply, {name, misread.text},
-                   row.at_times);
+        if (fits(put(site, misread.instead), fit)) found_.push_back({name, misread.text, fit != Fit::Places});
       }
     });
   }
@@ -104,12 +147,12 @@ class Explainer {
       const Stmt& s = block[index];
       Explanation lost;
       if (s.kind == StmtKind::Eval && s.exprs[0].kind == ExprKind::Apply) {
-        lost = {"no-effect:" + trait_of(s.exprs[0]), words_for(s.exprs[0]) + " has no effect"};
+        lost = {"no-effect-of-" + trait_of(s.exprs[0]), words_for(s.exprs[0]) + " has no effect"};
       } else if ((s.kind == StmtKind::Assign && s.exprs[0].kind != ExprKind::Local) || s.kind == StmtKind::Copy) {
-        lost = {"store-missed", "a store is missed"};
+        lost = {"missed:store", "a store is missed"};
       }
       if (lost.name.empty() || !is_open(lost.name) || tries++ >= kMostStatementsLost) return;
-      try_change(edit_stmt(site, [](Program&, const StmtSite& at) { at.replace({}); }).apply, lost, false);
+      if (fits(edit_stmt(site, [](Program&, const StmtSite& at) { at.replace({}); }))) found_.push_back(lost);
     });
   }
 
@@ -117,11 +160,9 @@ class Explainer {
   void try_upper_bits() {
     u32 differing = 0;
     std::set<u32> rights;
-    std::set<u32> actuals;
     for (const Word& at : wrong_) {
       differing |= word_in(right_[at.set].buffers, at) ^ word_in(actual_[at.set], at);
       rights.insert(word_in(right_[at.set].buffers, at));
-      actuals.insert(word_in(actual_[at.set], at));
     }
     const auto bits = static_cast<u32>(std::countr_zero(differing));
     if (bits == 0 || rights.size() < kTellingValues || !found_.empty() || !is_open("narrowing-dropped")) return;
@@ -129,7 +170,7 @@ class Explainer {
       return std::ranges::all_of(values, [&](u32 v) { return v == low_bits(v, bits); }) ||
              std::ranges::all_of(values, [&](u32 v) { return v == static_cast<u32>(sign_extend(v, bits)); });
     };
-    if (all_fit(rights) && !all_fit(actuals))
+    if (all_fit(rights) && !all_fit(wrong_values()))
       found_.push_back({"narrowing-dropped", fmt::format("a value of {} bits keeps the bits above them", bits)});
   }
 
@@ -148,8 +189,9 @@ std::vector<Explanation> explain(const Program& program, const Results& actual, 
   return Explainer(program, actual, only).run();
 }
 
-bool have_one_in_common(std::span<const Explanation> some, std::span<const Explanation> others) {
-  return std::ranges::find_first_of(some, others, {}, &Explanation::name, &Explanation::name) != some.end();
+const Explanation* first_in_common(std::span<const Explanation> some, std::span<const Explanation> others) {
+  const auto found = std::ranges::find_first_of(some, others, {}, &Explanation::name, &Explanation::name);
+  return found == some.end() ? nullptr : &*found;
 }
 
 }  // namespace warpsmith

@@ -8,8 +8,12 @@ namespace warpsmith {
 struct Explanation {
   /// The same for all programs that go wrong in this way, as in "no-wrap" or "skipped:min_max".
   std::string name;
-  std::string text;  ///< For a person, as in "a conversion to `short` is dropped".
+  std::string text;          ///< For a person, as in "a conversion to `short` is dropped".
+  bool gives_values = true;  ///< False: it makes just the same words wrong, but with other values.
   bool operator==(const Explanation&) const = default;
+
+  /// Many causes look like this.
+  [[nodiscard]] bool is_loose() const { return name.find(':') != std::string::npos; }
 };
 
 /// For each input set, the bytes of each argument after the launch.
@@ -19,6 +23,7 @@ using Results = std::vector<std::vector<std::string>>;
 /// few hundred times at most, so the sites of a large program are not all tried.
 std::vector<Explanation> explain(const Program& program, const Results& actual, std::span<const Explanation> only = {});
 
-bool have_one_in_common(std::span<const Explanation> some, std::span<const Explanation> others);
+/// The first of `some` that the others have too. Null if there is none.
+const Explanation* first_in_common(std::span<const Explanation> some, std::span<const Explanation> others);
 
 }  // namespace warpsmith

@@ -77,14 +77,22 @@ Misreads other_extension(const Expr& e, bool of_signed) {
        fmt::format("a value of type `{}` is {}", type_of(e.args[0]), of_signed ? "zero-extended" : "sign-extended")}};
 }
 
+bool is_arithmetic(const Expr& e) { return is_one_of(e, {"add", "sub", "mul", "neg"}); }
+
+/// The types from which the terms of a sum or product were widened.
+std::set<Scalar> types_of_terms(const Expr& e) {
+  const Expr& term = *same_bits(&e);
+  if (widens(term)) return {term.args[0].type.scalar};
+  std::set<Scalar> types;
+  for (size_t i = 0; is_arithmetic(term) && i < term.args.size(); ++i) types.merge(types_of_terms(term.args[i]));
+  return types;
+}
+
 Misreads narrow_arithmetic(const Expr& e) {
-  if (!is_one_of(e, {"add", "sub", "mul", "neg"})) return {};
   Misreads found;
-  for (const Expr& arg : e.args) {
-    const Expr& operand = *same_bits(&arg);
-    if (!widens(operand)) continue;
-    found.push_back({cast(e.type, cast(operand.args[0].type, e)),
-                     fmt::format("{} of widened values is done in {} bits", words_for(e), bits_of(operand.args[0]))});
+  for (const Scalar narrow : is_arithmetic(e) ? types_of_terms(e) : std::set<Scalar>{}) {
+    found.push_back({cast(e.type, cast(narrow, e)),
+                     fmt::format("{} of widened values is done in {} bits", words_for(e), width(narrow))});
   }
   return found;
 }
@@ -148,12 +156,6 @@ Misreads sibling(const Expr& e) {
   return found;
 }
 
-Misreads fixed_condition(const Expr& e) {
-  if (!is_pure_operation(e) || e.type != Scalar::Bool) return {};
-  return {{constant(Scalar::Bool, 0), words_for(e) + " is taken to be always false"},
-          {constant(Scalar::Bool, 1), words_for(e) + " is taken to be always true"}};
-}
-
 Misreads skipped(const Expr& e) {
   Misreads found;
   if (!is_pure_operation(e) && e.kind != ExprKind::Select) return found;
@@ -176,18 +178,17 @@ Misreads one_lane(const Expr& e) {
 std::span<const Misreading> misreadings() {
   static const std::vector<Misreading> table{
       {"narrowing-dropped", dropped_narrowing},
-      {"narrow-arithmetic", narrow_arithmetic},
       {"no-wrap", no_wrap},
+      {"narrow-arithmetic", narrow_arithmetic},
       {"zero-extended", [](const Expr& e) { return other_extension(e, true); }},
       {"sign-extended", [](const Expr& e) { return other_extension(e, false); }},
       {"negation-moved", moved_negation},
       {"negation-lost", lost_negation},
-      {.name = "signedness", .of = other_signedness, .of_any_operation = true},
-      {"cut-short", cut_short},
-      {.name = "fixed-condition", .of = fixed_condition, .of_any_operation = true},
-      {.name = "sibling", .of = sibling, .of_any_operation = true},
-      {.name = "skipped", .of = skipped, .of_any_operation = true},
-      {"one-lane", one_lane},
+      {.name = "signedness", .of = other_signedness, .loose = true},
+      {.name = "cut-short", .of = cut_short, .loose = true},
+      {.name = "sibling", .of = sibling, .loose = true},
+      {.name = "skipped", .of = skipped, .loose = true},
+      {.name = "one-lane", .of = one_lane, .loose = true},
       {.name = "no-wrap", .of = no_wrap_at_times, .at_times = true},
       {.name = "carry", .of = wrong_carry, .at_times = true},
   };

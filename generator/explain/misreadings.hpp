@@ -15,8 +15,9 @@ struct Misreading {
   std::string_view name;
   /// Nothing where it does not fit.
   std::vector<Misread> (*of)(const Expr& e);
-  /// It could happen to any operation, so it says something only together with the operation's family.
-  bool of_any_operation = false;
+  /// Some such change fits many wrong results by chance. So it needs more wrong values behind it, and its name has the
+  /// operation's family in it.
+  bool loose = false;
   /// It depends on how an operand came about, which the expression does not show. So the change is made in every
   /// thread, and only has to give the words that are wrong.
   bool at_times = false;

@@ -21,7 +21,7 @@ using Json = nlohmann::json;
 
 // NOLINTBEGIN(misc-use-internal-linkage): found by argument-dependent lookup.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature, traits, cures, anchor, fails_unoptimized, triggers, untried, messages)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Explanation, name, text)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Explanation, name, text, gives_values)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SuspectLines, file, right_with, lines)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reduction, from_statements, to_statements, candidates, seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Mismatch, launch, argument, offset, expected, actual, wrong_words)

@@ -95,10 +95,17 @@ void outcome(Markup& out, const Sample& sample) {
   if (!has_elements) rows.push_back({expected, scrub(symptom(sample))});
   out.table({"Expected", "Actual"}, rows);
   if (has_elements) out.paragraph(trim(fmt::format("In all, {}. {}", wrong_words(sample), failing_thread(sample))));
-  if (!sample.explanations.empty())
-    out.paragraph(fmt::format("The wrong values are those that the source gives if {}.", sample.explanations[0].text));
   if (is_compile_time(sample.failure.kind) && !trim(sample.log).empty())
     out.code(scrub(trim(sample.log)).substr(0, 2000), "text");
+  if (sample.explanations.empty()) return;
+  const Explanation& best = sample.explanations[0];
+  out.paragraph(fmt::format(
+      "{} if {}.",
+      best.gives_values ? "The wrong values are those that the source gives" : "Just these elements go wrong",
+      best.text));
+}
+
+void reliability(Markup& out, const Sample& sample) {
   const std::string standalone = text_of(sample.verification);
   out.paragraph(fmt::format("It showed in {} of {} tries, each in a new process. Standalone: {}.", sample.reproduced,
                             sample.tries, standalone.empty() ? "not run" : replace_all(scrub(standalone), "`", "'")));
@@ -220,6 +227,7 @@ std::string report_text(const Bug& bug, Tracker tracker) {
   }
   steps(out, sample);
   outcome(out, sample);
+  reliability(out, sample);
   versions(out, sample);
   optimizer_steps(out, sample);
   extent(out, sample);

@@ -154,7 +154,7 @@ std::vector<std::string> input_lines(const Sample& sample) {
         lines.push_back(fmt::format("{} and the rest: see inputs.json", elements.name(leaf)));
         break;
       }
-      // A run of equal values takes one line, and others go eight to a line.
+      // A run of equal values takes one line, and others go several to a line.
       auto run_from = [&](size_t first) {
         size_t end = first + 1;
         while (end < elements.size() && elements.input(end) == elements.input(first)) ++end;
@@ -162,12 +162,13 @@ std::vector<std::string> input_lines(const Sample& sample) {
       };
       constexpr size_t kRow = 8;
       const size_t run = run_from(leaf);
-      const size_t count = run >= kRow ? run : std::min(kRow, elements.size() - leaf);
+      const size_t row = elements.end(leaf) - elements.offset(leaf) > 4 ? kRow / 2 : kRow;
+      const size_t count = run >= kRow ? run : std::min(row, elements.size() - leaf);
       std::vector<std::string> values;
       for (size_t n = 0; n < (run >= kRow ? 1 : count); ++n) values.push_back(elements.input(leaf + n));
       lines.push_back(fmt::format("{}{} = {}", elements.name(leaf),
                                   count == 1 ? "" : " to " + elements.name(leaf + count - 1), fmt::join(values, ", ")));
-      shown += kRow;
+      shown += row;
       leaf += count;
     }
   }

@@ -26,7 +26,7 @@ bool has_message(const Bug& bug, const std::string& message) {
 /// Whether blame has seen one of them crash just as the other does, with the other's toolkit.
 bool crashes_as(const Bug& bug, const Bug& other) {
   const Row same{other.report.setup.toolkit, Cell::failing(other.report.failure.kind, other.report.failure.detail)};
-  return has_message(bug, other.report.failure.detail) || std::ranges::count(bug.report.blame.toolkits, same) != 0;
+  return std::ranges::count(bug.report.blame.toolkits, same) != 0;
 }
 
 bool lies_in_back_end(const Bug& bug) {
@@ -38,6 +38,31 @@ bool lies_in_back_end(const Bug& bug) {
 bool share_code(const Bug& a, const Bug& b) {
   return compiler_of(a.report).info().optimizer == compiler_of(b.report).info().optimizer ||
          (lies_in_back_end(a) && lies_in_back_end(b));
+}
+
+/// For two bugs that have triggers, and show in the same places.
+bool fail_for_one_reason(const Bug& a, const Bug& b) {
+  const Signature& x = a.signature;
+  const Signature& y = b.signature;
+  const std::vector<Explanation>& one = a.report.explanations;
+  const std::vector<Explanation>& other = b.report.explanations;
+  const Explanation* common = first_in_common(one, other);
+  if (common != nullptr && !common->is_loose()) {
+    // An optimizer brings many spellings to one form before it goes wrong, so their cures may have nothing in common.
+    // ptxas has many small rules that go wrong alike.
+    if (lies_in_back_end(a) ? share_a_cure(x, y) : x.traits.contains("loop") == y.traits.contains("loop")) return true;
+  }
+  auto is_explained = [](const std::vector<Explanation>& all) { return !all.empty() && !all[0].is_loose(); };
+  // The wrong values speak against it, so only the strongest cure counts: a pair that both need.
+  if (common == nullptr && (is_explained(one) || is_explained(other)))
+    return cures(x, y) && cures(y, x) && is_flow(x.triggers[0]);
+  // A cure in one direction may be chance. Almost any edit can hide a bug of a loop pass, and taking an operation out
+  // hides every bug that has to do with it.
+  auto cures_firmly = [](const Signature& by, const Signature& of) {
+    const bool specific = is_flow(by.triggers[0]) || has_role(by.triggers[0], Construct::Role::Divergence);
+    return cures(by, of) && ((specific && !of.cures.contains("loop")) || cures(of, by));
+  };
+  return cures_firmly(x, y) || cures_firmly(y, x);
 }
 
 }  // namespace
@@ -55,9 +80,10 @@ bool same_cause(const Bug& a, const Bug& b) {
   const Sample& other = b.report;
   const bool same_kind = one.failure.kind == other.failure.kind;
   if (same_kind && known_by_message(one.failure) && known_by_message(other.failure)) {
-    if (crashes_as(a, b) || crashes_as(b, a)) return true;
+    if (has_message(a, other.failure.detail) || has_message(b, one.failure.detail)) return true;
     // Words tell bugs apart. An address does not: one bug may end at several, and each build has its own.
     if (signal_in(one.failure.detail).empty() || signal_in(other.failure.detail).empty()) return false;
+    if (crashes_as(a, b) || crashes_as(b, a)) return true;
   }
   if (!one.blame.header.empty() && one.blame.header == other.blame.header) return true;
   if (!share_code(a, b) || !extents_fit(one, other)) return false;
@@ -73,12 +99,7 @@ bool same_cause(const Bug& a, const Bug& b) {
     return one.needs_unit == other.needs_unit && one.failure.level == other.failure.level && x.traits == y.traits &&
            (one.subject.program || one.needs_unit || one.subject.source == other.subject.source);
   }
-  const bool each_way = cures(x, y) && cures(y, x);
-  if (one.explanations.empty() || other.explanations.empty()) return cures(x, y) || cures(y, x);
-  if (!have_one_in_common(one.explanations, other.explanations)) return each_way && is_flow(x.triggers[0]);
-  // An optimizer brings many spellings to one form before it goes wrong, so their cures may have nothing in common.
-  // ptxas has many small rules that go wrong alike.
-  return lies_in_back_end(a) ? share_a_cure(x, y) : x.traits.contains("loop") == y.traits.contains("loop") || each_way;
+  return fail_for_one_reason(a, b);
 }
 
 bool same_bug(const Bug& a, const Bug& b) {
