@@ -31,8 +31,12 @@ void from_json(const Json& json, Row& row) { row = {json.at("name"), read_cell(j
 
 void to_json(Json& json, const Opinion& opinion) {
   json = {{"name", opinion.tool}, {"result", scrub(opinion.row().text)}};
+  if (opinion.spoiled) json["spoiled"] = true;
 }
-void from_json(const Json& json, Opinion& opinion) { opinion = read_opinion({json.at("name"), json.at("result")}); }
+void from_json(const Json& json, Opinion& opinion) {
+  opinion = read_opinion({json.at("name"), json.at("result")});
+  opinion.spoiled = json.value("spoiled", false);
+}
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Blame, ptx, lowest_level, levels, toolkits, first_bad, first_fixed, architectures,
                                    nvcc, workarounds, pass, pass_number, ir_command, header, samples_fail_with, suspect)

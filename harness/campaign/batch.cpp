@@ -79,7 +79,8 @@ std::string test_batch(const Lab& lab, Supply& supply, std::span<const KnownBug>
     const std::vector<Outcome>& outcomes = observed.outcomes[i];
     const Verdict verdict = judge(cases[i].expected, outcomes);
     // A program that fails must not breed: its offspring would show the same bug.
-    supply.learn(cases[i], origins[i], verdict.kind ? OutputFeatures{} : observed.features[i], batch);
+    supply.learn(cases[i], origins[i], verdict.kind ? OutputFeatures{} : observed.features[i], observed.cpu_seconds[i],
+                 batch);
     if (verdict.incomplete) {
       ++batch.incomplete;
       const Outcome& spoiled = *std::ranges::find(outcomes, Outcome::State::Inconclusive, &Outcome::state);

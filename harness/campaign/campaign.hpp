@@ -35,6 +35,7 @@ struct CampaignResult {
   u64 first_seed = 0;
   bool interrupted = false;
   std::exception_ptr error;  ///< What stopped it early. All that was found is stored.
+  size_t untested = 0;       ///< Files of the corpus.
 };
 
 /// Runs until the time or the count is reached, or the sandbox is cancelled. `watch` is called a few times a second.

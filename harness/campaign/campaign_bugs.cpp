@@ -30,7 +30,9 @@ CampaignBugs::CampaignBugs(const Lab& lab, Store& store, std::span<const fs::pat
     try {
       Bug& bug = bugs_.add(load_bug(folder));
       if (std::exchange(bug.tally, store.tally(bug.id)).count != bug.tally.count) stale_.insert(&bug);
-      if (!bug.report.investigated()) to_investigate_.push_back(&bug);
+      // What has kept a suspect one from being cleared may be over.
+      if (!bug.report.investigated() || (bug.report.suspect_reference && !bug.is_settled()))
+        to_investigate_.push_back(&bug);
     } catch (const UsageError& error) {
       announce_(fmt::format("skipped: {}", error.what()));
     }
@@ -83,7 +85,10 @@ size_t CampaignBugs::new_bugs() {
 
 size_t CampaignBugs::uninvestigated() {
   const std::scoped_lock lock(mutex_);
-  return static_cast<size_t>(std::ranges::count_if(bugs_, &Bug::awaits_triage));
+  return static_cast<size_t>(std::ranges::count_if(bugs_, [&](const Bug& bug) {
+    const bool has_turn = investigating_.contains(&bug) || std::ranges::count(to_investigate_, &bug) != 0;
+    return has_turn && !bug.is_settled();
+  }));
 }
 
 void CampaignBugs::save(const Bug& bug, Part changed) {
@@ -157,15 +162,20 @@ bool CampaignBugs::investigate_next(Meter& spent) {
   if (to_investigate_.empty()) return false;
   Bug& bug = *to_investigate_.front();
   to_investigate_.pop_front();
+  const auto turn = investigating_.insert(&bug);
   Sample sample = bug.report;
   lock.unlock();
 
   investigate(sample.setup.arch == lab_.arch() ? lab_ : lab_.elsewhere(sample.setup.arch), sample, others(), &spent);
 
   lock.lock();
+  investigating_.erase(turn);
   // A better sample may have taken over meanwhile, and then has its own turn.
   if (bug.report.subject.source != sample.subject.source) return true;
   bug.report = std::move(sample);
+  if (bug.report.held_up())
+    announce_(bug.id +
+              " stays suspect, since the machine has kept a second opinion from running; the next run tries again");
   save(bug, Part::Report);
   return true;
 }

@@ -28,6 +28,7 @@ class CampaignBugs {
   std::vector<Bug> met();
   /// How many of them are new: neither given as known nor suspect.
   size_t new_bugs();
+  /// Those that this run still has to investigate.
   size_t uninvestigated();
   /// The stored failures that the machine kept from being tried in this run.
   [[nodiscard]] u64 postponed() const { return postponed_; }
@@ -48,6 +49,7 @@ class CampaignBugs {
   std::array<std::mutex, kKindNames.size()> fault_turns_;
   BugSet bugs_;
   std::deque<Bug*> to_investigate_;
+  std::multiset<const Bug*> investigating_;
   std::set<const Bug*> stale_;  ///< Those whose folder lags behind.
   std::atomic<u64> postponed_ = 0;
   std::once_flag others_found_;

@@ -1,7 +1,7 @@
 #include "harness/campaign/compare.hpp"
 
+#include "harness/corpus/batches.hpp"
 #include "harness/model/oracle.hpp"
-#include "harness/support/errors.hpp"
 #include "harness/triage/confirm.hpp"
 #include "harness/triage/replay.hpp"
 
@@ -69,30 +69,16 @@ Change compare_bug(const Lab& from, const Lab& to, const LabOptions& given, cons
 
 std::vector<Change> compare_programs(const Lab& from, const Lab& to, std::span<const fs::path> files,
                                      const Levels& levels, const Announce& progress) {
-  constexpr size_t kBatchesALine = 50;
   std::vector<Change> changes(files.size());
-  const size_t size = from.compiler().info().unit_size;
-  std::atomic<size_t> done = 0;
-  parallel_for((files.size() + size - 1) / size, from.cores().count(), [&](size_t batch) {
-    std::vector<Case> cases;
-    std::vector<size_t> places;
-    for (size_t i = batch * size; i < std::min(files.size(), (batch + 1) * size); ++i) {
-      try {
-        Case loaded = load_program(files[i]);
-        if (const auto lack = from.lacks(loaded) ? from.lacks(loaded) : to.lacks(loaded)) throw UsageError(*lack);
-        cases.push_back(std::move(loaded));
-        places.push_back(i);
-      } catch (const UsageError& error) {
-        changes[i] = {Change::Result::NotTried, error.what()};
-      }
-    }
-    const Outcomes before = from.run(pointers_to(cases), levels, kCampaignTrial);
-    const Outcomes after = to.run(pointers_to(cases), levels, kCampaignTrial);
-    for (size_t i = 0; i < cases.size(); ++i)
-      changes[places[i]] = settle(from, to, cases[i], levels, before[i], after[i]);
-    if (const size_t now = ++done; now % kBatchesALine == 0)
-      progress(fmt::format("compared {} of {} programs", std::min(now * size, files.size()), files.size()));
+  const auto left_out = in_batches(std::array{from, to}, files, "compared", progress, [&](const LoadedBatch& batch) {
+    const Outcomes before = from.run(pointers_to(batch.cases), levels, kCampaignTrial);
+    const Outcomes after = to.run(pointers_to(batch.cases), levels, kCampaignTrial);
+    for (size_t i = 0; i < batch.cases.size(); ++i)
+      changes[batch.places[i]] = settle(from, to, batch.cases[i], levels, before[i], after[i]);
   });
+  for (size_t i = 0; i < files.size(); ++i) {
+    if (!left_out[i].empty()) changes[i].detail = left_out[i];
+  }
   return changes;
 }
 

@@ -4,6 +4,8 @@
 #include <sqlite3.h>
 #include <unistd.h>
 
+#include <fstream>
+
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 
@@ -28,14 +30,21 @@ Database::Value column(sqlite3_stmt* statement, int position) {
   }
 }
 
+bool is_in_wal_mode(const fs::path& path) {
+  constexpr std::streamoff kWriteVersion = 18;
+  return std::ifstream(path, std::ios::binary).seekg(kWriteVersion).get() == 2;
+}
+
 std::string address_of(const fs::path& path, Database::Access access) {
   std::string address = "file:";
   for (const char c : fs::absolute(path).string())
     address += contains("%?#", {&c, 1}) ? fmt::format("%{:02x}", c) : std::string(1, c);
   if (access == Database::Access::Write) return address;
-  // A reader needs a file beside the database to agree with a writer. With no log there is no writer to agree with.
-  const bool frozen =
-      ::access(fs::absolute(path).parent_path().c_str(), W_OK) != 0 && !fs::exists(path.string() + "-wal");
+  // What a killed writer has left half done must be rolled back, by whoever comes next.
+  if (access == Database::Access::Read && fs::exists(path.string() + "-journal")) return address + "?mode=rw";
+  // Earlier releases used WAL mode. There a reader must make a file beside the database, even if there is no writer.
+  const bool frozen = ::access(fs::absolute(path).parent_path().c_str(), W_OK) != 0 &&
+                      !fs::exists(path.string() + "-wal") && is_in_wal_mode(path);
   return address + (frozen ? "?immutable=1&mode=ro" : "?mode=ro");
 }
 
@@ -64,7 +73,8 @@ Database::Database(const fs::path& path, Access access)
                                      SQLITE_OPEN_URI | SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, nullptr);
   handle_.reset(opened);
   if (result != SQLITE_OK) fail();
-  sqlite3_busy_timeout(opened, 10000);
+  // A writer waits for all readers, and a merge reads for as long as it copies.
+  sqlite3_busy_timeout(opened, access == Access::Write ? 600000 : 60000);
 }
 
 void Database::fail() const {
@@ -100,7 +110,8 @@ std::vector<Database::Record> Database::query(const char* sql, std::initializer_
 }
 
 void Database::transaction_with(const fs::path& other, const std::function<void()>& work) {
-  query("ATTACH ? AS other", {address_of(other, Access::Read)});
+  // With the right to write, the transaction would lock the other's own writer out.
+  query("ATTACH ? AS other", {replace_all(address_of(other, Access::Read), "?mode=rw", "?mode=ro")});
   transaction(work);
   query("DETACH other");
 }

@@ -30,6 +30,9 @@ constexpr std::array kTables{
     "CREATE TABLE corpus (name TEXT NOT NULL UNIQUE)",
 };
 
+constexpr const char* kTableOfFormat3 =
+    "CREATE TABLE own_entries (name TEXT PRIMARY KEY, features INTEGER, bytes INTEGER)";
+
 /// The children of a process that was just killed may hold its lock a moment longer.
 constexpr unsigned kLockTries = 20;
 
@@ -86,13 +89,17 @@ bool is_running(const fs::path& folder) {
 Database open_for_writing(const fs::path& folder) {
   Database db(folder / "campaign.db", Database::Access::Write);
   const bool has_tables = check_format(db, folder);
-  db.query("PRAGMA journal_mode = WAL");
+  // WAL mode needs shared memory, which a network file system does not give.
+  if (const std::string mode = db.query("PRAGMA journal_mode = DELETE")[0].text(0); mode != "delete") {
+    throw MachineError(fmt::format("{} stays in the journal mode {}; close what else has it open",
+                                   (folder / "campaign.db").string(), mode));
+  }
   // What a finding's folder shows must still be counted after a loss of power.
-  db.query("PRAGMA synchronous = FULL");
-  db.query("PRAGMA journal_size_limit = 8000000");
+  db.query("PRAGMA synchronous = EXTRA");
   if (db.query("PRAGMA user_version")[0].number(0) != kCampaignFormat) {
     db.transaction([&] {
       for (const char* table : has_tables ? std::span<const char* const>{} : kTables) db.query(table);
+      db.query(kTableOfFormat3);
       db.query(fmt::format("PRAGMA user_version = {}", kCampaignFormat).c_str());
     });
   }

@@ -6,7 +6,7 @@
 
 namespace warpsmith {
 
-inline constexpr i64 kCampaignFormat = 2;
+inline constexpr i64 kCampaignFormat = 3;
 
 /// What must be the same for all that is counted in one folder.
 inline constexpr std::array kSetupNames{"compiler", "compiler-version", "toolkit", "ptxas", "flags", "target", "arch"};

@@ -165,6 +165,9 @@ class Merger {
         }
       }
     });
+    // With these, the next run in the merged folder brings its corpus back under the limit.
+    if (!db_.query("SELECT 1 FROM other.sqlite_master WHERE name = 'own_entries'").empty())
+      db_.query("INSERT OR IGNORE INTO main.own_entries SELECT * FROM other.own_entries");
   }
 
   fs::path into_;

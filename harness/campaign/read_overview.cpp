@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/bugs/finding_folder.hpp"
 #include "harness/bugs/spelling.hpp"
 #include "harness/campaign/folder.hpp"
 #include "harness/support/errors.hpp"
@@ -100,16 +101,28 @@ std::vector<SourceTally> read_sources(Database& db) {
   return sources;
 }
 
-void read_bugs(Database& db, const fs::path& folder, const TestingClock& clock, Overview& overview) {
+/// With only their ids and tallies.
+std::vector<MetBug> read_met_bugs(Database& db, const TestingClock& clock) {
+  std::vector<MetBug> bugs;
   for (const auto& r :
        db.query("SELECT bug, count(*), total(repeat_seconds), min(time) FROM failures WHERE bug > '' GROUP BY bug")) {
+    MetBug& met = bugs.emplace_back(Bug{}, clock.at(r.real(3)));
+    met.bug.id = r.text(0);
+    met.bug.tally = {r.number(1), r.real(2)};
+  }
+  return bugs;
+}
+
+void load_met_bugs(std::span<const MetBug> bugs, const fs::path& folder, Overview& overview) {
+  for (const auto& [counted, seconds] : bugs) {
+    const fs::path finding = folder / "crashes" / counted.id;
     try {
-      Bug bug = load_steadily(folder / "crashes" / r.text(0));
-      bug.tally = {r.number(1), r.real(2)};
-      overview.bugs.push_back({std::move(bug), clock.at(r.real(3))});
+      overview.bugs.push_back({load_steadily(finding), seconds});
+      overview.bugs.back().bug.tally = counted.tally;
     } catch (const UsageError&) {
-      overview.notes.push_back(
-          fmt::format("crashes/{} is missing or damaged; its bug showed {} times", r.text(0), r.number(1)));
+      overview.notes.push_back(fmt::format("crashes/{} is {}; its bug showed {} times", counted.id,
+                                           is_of_newer_format(finding) ? "of a newer warpsmith" : "missing or damaged",
+                                           counted.tally.count));
     }
   }
   std::ranges::stable_sort(overview.bugs, {}, [](const MetBug& met) { return met.bug.rank(); });
@@ -122,6 +135,7 @@ Overview read_overview(const fs::path& folder) {
   Overview overview;
   overview.name = fs::canonical(folder).filename();
   overview.running = is_running(folder);
+  std::vector<MetBug> met;
   db.transaction([&] {
     auto given = [&](const char* name) {
       const std::string value = read_setting(db, name);
@@ -147,8 +161,10 @@ Overview read_overview(const fs::path& folder) {
     overview.sources = read_sources(db);
     overview.core_seconds = read_amounts(db, kCoreSeconds);
     overview.unsupported = read_amounts(db, kUnsupportedPrograms);
-    read_bugs(db, folder, clock, overview);
+    met = read_met_bugs(db, clock);
   });
+  // After the transaction, since a running campaign waits for that.
+  load_met_bugs(met, folder, overview);
   return overview;
 }
 

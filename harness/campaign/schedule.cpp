@@ -9,6 +9,7 @@ namespace {
 /// What each profile is taken to have found anyway, so that one lucky program moves little.
 constexpr double kPriorFeatures = 200;
 constexpr double kPriorBugs = 2;
+constexpr double kPriorPrograms = 20;
 constexpr double kShortestMemory = 20000;  ///< In programs.
 constexpr double kMostShift = 4;
 
@@ -24,25 +25,29 @@ size_t Schedule::pick(Random& random) {
   weights.reserve(names_.size());
   for (const std::string& name : names_) {
     const Yield& own = yields_.at(name);
-    const double share = own.programs / std::max(all_.programs, 1.0);
+    const double usual_cost = std::max(all_.seconds / std::max(all_.programs, 1.0), 1e-6);
+    const double share = all_.seconds > 0 ? own.seconds / all_.seconds : 0;
+    const double cost = (own.seconds / usual_cost + kPriorPrograms) / (own.programs + kPriorPrograms);
     const double features = (own.features + kPriorFeatures) / ((share * all_.features) + kPriorFeatures);
     const double bugs = (own.bugs + kPriorBugs) / ((share * all_.bugs) + kPriorBugs);
     // Features are only a means, so they weigh less.
-    weights.push_back(static_cast<u32>(1000 * std::clamp(std::sqrt(features) * bugs, 1 / kMostShift, kMostShift)));
+    weights.push_back(static_cast<u32>(1000 * std::clamp(std::sqrt(features) * bugs, 1 / kMostShift, kMostShift) /
+                                       std::max(cost, 1 / kMostShift)) +
+                      1);
   }
   return random.weighted(weights);
 }
 
-void Schedule::credit(const std::string& name, double programs, double new_features, double new_bugs) {
+void Schedule::credit(const std::string& name, const Yield& more) {
   const std::scoped_lock lock(mutex_);
   const auto own = yields_.find(name);
   if (own == yields_.end()) return;
   // New things get rare, so "lately" grows with the campaign.
-  programs_ever_ += programs;
-  const double kept = std::exp(-programs / std::max(kShortestMemory, programs_ever_ / 3));
+  programs_ever_ += more.programs;
+  const double kept = std::exp(-more.programs / std::max(kShortestMemory, programs_ever_ / 3));
   auto update = [&](Yield& yield, double part) {
-    yield = {(kept * yield.programs) + (part * programs), (kept * yield.features) + (part * new_features),
-             (kept * yield.bugs) + (part * new_bugs)};
+    for (const auto member : {&Yield::programs, &Yield::seconds, &Yield::features, &Yield::bugs})
+      yield.*member = (kept * yield.*member) + (part * more.*member);
   };
   update(all_, 1);
   for (auto& [other, yield] : yields_) update(yield, other == name ? 1 : 0);

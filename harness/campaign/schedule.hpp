@@ -15,19 +15,20 @@ class Schedule {
   /// A name may stand more than once, for a larger usual share.
   explicit Schedule(const std::vector<std::string>& names);
 
-  /// An index into the names. Each gets from a quarter of its usual weight to four times that.
-  size_t pick(Random& random);
-  /// Other names are ignored.
-  void credit(const std::string& name, double programs, double new_features, double new_bugs);
-
- private:
-  /// Each count fades as the campaign goes on.
   struct Yield {
     double programs = 0;
-    double features = 0;
+    double seconds = 0;   ///< Of compiling.
+    double features = 0;  ///< New ones.
     double bugs = 0;
   };
 
+  /// An index into the names. Each gets from a quarter of its usual share of the time to four times that. So one that
+  /// is slow to compile, as with headers, gets fewer programs.
+  size_t pick(Random& random);
+  /// Other names are ignored. Each count fades as the campaign goes on.
+  void credit(const std::string& name, const Yield& more);
+
+ private:
   std::mutex mutex_;
   std::vector<std::string> names_;
   std::map<std::string, Yield> yields_;

@@ -55,6 +55,11 @@ void Store::revise_run(const Amounts& amounts) {
   }
 }
 
+u64 Store::forget_entry(const std::string& name) {
+  db_.query("DELETE FROM own_entries WHERE name = ?", {name});
+  return db_.query("DELETE FROM corpus WHERE name = ? RETURNING 1", {name}).size();
+}
+
 void Store::finish(const Batch& batch) {
   const std::scoped_lock lock(mutex_);
   const double seconds = clock_.seconds();
@@ -82,6 +87,13 @@ void Store::finish(const Batch& batch) {
                           .size();
     for (const std::string& name : batch.entries)
       after.corpus += db_.query("INSERT OR IGNORE INTO corpus VALUES (?) RETURNING 1", {name}).size();
+    for (const OwnEntry& entry : batch.own) {
+      db_.query("INSERT OR IGNORE INTO own_entries VALUES (?, ?, ?)",
+                {entry.name, stored(entry.features), stored(entry.bytes)});
+      // Another batch may have replaced it already.
+      if (!fs::exists(corpus() / entry.name)) after.corpus -= forget_entry(entry.name);
+    }
+    for (const std::string& name : batch.removed) after.corpus -= forget_entry(name);
   });
   // The steps grow with the run, so a week has hardly more of them than a night.
   if (seconds >= next_moment_) next_moment_ = seconds + std::max(2.0, seconds / 200);
@@ -107,6 +119,14 @@ std::vector<std::string> Store::corpus_entries() {
   std::vector<std::string> names;
   db_.each("SELECT name FROM corpus ORDER BY rowid", {}, [&](const auto& entry) { names.push_back(entry.text(0)); });
   return names;
+}
+
+std::vector<OwnEntry> Store::own_entries() {
+  const std::scoped_lock lock(mutex_);
+  std::vector<OwnEntry> entries;
+  db_.each("SELECT name, features, bytes FROM own_entries ORDER BY rowid", {},
+           [&](const auto& r) { entries.push_back({fs::path(r.text(0)).filename(), r.number(1), r.number(2)}); });
+  return entries;
 }
 
 void Store::each_feature(const std::function<void(OutputFeature)>& visit) {

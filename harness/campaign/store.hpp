@@ -18,6 +18,13 @@ struct SeedRange {
 /// By kind, such as kCoreSeconds, and name.
 using Amounts = std::map<std::pair<std::string, std::string>, double>;
 
+/// A corpus file that a campaign has written itself, and so may replace.
+struct OwnEntry {
+  std::string name;
+  u64 features = 0;  ///< That it was the first to have.
+  u64 bytes = 0;
+};
+
 struct Batch {
   SeedRange seeds;
   u64 invalid = 0;
@@ -27,6 +34,8 @@ struct Batch {
   OutputFeatures features{};           ///< The new ones.
   std::vector<std::string> entries{};  ///< The names of corpus files that are written already.
   Amounts amounts{};
+  std::vector<OwnEntry> own{};         ///< Those of the entries that are new programs.
+  std::vector<std::string> removed{};  ///< Corpus files that are gone.
 };
 
 /// Safe to use from many threads.
@@ -49,6 +58,7 @@ class Store {
 
   /// In the order in which they came.
   std::vector<std::string> corpus_entries();
+  std::vector<OwnEntry> own_entries();
   void each_feature(const std::function<void(OutputFeature)>& visit);
 
   /// The oldest failure that no thread has taken.
@@ -61,6 +71,8 @@ class Store {
 
  private:
   void revise_run(const Amounts& amounts);
+  /// Returns 1 if the corpus had it.
+  u64 forget_entry(const std::string& name);
 
   fs::path folder_;
   FileDescriptor lock_;

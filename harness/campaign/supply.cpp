@@ -3,6 +3,7 @@
 #include "generator/mutate/mutate.hpp"
 #include "generator/program/text.hpp"
 #include "harness/corpus/corpus_files.hpp"
+#include "harness/support/archive.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 
@@ -28,6 +29,8 @@ Supply::Supply(const Lab& lab, Store& store, const ProfileMix& profiles, const G
   for (const fs::path& file : corpus_files(folder_)) {
     if (file.parent_path() == folder_) on_disk.insert(file.filename());
   }
+  for (OwnEntry& entry : store.own_entries())
+    on_disk.contains(entry.name) ? add_own(std::move(entry)) : gone_.push_back(entry.name);
   for (std::string& name : store.corpus_entries()) {
     if (on_disk.erase(name) != 0) entries_.push_back(std::move(name));
   }
@@ -38,10 +41,10 @@ void Supply::copy_in(const fs::path& folder) {
   add_files(folder_, [&](const FileSink& write) {
     for (const fs::path& file : corpus_files(folder)) {
       try {
-        const std::string text = read_file(file);
+        const std::string text = read_program_text(file);
         if (fs::exists(folder_ / corpus_name(text))) continue;
         // Programs for a newer GPU or toolkit are no damage, and go without a word.
-        if (!lab_.lacks(load_program(file))) write(corpus_name(text), text);
+        if (!lab_.lacks(load_program(file))) write(corpus_name(text), gzip(text));
       } catch (const UsageError& error) {
         announce_("skipped: " + printable(error.what(), 1000));
       }
@@ -73,7 +76,7 @@ std::optional<Program> Supply::pick_parent(Random& random) {
   const std::string name = entries_[std::max(one, random.below(entries_.size()))];
   lock.unlock();
   try {
-    return parse_program(read_file(folder_ / name));
+    return parse_program(read_program_text(folder_ / name));
   } catch (const UsageError&) {
     return std::nullopt;
   } catch (const MalformedProgram&) {
@@ -110,27 +113,56 @@ std::optional<Case> Supply::make(u64 seed, std::span<const KnownBug> known, Orig
   return made && !lab_.lacks(*made) ? made : std::nullopt;
 }
 
-void Supply::learn(const Case& tested, const Origin& origin, std::span<const OutputFeature> features, Batch& batch) {
+size_t Supply::untested() {
+  const std::scoped_lock lock(mutex_);
+  return untested_.size();
+}
+
+void Supply::add_own(OwnEntry entry) {
+  own_bytes_ += entry.bytes;
+  own_.emplace(entry.features, std::move(entry));
+}
+
+void Supply::make_room(Batch& batch) {
+  while (own_.size() > guidance_.max_corpus || own_bytes_ / kBytesAnEntry > guidance_.max_corpus) {
+    const OwnEntry weakest = std::move(own_.extract(own_.begin()).mapped());
+    own_bytes_ -= weakest.bytes;
+    // A file that the user has changed is the user's.
+    if (!remove_if_unchanged(folder_ / weakest.name)) continue;
+    std::erase(entries_, weakest.name);
+    gone_.push_back(weakest.name);
+  }
+  std::ranges::move(std::exchange(gone_, {}), std::back_inserter(batch.removed));
+}
+
+void Supply::learn(const Case& tested, const Origin& origin, std::span<const OutputFeature> features,
+                   double cpu_seconds, Batch& batch) {
   std::unique_lock lock(mutex_);
   const size_t before = batch.features.size();
   std::ranges::copy_if(features, std::back_inserter(batch.features), [&](OutputFeature f) { return seen_.insert(f); });
-  const auto gained = static_cast<double>(batch.features.size() - before);
-  const bool enters = gained != 0 && entries_.size() < kMaxCorpus;
+  const u64 gained = batch.features.size() - before;
+  const bool has_room = own_.size() < guidance_.max_corpus || (!own_.empty() && own_.begin()->first <= gained);
+  make_room(batch);
   lock.unlock();
-  batch.amounts[{kSourceFeatures, origin.source}] += gained;
-  schedule_.credit(origin.source, 1, gained, 0);
+  batch.amounts[{kSourceFeatures, origin.source}] += static_cast<double>(gained);
+  schedule_.credit(origin.source, {.programs = 1, .seconds = cpu_seconds, .features = static_cast<double>(gained)});
 
   std::string name = origin.entry;
   if (name.empty()) {
-    if (!enters) return;
+    if (gained == 0 || !has_room) return;
     const std::string text = to_text(*tested.program);
     name = corpus_name(text);
-    write_file(folder_ / name, text);
+    if (fs::exists(folder_ / name)) return;
+    const std::string packed = gzip(text);
+    write_file(folder_ / name, packed);
+    batch.own.push_back({name, gained, packed.size()});
   }
   batch.entries.push_back(name);
   if (features.empty()) return;
   lock.lock();
   entries_.push_back(std::move(name));
+  if (origin.entry.empty()) add_own(batch.own.back());
+  make_room(batch);
 }
 
 }  // namespace warpsmith

@@ -13,14 +13,17 @@ namespace warpsmith {
 
 /// docs/performance.md has the comparison behind it.
 inline constexpr unsigned kDefaultMutatePercent = 10;
-/// With this many programs the corpus takes no more. One has about 16 KB.
-inline constexpr size_t kMaxCorpus = 100000;
+/// Of the entries that a campaign writes itself. One has about 8 KB.
+inline constexpr u64 kDefaultMaxCorpus = 5000;
+/// The corpus may take this much for each program that it may have.
+inline constexpr u64 kBytesAnEntry = 20000;
 
 struct Guidance {
   /// False: only fresh programs, from each profile in turn. Features are still counted, and the corpus kept.
   bool guided = true;
   unsigned mutate_percent = kDefaultMutatePercent;
   std::vector<fs::path> starting_corpus{};
+  u64 max_corpus = kDefaultMaxCorpus;
 };
 
 struct Origin {
@@ -36,12 +39,18 @@ class Supply {
 
   /// The seed's program, steered around the known bugs. Nothing if the reference refuses it.
   std::optional<Case> make(u64 seed, std::span<const KnownBug> known, Origin& origin);
-  /// Puts a program with new features into the corpus, and both into the batch. One with no features, as
-  /// the caller gives for a failing one, is not mutated in this run.
-  void learn(const Case& tested, const Origin& origin, std::span<const OutputFeature> features, Batch& batch);
-  void credit_bug(const std::string& source) { schedule_.credit(source, 0, 0, 1); }
+  /// Puts a program with new features into the corpus, and both into the batch. A full corpus then loses the entry that
+  /// has brought the fewest. One with no features, as the caller gives for a failing one, is not mutated in this run.
+  void learn(const Case& tested, const Origin& origin, std::span<const OutputFeature> features, double cpu_seconds,
+             Batch& batch);
+  /// The files of the corpus that have not had their turn.
+  size_t untested();
+  void credit_bug(const std::string& source) { schedule_.credit(source, {.bugs = 1}); }
 
  private:
+  /// With the mutex held.
+  void add_own(OwnEntry entry);
+  void make_room(Batch& batch);
   void copy_in(const fs::path& folder);
   std::optional<Case> next_untested(Origin& origin);
   std::optional<Program> pick_parent(Random& random);
@@ -58,6 +67,9 @@ class Supply {
   FeatureSet seen_;
   std::deque<std::string> entries_;
   std::vector<std::string> untested_;
+  std::multimap<u64, OwnEntry> own_;  ///< By their features; of equals, the oldest first.
+  u64 own_bytes_ = 0;
+  std::vector<std::string> gone_;  ///< Own entries that the store still has.
 };
 
 }  // namespace warpsmith

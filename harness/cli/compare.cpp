@@ -26,11 +26,8 @@ struct Compared {
 };
 
 /// Of a corpus, only the programs that do not simply pass are listed.
-std::vector<Compared> compare_corpus(const Lab& from, const Lab& to, const LabOptions& given,
-                                     std::span<const fs::path> files) {
-  const Levels levels =
-      given.levels.empty() ? Levels{to.compiler().witness(), to.compiler().main_level()} : to.all_levels();
-  const std::vector<Change> changes = compare_programs(from, to, files, levels, say);
+std::vector<Compared> compare_corpus(const Lab& from, const Lab& to, std::span<const fs::path> files) {
+  const std::vector<Change> changes = compare_programs(from, to, files, from.basic_levels(), say);
   std::vector<Compared> listed;
   for (size_t i = 0; i < files.size(); ++i) {
     if (changes[i].result != Change::Result::Absent)
@@ -60,7 +57,7 @@ int compare_command(const CompareArguments& options) {
         fmt::format("{} does not build for {}; choose another --arch", to.toolkit().label(), to.arch().name()));
   introduce(from);
 
-  std::vector<Compared> all = compare_corpus(from, to, options.lab, files);
+  std::vector<Compared> all = compare_corpus(from, to, files);
   all.resize(all.size() + bugs.size());
   parallel_for(bugs.size(), from.cores().count(), [&](size_t i) {
     all[i] = {compare_bug(from, to, options.lab, bugs[i]), bugs[i].id + "  " + title_of(bugs[i]),

@@ -1,5 +1,8 @@
 // The warpsmith program: declares the commands, and turns errors into exit statuses.
+#include <system_error>
+
 #include "harness/cli/commands.hpp"
+#include "harness/support/text.hpp"
 
 int main(int argc, char** argv) {
   using namespace warpsmith;
@@ -9,8 +12,9 @@ int main(int argc, char** argv) {
     std::fprintf(stderr, "warpsmith: %s\n", error.what());
     return status;
   };
+  occupy_standard_descriptors();
   try {
-    return parse_and_run(argc, argv, [](Arguments& top) {
+    const int status = parse_and_run(argc, argv, [](Arguments& top) {
       for (auto add :
            {add_run,    add_status,    add_report, add_show,     add_mark,        add_merge, add_compare,
             add_corpus, add_generate,  add_check,  add_reduce,   add_interesting, add_group, add_blame,
@@ -18,6 +22,15 @@ int main(int argc, char** argv) {
         add(top);
       }
     });
+    // A reader that has had enough, as `head` does, is no trouble.
+    if ((std::fflush(stdout) != 0 || std::ferror(stdout) != 0) && errno != EPIPE)
+      throw MachineError("cannot write to standard output: " + error_text(errno));
+    return status;
+  } catch (const std::system_error& error) {
+    const bool too_many = error.code() == std::errc::resource_unavailable_try_again;
+    return fail(too_many ? MachineError("cannot start a thread; raise `ulimit -u` or `ulimit -v`, or lower --jobs")
+                         : MachineError(error.what()),
+                kExitMachine);
   } catch (const UsageError& error) {
     return fail(error, kExitUsage);
   } catch (const Cancelled& error) {

@@ -82,6 +82,7 @@ void summarize(const RunArguments& options, const Lab& lab, const CampaignResult
                      {"seconds", p.seconds},
                      {"triage_core_seconds", result.triage_seconds},
                      {"peak_memory_bytes", peak_memory()},
+                     {"untested_corpus_programs", result.untested},
                      {"seed", result.first_seed},
                      {"interrupted", result.interrupted}}));
   } else {
@@ -89,6 +90,9 @@ void summarize(const RunArguments& options, const Lab& lab, const CampaignResult
     for (const Bug& bug : result.bugs) print_bug(bug, crashes / bug.id);
   }
   std::fflush(stdout);
+  if (result.untested != 0)
+    say(fmt::format("{} programs of the corpus are not tested yet. `warpsmith corpus replay` tests all of a corpus.",
+                    result.untested));
   if (p.waiting != 0)
     say(fmt::format("Triage of {} more is not finished. They are stored: the next run in this folder takes them up.",
                     p.waiting));
@@ -121,7 +125,11 @@ int run_command(RunArguments& options) {
   }();
   summarize(options, lab, result);
   if (result.error) std::rethrow_exception(result.error);
-  return options.fail_on_new && result.progress.new_bugs != 0 ? kExitBug : kExitDone;
+  if (!options.fail_on_new) return kExitDone;
+  if (result.progress.new_bugs != 0) return kExitBug;
+  if (result.progress.totals.waiting != 0 || std::ranges::any_of(result.bugs, &Bug::awaits_triage))
+    throw MachineError("triage is not finished, so there may be a new bug; run the command again");
+  return kExitDone;
 }
 
 }  // namespace
@@ -149,8 +157,12 @@ void add_run(Arguments& top) {
       fmt::format("The percentage of programs that are made from the corpus (default: {}; with --profile: 0)",
                   kDefaultMutatePercent),
       0, 100);
+  a.number("--max-corpus", o->campaign.guidance.max_corpus,
+           fmt::format("The most programs that the campaign keeps of its own (default: {})", kDefaultMaxCorpus), 0,
+           kMaxCount);
   a.flag("--unguided", o->unguided, "Test only fresh programs, from each profile in turn");
-  a.flag("--fail-on-new", o->fail_on_new, "Exit with 1 if the campaign has a bug that is not known");
+  a.flag("--fail-on-new", o->fail_on_new,
+         "Exit with 1 if the campaign has a new bug, or else 3 if triage is not finished");
   a.number(
       "--batch", [o](u64 n) { o->campaign.batch = static_cast<unsigned>(n); },
       "Kernels in one compile (default: 32, and more for nvcc and clang)", 1, kLargestBatch);

@@ -71,13 +71,18 @@ void borrow_headers(Toolkit& toolkit) {
   }
 }
 
+/// The library does not work. Any other MachineError says nothing about it.
+struct BrokenLibrary : MachineError {
+  using MachineError::MachineError;
+};
+
 Toolkit probe(Sandbox& sandbox, const Candidate& candidate) {
   const Exit exit = sandbox.run({.arguments = {"probe", candidate.path}}, wire::pack(optional_options()));
   std::string_view output = exit.output;
   const auto reply = wire::unpack<ProbeReply>(output);
   if (!reply) {
-    throw MachineError(fmt::format("{} is no working NVRTC: {}", candidate.path.string(),
-                                   exit.errors.empty() ? "it " + exit.describe() : printable(exit.errors)));
+    throw BrokenLibrary(fmt::format("{} is no working NVRTC: {}", candidate.path.string(),
+                                    exit.errors.empty() ? "it " + exit.describe() : printable(exit.errors)));
   }
   std::vector<std::string> lacking = optional_options();
   std::erase_if(lacking, [&](const std::string& option) { return std::ranges::count(reply->accepted, option) != 0; });
@@ -92,10 +97,12 @@ Toolkit probe(Sandbox& sandbox, const Candidate& candidate) {
   return toolkit;
 }
 
-std::optional<Toolkit> try_probe(Sandbox& sandbox, const Candidate& candidate) {
+/// Sets `why_not`, unless that is set.
+std::optional<Toolkit> try_probe(Sandbox& sandbox, const Candidate& candidate, std::string& why_not) {
   try {
     return probe(sandbox, candidate);
-  } catch (const MachineError&) {
+  } catch (const BrokenLibrary& error) {
+    if (why_not.empty()) why_not = error.what();
     return std::nullopt;
   }
 }
@@ -115,8 +122,9 @@ Toolkit nvrtc_at(Sandbox& sandbox, const fs::path& path, const char* origin) {
 
 std::vector<Toolkit> installed_nvrtcs(Sandbox& sandbox) {
   std::vector<Toolkit> toolkits;
+  std::string why_not;
   for (const Candidate& candidate : candidates()) {
-    if (auto toolkit = try_probe(sandbox, candidate)) toolkits.push_back(std::move(*toolkit));
+    if (auto toolkit = try_probe(sandbox, candidate, why_not)) toolkits.push_back(std::move(*toolkit));
   }
   return by_version(std::move(toolkits));
 }
@@ -124,12 +132,14 @@ std::vector<Toolkit> installed_nvrtcs(Sandbox& sandbox) {
 Toolkit choose_nvrtc(Sandbox& sandbox, const std::string& wanted) {
   if (!wanted.empty() && !is_version(wanted)) return nvrtc_at(sandbox, wanted, "given");
   std::set<std::string> others;
+  std::string why_not;
   for (const Candidate& candidate : candidates()) {
-    const auto toolkit = try_probe(sandbox, candidate);
+    const auto toolkit = try_probe(sandbox, candidate, why_not);
     if (!toolkit) continue;
     if (version_matches(toolkit->version, wanted)) return *toolkit;
     others.insert(toolkit->version);
   }
+  if (others.empty() && !why_not.empty()) throw MachineError(why_not);
   const std::string found = others.empty() ? "" : fmt::format(" (found {})", fmt::join(others, ", "));
   throw MachineError(fmt::format("NVRTC {}is not installed{}; run `warpsmith toolkits add {}`, or give --toolkit PATH",
                                  wanted.empty() ? "" : wanted + " ", found, wanted.empty() ? "13.0" : wanted));

@@ -6,12 +6,22 @@
 
 #include <algorithm>
 
+#include "harness/model/unit.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 
 namespace warpsmith {
 
 std::string corpus_name(std::string_view text) { return fmt::format("{:016x}.wsp", stable_hash(text)); }
+
+bool remove_if_unchanged(const fs::path& file) {
+  try {
+    if (corpus_name(read_program_text(file)) != file.filename()) return false;
+  } catch (const UsageError&) {
+    return !fs::exists(file);
+  }
+  return fs::remove(file);
+}
 
 std::vector<fs::path> corpus_files(const fs::path& folder) {
   if (!fs::is_directory(folder)) throw UsageError(folder.string() + " is no folder of programs");

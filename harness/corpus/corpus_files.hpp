@@ -9,6 +9,12 @@ namespace warpsmith {
 /// The name under which a program's text is stored: a hash of it, so that a program is there once.
 std::string corpus_name(std::string_view text);
 
+/// The start of the name of a program that has once failed. Minimizing keeps it.
+inline constexpr std::string_view kFailedPrefix = "failed-";
+
+/// Removes a file whose text still has the hash in its name. Returns whether it is gone.
+bool remove_if_unchanged(const fs::path& file);
+
 /// The files at and under a folder, in order of their names, without hidden ones and READMEs. For a campaign's
 /// folder, those of its corpus. Throws UsageError if there is no such folder.
 std::vector<fs::path> corpus_files(const fs::path& folder);

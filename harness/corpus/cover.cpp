@@ -4,6 +4,8 @@
 #include <numeric>
 #include <queue>
 
+#include "harness/corpus/observe.hpp"
+
 namespace warpsmith {
 namespace {
 
@@ -15,7 +17,9 @@ class Cover {
 
   /// Takes the item whose missing features weigh most, until none is missing. Weights only fall, so an item's old
   /// weight bounds its new one.
-  void fill(const std::function<double(OutputFeature)>& weight) {
+  /// Returns them in that order.
+  std::vector<size_t> fill(const std::function<double(OutputFeature)>& weight) {
+    std::vector<size_t> order;
     using Offer = std::tuple<double, size_t, size_t>;
     auto offer = [&](size_t i) {
       double gain = 0;
@@ -31,12 +35,14 @@ class Cover {
       if (std::get<0>(now) == 0) continue;
       if (offers.empty() || now >= offers.top()) {
         add(i);
+        order.push_back(i);
       } else {
         offers.push(now);
       }
     }
     std::vector<size_t> all = chosen();
     prune(all);
+    return order;
   }
 
   /// Takes in each item that lets two others go, or a larger one. False if there is none.
@@ -112,6 +118,16 @@ class Cover {
 };
 
 }  // namespace
+
+std::vector<CoverStep> most_valuable_first(std::span<const CoverItem> items) {
+  std::vector<CoverStep> steps;
+  FeatureSet covered;
+  for (const size_t i : Cover(items).fill([](OutputFeature) { return 1.0; })) {
+    covered.insert(items[i].features);
+    steps.push_back({i, covered.size()});
+  }
+  return steps;
+}
 
 std::vector<size_t> smallest_cover(std::span<const CoverItem> items) {
   std::vector<u32> frequency(kOutputFeatureSpace);

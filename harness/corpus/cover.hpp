@@ -14,4 +14,12 @@ struct CoverItem {
 /// find, but this one is never larger than the greedy one.
 std::vector<size_t> smallest_cover(std::span<const CoverItem> items);
 
+struct CoverStep {
+  size_t item;
+  size_t features;  ///< Of it and all before it.
+};
+
+/// Each item adds more features than any other would, until none adds any.
+std::vector<CoverStep> most_valuable_first(std::span<const CoverItem> items);
+
 }  // namespace warpsmith

@@ -52,15 +52,19 @@ std::vector<OutputFeatures> features_of(const Unit& unit, const Level& level, co
 
 Observation observe(const Lab& lab, std::span<const Case* const> cases, std::span<const Level> levels,
                     const Trial& trial) {
-  Observation observed{.outcomes = {}, .features = std::vector<OutputFeatures>(cases.size())};
+  Observation observed{.outcomes = {},
+                       .features = std::vector<OutputFeatures>(cases.size()),
+                       .cpu_seconds = std::vector<double>(cases.size())};
   std::mutex mutex;
   const BuildObserver on_built = [&](const Unit& unit, const Level& level, const Build& build) {
     const Stopwatch clock;
     const std::vector<OutputFeatures> found = features_of(unit, level, build);
     const std::scoped_lock lock(mutex);
     for (size_t i = 0; i < found.size(); ++i) {
-      OutputFeatures& all =
-          observed.features[static_cast<size_t>(std::ranges::find(cases, unit.cases[i]) - cases.begin())];
+      const auto place = static_cast<size_t>(std::ranges::find(cases, unit.cases[i]) - cases.begin());
+      observed.cpu_seconds[place] += build.cpu_seconds * static_cast<double>(unit.cases[i]->source.size()) /
+                                     static_cast<double>(unit.source.size());
+      OutputFeatures& all = observed.features[place];
       all.insert(all.end(), found[i].begin(), found[i].end());
     }
     observed.scan_seconds += clock.seconds();

@@ -13,6 +13,7 @@ std::vector<OutputFeatures> features_of(const Unit& unit, const Level& level, co
 struct Observation {
   Outcomes outcomes;
   std::vector<OutputFeatures> features;  ///< For each case, over all levels.
+  std::vector<double> cpu_seconds;       ///< For each case, its share of the compiles by the length of its source.
   double scan_seconds = 0;
 };
 

@@ -65,7 +65,11 @@ class Lab {
   [[nodiscard]] Levels levels(u64 round) const;
   /// The user's levels, or else all that the toolkit has.
   [[nodiscard]] Levels all_levels() const;
-  /// The others, each with why.
+  /// The user's levels, or else the witness and the main level.
+  [[nodiscard]] Levels basic_levels() const {
+    return chosen_.levels.empty() ? Levels{compiler().witness(), compiler().main_level()} : chosen_.levels;
+  }
+  /// Those that all_levels leaves out, each with why.
   [[nodiscard]] std::vector<TextRow> levels_left_out() const;
   /// On a GPU, the other architecture whose turn it is. Most rounds have none.
   [[nodiscard]] std::optional<Arch> other_arch(u64 round) const;

@@ -45,6 +45,7 @@ size_t give(const std::string& text, u8* out) {
 }  // namespace
 
 extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
+  occupy_standard_descriptors();
   static std::vector<char*> arguments(*argv, *argv + *argc);
   auto given = [&](std::string_view flag) {
     return std::ranges::any_of(arguments, [&](std::string_view argument) { return argument == flag; });

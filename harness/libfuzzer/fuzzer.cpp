@@ -24,8 +24,8 @@ constexpr u32 kFreshPercent = 20;
 
 std::optional<Program> parsed(std::string_view text) {
   try {
-    return parse_program(text);
-  } catch (const MalformedProgram&) {
+    return parse_program(program_text(text, "it"));
+  } catch (const std::runtime_error&) {
     return std::nullopt;
   }
 }
@@ -70,8 +70,8 @@ Fuzzer::Fuzzer(const Options& options) : lab_(sandbox_, options.lab), profiles_(
 Fuzzer::Result Fuzzer::test(std::string_view input) {
   Program program;
   try {
-    program = parse_program(input);
-  } catch (const MalformedProgram& error) {
+    program = parse_program(program_text(input, "it"));
+  } catch (const std::runtime_error& error) {
     return {.unfit = printable(error.what())};
   }
   ReferenceResult reference = run_reference(program);

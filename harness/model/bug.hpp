@@ -40,7 +40,7 @@ struct Bug {
 
   [[nodiscard]] bool is_settled() const { return known || mark.settles(); }
   [[nodiscard]] bool is_new() const { return !is_settled() && !report.suspect_reference; }
-  [[nodiscard]] bool awaits_triage() const { return !is_settled() && !report.investigated(); }
+  [[nodiscard]] bool awaits_triage() const { return !is_settled() && (!report.investigated() || report.held_up()); }
   /// Sorts new bugs first, then settled and then suspect ones, each by falling count.
   [[nodiscard]] auto rank() const {
     return std::tuple(report.suspect_reference && !mark.settles(), is_settled(), ~tally.count);

@@ -1,6 +1,8 @@
 // A sample: one kernel that shows a bug, with all that was found out about it.
 #pragma once
 
+#include <algorithm>
+
 #include "generator/explain/explain.hpp"
 #include "harness/model/cell.hpp"
 #include "harness/model/failure.hpp"
@@ -73,6 +75,7 @@ struct Opinion {
   std::string tool;
   Says says = Says::CannotTell;
   std::string detail{};
+  bool spoiled = false;  ///< It cannot tell because of the machine, and may on another day.
 
   [[nodiscard]] bool objects() const { return says != Says::Clean && says != Says::CannotTell; }
   /// As findings and JSON spell it: "clean", "not run: WHY" or "objects: WHY".
@@ -138,6 +141,8 @@ struct Sample {
   [[nodiscard]] bool investigated() const {
     return blame.done() && verification.state != Verification::State::NotTried;
   }
+  /// It is suspect, and the machine has kept a second opinion from clearing it.
+  [[nodiscard]] bool held_up() const { return suspect_reference && std::ranges::any_of(evidence, &Opinion::spoiled); }
   /// As caveat_of. A source that only has to compile needs nobody to vouch for it.
   [[nodiscard]] std::string caveat() const {
     return subject.foreign() && !is_compile_time(failure.kind) ? caveat_of(evidence) : "";

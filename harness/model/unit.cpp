@@ -6,8 +6,10 @@
 #include <algorithm>
 #include <set>
 
+#include "generator/program/sexpr.hpp"
 #include "generator/program/text.hpp"
 #include "generator/reference/reference.hpp"
+#include "harness/support/archive.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 #include "harness/support/unicode.hpp"
@@ -73,11 +75,15 @@ std::optional<Case> try_case(Program program) {
   return make_case(std::move(program), std::move(result.outputs));
 }
 
+std::string program_text(std::string_view bytes, const std::string& origin) {
+  std::string text = gunzip_if_packed(bytes, kMaxTextBytes, origin);
+  refuse_utf16(text, origin);
+  return text;
+}
+
 Case load_program(const fs::path& path) {
   try {
-    const std::string text = read_file(path);
-    refuse_utf16(text, path);
-    Program program = parse_program(text);
+    Program program = parse_program(read_program_text(path));
     ReferenceResult result = run_reference(program);
     if (result.refusal)
       throw UsageError(fmt::format("{} is not well defined: {}", path.string(), result.refusal->message));

@@ -51,6 +51,9 @@ Case make_case(Program program, std::vector<ExpectedOutput> expected);
 /// Adds the guards that the program needs. Nothing if the reference refuses it.
 std::optional<Case> try_case(Program program);
 
+/// The text in a program file, which may be packed with gzip. Throws UsageError that names `origin`.
+std::string program_text(std::string_view bytes, const std::string& origin);
+inline std::string read_program_text(const fs::path& path) { return program_text(read_file(path), path); }
 /// Reads a program file. Throws UsageError if it is malformed or the reference refuses it.
 Case load_program(const fs::path& path);
 

@@ -21,6 +21,9 @@ namespace warpsmith {
 namespace {
 
 constexpr int kTickMilliseconds = 25;
+/// A step of a wait that takes longer, in seconds, has been stopped or frozen from outside. That time is not the
+/// child's.
+constexpr double kLongestStep = 0.5;
 constexpr size_t kErrorsKept = size_t{64} << 10;
 
 struct Pipe {
@@ -188,8 +191,9 @@ void Process::enforce(double waited) {
 }
 
 bool Process::await(const std::function<bool(std::string_view)>& enough) {
-  const Stopwatch clock;
+  double waited = 0;
   while (!enough(exit_.output)) {
+    const Stopwatch step;
     if (stdout_ || stderr_) {
       transfer();
     } else if (pid_ == 0 || reap(false)) {
@@ -197,7 +201,7 @@ bool Process::await(const std::function<bool(std::string_view)>& enough) {
     } else {
       std::this_thread::sleep_for(std::chrono::microseconds(200));
     }
-    enforce(clock.seconds());
+    enforce(waited += std::min(step.seconds(), kLongestStep));
   }
   return true;
 }

@@ -12,7 +12,7 @@
 namespace warpsmith {
 
 struct Limits {
-  double seconds = 120;             ///< Of the clock, for one wait.
+  double seconds = 120;             ///< Of the clock, for one wait, while warpsmith itself runs.
   unsigned cpu_seconds = 0;         ///< For the process's life; zero for no limit.
   size_t memory = size_t{4} << 30;  ///< Resident, with its descendants. The driver maps far more than it uses.
   size_t output = size_t{512} << 20;

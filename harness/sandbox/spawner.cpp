@@ -48,7 +48,9 @@ pid_t launch(boost::asio::io_context& context, const Spawner::Request& request) 
   boost::system::error_code error;
   auto child = bp::posix::vfork_launcher()(context.get_executor(), error, bp::filesystem::path(request.argv[0]),
                                            arguments, ChildSetup{request, environment.data(), ::getpid()});
-  if (error) throw MachineError("cannot start " + request.argv[0] + ": " + error.message());
+  if (error)
+    throw MachineError("cannot start " + request.argv[0] + ": " + error.message() +
+                       (error.value() == EAGAIN ? "; raise `ulimit -u`, or lower --jobs" : ""));
   const pid_t pid = child.id();
   child.detach();
   return pid;

@@ -124,6 +124,12 @@ void write_folder(const fs::path& path, const FileSet& files, std::span<const fs
   sync_folder(parent_of(path));
 }
 
+void occupy_standard_descriptors() {
+  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; ++fd) {
+    if (::fcntl(fd, F_GETFD) < 0) ::open("/dev/null", O_RDONLY);
+  }
+}
+
 std::string environment(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr ? "" : value;

@@ -63,6 +63,10 @@ void write_scratch_file(const fs::path& path, std::string_view contents);
 void write_folder(const fs::path& path, const FileSet& files, std::span<const fs::path> kept = {});
 void make_folder(const fs::path& path);
 
+/// Where the caller has closed standard input, output or error, the next file or pipe would take its number. This puts
+/// something there that can only be read.
+void occupy_standard_descriptors();
+
 /// The value of an environment variable; empty if it is not set.
 std::string environment(const char* name);
 std::optional<fs::path> find_program(const std::string& name);

@@ -22,7 +22,8 @@ using enum Opinion::From;
 Opinion opinion_of(const char* tool, const Case& subject, const Outcome& outcome) {
   if (outcome.state == Outcome::State::Failed)
     return {Host, tool, outcome.data_race ? Says::Unpredictable : Says::Faulty, outcome.detail};
-  if (outcome.state != Outcome::State::Ran) return {Host, tool, Says::CannotTell, outcome.reason()};
+  if (outcome.state != Outcome::State::Ran)
+    return {Host, tool, Says::CannotTell, outcome.reason(), outcome.stopped_by(Obstacle::Machine)};
   const auto wrong = judge(subject.expected, {&outcome, 1}).mismatch;
   if (!wrong) return {Host, tool, Says::Clean, subject.expected.empty() ? "" : "gives the expected output"};
   return {Host, tool, Says::OtherOutput,

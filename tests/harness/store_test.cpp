@@ -68,7 +68,7 @@ TEST(CampaignStore, ACampaignOfFormat1IsNvrtcsWithNoFlags) {
   Store store(folder.path());
   EXPECT_EQ(store.remember("compiler", "clang"), "nvrtc");
   EXPECT_EQ(store.remember("flags", "-G"), kNotGiven);
-  EXPECT_EQ(open_for_reading(folder.path()).query("PRAGMA user_version")[0].number(0), 2);
+  EXPECT_EQ(open_for_reading(folder.path()).query("PRAGMA user_version")[0].number(0), kCampaignFormat);
 }
 
 TEST(CampaignStore, OpensFormat2) {
@@ -116,7 +116,8 @@ TEST(Schedule, ShiftsTowardWhatHasLatelyFoundBugsAndStarvesNothing) {
   };
   auto find_bugs = [&](const std::string& lucky, int rounds) {
     for (int i = 0; i < rounds; ++i) {
-      for (const char* name : {"a", "b"}) schedule.credit(name, 1000, 0, name == lucky ? 5 : 0);
+      for (const char* name : {"a", "b"})
+        schedule.credit(name, {.programs = 1000, .seconds = 50, .bugs = name == lucky ? 5.0 : 0.0});
     }
   };
   EXPECT_NEAR(share_of_a(), 500, 60);

@@ -1,0 +1,50 @@
+#include "harness/campaign/corpus_replay.hpp"
+
+#include "harness/corpus/batches.hpp"
+#include "harness/lab/self_test.hpp"
+#include "harness/triage/confirm.hpp"
+
+namespace warpsmith {
+
+ReplayedCorpus replay_corpus(const Lab& lab, std::span<const fs::path> files, const Announce& progress) {
+  self_test(lab);
+  const Levels levels = lab.basic_levels();
+  ReplayedCorpus result;
+  std::mutex mutex;
+  auto settle = [&](const fs::path& file, const Case& subject, std::vector<Outcome> outcomes) {
+    Verdict verdict = judge(subject.expected, outcomes);
+    std::optional<Sample> sample;
+    const bool has_failed = verdict.kind.has_value();
+    if (has_failed) sample = confirm(lab, subject, failure_of(lab.compiler(), verdict, outcomes));
+    // Levels may have gone untried after that failure, or after a neighbour's.
+    if (!sample && (has_failed || verdict.incomplete)) {
+      outcomes = lab.run(subject, levels, {.queue = Queue::Triage});
+      verdict = judge(subject.expected, outcomes);
+      if (verdict.kind) sample = confirm(lab, subject, failure_of(lab.compiler(), verdict, outcomes));
+    }
+    const std::scoped_lock lock(mutex);
+    if (sample) {
+      result.failed.push_back({file, make_bug(std::move(*sample))});
+    } else if (verdict.incomplete) {
+      const Outcome& spoiled = *std::ranges::find(outcomes, Outcome::State::Inconclusive, &Outcome::state);
+      result.untested.push_back(printable(file.string() + ": " + spoiled.reason(), 1000));
+    } else if (has_failed) {
+      ++result.dismissed;
+    }
+  };
+  const auto left_out = in_batches({&lab, 1}, files, "tested", progress, [&](const LoadedBatch& batch) {
+    Outcomes outcomes = lab.run(pointers_to(batch.cases), levels, kCampaignTrial);
+    for (size_t i = 0; i < batch.cases.size(); ++i)
+      settle(files[batch.places[i]], batch.cases[i], std::move(outcomes[i]));
+  });
+  for (const std::string& why : left_out) {
+    if (why.empty()) continue;
+    result.untested.push_back(why);
+    ++result.invalid;
+  }
+  std::ranges::sort(result.failed, {}, &FailedProgram::file);
+  std::ranges::sort(result.untested);
+  return result;
+}
+
+}  // namespace warpsmith
