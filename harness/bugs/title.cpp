@@ -64,7 +64,7 @@ std::string title_of(const Bug& bug) {
   const Kind kind = sample.failure.kind;
   if (goes_by_message(kind) || kind == Kind::DeviceFault || kind == Kind::LoadFailure)
     text += ": " + replace_all(message_of(sample), "`", "'");
-  return one_line(text, 160);
+  return one_line(scrub(text), 160);
 }
 
 }  // namespace warpsmith

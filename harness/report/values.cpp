@@ -94,7 +94,7 @@ std::vector<size_t> wrong_leaves(const Sample& sample, const Mismatch& m, const 
     const u32 at = elements.offset(leaf);
     const u32 size = elements.end(leaf) - at;
     if (at + size > std::min(wanted.size(), got.size())) break;
-    auto tolerates = [&](const Tolerance& t) { return t.argument == m.argument && t.offset == at; };
+    auto tolerates = [&](const Tolerance& t) { return t.argument == m.argument && at - t.offset < sizeof(double); };
     auto opens = [&](const OpenBytes& o) {
       return o.argument == m.argument && at < o.offset + o.size && o.offset < at + size;
     };

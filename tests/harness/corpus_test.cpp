@@ -1,6 +1,9 @@
 // The corpus in a campaign, under `corpus minimize` and under libFuzzer.
+#include <csignal>
+
 #include "harness/corpus/corpus_files.hpp"
 #include "harness/model/bug.hpp"
+#include "harness/support/archive.hpp"
 #include "tests/support/campaigns.hpp"
 
 namespace warpsmith::test {
@@ -94,10 +97,126 @@ TEST_F(Corpus, MinimizeKeepsEveryFeatureWithNoMoreProgramsThanLibFuzzer) {
 TEST_F(Corpus, ShrinkingMakesProgramsSmallerAndLosesNothing) {
   const ScopedVariable few("FAKE_NVRTC_FEATURES", "no pairs");
   generate("from", "4");
-  const Json result = minimize("from", "to", {"--shrink"}).json();
-  EXPECT_LT(2 * result["bytes_after"].get<int>(), result["bytes_before"]);
+  ASSERT_EQ(minimize("from", "to", {"--shrink"}).status, 0);
+  auto code_in = [&](const char* name) {
+    size_t bytes = 0;
+    for (const fs::path& file : corpus_files(at(name))) bytes += load_program(file).source.size();
+    return bytes;
+  };
+  EXPECT_LT(2 * code_in("to"), code_in("from"));
   for (const fs::path& file : corpus_files(at("to"))) fs::copy(file, at("from"));
   EXPECT_EQ(minimize("from", "both").json()["features_before"], minimize("to", "small").json()["features_before"]);
+}
+
+TEST_F(Corpus, ShrinkingGoesOnAfterAStop) {
+  const ScopedVariable few("FAKE_NVRTC_FEATURES", "no pairs");
+  const ScopedVariable no_bugs("FAKE_NVRTC_PLAN", "");
+  generate("from", "24");
+  {
+    Background first(warpsmith_command({"corpus", "minimize", at("from"), at("to"), "--target", "compile", "--toolkit",
+                                        fake("libnvrtc.so"), "--levels", "O0,O3", "--shrink-time", "1h"}));
+    ASSERT_TRUE(eventually([&] { return contains(first.errors(), "shrinking"); }));
+    ::kill(first.pid(), SIGKILL);
+    first.wait();
+  }
+  EXPECT_THAT(minimize("from", "to", {"--shrink", "--max-programs", "2"}).err, HasSubstr("half shrunk"));
+  const Ran ran = minimize("from", "to", {"--shrink-time", "0.1s"});
+  ASSERT_EQ(ran.status, 0) << ran.err;
+  EXPECT_THAT(ran.err, HasSubstr("going on"));
+  EXPECT_EQ(ran.json()["programs_before"], 24);
+  EXPECT_GE(minimize("to", "again").json()["features_before"], ran.json()["features_before"]);
+  EXPECT_FALSE(fs::exists(at("to/.shrink")));
+}
+
+TEST_F(Corpus, ABudgetKeepsTheMostValuableProgramsAndThoseThatFailed) {
+  make_folder(at("13.1.1"));
+  fs::copy(fake("libnvrtc.so"), at("13.1.1"));
+  const ScopedVariable toolkits("WARPSMITH_TOOLKITS", fake("").string() + ":" + at("13.1.1").string());
+  const ScopedVariable arch("FAKE_NVRTC_ARCH", "sm_80");
+  ASSERT_EQ(warpsmith({"run", "--dir", at("c"), "--target", "compile", "--toolkit", "13.1", "--arch", "sm_80",
+                       "--profile", "integer", "--seed", "1", "--count", "100"})
+                .status,
+            0);
+  const Ran ran =
+      warpsmith({"corpus", "minimize", at("c"), at("to"), "--max-programs", "10", "--without-failed", "--json"});
+  EXPECT_THAT(ran.err, HasSubstr("NVRTC 13.1.1 for sm_80, 1 level,"));
+  const Json result = ran.json();
+  EXPECT_EQ(corpus_files(at("to")).size(), 10);
+  EXPECT_EQ(result["growth"].at(2), Json({{"programs", 10}, {"features", result["features_after"]}}));
+  EXPECT_EQ(result["growth"].back()["features"], result["features_before"]);
+  // The first are worth more than the later ones.
+  EXPECT_GT(result["growth"][0]["features"].get<int>() * 10, result["features_after"]);
+
+  auto failed_in = [&](const char* name) { return matching_paths(at(name), "failed-*").size(); };
+  warpsmith({"corpus", "minimize", at("c"), at("suite"), "--max-programs", "4"});
+  EXPECT_EQ(std::tuple(failed_in("to"), failed_in("suite"), corpus_files(at("suite")).size()), std::tuple(0, 2, 4));
+  minimize("suite", "again");
+  EXPECT_EQ(failed_in("again"), 2);
+}
+
+TEST_F(Corpus, ACampaignKeepsToItsLimitAndDeletesNothingOfTheUsers) {
+  const ScopedVariable no_bugs("FAKE_NVRTC_PLAN", "");
+  generate("start", "3");
+  ASSERT_EQ(run(command({"--count", "20", "--corpus", at("start")})).status, 0);
+  std::vector<fs::path> users;
+  for (const fs::path& file : corpus_files(at("start"))) users.push_back(at("c/corpus") / corpus_name(read_file(file)));
+  const std::vector<fs::path> early = corpus_files(at("c"));
+  const fs::path edited =
+      *std::ranges::find_if(early, [&](const fs::path& file) { return std::ranges::count(users, file) == 0; });
+  EXPECT_LT(2 * fs::file_size(edited), read_program_text(edited).size());
+  write_file(edited, "; mine\n" + read_program_text(edited));
+  users.push_back(edited);
+
+  const Json result = run(command({"--count", "200", "--max-corpus", "8"})).json();
+  const std::vector<fs::path> late = corpus_files(at("c"));
+  EXPECT_THAT(late.size(), testing::AnyOf(8 + users.size(), 7 + users.size()));
+  EXPECT_EQ(result["corpus_programs"], late.size());
+  EXPECT_THAT(late, testing::IsSupersetOf(users));
+  run(command({"--count", "210", "--max-corpus", "0"}));
+  EXPECT_THAT(corpus_files(at("c")), testing::UnorderedElementsAreArray(users));
+}
+
+TEST_F(Corpus, ReplayTestsEveryProgramAndNamesThoseThatFailOrCouldNotBeTested) {
+  generate("suite", "60");
+  auto replay = [&] {
+    return warpsmith(
+        {"corpus", "replay", at("suite"), "--target", "compile", "--toolkit", fake("libnvrtc.so"), "--json"});
+  };
+  std::vector<std::string> failing;
+  for (const fs::path& file : corpus_files(at("suite"))) {
+    if (contains(load_program(file).source, "__brev(")) failing.push_back(file);
+  }
+  const Ran ran = replay();
+  EXPECT_EQ(ran.status, 1);
+  EXPECT_EQ(ran.json()["programs"], 60);
+  std::vector<std::string> named;
+  const Json result = ran.json();
+  for (const Json& finding : result["findings"]) named.push_back(finding["path"]);
+  EXPECT_EQ(named, failing);
+
+  const ScopedVariable no_bugs("FAKE_NVRTC_PLAN", "");
+  EXPECT_EQ(replay().status, 0);
+  EXPECT_THAT(run(command({"--count", "10", "--corpus", at("suite")})).err,
+              HasSubstr("50 programs of the corpus are not tested"));
+  const ScopedVariable killed("FAKE_NVRTC_PLAN", "FAKE_KILLED=__brev(");
+  write_file(at("suite/cut.wsp"), gzip(read_file(failing.at(0))).substr(0, 200));
+  const Ran spoiled = replay();
+  EXPECT_EQ(spoiled.status, 3);
+  EXPECT_EQ(spoiled.json()["untested"].size(), failing.size() + 1);
+  EXPECT_THAT(spoiled.err, HasSubstr("cut.wsp is damaged"));
+}
+
+TEST_F(Corpus, APackedProgramOpensAsAPlainOne) {
+  EXPECT_EQ(load_program(fixture("formats/program-1-packed.wsp")).source,
+            load_program(fixture("formats/program-1.wsp")).source);
+  write_file(at("bomb.wsp"), gzip(std::string(size_t{9} << 20, ' ')));
+  EXPECT_THAT([&] { load_program(at("bomb.wsp")); }, ThrowsMessage<UsageError>(HasSubstr("limit of 8 MiB")));
+  generate("from", "1");
+  const ScopedVariable no_bugs("FAKE_NVRTC_PLAN", "");
+  minimize("from", "to");
+  const Ran ran = libfuzzer({corpus_files(at("to")).at(0)});
+  EXPECT_EQ(ran.status, 0);
+  EXPECT_THAT(ran.err, Not(HasSubstr("is not UTF-8")));
 }
 
 TEST_F(Corpus, MinimizeWritesNeitherIntoItsInputNorOverOtherFiles) {

@@ -33,7 +33,7 @@ class Endurance : public LearningCampaign {
     std::vector<fs::path> files = corpus_files(folder);
 
     EXPECT_GE(files.size(), now.totals.corpus);
-    for (const fs::path& file : files) EXPECT_EQ(corpus_name(read_file(file)), file.filename());
+    for (const fs::path& file : files) EXPECT_EQ(corpus_name(read_program_text(file)), file.filename());
     for (fs::path& file : files) file = file.filename();
     EXPECT_TRUE(std::ranges::includes(files, std::exchange(files_, files)));
     last_ = now.totals;
@@ -116,7 +116,7 @@ TEST_F(Endurance, StatusAndReportWorkWhileItRunsAndSigtermEndsItCleanly) {
   const Json status = warpsmith({"status", at("c"), "--json"}).json();
   EXPECT_EQ(status["running"], true);
   EXPECT_EQ(status["findings"][0]["kind"], "compiler-crash");
-  EXPECT_THAT(warpsmith({"status", at("c")}).out, HasSubstr("the compiler crashes at O3"));
+  EXPECT_THAT(warpsmith({"status", at("c")}).out, HasSubstr("the compiler crashes with `__brev"));
   EXPECT_EQ(warpsmith({"report", at("c"), "--out", at("pages/c.html")}).status, 0);
   EXPECT_THAT(read_file(at("pages/c.html")), HasSubstr("__brev("));
   EXPECT_EQ(warpsmith({"report", at("c"), "--out", at("c/campaign.db")}).status, 2);

@@ -1,6 +1,8 @@
 // The HTML page, from made-up campaigns.
 #include "harness/report/page.hpp"
 
+#include <unistd.h>
+
 #include <regex>
 
 #include "harness/report/html.hpp"
@@ -90,16 +92,91 @@ TEST(Page, PutsNewBugsBeforeKnownAndSuspectOnesAndLinksToEach) {
   EXPECT_THAT(all(page, "<h1>(.*?)</h1>"), ElementsAre("1 new bug, 1 known, 1 suspect in 3,000 programs"));
   EXPECT_THAT(all(page, "crashes/(\\w+)"), ElementsAre("fresh", "old", "doubtful"));
   EXPECT_THAT(all(page, " id=\"(.*?)\""),
-              ElementsAre("index", "new", "bug-1", "known", "bug-2", "suspect", "bug-3", "progress"));
+              ElementsAre("index", "new", "fresh", "known", "old", "suspect", "doubtful", "progress"));
   EXPECT_THAT(all(page, "href=\"#(.*?)\""), testing::Each(testing::AnyOfArray(all(page, " id=\"(.*?)\""))));
   EXPECT_THAT(all(page, "(href=\"[^#]|src=|url\\(|@import)"), IsEmpty());
+}
+
+/// One of each sort, in the order of falling counts.
+Overview mixed_campaign() {
+  std::vector findings{wrong_output("unfinished"), wrong_output("plain"), wrong_output("regressed"),
+                       wrong_output("filed"), wrong_output("old")};
+  findings[0].report.verification = {};
+  findings[2].report.blame.toolkits = {{"13.0.88", Cell::passed()}, {"13.4.92", Cell::failing(Kind::WrongOutput)}};
+  findings[2].title = "a `shift` goes wrong";
+  findings[3].mark = {.as = Mark::As::Reported, .url = "https://example.org/7", .time = 1};
+  findings[4].known = true;
+  return campaign_with(findings);
+}
+
+TEST(Page, RanksVerifiedRegressionsFirstAndPlotsNewAndKnownBugsApart) {
+  const std::string page = report_page(mixed_campaign());
+  EXPECT_THAT(all(page, "data-bug=\"(.*?)\""), ElementsAre("regressed", "plain", "unfinished", "filed", "old"));
+  EXPECT_THAT(all(page, "class=\"versions\">(.*?)<"), ElementsAre("13.4", "13.0", "13.0", "13.0", "13.0"));
+  EXPECT_THAT(all(page, "<tr data-bug=\"(?:regressed|filed)\".*?>(regression|reported)<"),
+              ElementsAre("regression", "reported"));
+  EXPECT_THAT(page, AllOf(HasSubstr("3 new, 2 known"), HasSubstr("<polyline class=\"dashed\"")));
+}
+
+/// It acts as a user does, and leaves what it has seen in the page's title.
+constexpr const char* kVisitor = R"js(<script>
+const seen = [], words = document.querySelector(".filter input"), standing = document.querySelector(".filter select");
+const visible = selector => [...document.querySelectorAll(selector)].filter(e => e.offsetParent).map(e => e.dataset.bug ?? e.id).join();
+const choose = (field, value) => {
+  field.value = value;
+  field.dispatchEvent(new Event("input", {bubbles: true}));
+  seen.push(visible(".index tbody tr") + "/" + visible(".bug"));
+};
+addEventListener("load", () => {
+  seen.push(document.querySelector(":target").id, document.documentElement.scrollWidth <= innerWidth ? "fits" : "too wide");
+  choose(words, "13.4 SHIFT");
+  choose(words, "nothing like it");
+  choose(words, "");
+  choose(standing, "new");
+  choose(standing, "marked");
+  addEventListener("hashchange", () => {
+    const top = document.querySelector(":target").getBoundingClientRect().top;
+    seen.push(visible(".bug:target"), top >= 0 && top < innerHeight ? "in view" : "out of view");
+    document.title = seen.join("|");
+  });
+  document.querySelector("[data-bug=old] a").click();
+});
+</script>)js";
+
+TEST(Page, ItsFilterAndAnchorsWorkInABrowserWideAndNarrow) {
+  const auto browser = find_program("chromium");
+  if (!browser) GTEST_SKIP() << "chromium is not installed";
+  const TemporaryFolder folder;
+  write_file(folder.path() / "page.html", replace_all(report_page(mixed_campaign()), "</body>", kVisitor));
+  for (const std::string size : {"1280,900", "500,800"}) {
+    std::vector<std::string> argv{*browser,
+                                  "--headless",
+                                  "--disable-gpu",
+                                  "--no-first-run",
+                                  "--disable-background-networking",
+                                  "--disable-component-update",
+                                  "--disable-sync",
+                                  "--disable-quic",
+                                  "--virtual-time-budget=5000",
+                                  "--dump-dom",
+                                  "--window-size=" + size,
+                                  "--user-data-dir=" + (folder.path() / size).string(),
+                                  "file://" + (folder.path() / "page.html#plain").string()};
+    // It does not start as root otherwise.
+    if (::geteuid() == 0) argv.emplace_back("--no-sandbox");
+    EXPECT_THAT(split(all(run(argv).out, "<title>(.*?)</title>").at(0), '|'),
+                ElementsAre("plain", "fits", "regressed/regressed", "/",
+                            "regressed,plain,unfinished,filed,old/regressed,plain,unfinished,filed,old",
+                            "regressed,plain,unfinished/regressed,plain,unfinished", "filed/filed", "old", "in view"));
+  }
 }
 
 TEST(Page, ShowsAllThatIsKnownOfABug) {
   const Bug finding = wrong_output("one");
   const std::string text = visible_text(campaign_with({finding}));
-  for (const char* part : {"wrong result at O3", "1,234 times", "deterministic", "out[threadIdx.x] = in[threadIdx.x]",
-                           "1 0x11111111 0x11111122 3 0x11111111 0x33111111", "NVRTC 13.4.92ok", "declare a volatile",
+  for (const char* part : {"wrong result", "(in, out);", "[31] = 0x11111111", "1,234 times", "deterministic",
+                           "out[threadIdx.x] = in[threadIdx.x]", "[1] 0x11111111 0x11111122",
+                           "[3] 0x11111111 0x33111111", "NVRTC 13.4.92ok", "declare a volatile",
                            "verified: repro.sh showed the bug in an empty folder, with nvcc 13.0.88"})
     EXPECT_THAT(text, HasSubstr(part));
   EXPECT_THAT(text, HasSubstr(embed(report_text(finding, Tracker::GitHub))));

@@ -1,8 +1,9 @@
-#include "harness/model/message.hpp"
 #include "harness/report/report_files.hpp"
 #include "harness/report/tracker_text.hpp"
 #include "harness/support/privacy.hpp"
-#include "harness/triage/same_bug.hpp"
+#include "harness/support/unicode.hpp"
+#include "harness/triage/blame.hpp"
+#include "harness/triage/suspect_lines.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace warpsmith::test {
@@ -87,8 +88,8 @@ TEST(Report, HasWhatAMaintainerAsksFor) {
   const Bug finding = stored();
   for (Tracker tracker : {Tracker::GitHub, Tracker::Nvidia, Tracker::Jira}) {
     const std::string text = report_text(finding, tracker);
-    for (const char* part : {"Steps to reproduce", "nvcc -arch=sm_90", "expected 0x", "H200", "580.", "Workarounds",
-                             "3 of 3", "racecheck"}) {
+    for (const char* part : {"Steps to reproduce", "nvcc -arch=sm_90", "k<<<1, ", "out[0] = ", "H200", "580.",
+                             "Workarounds", "3 of 3", "racecheck"}) {
       EXPECT_THAT(text, HasSubstr(part));
     }
   }
@@ -112,94 +113,124 @@ TEST(Report, KeepsHostileTextAsText) {
   EXPECT_THAT(files.at("repro_nvrtc.cpp"), HasSubstr("// )cuda\" @main@\n)cuda0\";"));
 }
 
+Bug from_catalogue(const std::string& id) { return load_bug(fs::path(WARPSMITH_SOURCE_DIR) / "crashes" / id); }
+
+TEST(Report, ShowsTheLaunchAndTheFailingThreadsValuesAsTypedElements) {
+  const std::string text = report_text(from_catalogue("wrong-output-narrow-94fa96"), Tracker::Nvidia);
+  for (const char* part :
+       {"k<<<1, 32>>>(in, out);", "in[24] to in[31] = 128, 33, ", "out[24] = 0xfffffe38  out[24] = 56",
+        "Thread 24 writes `out[24]`. It reads `in[24] = 128`."})
+    EXPECT_THAT(text, HasSubstr(part));
+  EXPECT_THAT(report_text(from_catalogue("wrong-output-narrow-c206a0"), Tracker::Nvidia),
+              HasSubstr("It reads `in[0].f0 = 0xcc5d"));
+  // This one would look undefined without its inputs.
+  EXPECT_THAT(report_text(from_catalogue("wrong-output-9725af"), Tracker::Nvidia), HasSubstr("in[0] to in[7] = "));
+}
+
+TEST(Report, SaysFirstWhetherTheNewestVersionHasIt) {
+  Bug bug = stored();
+  Blame& b = bug.report.blame;
+  auto opening = [&] { return split(report_text(bug, Tracker::Nvidia), '\n').at(2); };
+  const Cell bad = Cell::failing(Kind::WrongOutput);
+  b.toolkits = {{"13.0.88", bad}, {"13.4.92", Cell::not_tried("no")}};
+  EXPECT_THAT(opening(), HasSubstr("Only NVRTC 13.0.88 was tried"));
+  b.toolkits = {{"12.6.85", Cell::passed()}, {"13.0.88", bad}, {"13.4.92", bad}};
+  b.first_bad = "13.0.88";
+  EXPECT_EQ(opening(),
+            "The newest version tried, NVRTC 13.4.92, still has this bug. It is a regression: 12.6.85 is right, and "
+            "13.0.88 is not.");
+  b.toolkits[2].cell = Cell::passed();
+  b.first_fixed = "";
+  EXPECT_THAT(opening(), HasSubstr("still fails on others with this bug"));
+  b.first_fixed = "13.4.92";
+  EXPECT_THAT(opening(), HasSubstr("no longer has this bug"));
+}
+
+TEST(Report, TakesTheUsersTitleAndPublicReport) {
+  const std::string text = report_text(from_catalogue("wrong-output-min-max-4bb8f8"), Tracker::GitHub);
+  EXPECT_THAT(text, testing::StartsWith("# ptxas 13.0.88, sm\\_90: a negation is lost in chained `max`\n"));
+  EXPECT_THAT(text, HasSubstr("https://github.com/pytorch/pytorch/issues/190973"));
+}
+
+TEST(Report, HasATitleInPlainTermsWithoutTheUsers) {
+  auto title = [](const char* id) {
+    Bug bug = from_catalogue(id);
+    bug.title.clear();
+    return title_of(bug);
+  };
+  EXPECT_EQ(title("wrong-output-narrow-94fa96"),
+            "a subtraction of widened values is done in 8 bits, in code with a loop");
+  EXPECT_EQ(title("wrong-output-saturate-9cd617"),
+            "wrong result where the result of an addition goes into `sub.sat.s32`");
+  EXPECT_THAT(title("compiler-reject-dot-06b05f"), HasSubstr("function '_Z6__dp4aiii'"));
+  EXPECT_THAT(title("compiler-reject-dot-b3e173"), HasSubstr("with `__dp2a_lo` under `-G`"));
+  EXPECT_THAT(title("compiler-hang-shr-1c5b07"), testing::StartsWith("a compile takes over 30 s"));
+  for (const fs::path& folder : finding_folders(fs::path(WARPSMITH_SOURCE_DIR) / "crashes")) {
+    for (const char* word : {" feeds ", "'_'", "at O3", "endless"}) {
+      EXPECT_THAT(title(folder.filename().c_str()), Not(HasSubstr(word)));
+      EXPECT_THAT(title_of(load_bug(folder)), Not(HasSubstr(word)));
+    }
+  }
+}
+
+TEST(Report, AWorkaroundSaysWhatWasTried) {
+  Sample sample = from_catalogue("compiler-reject-dot-b3e173").report;
+  sample.blame.workarounds = {"compile with `-Xptxas=-O3`"};
+  EXPECT_THAT(workarounds_of(sample), ElementsAre("drop `-G`"));
+}
+
+TEST(Report, PointsToTheLinesThatARightBuildLacks) {
+  const std::string right =
+      ".reg .b32 %r<9>;\nld.u32 %r1, [%rd1];\ncvt.s32.s16 %r2, %r1;\nadd.s32 %r3, %r2, 1;\nst.u32 [%rd2], %r3;\n";
+  EXPECT_THAT(suspect_lines(replace_all(replace_all(right, "s32.s16", "u32.u16"), "%r2", "%r7"), right),
+              ElementsAre("3: cvt.u32.u16 %r7, %r1;"));
+  EXPECT_THAT(suspect_lines(right, "ret;\n"), IsEmpty());
+}
+
+TEST(Report, KeepsUtf8AndLetsNoNulThrough) {
+  const TemporaryFolder folder;
+  Bug bug = stored();
+  bug.report.failure = {Kind::CompilerCrash, "O3", "ptxas fatal"};
+  bug.report.mismatch.reset();
+  bug.report.log = std::string("ptxas fatal\n\0\x1b[2J", 17);
+  save_bug(folder.path() / "f", bug, {});
+  write_file(folder.path() / "notes.toml", "[" + bug.id + "]\ntitle = 'Größe ≠ 100% — 誤り'\n");
+  bug.title = load_bug(folder.path() / "f").title;
+  FileSet files = report_files(bug);
+  files.merge(bug_files(bug));
+  for (const char* name : {"report.md", "repro.cu", "finding.json"})
+    EXPECT_THAT(files.at(name), HasSubstr("Größe ≠ 100% — 誤り")) << name;
+  for (const auto& [name, text] : files)
+    EXPECT_EQ(text.find_first_of(std::string("\0\x1b", 2)), std::string::npos) << name;
+  EXPECT_EQ(one_line("aé", 2), "a");
+}
+
+TEST(Report, ItsScriptLetsNvccEvaluateNoOption) {
+  const TemporaryFolder folder;
+  const std::string touch = "touch " + (folder.path() / "ran").string();
+  // As nvcc does, this one hands its options to a shell.
+  write_file(folder.path() / "nvcc", "#!/bin/sh\neval \"echo $*\"\nexit 1\n");
+  for (const std::string& option :
+       {"-DX=$(" + touch + ")", "-Xptxas=`" + touch + "`", "-Xcompiler=-O2;" + touch + ";"}) {
+    for (const char* level : {"O3", "jit"}) {
+      Bug bug = stored();
+      bug.report.setup.compiler = "nvcc";
+      bug.report.failure.level = level;
+      bug.report.options = bug.report.setup.flags = {option};
+      for (const auto& [name, text] : report_files(bug)) write_file(folder.path() / name, text);
+      const Ran ran = run({"env", "NVCC=" + (folder.path() / "nvcc").string(), folder.path() / "repro.sh"});
+      EXPECT_EQ(ran.status, 2);
+      EXPECT_THAT(ran.err, HasSubstr("shell syntax"));
+      EXPECT_FALSE(fs::exists(folder.path() / "ran")) << option;
+    }
+  }
+}
+
 TEST(Privacy, RemovesPathsAndNames) {
   const ScopedVariable user("USER", "ada");
   const ScopedVariable home("HOME", "/Users/Ada L");
   EXPECT_EQ(scrub("/Users/Ada L/src/k.cu(3): ada ran /opt/cuda/bin/nvcc on a/b, adapted"),
             "k.cu(3): USER ran nvcc on a/b, adapted");
-}
-
-Bug with_trigger(const std::string& trigger, Traits more_cures = {}) {
-  more_cures.insert(trigger);
-  return {.signature = {.cures = more_cures, .triggers = {trigger}}, .report = {.failure = {Kind::WrongOutput, "O3"}}};
-}
-
-TEST(Grouping, JoinsWhatOneCureExplains) {
-  EXPECT_TRUE(same_bug(with_trigger("neg>narrow"), with_trigger("narrow>mul_wide", {"neg>narrow"})));
-  EXPECT_TRUE(same_bug(with_trigger("permute>narrow"), with_trigger("permute>mul24")));
-}
-
-TEST(Grouping, AMessageIsTheSameWithAndWithoutItsPlace) {
-  for (const char* place : {"", "kernel.cu(3) ", "kernel.cu(12): "})
-    EXPECT_EQ(normalize_message(std::string(place) + "Error: unsupported operation"), "Error: unsupported operation");
-}
-
-TEST(Grouping, APairIsOneBugInEitherWidth) {
-  EXPECT_TRUE(same_bug(with_trigger("neg>narrow"), with_trigger("neg64>narrow")));
-  EXPECT_FALSE(same_bug(with_trigger("neg>narrow"), with_trigger("neg64>saturate")));
-  EXPECT_FALSE(same_bug(with_trigger("add>compare"), with_trigger("add64>compare64")));
-}
-
-TEST(Grouping, OnlyBentControlFlowJoinsKindsOfFailure) {
-  auto joined = [](Kind kind, const std::string& trigger) {
-    Bug other = with_trigger(trigger);
-    other.report.failure.kind = kind;
-    return same_bug(with_trigger(trigger), other);
-  };
-  EXPECT_TRUE(joined(Kind::KernelHang, "goto-into-loop"));
-  EXPECT_TRUE(joined(Kind::DeviceFault, "recursion"));
-  EXPECT_FALSE(joined(Kind::CompilerHang, "goto-into-loop"));
-  EXPECT_FALSE(joined(Kind::KernelHang, "neg>narrow"));
-}
-
-TEST(Grouping, AProgramWithTwoCuresDoesNotJoinTwoBugs) {
-  const Bug negation = with_trigger("neg>narrow");
-  const Bug recursion = with_trigger("recursion");
-  for (const auto& [second, third] : {std::pair{negation, recursion}, {recursion, negation}}) {
-    Bug group = with_trigger("recursion", {"neg>narrow"});
-    ASSERT_TRUE(same_bug(group, second));
-    widen(group.signature, second.signature);
-    EXPECT_TRUE(same_bug(group, second));
-    EXPECT_FALSE(same_bug(group, third));
-  }
-}
-
-TEST(Grouping, ACureThatMostProgramsHaveJoinsOnlyCoresOfTheSameMake) {
-  Bug one = with_trigger("add>compare");
-  one.signature.traits = {"add", "compare", "local-array", "loop"};
-  Bug other = one;
-  EXPECT_TRUE(same_bug(one, other));
-  other.signature.traits.insert("logic");
-  EXPECT_FALSE(same_bug(one, other));
-}
-
-TEST(Grouping, BugsOfALoopPassGoByTheirConstructs) {
-  auto in_loop = [](const std::string& trigger, const Traits& more) {
-    Bug finding = with_trigger(trigger, more);
-    finding.signature.cures.insert("add>compare");
-    finding.signature.traits = {"loop", trigger};
-    return finding;
-  };
-  EXPECT_TRUE(same_bug(in_loop("mul24", {"local-array"}), in_loop("add64", {"local-array", "branch", "loop"})));
-  EXPECT_FALSE(same_bug(in_loop("mul24", {"local-array"}), in_loop("add64", {"local-array", "union"})));
-  EXPECT_FALSE(same_bug(in_loop("mul24", {"loop"}), in_loop("bfe", {"loop"})));
-}
-
-TEST(Grouping, AConstructThatOneBugCouldNotHideKeepsNoLoopBugsApart) {
-  Bug stored = with_trigger("mul24", {"add>compare", "local-array"});
-  Bug fresh = with_trigger("add64", {"add>compare", "local-array", "struct"});
-  stored.signature.traits = fresh.signature.traits = {"loop"};
-  EXPECT_FALSE(same_bug(stored, fresh));
-  stored.signature.untried = {"struct"};
-  EXPECT_TRUE(same_bug(stored, fresh));
-}
-
-TEST(Grouping, AFurtherReductionKeepsTheTriggersOfTheOtherSamples) {
-  Signature signature{.triggers = {"neg>narrow", "neg64>narrow"}};
-  renew(signature, with_trigger("neg>saturate").signature);
-  EXPECT_THAT(signature.triggers, ElementsAre("neg>saturate", "neg>narrow", "neg64>narrow"));
-  renew(signature, {});
-  EXPECT_EQ(signature.triggers.size(), 3);
 }
 
 TEST(FindingFiles, EveryStateReadsBackFromItsWords) {
@@ -217,16 +248,6 @@ TEST(FindingFiles, EveryStateReadsBackFromItsWords) {
     EXPECT_EQ(stage_of(sample), stage);
   }
   EXPECT_THROW(read_cell("fine"), UsageError);
-}
-
-TEST(Grouping, KeepsApartOtherUsesOfTheSameOperation) {
-  EXPECT_FALSE(same_bug(with_trigger("neg>narrow"), with_trigger("neg>min_max")));
-  EXPECT_FALSE(same_bug(with_trigger("mul_hi>add64"), with_trigger("neg>mul_hi")));
-  EXPECT_FALSE(same_bug(with_trigger("neg>narrow"), with_trigger("packed_add2>neg", {"neg>narrow"})));
-  EXPECT_FALSE(same_bug(with_trigger("mul_hi>add64"), with_trigger("mul_hi>add", {"loop"})));
-  Bug unoptimized = with_trigger("mul_hi>add64");
-  unoptimized.signature.fails_unoptimized = true;
-  EXPECT_FALSE(same_bug(with_trigger("mul_hi>add64"), unoptimized));
 }
 
 }  // namespace

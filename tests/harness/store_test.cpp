@@ -81,6 +81,14 @@ TEST(CampaignStore, OpensFormat2) {
   EXPECT_EQ(waiting.elsewhere, Arch{100});
 }
 
+TEST(CampaignStore, OpensFormat3) {
+  const TemporaryFolder folder;
+  fs::copy(fixture("formats/campaign-3.db"), folder.path() / "campaign.db");
+  EXPECT_EQ(read_overview(folder.path()).totals.corpus, 2);
+  EXPECT_THAT(Store(folder.path()).own_entries(),
+              testing::AllOf(testing::SizeIs(2), testing::Each(testing::Field(&OwnEntry::features, testing::Gt(0)))));
+}
+
 TEST(Survey, WorksInAFolderWithAnyName) {
   const TemporaryFolder parent;
   const fs::path folder = parent.path() / "50% of it?mode=rw#1";
@@ -104,6 +112,16 @@ TEST(Survey, LeavesPausesOutAndSetsTasksSideBySide) {
   EXPECT_EQ(std::tuple(middle.seconds, middle.programs, middle.features), std::tuple(100, 1000, 1));
   EXPECT_EQ(overview.timeline.back().programs, 1100);
   EXPECT_EQ(overview.timeline.back().features, 2);
+}
+
+TEST(Schedule, GivesEqualTimeAndSoFewerProgramsToWhatIsSlowToCompile) {
+  Schedule schedule({"plain", "headers"});
+  schedule.credit("plain", {.programs = 4000, .seconds = 100});
+  schedule.credit("headers", {.programs = 1000, .seconds = 100});
+  Random random(1);
+  int slow = 0;
+  for (int i = 0; i < 2000; ++i) slow += schedule.pick(random) == 1 ? 1 : 0;
+  EXPECT_NEAR(slow, 400, 70);
 }
 
 TEST(Schedule, ShiftsTowardWhatHasLatelyFoundBugsAndStarvesNothing) {

@@ -43,23 +43,6 @@ class ReleasedCampaign : public testing::Test {
     return ran.json();
   }
 
-  /// Each group as the names of its members. The catalogue's later bugs are left out.
-  [[nodiscard]] std::vector<std::string> groups(std::vector<std::string> arguments) const {
-    std::set<std::string> catalogue;
-    for (const std::string& line : lines_of(released("groups.txt"))) {
-      for (const std::string& id : split(line, ' ')) catalogue.insert(fs::path(WARPSMITH_SOURCE_DIR) / "crashes" / id);
-    }
-    arguments.insert(arguments.end(), catalogue.begin(), catalogue.end());
-    const Json result = here(arguments);
-    std::vector<std::string> lines;
-    for (const Json& group : result["findings"]) {
-      std::vector<std::string> names;
-      for (const Json& member : group["members"]) names.push_back(fs::path(member.get<std::string>()).filename());
-      lines.push_back(fmt::to_string(fmt::join(names, " ")));
-    }
-    return lines;
-  }
-
   /// Later releases may add members, and word a title better.
   static void expect_kept(const Json& before, const Json& now) {
     const Json old_values = before.flatten();
@@ -93,9 +76,17 @@ TEST_F(ReleasedCampaign, LosesNothingWhenItsFindingsAreWrittenAgain) {
   }
 }
 
-TEST_F(ReleasedCampaign, IsGroupedAsItWas) {
-  EXPECT_EQ(groups({"group"}), lines_of(released("groups.txt")));
-  EXPECT_EQ(groups({"group", "campaign"}), lines_of(released("groups-with-campaign.txt")));
+// Which findings are one bug is measured in harness/grouping_test.cpp.
+TEST_F(ReleasedCampaign, ItsKnownBugsStillJoinTheirEntriesInTheCatalogue) {
+  const Json result = here({"group", fs::path(WARPSMITH_SOURCE_DIR) / "crashes", "campaign"});
+  std::map<std::string, std::set<std::string>> groups_by_name;
+  for (const Json& group : result["findings"]) {
+    for (const Json& member : group["members"])
+      groups_by_name[fs::path(member.get<std::string>()).filename()].insert(group["id"]);
+  }
+  for (const std::string& line : lines_of(released("groups-with-campaign.txt"))) {
+    for (const std::string& name : split(line, ' ')) EXPECT_EQ(groups_by_name[name].size(), 1) << name;
+  }
 }
 
 TEST_F(ReleasedCampaign, CanBeResumed) {

@@ -1,0 +1,169 @@
+// Which findings are one bug: each rule on made-up ones, and all of them on the labelled set.
+#include "harness/bugs/bug_set.hpp"
+#include "harness/model/message.hpp"
+#include "harness/triage/same_bug.hpp"
+#include "tests/support/helpers.hpp"
+
+namespace warpsmith::test {
+namespace {
+
+Bug with_trigger(const std::string& trigger, Traits more_cures = {}) {
+  more_cures.insert(trigger);
+  return {.signature = {.cures = more_cures, .triggers = {trigger}}, .report = {.failure = {Kind::WrongOutput, "O3"}}};
+}
+
+TEST(Grouping, AMessageIsTheSameWithAndWithoutItsPlace) {
+  for (const char* place : {"", "kernel.cu(3) ", "kernel.cu(12): "})
+    EXPECT_EQ(normalize_message(std::string(place) + "Error: unsupported operation"), "Error: unsupported operation");
+}
+
+TEST(Grouping, OnlyBentControlFlowJoinsKindsOfFailure) {
+  auto joined = [](Kind kind, const std::string& trigger) {
+    Bug other = with_trigger(trigger);
+    other.report.failure.kind = kind;
+    return same_bug(with_trigger(trigger), other);
+  };
+  EXPECT_TRUE(joined(Kind::KernelHang, "goto-into-loop"));
+  EXPECT_TRUE(joined(Kind::DeviceFault, "recursion"));
+  EXPECT_FALSE(joined(Kind::CompilerHang, "goto-into-loop"));
+  EXPECT_FALSE(joined(Kind::KernelHang, "neg>narrow"));
+}
+
+TEST(Grouping, AProgramWithTwoCuresDoesNotJoinTwoBugs) {
+  const Bug negation = with_trigger("neg>narrow");
+  const Bug recursion = with_trigger("recursion");
+  for (const auto& [second, third] : {std::pair{negation, recursion}, {recursion, negation}}) {
+    Bug group = with_trigger("recursion", {"neg>narrow"});
+    ASSERT_TRUE(same_bug(group, second));
+    widen(group, second);
+    EXPECT_TRUE(same_bug(group, second));
+    EXPECT_FALSE(same_bug(group, third));
+  }
+}
+
+TEST(Grouping, ACureThatMostProgramsHaveJoinsOnlyCoresOfTheSameMake) {
+  Bug one = with_trigger("add>compare");
+  one.signature.traits = {"add", "compare", "local-array", "loop"};
+  Bug other = one;
+  EXPECT_TRUE(same_bug(one, other));
+  other.signature.traits.insert("logic");
+  EXPECT_FALSE(same_bug(one, other));
+}
+
+TEST(Grouping, AFurtherReductionKeepsTheTriggersOfTheOtherSamples) {
+  Signature signature{.triggers = {"neg>narrow", "neg64>narrow"}};
+  renew(signature, with_trigger("neg>saturate").signature);
+  EXPECT_THAT(signature.triggers, ElementsAre("neg>saturate", "neg>narrow", "neg64>narrow"));
+  renew(signature, {});
+  EXPECT_EQ(signature.triggers.size(), 3);
+}
+
+TEST(Grouping, KeepsApartOtherUsesOfTheSameOperation) {
+  EXPECT_FALSE(same_bug(with_trigger("neg>narrow"), with_trigger("neg>min_max")));
+  EXPECT_FALSE(same_bug(with_trigger("mul_hi>add64"), with_trigger("neg>mul_hi")));
+  EXPECT_FALSE(same_bug(with_trigger("neg>narrow"), with_trigger("packed_add2>neg", {"neg>narrow"})));
+  EXPECT_FALSE(same_bug(with_trigger("mul_hi>add64"), with_trigger("mul_hi>add", {"loop"})));
+  Bug unoptimized = with_trigger("mul_hi>add64");
+  unoptimized.signature.fails_unoptimized = true;
+  EXPECT_FALSE(same_bug(with_trigger("mul_hi>add64"), unoptimized));
+}
+
+TEST(Grouping, ACureInOneDirectionCountsOnlyForAPairAndOutsideLoops) {
+  EXPECT_TRUE(same_bug(with_trigger("neg>narrow"), with_trigger("narrow>mul_wide", {"neg>narrow"})));
+  EXPECT_FALSE(same_bug(with_trigger("neg>narrow"), with_trigger("narrow>mul_wide", {"neg>narrow", "loop"})));
+  EXPECT_FALSE(same_bug(with_trigger("saturate"), with_trigger("neg>saturate", {"saturate"})));
+}
+
+TEST(Grouping, StageVersionsLevelsAndArchitecturesMustFit) {
+  Bug one = with_trigger("neg>narrow");
+  const std::vector<Row> bad{{"a", Cell::failing(Kind::WrongOutput)}, {"b", Cell::failing(Kind::WrongOutput)}};
+  one.report.blame = {.stage = Stage::BackEnd, .levels = bad, .toolkits = bad, .architectures = bad};
+  EXPECT_TRUE(same_bug(one, one));
+  for (const auto table : {&Blame::levels, &Blame::toolkits, &Blame::architectures}) {
+    Bug other = one;
+    (other.report.blame.*table)[0].cell = Cell::not_tried("no");
+    EXPECT_TRUE(same_bug(one, other));
+    (other.report.blame.*table)[0].cell = Cell::passed();
+    EXPECT_FALSE(same_bug(one, other));
+  }
+  Bug other = one;
+  other.report.blame.stage = Stage::Optimizer;
+  EXPECT_FALSE(same_bug(one, other));
+}
+
+TEST(Grouping, OneCrashAtTwoAddressesOrInTwoToolkitsIsOneBug) {
+  auto crash = [](const char* trigger, const char* message) {
+    Bug bug = with_trigger(trigger);
+    bug.report.failure = {Kind::CompilerCrash, "O3", message};
+    return bug;
+  };
+  Bug one = crash("lop3", "SIGSEGV at libnvrtc+0x10");
+  const Bug second = crash("lop3", "SIGSEGV at libnvrtc+0x20");
+  ASSERT_TRUE(same_bug(one, second));
+  widen(one, second);
+  EXPECT_TRUE(same_bug(one, crash("bfe", "SIGSEGV at libnvrtc+0x20")));
+  Bug later = crash("bfe", "SIGSEGV at libnvrtc+0x30");
+  later.report.setup.toolkit = "13.4.92";
+  EXPECT_FALSE(same_bug(one, later));
+  one.report.blame.toolkits = {{"13.4.92", Cell::failing(Kind::CompilerCrash, later.report.failure.detail)}};
+  EXPECT_TRUE(same_bug(one, later));
+  EXPECT_FALSE(same_bug(crash("lop3", "Assertion a failed"), crash("lop3", "Assertion b failed")));
+}
+
+/// fixtures/grouping/README.md describes the set.
+class LabelledSet : public testing::Test {
+ protected:
+  void SetUp() override {
+    for (const char* archive : {"release-0.1/campaign.tar.xz", "grouping/emulated.tar.xz"})
+      ASSERT_EQ(run({"tar", "-xf", fixture(archive), "-C", folder_.path()}).status, 0);
+    for (const std::string& line : split(read_file(fixture("grouping/labels.txt")), '\n')) {
+      const std::vector<std::string> words = split(line, ' ');
+      for (size_t i = 1; i < words.size(); ++i) causes_[words[i]].insert(words[0]);
+    }
+  }
+
+  /// A finding with no label is a cause of its own.
+  bool may_share_cause(const std::string& one, const std::string& other) {
+    return one == other ||
+           std::ranges::any_of(causes_[one], [&](const std::string& cause) { return causes_[other].contains(cause); });
+  }
+
+  struct Score {
+    std::vector<std::string> repeats_called_new;
+    std::vector<std::string> swallowed;
+    size_t called_new = 0;
+  };
+
+  /// Takes the findings in turn, with the catalogue as known.
+  Score score(const char* findings) {
+    const std::vector<fs::path> roots{fs::path(WARPSMITH_SOURCE_DIR) / "crashes", folder_.path() / findings};
+    Score result;
+    std::vector<std::string> earlier;
+    for (const Group& group : group_findings(roots)) {
+      for (const fs::path& member : group.members) {
+        if (!may_share_cause(group.bug.id, member.filename())) result.swallowed.push_back(member.filename());
+      }
+      if (group.members[0].parent_path() != roots[0]) {
+        ++result.called_new;
+        if (std::ranges::any_of(earlier, [&](const std::string& id) { return may_share_cause(id, group.bug.id); }))
+          result.repeats_called_new.push_back(group.bug.id);
+      }
+      earlier.push_back(group.bug.id);
+    }
+    return result;
+  }
+
+  TemporaryFolder folder_;
+  std::map<std::string, std::set<std::string>> causes_;
+};
+
+TEST_F(LabelledSet, TheReleasedCampaignHasOneRepeatAmongItsNewBugs) {
+  const Score result = score("campaign/crashes");
+  EXPECT_EQ(result.called_new, 9);
+  // It was never reduced in full.
+  EXPECT_THAT(result.repeats_called_new, ElementsAre("compiler-hang-shuffle-aac31d"));
+  EXPECT_THAT(result.swallowed, IsEmpty());
+}
+
+}  // namespace
+}  // namespace warpsmith::test
