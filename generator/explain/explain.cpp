@@ -34,7 +34,8 @@ class Explainer {
     };
     try_rows(false, false, Fit::AllWords);
     try_upper_bits();
-    if (found_.empty()) try_rows(false, true, Fit::WrongWords);
+    try_rows(false, true, Fit::WrongWords);
+    try_lost_trips();
     if (found_.empty() && are_few_wrong()) try_rows(false, false, Fit::Places);
     try_lost_statements();
     if (varied) try_rows(true, false, Fit::AllWords);
@@ -113,6 +114,8 @@ class Explainer {
     return fit == Fit::Places ? std::ranges::all_of(wrong_, is_wrong) : std::ranges::all_of(wrong_, as_actual);
   }
 
+  static Expr as_wide(const Expr& e) { return convert(Scalar::U64, e); }
+
   static Edit put(size_t site, const Expr& instead) {
     return edit_value(site, [instead](Program&, Expr& at) { at = instead; });
   }
@@ -136,6 +139,29 @@ class Explainer {
       for (const Misread& misread : row.of(e)) {
         if (tries++ >= kMostTries || !is_open(name)) return;
         if (fits(put(site, misread.instead), fit)) found_.push_back({name, misread.text, fit != Fit::Places});
+      }
+    });
+  }
+
+  void try_lost_trips() {
+    size_t tries = 0;
+    each_stmt_site(program_, [&](size_t site, const Function&, const Block& block, size_t index) {
+      if (block[index].kind != StmtKind::For || !is_open("trips-lost") || tries++ >= kMostStatementsLost) return;
+      auto stop_early = [](Program&, const StmtSite& at) {
+        std::vector<Expr>& head = at.stmt().exprs;
+        Expr goes_on = head[2];
+        each_expr(goes_on, [&](Expr& e) { e = e == head[0] ? head[3] : e; });
+        head[2] = select(head[2], goes_on, constant(Scalar::Bool, 0));
+      };
+      auto stop_at_once = [](Program&, const StmtSite& at) {
+        Stmt& loop = at.stmt();
+        loop.exprs[2] = select(operate("eq", {as_wide(loop.exprs[0]), as_wide(loop.exprs[1])}), loop.exprs[2],
+                               constant(Scalar::Bool, 0));
+      };
+      if (fits(edit_stmt(site, stop_at_once))) {
+        found_.push_back({"trips-lost", "a loop ends after its first trip"});
+      } else if (fits(edit_stmt(site, stop_early))) {
+        found_.push_back({"trips-lost", "a loop loses its last trip"});
       }
     });
   }

@@ -29,10 +29,11 @@ std::string symptom_words(const Sample& sample) {
 /// A bug of the usual build needs no word on its level.
 std::string level_words(const Sample& sample) {
   const Compiler& compiler = compiler_of(sample);
-  const Level& level = compiler.level(sample.failure.level);
-  if (level.name == compiler.main_level().name) return "";
-  const bool flags_tell = level.route == Route::Direct && !level.flags().empty();
-  return flags_tell ? " under `" + shell_command(level.flags()) + "`" : " at the level " + level.name;
+  const std::string& name = sample.failure.level;
+  if (name == compiler.main_level().name) return "";
+  const Level* level = compiler.find_level(name);
+  const bool flags_tell = level != nullptr && level->route == Route::Direct && !level->flags().empty();
+  return flags_tell ? " under `" + shell_command(level->flags()) + "`" : " at the level " + name;
 }
 
 }  // namespace
@@ -56,7 +57,10 @@ std::string title_of(const Bug& bug) {
   const Signature& signature = bug.signature;
   std::string text = symptom_words(sample);
   if (!sample.explanations.empty()) {
-    text = sample.explanations[0].text + (signature.traits.contains("loop") ? ", in code with a loop" : "");
+    text =
+        sample.explanations[0].text +
+        (signature.traits.contains("loop") && !contains(sample.explanations[0].text, "loop") ? ", in code with a loop"
+                                                                                             : "");
   } else if (!signature.triggers.empty()) {
     text += " " + words_for_trigger(sample.subject.program.get(), signature.triggers[0]);
   }

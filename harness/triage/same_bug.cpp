@@ -8,8 +8,11 @@
 namespace warpsmith {
 namespace {
 
-/// Whether what triggers one bug cures the other.
+/// Whether what triggers one bug cures the other. A cure further down does not explain a value that goes wrong
+/// at an intrinsic which the first bug does not even have.
 bool cures(const Signature& one, const Signature& other) {
+  const std::string source = split(other.triggers[0], '>')[0];
+  if (is_flow(other.triggers[0]) && is_intrinsic(source) && !one.traits.contains(source)) return false;
   return std::ranges::any_of(one.triggers, [&](const std::string& trigger) {
     return other.cures.contains(trigger) && (!is_common(trigger) || one.traits == other.traits);
   });
@@ -95,6 +98,7 @@ bool same_cause(const Bug& a, const Bug& b) {
   }
   if (goes_by_message(one.failure.kind) && signal_in(one.failure.detail) != signal_in(other.failure.detail))
     return false;
+  if (one.subject.program && one.subject.source == other.subject.source) return true;
   if (x.triggers.empty() || y.triggers.empty()) {
     return one.needs_unit == other.needs_unit && one.failure.level == other.failure.level && x.traits == y.traits &&
            (one.subject.program || one.needs_unit || one.subject.source == other.subject.source);

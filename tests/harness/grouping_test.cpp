@@ -165,5 +165,12 @@ TEST_F(LabelledSet, TheReleasedCampaignHasOneRepeatAmongItsNewBugs) {
   EXPECT_THAT(result.swallowed, IsEmpty());
 }
 
+TEST_F(LabelledSet, NoEmulatedBugIsSwallowedAndFewRepeatsAreCalledNew) {
+  const Score result = score("emulated");
+  EXPECT_THAT(result.swallowed, IsEmpty());
+  EXPECT_EQ(result.called_new - result.repeats_called_new.size(), 6);
+  EXPECT_LE(result.repeats_called_new.size(), 5);
+}
+
 }  // namespace
 }  // namespace warpsmith::test

@@ -43,7 +43,9 @@ TEST_F(MachineTrouble, ABugThatNoSanitizerCouldClearIsNoPassAndAResumeClearsIt) 
   write_file(at("start/one.wsp"), to_text(program_with("(body (set (at g1 thread) 12345:u32))")));
   const std::vector<std::string> campaign =
       warpsmith_command({"run", "--dir", at("c"), "--target", "ptx", "--toolkit", fake("libnvrtc.so"), "--levels", "O3",
-                         "--corpus", at("start"), "--count", "1", "--fail-on-new", "--json"});
+                         "--corpus", at("start"), "--count", "1", "--fail-on-new", "--json",
+                         // It keeps clang from vouching for the reference.
+                         "--flag=-D__nvvm_read_ptx_sreg_tid_x=nothing"});
   const Ran limited = under("ulimit -v 16000000; exec \"$@\"", campaign);
   EXPECT_EQ(limited.status, 3) << limited.err;
   EXPECT_EQ(limited.json()["findings"].at(0)["suspect_reference"], true);
@@ -105,8 +107,8 @@ TEST_F(MachineTrouble, AFileInUtf16IsRefusedAsSuch) {
       std::string wide = mark;
       for (const char c : text) wide += {c, '\0'};
       write_file(at(name), wide);
-      const Ran ran =
-          name == "p.toml" ? warpsmith({"generate", "--profile", at(name)}) : warpsmith({"check", at(name)});
+      const Ran ran = name == "p.toml" ? warpsmith({"generate", "--seed", "1", "--profile", at(name)})
+                                       : warpsmith({"check", at(name)});
       EXPECT_EQ(ran.status, 2);
       EXPECT_THAT(ran.err, HasSubstr("is not UTF-8"));
     }

@@ -1,6 +1,8 @@
 // The ptx target on what the real NVRTC emits, as it is and with a wrong instruction planted in it.
 #include "harness/audit/operations.hpp"
+#include "harness/report/tracker_text.hpp"
 #include "harness/triage/blame.hpp"
+#include "harness/triage/header.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace warpsmith::test {
@@ -29,6 +31,26 @@ TEST_F(PtxTargetTest, EveryOperationAgreesWithTheReference) {
   const OperationCheck result = check_operations(lab_, nvrtc().parse_levels("O0"));
   EXPECT_GT(result.rows, 600);
   for (const TextRow& row : result.differences) ADD_FAILURE() << row.name << ": " << row.text;
+}
+
+TEST_F(PtxTargetTest, AnOverflowInAHeaderIsNotBlamedOnTheOptimizer) {
+  auto blamed = [&](const char* id) {
+    Bug bug = load_bug(fs::path(WARPSMITH_SOURCE_DIR) / "crashes" / id);
+    bug.report.blame = {.stage = Stage::Optimizer};
+    find_faulty_header(lab_, bug.report, bug.report.blame, nullptr);
+    return bug;
+  };
+  EXPECT_EQ(stage_of(blamed("wrong-output-narrow-94fa96").report), "NVVM");
+  Bug bug = blamed("wrong-output-atomic-add-226093");
+  EXPECT_EQ(stage_of(bug.report), "header");
+  EXPECT_THAT(report_text(bug, Tracker::Nvidia),
+              testing::AllOf(HasSubstr("headers, sm_90"), HasSubstr("at `device_atomic_functions.hpp:"),
+                             HasSubstr("NVIDIA's own tracker")));
+
+  bug.report.blame.header = "cccl/cub/block/block_scan.cuh:7";
+  save_bug(folder_.path() / "f", bug, {});
+  const Json exported = warpsmith({"export", folder_.path() / "f", "--out", folder_.path() / "out", "--json"}).json();
+  EXPECT_THAT(exported["command"].get<std::string>(), HasSubstr("--repo NVIDIA/cccl"));
 }
 
 TEST_F(PtxTargetTest, GeneratedProgramsAgreeWithTheReference) {

@@ -33,6 +33,13 @@ TEST(FindingFiles, OpenFormat2) {
   EXPECT_EQ(Json::parse(bug_files(stored()).at("finding.json"))["format"], 1);
 }
 
+TEST(FindingFiles, OpenFormat3) {
+  const Bug finding = load_bug(fixture("formats/finding-3"));
+  EXPECT_EQ(stage_of(finding.report), "header");
+  EXPECT_THAT(finding.report.blame.header, HasSubstr("device_atomic_functions.hpp"));
+  EXPECT_EQ(Json::parse(bug_files(finding).at("finding.json"))["format"], 3);
+}
+
 TEST(FindingFiles, RoundTrip) {
   const TemporaryFolder folder;
   Bug finding = stored();
@@ -88,7 +95,7 @@ TEST(Report, HasWhatAMaintainerAsksFor) {
   const Bug finding = stored();
   for (Tracker tracker : {Tracker::GitHub, Tracker::Nvidia, Tracker::Jira}) {
     const std::string text = report_text(finding, tracker);
-    for (const char* part : {"Steps to reproduce", "nvcc -arch=sm_90", "k<<<1, ", "out[0] = ", "H200", "580.",
+    for (const char* part : {"Steps to reproduce", "nvcc -arch=sm_90", "k<<<1, ", "= 0x80000000", "H200", "580.",
                              "Workarounds", "3 of 3", "racecheck"}) {
       EXPECT_THAT(text, HasSubstr(part));
     }
