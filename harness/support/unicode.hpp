@@ -7,7 +7,7 @@
 namespace warpsmith {
 
 /// Bytes that are not UTF-8, control characters but for newline and tab, and marks that reorder text become U+FFFD.
-/// A carriage return is dropped.
+/// A carriage return and a NUL are dropped.
 std::string clean_text(std::string_view text);
 
 /// The same as one trimmed line of at most `limit` bytes, cut between characters.

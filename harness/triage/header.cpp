@@ -7,6 +7,30 @@
 
 namespace warpsmith {
 
+namespace {
+
+struct Traps {
+  std::string ptx;  ///< Here trap N is at line N of the file "traps", which is how the emulator names it.
+  std::vector<std::string> places;  ///< Of each, the line of PTX that says where it comes from.
+};
+
+Traps numbered_traps(const std::string& ptx) {
+  Traps traps;
+  std::string place;
+  for (const std::string& line : split(ptx, '\n')) {
+    if (trim(line).starts_with(".loc")) place = printable(line, 2000);
+    if (trim(line) == "trap;") {
+      traps.places.push_back(place);
+      traps.ptx += fmt::format(".loc 250 {} 0\n", traps.places.size());
+    }
+    traps.ptx += line + "\n";
+  }
+  traps.ptx += ".file 250 \"traps\"\n";
+  return traps;
+}
+
+}  // namespace
+
 void find_faulty_header(const Lab& lab, const Sample& sample, Blame& blame, Meter* meter) {
   if (!sample.subject.program || is_compile_time(sample.failure.kind) || !blame.shows_in_ptx()) return;
   const bool has_checks = lab.compiler().trapping_level().has_value();
@@ -22,19 +46,19 @@ void find_faulty_header(const Lab& lab, const Sample& sample, Blame& blame, Mete
   const Build build = emulator.build(unit, *level, trial);
   if (!build.ok()) return;
 
-  // The emulator gives a place in an `include` folder as the line of the source that leads there.
-  const Compiled code{.ptx = replace_all(build.code.ptx, "include/", "headers/")};
-  const Outcome outcome = emulator.execute(unit, *level, code, trial)[0];
-  static const std::regex trap(R"(^a trap.*? ([\w.]+):(\d+))");
-  std::smatch place;
-  if (outcome.state != Outcome::State::Failed || !std::regex_search(outcome.detail, place, trap)) return;
-  const std::string line = line_with(build.code.ptx, {"/" + place[1].str() + "\""});
-  const size_t folder = line.rfind("include/");
+  const Traps traps = numbered_traps(build.code.ptx);
+  const Outcome outcome = emulator.execute(unit, *level, {.ptx = traps.ptx}, trial)[0];
+  static const std::regex which(R"(^a trap.*traps\((\d{1,5}))");
+  static const std::regex in_header(R"(include/([\w./+-]+:[1-9]\d*))");
+  std::smatch found;
+
+  if (outcome.state != Outcome::State::Failed || !std::regex_search(outcome.detail, found, which)) return;
+  const std::string& place = traps.places.at(std::stoul(found[1]) - 1);
   // clang's own headers are no part of another compiler's build.
-  if (folder == std::string::npos || (!has_checks && contains(line, "/lib/clang/"))) return;
-  const size_t start = folder + std::string_view("include/").size();
+  if (!std::regex_search(place, found, in_header) || (!has_checks && contains(found.prefix().str(), "/lib/clang/")))
+    return;
   blame.stage = Stage::Header;
-  blame.header = line.substr(start, line.find('"', start) - start) + ":" + place[2].str();
+  blame.header = found[1];
 }
 
 }  // namespace warpsmith
