@@ -121,7 +121,7 @@ Html inputs(const Sample& sample) {
   const std::string launch = launch_line(sample);
   if (launch.empty()) return {};
   return html(R"(<h4>Launch and inputs</h4><pre tabindex="0"><code>{}</code></pre>)",
-              highlighted(trim(fmt::format("{}\n{}", launch, fmt::join(input_lines(sample), "\n")))));
+              highlighted(scrub(trim(fmt::format("{}\n{}", launch, fmt::join(input_lines(sample), "\n"))))));
 }
 
 Html outcome(const Sample& sample) {

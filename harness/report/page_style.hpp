@@ -134,7 +134,7 @@ button:hover { border-color: var(--accent); color: var(--accent); }
 .plot .dashed { stroke: var(--faint); stroke-dasharray: 4 3; }
 
 @media (max-width: 860px) {
-  .versions { min-width: 4.5em; white-space: normal; }
+  .versions { min-width: 7.5em; white-space: normal; }
   html { scroll-padding-top: 12px; }
   .top { position: static; }
   .wide { display: none; }

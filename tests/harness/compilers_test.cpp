@@ -159,8 +159,10 @@ TEST_F(Compilers, WhatCannotWorkIsRefusedAtOnceWithItsCause) {
 TEST_F(Compilers, FastMathRaisesNoAlarmAndTheCampaignSaysSo) {
   const std::vector<std::string> options{"--profile", "float", "--levels", "O3", "--count", "64"};
   std::vector<std::string> fast = options;
-  fast.insert(fast.end(),
-              {"--flag=--use_fast_math", "--corpus", fs::path(WARPSMITH_SOURCE_DIR) / "tests/fixtures/formats"});
+  make_folder(at("start"));
+  for (const char* name : {"program-1.wsp", "program-2.wsp", "finding-1", "finding-2"})
+    fs::copy(fixture("formats") / name, at("start") / name);
+  fast.insert(fast.end(), {"--flag=--use_fast_math", "--corpus", at("start")});
   const Ran ran = campaign("c", fast);
   EXPECT_EQ(ran.json()["failures"], 0);
   EXPECT_LE(ran.json()["invalid_programs"], 3);

@@ -42,9 +42,9 @@ Overview campaign_with(const std::vector<Bug>& findings) {
   return o;
 }
 
-/// Every field that holds free text holds this one.
+/// Every field that holds what a tool has said holds this text.
 Overview campaign_full_of(const std::string& text) {
-  Bug wrong = wrong_output(text);
+  Bug wrong = wrong_output("wrong-output-1");
   Sample& s = wrong.report;
   s.subject.source = "__global__ void k() {}";
   s.failure.level = s.failure.detail = s.log = text;
@@ -238,8 +238,10 @@ TEST(Page, MakesSenseOfACampaignWithLittleToShow) {
 TEST(Page, HostileTextMakesNoMarkup) {
   auto page_with = [](const std::string& text) {
     Overview o = campaign_full_of(text);
-    for (MetBug& bug : o.bugs) bug.bug.report.subject.source = text;
-    return report_page(o);
+    for (MetBug& met : o.bugs) met.bug.report.subject.source = met.bug.title = met.bug.id = text;
+    o.bugs[0].bug.mark = {.as = Mark::As::Duplicate, .url = text, .of = text, .note = text};
+    // An id is also an anchor.
+    return replace_all(report_page(o), embed(text) + "\"", "id\"");
   };
   const std::string page =
       page_with("</pre></title><script>alert()</script><img src=x onerror='y'>\" z=\"{}<!--\xff\xc3");
