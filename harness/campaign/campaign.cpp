@@ -58,7 +58,9 @@ class Campaign {
         bugs_(lab, store, options.known, announce),
         supply_(lab, store, profiles, options.guidance, announce),
         before_(store.totals()),
-        batch_(options.batch.value_or(lab.compiler().info().unit_size)),
+        // Each unit pays for its headers once, and they cost as much as dozens of kernels.
+        batch_(
+            options.batch.value_or(profiles.is_heavy_on_headers() ? kLargestBatch : lab.compiler().info().unit_size)),
         claimed_(before_.programs) {
     const u64 chosen = options.seed.value_or(u64{std::random_device{}()} * 1000000);
     const u64 stored = std::stoull(store.remember("seed", std::to_string(chosen)));

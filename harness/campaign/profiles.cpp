@@ -29,6 +29,14 @@ Program ProfileMix::generate(u64 seed, const Platform& platform, size_t profile)
   return warpsmith::generate(seed, profiles_[profile], platform);
 }
 
+bool ProfileMix::is_heavy_on_headers() const {
+  return std::ranges::all_of(profiles_, [](const Profile& profile) {
+    using enum Feature;
+    return std::ranges::any_of(std::array{HalfHeader, CooperativeGroups, Libcudacxx, Cub},
+                               [&](Feature f) { return profile.features.at(static_cast<size_t>(f)) > kUsualWeight; });
+  });
+}
+
 std::vector<std::string> ProfileMix::names() const {
   std::vector<std::string> all;
   all.reserve(profiles_.size());

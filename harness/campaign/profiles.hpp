@@ -21,6 +21,8 @@ class ProfileMix {
   /// Those of `count` seeds from `first` that are valid.
   [[nodiscard]] std::vector<Case> cases(u64 first, u64 count, const Platform& platform) const;
 
+  /// Whether most programs include a library's headers.
+  [[nodiscard]] bool is_heavy_on_headers() const;
   /// By index. A profile may stand more than once.
   [[nodiscard]] std::vector<std::string> names() const;
   [[nodiscard]] const std::string& name(size_t profile) const { return profiles_[profile].name; }

@@ -165,7 +165,7 @@ void add_run(Arguments& top) {
          "Exit with 1 if the campaign has a new bug, or else 3 if triage is not finished");
   a.number(
       "--batch", [o](u64 n) { o->campaign.batch = static_cast<unsigned>(n); },
-      "Kernels in one compile (default: 32, and more for nvcc and clang)", 1, kLargestBatch);
+      "Kernels in one compile (default: 32, and more for nvcc, clang and libraries)", 1, kLargestBatch);
   a.number(
       "--triage-share", [o](u64 n) { o->campaign.triage_share = static_cast<double>(n) / 100; },
       "The most that triage takes of the cores, in percent (default: 50)", 1, 100);

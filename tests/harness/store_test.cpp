@@ -1,6 +1,7 @@
 // A campaign's database, and the overview that is read from it.
 #include "harness/campaign/store.hpp"
 
+#include "harness/campaign/profiles.hpp"
 #include "harness/campaign/read_overview.hpp"
 #include "harness/campaign/schedule.hpp"
 #include "tests/support/helpers.hpp"
@@ -112,6 +113,11 @@ TEST(Survey, LeavesPausesOutAndSetsTasksSideBySide) {
   EXPECT_EQ(std::tuple(middle.seconds, middle.programs, middle.features), std::tuple(100, 1000, 1));
   EXPECT_EQ(overview.timeline.back().programs, 1100);
   EXPECT_EQ(overview.timeline.back().features, 2);
+}
+
+TEST(Schedule, OnlyTheLibrariesGetLargeUnits) {
+  EXPECT_TRUE(ProfileMix("libraries").is_heavy_on_headers());
+  for (const char* other : {"mixed", "swarm", "cpp"}) EXPECT_FALSE(ProfileMix(other).is_heavy_on_headers()) << other;
 }
 
 TEST(Schedule, GivesEqualTimeAndSoFewerProgramsToWhatIsSlowToCompile) {
