@@ -19,14 +19,14 @@ constexpr size_t kTellingValues = 4;
 
 class Explainer {
  public:
-  Explainer(const Program& program, const Results& actual, std::span<const Explanation> only)
-      : program_(program), actual_(actual), only_(only), right_(run_reference(program).outputs) {}
+  Explainer(const Program& program, const Results& actual)
+      : program_(program), actual_(actual), right_(run_reference(program).outputs) {}
 
   std::vector<Explanation> run() {
     if (right_.size() != actual_.size() || !note_words() || wrong_.empty()) return {};
     // Where some value has simply become a constant, many changes fit and none is the reason.
     const bool varied = wrong_values().size() >= kTellingValues;
-    const bool telling = varied || are_few_wrong() || !only_.empty() || !constant_fits();
+    const bool telling = varied || are_few_wrong() || !constant_fits();
     auto try_rows = [&](bool loose, bool at_times, Fit fit) {
       for (const Misreading& row : misreadings()) {
         if (telling && row.loose == loose && row.at_times == at_times) try_row(row, fit);
@@ -35,6 +35,9 @@ class Explainer {
     try_rows(false, false, Fit::AllWords);
     try_upper_bits();
     try_rows(false, true, Fit::WrongWords);
+    std::ranges::stable_sort(found_, {}, [](const Explanation& one) {
+      return std::ranges::find(misreadings(), one.name, &Misreading::name);
+    });
     try_lost_trips();
     if (found_.empty() && are_few_wrong()) try_rows(false, false, Fit::Places);
     try_lost_statements();
@@ -82,8 +85,7 @@ class Explainer {
   }
 
   [[nodiscard]] bool is_open(const std::string& name) const {
-    return std::ranges::count(found_, name, &Explanation::name) == 0 &&
-           (only_.empty() || std::ranges::count(only_, name, &Explanation::name) != 0);
+    return std::ranges::count(found_, name, &Explanation::name) == 0;
   }
 
   [[nodiscard]] std::set<u32> wrong_values() const {
@@ -202,7 +204,6 @@ class Explainer {
 
   const Program& program_;
   const Results& actual_;
-  std::span<const Explanation> only_;
   std::vector<ExpectedOutput> right_;
   std::vector<Word> good_;
   std::vector<Word> wrong_;
@@ -211,13 +212,8 @@ class Explainer {
 
 }  // namespace
 
-std::vector<Explanation> explain(const Program& program, const Results& actual, std::span<const Explanation> only) {
-  return Explainer(program, actual, only).run();
-}
-
-const Explanation* first_in_common(std::span<const Explanation> some, std::span<const Explanation> others) {
-  const auto found = std::ranges::find_first_of(some, others, {}, &Explanation::name, &Explanation::name);
-  return found == some.end() ? nullptr : &*found;
+std::vector<Explanation> explain(const Program& program, const Results& actual) {
+  return Explainer(program, actual).run();
 }
 
 }  // namespace warpsmith

@@ -19,11 +19,13 @@ struct Explanation {
 /// For each input set, the bytes of each argument after the launch.
 using Results = std::vector<std::vector<std::string>>;
 
-/// Those that fit, each name once and the most telling first. With `only`, no others are tried. It runs the reference a
-/// few hundred times at most, so the sites of a large program are not all tried.
-std::vector<Explanation> explain(const Program& program, const Results& actual, std::span<const Explanation> only = {});
+/// Those that fit, each name once and the most telling first. It runs the reference a few hundred times at most, so the
+/// sites of a large program are not all tried.
+std::vector<Explanation> explain(const Program& program, const Results& actual);
 
-/// The first of `some` that the others have too. Null if there is none.
-const Explanation* first_in_common(std::span<const Explanation> some, std::span<const Explanation> others);
+/// The name of the first, unless that is loose. Only this one tells bugs apart: the others may fit by chance.
+inline std::string_view firm_name(std::span<const Explanation> all) {
+  return all.empty() || all[0].is_loose() ? std::string_view() : std::string_view(all[0].name);
+}
 
 }  // namespace warpsmith

@@ -45,6 +45,14 @@ bool add_reduction(Bug& bug, Sample fresh) {
   return takes_over;
 }
 
+size_t steps_to_original(std::string id, const std::map<std::string, Mark>& marks) {
+  size_t steps = 0;
+  // Marks may form a circle.
+  for (; steps < marks.size() && marks.contains(id) && marks.at(id).as == Mark::As::Duplicate; ++steps)
+    id = marks.at(id).of;
+  return steps;
+}
+
 std::vector<Group> group_findings(std::span<const fs::path> roots) {
   std::vector<std::pair<fs::path, Bug>> all;
   std::set<fs::path> seen;
@@ -53,8 +61,9 @@ std::vector<Group> group_findings(std::span<const fs::path> roots) {
       if (seen.insert(fs::canonical(folder)).second) all.emplace_back(folder, load_bug(folder));
     }
   }
-  // A duplicate goes wherever its original has gone.
-  std::ranges::stable_partition(all, [](const auto& one) { return one.second.mark.as != Mark::As::Duplicate; });
+  std::map<std::string, Mark> marks;
+  for (const auto& [folder, bug] : all) marks[bug.id].update(bug.mark);
+  std::ranges::stable_sort(all, {}, [&](const auto& one) { return steps_to_original(one.second.id, marks); });
   std::vector<Group> groups;
   std::vector<std::vector<const Bug*>> members;
   for (const auto& [folder, bug] : all) {
@@ -75,7 +84,7 @@ std::vector<Group> group_findings(std::span<const fs::path> roots) {
       Bug& first = groups[place].bug;
       widen(first, bug);
       first.tally.count += bug.tally.count;
-      if (bug.mark.as != Mark::As::Duplicate) first.take_mark(bug.mark);
+      if (bug.mark.as != Mark::As::Duplicate) first.take_mark_of(bug);
     }
     groups[place].members.push_back(folder);
     members[place].push_back(&bug);

@@ -33,6 +33,9 @@ class BugSet {
 /// Keeps a new reduction of the bug. It becomes the report if it makes a clearly better one, and returns true then.
 bool add_reduction(Bug& bug, Sample fresh);
 
+/// Zero unless it is marked as a duplicate. Taken in this order, each duplicate finds its original there already.
+size_t steps_to_original(std::string id, const std::map<std::string, Mark>& marks);
+
 struct Group {
   Bug bug;  ///< The first member, with the count of all.
   std::vector<fs::path> members;

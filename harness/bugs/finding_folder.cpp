@@ -72,16 +72,15 @@ FileSet sparing_edits(const fs::path& folder, FileSet files, const Mark& mark) {
   summary.update(nlohmann::json::parse(files.extract(kSummary).mapped()));
   nlohmann::json& written = summary[kWritten];
   if (!written.is_object()) written = nlohmann::json::object();
-  for (auto& [name, contents] : files) {
-    const std::string there = fs::is_regular_file(folder / name) ? read_file(folder / name, SIZE_MAX) : contents;
-    const bool recorded = written.contains(name);
-    if (there != contents && (!recorded || written[name] != hash_of(there))) {
-      if (recorded && is_for_readers(name)) {
-        result[name + ".new"] = std::move(contents);
-        continue;
-      }
-      result[place_for_replaced(folder, name)] = there;
-    }
+  auto foreign_text = [&](const std::string& name, const std::string& contents) -> std::optional<std::string> {
+    std::string there = fs::is_regular_file(folder / name) ? read_file(folder / name, SIZE_MAX) : contents;
+    if (there == contents || (written.contains(name) && written[name] == hash_of(there))) return std::nullopt;
+    return there;
+  };
+  for (auto& [wanted, contents] : files) {
+    const bool stays = is_for_readers(wanted) && written.contains(wanted) && foreign_text(wanted, contents);
+    const std::string name = stays ? wanted + ".new" : wanted;
+    if (auto there = foreign_text(name, contents)) result[place_for_replaced(folder, name)] = std::move(*there);
     written[name] = hash_of(contents);
     result[name] = std::move(contents);
   }
@@ -121,7 +120,8 @@ bool save_tally(const fs::path& folder, const Bug& bug) {
   if (summary.empty()) return false;
   FileSet files = bug_files(bug);
   const nlohmann::json now = nlohmann::json::parse(files.at(kSummary));
-  for (const char* member : {"count", "repeat_seconds", "signature", "known", "known_as", "own_title", "public_report"})
+  for (const char* member :
+       {"count", "repeat_seconds", "signature", "known", "known_as", "title", "own_title", "public_report"})
     summary[member] = now.at(member);
   for (const auto& [name, contents] : files) {
     if (!fs::path(name).has_parent_path() || fs::exists(folder / name)) continue;

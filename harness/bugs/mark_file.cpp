@@ -39,7 +39,8 @@ Mark read_mark(const fs::path& folder) {
     check_mark(mark);
     return mark;
   } catch (const std::exception& error) {
-    throw UsageError(fmt::format("{} cannot be read: {}", path.string(), printable(error.what())));
+    throw UsageError(
+        fmt::format("{} cannot be read, so mend or delete it: {}", path.string(), printable(error.what())));
   }
 }
 

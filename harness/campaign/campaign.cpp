@@ -83,7 +83,8 @@ class Campaign {
       store_.add({{{kCoreSeconds, "triage"}, unrecorded_triage()}});
       bugs_.save_counts();
     });
-    return {progress(), bugs_.met(), triage_spent_, first_seed_, interrupted_, error_, supply_.untested()};
+    return {progress(),   bugs_.met(), triage_spent_,      first_seed_,
+            interrupted_, error_,      supply_.untested(), bugs_.unread()};
   }
 
  private:

@@ -35,6 +35,7 @@ CampaignBugs::CampaignBugs(const Lab& lab, Store& store, std::span<const fs::pat
         to_investigate_.push_back(&bug);
     } catch (const UsageError& error) {
       announce_(fmt::format("skipped: {}", error.what()));
+      if (store.tally(folder.filename()).count != 0) unread_.insert(folder.filename());
     }
   }
   for (const std::string& id : store.bugs()) {
@@ -50,7 +51,7 @@ void CampaignBugs::adopt_known(Bug known) {
     if (bug.id != known.id && !same_bug(bug, known)) continue;
     bug.known = true;
     bug.known_as = known.id;
-    bug.take_mark(known.mark);
+    bug.take_mark_of(known);
     if (bug.title.empty()) bug.title = known.title;
     if (bug.public_report.empty()) bug.public_report = known.public_report;
     stale_.insert(&bug);
@@ -94,7 +95,7 @@ size_t CampaignBugs::uninvestigated() {
 void CampaignBugs::save(const Bug& bug, Part changed) {
   const fs::path folder = store_.crashes() / bug.id;
   stale_.erase(&bug);
-  if (is_of_newer_format(folder)) return;
+  if (unread_.contains(bug.id) || is_of_newer_format(folder)) return;
   if (changed == Part::Report || !save_tally(folder, bug)) save_bug(folder, bug, report_files(bug));
 }
 
@@ -106,7 +107,7 @@ const OtherToolkits& CampaignBugs::others() {
 void CampaignBugs::save_counts() {
   const std::scoped_lock lock(mutex_);
   for (Bug& bug : bugs_) {
-    if (bug.tally.count == 0 || is_of_newer_format(store_.crashes() / bug.id)) continue;
+    if (bug.tally.count == 0 || unread_.contains(bug.id) || is_of_newer_format(store_.crashes() / bug.id)) continue;
     // The user may have marked it meanwhile.
     bug.take_mark(read_mark(store_.crashes() / bug.id));
     if (stale_.contains(&bug)) save(bug, Part::Tally);

@@ -30,6 +30,8 @@ class CampaignBugs {
   size_t new_bugs();
   /// Those that this run still has to investigate.
   size_t uninvestigated();
+  /// The findings whose folders could not be read. Nothing is known of them, and they stay as they are.
+  [[nodiscard]] size_t unread() const { return unread_.size(); }
   /// The stored failures that the machine kept from being tried in this run.
   [[nodiscard]] u64 postponed() const { return postponed_; }
 
@@ -48,6 +50,7 @@ class CampaignBugs {
   std::mutex mutex_;
   std::array<std::mutex, kKindNames.size()> fault_turns_;
   BugSet bugs_;
+  std::set<std::string> unread_;
   std::deque<Bug*> to_investigate_;
   std::multiset<const Bug*> investigating_;
   std::set<const Bug*> stale_;  ///< Those whose folder lags behind.

@@ -60,7 +60,7 @@ class Merger {
     for (Bug& bug : bugs_) {
       const Tally tally = read_tally(db_, bug.id);
       // The bug that a mark names may have another id here.
-      const std::string of = db_.query("SELECT max(bug) FROM aliases WHERE name = ?", {bug.mark.of})[0].text(0);
+      const std::string of = alias_of(bug.mark.of);
       const bool renamed = !of.empty() && of != bug.mark.of && of != bug.id;
       if (renamed) bug.mark = {bug.mark.as, bug.mark.url, of, bug.mark.note, bug.mark.time + 1};
       if (tally.count == bug.tally.count && !renamed) continue;
@@ -95,31 +95,56 @@ class Merger {
     }
   }
 
-  /// Once a merged id is mapped to a bug, later merges keep that mapping.
+  /// Once a merged id is mapped to a bug, later merges keep that mapping, unless a mark has since set the two apart.
   void take_bugs(const fs::path& source) {
-    for (const auto& row : db_.query("SELECT DISTINCT f.bug, a.bug FROM other.failures f "
-                                     "LEFT JOIN main.aliases a ON a.name = f.bug WHERE f.bug > '' ORDER BY 1")) {
+    std::vector<Bug> all;
+    std::map<std::string, Mark> marks;
+    for (const auto& row : db_.query("SELECT DISTINCT bug FROM other.failures WHERE bug > '' ORDER BY 1")) {
       std::optional<Bug> theirs = load(source / "crashes" / row.text(0));
       if (!theirs) continue;
-      const bool mapped = !row.text(1).empty();
-      // If the folder of the bug that it is mapped to has gone, this one takes its place.
-      if (mapped) theirs->id = row.text(1);
-      Bug* ours = mapped ? bugs_.with_id(theirs->id) : bugs_.match(*theirs);
-      db_.query("INSERT OR IGNORE INTO main.aliases VALUES (?, ?)",
-                {row.text(0), ours == nullptr ? theirs->id : ours->id});
-      if (ours == nullptr) {
-        save(bugs_.add(std::move(*theirs)), true);
-      } else {
-        const bool new_report = absorb(*ours, std::move(*theirs));
-        save(*ours, new_report);
-      }
+      theirs->id = row.text(0);
+      marks[theirs->id] = theirs->mark;
+      all.push_back(std::move(*theirs));
     }
+    std::ranges::stable_sort(all, {}, [&](const Bug& bug) { return steps_to_original(bug.id, marks); });
+    for (Bug& theirs : all) take_bug(std::move(theirs));
+  }
+
+  std::string alias_of(const std::string& id) {
+    return db_.query("SELECT max(bug) FROM main.aliases WHERE name = ?", {id})[0].text(0);
+  }
+
+  void take_bug(Bug theirs) {
+    const std::string name = theirs.id;
+    const std::string alias = alias_of(name);
+    Bug* ours = alias.empty() ? nullptr : bugs_.with_id(alias);
+    if (ours != nullptr && alias != name && (theirs.mark.sets_apart_from(alias) || ours->mark.sets_apart_from(name))) {
+      db_.query(
+          "UPDATE main.failures SET bug = ?1 WHERE (run, number) IN (SELECT run, number FROM other.failures WHERE bug "
+          "= ?1)",
+          {name});
+      ours = bugs_.with_id(name);
+    } else if (alias.empty()) {
+      const bool follows = theirs.mark.as == Mark::As::Duplicate && bugs_.with_id(name) == nullptr;
+      if (follows) ours = bugs_.with_id(alias_of(theirs.mark.of));
+      if (ours == nullptr) ours = bugs_.match(theirs);
+      // An original that comes after its duplicate must not vanish under that one's mark.
+      if (ours != nullptr && ours->id != name && ours->mark.as == Mark::As::Duplicate && ours->mark.of == name)
+        ours = nullptr;
+    } else if (ours == nullptr) {
+      // The folder of the bug that it is mapped to has gone, so this one takes its place.
+      theirs.id = alias;
+    }
+    db_.query("REPLACE INTO main.aliases VALUES (?, ?)", {name, ours == nullptr ? theirs.id : ours->id});
+    if (ours == nullptr) return save(bugs_.add(std::move(theirs)), true);
+    const bool new_report = absorb(*ours, std::move(theirs));
+    save(*ours, new_report);
   }
 
   /// Returns whether their report has taken over.
   static bool absorb(Bug& ours, Bug theirs) {
     if (theirs.known && !std::exchange(ours.known, true)) ours.known_as = theirs.known_as;
-    ours.take_mark(theirs.mark);
+    ours.take_mark_of(theirs);
     if (ours.report.investigated() || !theirs.report.investigated()) return false;
     ours.report = std::move(theirs.report);
     ours.samples.merge(theirs.samples);

@@ -35,6 +35,11 @@ std::string Store::remember(const std::string& setting, const std::string& value
   return remember_setting(db_, setting, value);
 }
 
+void Store::set(const std::string& setting, const std::string& value) {
+  const std::scoped_lock lock(mutex_);
+  db_.query("REPLACE INTO settings VALUES (?, ?)", {setting, value});
+}
+
 SeedRange Store::claim(u64 from, u64 count) {
   const std::scoped_lock lock(mutex_);
   auto next = claimed_.begin();

@@ -50,6 +50,8 @@ class Store {
   /// Stores the value if the setting is new, and returns what is stored.
   std::string remember(const std::string& setting, const std::string& value);
 
+  void set(const std::string& setting, const std::string& value);
+
   /// The next seeds from `from` on that are neither done nor claimed: at most `count`.
   SeedRange claim(u64 from, u64 count);
   void finish(const Batch& batch);

@@ -23,6 +23,8 @@ Supply::Supply(const Lab& lab, Store& store, const ProfileMix& profiles, const G
       guidance_(guidance),
       announce_(std::move(announce)),
       schedule_(profiles.names()) {
+  if (guidance.max_corpus) store.set("max-corpus", std::to_string(*guidance.max_corpus));
+  max_corpus_ = std::stoull(store.remember("max-corpus", std::to_string(kDefaultMaxCorpus)));
   for (const fs::path& folder : guidance.starting_corpus) copy_in(folder);
   store.each_feature([&](OutputFeature feature) { seen_.insert(feature); });
   std::set<std::string> on_disk;
@@ -124,7 +126,7 @@ void Supply::add_own(OwnEntry entry) {
 }
 
 void Supply::make_room(Batch& batch) {
-  while (own_.size() > guidance_.max_corpus || own_bytes_ / kBytesAnEntry > guidance_.max_corpus) {
+  while (own_.size() > max_corpus_ || own_bytes_ / kBytesAnEntry > max_corpus_) {
     const OwnEntry weakest = std::move(own_.extract(own_.begin()).mapped());
     own_bytes_ -= weakest.bytes;
     // A file that the user has changed is the user's.
@@ -141,7 +143,7 @@ void Supply::learn(const Case& tested, const Origin& origin, std::span<const Out
   const size_t before = batch.features.size();
   std::ranges::copy_if(features, std::back_inserter(batch.features), [&](OutputFeature f) { return seen_.insert(f); });
   const u64 gained = batch.features.size() - before;
-  const bool has_room = own_.size() < guidance_.max_corpus || (!own_.empty() && own_.begin()->first <= gained);
+  const bool has_room = own_.size() < max_corpus_ || (!own_.empty() && own_.begin()->first <= gained);
   make_room(batch);
   lock.unlock();
   batch.amounts[{kSourceFeatures, origin.source}] += static_cast<double>(gained);

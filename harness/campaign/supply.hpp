@@ -23,7 +23,7 @@ struct Guidance {
   bool guided = true;
   unsigned mutate_percent = kDefaultMutatePercent;
   std::vector<fs::path> starting_corpus{};
-  u64 max_corpus = kDefaultMaxCorpus;
+  std::optional<u64> max_corpus{};  ///< The campaign remembers it.
 };
 
 struct Origin {
@@ -69,6 +69,7 @@ class Supply {
   std::vector<std::string> untested_;
   std::multimap<u64, OwnEntry> own_;  ///< By their features; of equals, the oldest first.
   u64 own_bytes_ = 0;
+  u64 max_corpus_ = 0;
   std::vector<std::string> gone_;  ///< Own entries that the store still has.
 };
 

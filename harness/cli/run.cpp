@@ -129,6 +129,7 @@ int run_command(RunArguments& options) {
   if (result.progress.new_bugs != 0) return kExitBug;
   if (result.progress.totals.waiting != 0 || std::ranges::any_of(result.bugs, &Bug::awaits_triage))
     throw MachineError("triage is not finished, so there may be a new bug; run the command again");
+  if (result.unread != 0) throw MachineError("some findings could not be read, so they may be new bugs");
   return kExitDone;
 }
 
@@ -157,9 +158,11 @@ void add_run(Arguments& top) {
       fmt::format("The percentage of programs that are made from the corpus (default: {}; with --profile: 0)",
                   kDefaultMutatePercent),
       0, 100);
-  a.number("--max-corpus", o->campaign.guidance.max_corpus,
-           fmt::format("The most programs that the campaign keeps of its own (default: {})", kDefaultMaxCorpus), 0,
-           kMaxCount);
+  a.number(
+      "--max-corpus", [o](u64 n) { o->campaign.guidance.max_corpus = n; },
+      fmt::format("The most programs that the campaign keeps of its own (default: as in its last run, or {})",
+                  kDefaultMaxCorpus),
+      0, kMaxCount);
   a.flag("--unguided", o->unguided, "Test only fresh programs, from each profile in turn");
   a.flag("--fail-on-new", o->fail_on_new,
          "Exit with 1 if the campaign has a new bug, or else 3 if triage is not finished");

@@ -11,9 +11,14 @@ void Bug::keep_sample(std::string_view sort, const std::string& program) {
 }
 
 void Bug::take_mark(const Mark& other) {
-  // A duplicate that is folded into its original must not bring its mark along.
-  if (other.of != id) mark.update(other);
-  if (known_as != id && mark.sets_apart_from(known_as)) known = false;
+  mark.update(other);
+  // Earlier releases did not store which known finding it was taken for.
+  if (known_as != id && mark.sets_apart_from(known_as.empty() ? mark.of : known_as)) known = false;
+}
+
+void Bug::take_mark_of(const Bug& other) {
+  const bool can_pass_on = mark.as == Mark::As::Unmarked && other.mark.settles() && other.mark.of != id;
+  if (other.id == id || can_pass_on) take_mark(other.mark);
 }
 
 Bug make_bug(Sample sample, Signature signature) {

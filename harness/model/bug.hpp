@@ -46,8 +46,10 @@ struct Bug {
     return std::tuple(report.suspect_reference && !mark.settles(), is_settled(), ~tally.count);
   }
 
-  /// Takes the mark if it is later than its own. A bug that is set apart from a known one is no longer known.
+  /// Takes a mark of this very finding, if it is later. A bug that is set apart from a known one is no longer known.
   void take_mark(const Mark& other);
+  /// From a finding with the same cause. Another finding's verdict never replaces its own.
+  void take_mark_of(const Bug& other);
   /// Keeps the program, unless there are enough of this sort, such as "repeat".
   void keep_sample(std::string_view sort, const std::string& program);
 };

@@ -49,12 +49,11 @@ std::string Sample::regressed_from() const {
   return "";
 }
 
-std::vector<Explanation> explanations_of(const Case& subject, std::span<const RunOutput> actual,
-                                         std::span<const Explanation> only) {
+std::vector<Explanation> explanations_of(const Case& subject, std::span<const RunOutput> actual) {
   if (!subject.program || actual.empty()) return {};
   Results results;
   for (const RunOutput& output : actual) results.push_back(output.buffers);
-  return explain(*subject.program, results, only);
+  return explain(*subject.program, results);
 }
 
 }  // namespace warpsmith

@@ -165,7 +165,6 @@ struct Sample {
 };
 
 /// Nothing unless the case has a program.
-std::vector<Explanation> explanations_of(const Case& subject, std::span<const RunOutput> actual,
-                                         std::span<const Explanation> only = {});
+std::vector<Explanation> explanations_of(const Case& subject, std::span<const RunOutput> actual);
 
 }  // namespace warpsmith

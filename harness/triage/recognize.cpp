@@ -101,14 +101,16 @@ std::optional<size_t> recognize(const Lab& lab, const Case& subject, const Failu
   if (likely.empty()) return std::nullopt;
   if (failure.kind != Kind::WrongOutput) return likely[0];
   const Outcome outcome = lab.run(subject, lab.compiler().level(failure.level), quick_trial(failure, meter));
+  const std::vector<Explanation> explanations = [&] {
+    const MeteredCore core(lab.cores(), Queue::Triage, meter);
+    return explanations_of(subject, outcome.outputs);
+  }();
   Extent extent(lab, subject, failure, others, meter);
   for (const size_t i : likely) {
     const KnownBug& bug = bugs[i];
-    auto is_explained = [&] {
-      const Timed timed(meter);
-      return !explanations_of(subject, outcome.outputs, bug.explanations).empty();
-    };
-    const bool alike = bug.explanations.empty() ? likely.size() == 1 && has_telling_triggers(bug) : is_explained();
+    const std::string_view name = firm_name(bug.explanations);
+    const bool alike =
+        name == firm_name(explanations) && (!name.empty() || (likely.size() == 1 && has_telling_triggers(bug)));
     if (alike && extent.fits(bug)) return i;
   }
   return std::nullopt;

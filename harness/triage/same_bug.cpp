@@ -47,23 +47,22 @@ bool share_code(const Bug& a, const Bug& b) {
 bool fail_for_one_reason(const Bug& a, const Bug& b) {
   const Signature& x = a.signature;
   const Signature& y = b.signature;
-  const std::vector<Explanation>& one = a.report.explanations;
-  const std::vector<Explanation>& other = b.report.explanations;
-  const Explanation* common = first_in_common(one, other);
-  if (common != nullptr && !common->is_loose()) {
-    // An optimizer brings many spellings to one form before it goes wrong, so their cures may have nothing in common.
-    // ptxas has many small rules that go wrong alike.
-    if (lies_in_back_end(a) ? share_a_cure(x, y) : x.traits.contains("loop") == y.traits.contains("loop")) return true;
-  }
-  auto is_explained = [](const std::vector<Explanation>& all) { return !all.empty() && !all[0].is_loose(); };
-  // The wrong values speak against it, so only the strongest cure counts: a pair that both need.
-  if (common == nullptr && (is_explained(one) || is_explained(other)))
-    return cures(x, y) && cures(y, x) && is_flow(x.triggers[0]);
-  // A cure in one direction may be chance. Almost any edit can hide a bug of a loop pass, and taking an operation out
-  // hides every bug that has to do with it.
+  const std::string_view one = firm_name(a.report.explanations);
+  const std::string_view other = firm_name(b.report.explanations);
+  // The wrong values speak against it. If only one is explained, the strongest cure still counts: a pair that both
+  // need.
+  if (one != other) return (one.empty() || other.empty()) && cures(x, y) && cures(y, x) && is_flow(x.triggers[0]);
+  // An optimizer brings many spellings to one form before it goes wrong, so their cures may have nothing in common.
+  // ptxas has many small rules that go wrong alike.
+  if (!one.empty() &&
+      (lies_in_back_end(a) ? share_a_cure(x, y) : x.traits.contains("loop") == y.traits.contains("loop")))
+    return true;
+  // A cure in one direction may be chance. Almost any edit can hide a bug of a loop pass or of divergence, and taking
+  // an operation out hides every bug that has to do with it.
   auto cures_firmly = [](const Signature& by, const Signature& of) {
     const bool specific = is_flow(by.triggers[0]) || has_role(by.triggers[0], Construct::Role::Divergence);
-    return cures(by, of) && ((specific && !of.cures.contains("loop")) || cures(of, by));
+    const bool fragile = of.cures.contains("loop") || has_role(of.triggers[0], Construct::Role::Divergence);
+    return cures(by, of) && ((specific && !fragile) || cures(of, by));
   };
   return cures_firmly(x, y) || cures_firmly(y, x);
 }

@@ -172,7 +172,8 @@ TEST_F(Corpus, ACampaignKeepsToItsLimitAndDeletesNothingOfTheUsers) {
   EXPECT_THAT(late.size(), testing::AnyOf(8 + users.size(), 7 + users.size()));
   EXPECT_EQ(result["corpus_programs"], late.size());
   EXPECT_THAT(late, testing::IsSupersetOf(users));
-  run(command({"--count", "210", "--max-corpus", "0"}));
+  EXPECT_LE(run(command({"--count", "240"})).json()["corpus_programs"], 8 + users.size());
+  run(command({"--count", "250", "--max-corpus", "0"}));
   EXPECT_THAT(corpus_files(at("c")), testing::UnorderedElementsAreArray(users));
 }
 

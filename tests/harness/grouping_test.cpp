@@ -33,7 +33,7 @@ TEST(Grouping, AProgramWithTwoCuresDoesNotJoinTwoBugs) {
   const Bug negation = with_trigger("neg>narrow");
   const Bug recursion = with_trigger("recursion");
   for (const auto& [second, third] : {std::pair{negation, recursion}, {recursion, negation}}) {
-    Bug group = with_trigger("recursion", {"neg>narrow"});
+    Bug group = with_trigger("neg>narrow", {"recursion"});
     ASSERT_TRUE(same_bug(group, second));
     widen(group, second);
     EXPECT_TRUE(same_bug(group, second));
@@ -72,6 +72,18 @@ TEST(Grouping, ACureInOneDirectionCountsOnlyForAPairAndOutsideLoops) {
   EXPECT_TRUE(same_bug(with_trigger("neg>narrow"), with_trigger("narrow>mul_wide", {"neg>narrow"})));
   EXPECT_FALSE(same_bug(with_trigger("neg>narrow"), with_trigger("narrow>mul_wide", {"neg>narrow", "loop"})));
   EXPECT_FALSE(same_bug(with_trigger("saturate"), with_trigger("neg>saturate", {"saturate"})));
+}
+
+TEST(Grouping, OnlyTheBestExplanationJoinsOrParts) {
+  auto explained = [](const char* trigger, const std::vector<std::string>& names) {
+    Bug bug = with_trigger(trigger);
+    bug.report.blame.stage = Stage::Optimizer;
+    for (const std::string& name : names) bug.report.explanations.push_back({name, ""});
+    return bug;
+  };
+  EXPECT_TRUE(same_bug(explained("shl>add64", {"no-wrap"}), explained("mul>add64", {"no-wrap", "carry"})));
+  EXPECT_FALSE(same_bug(explained("shl>add64", {"carry"}), explained("shl>add64", {"no-wrap", "carry"})));
+  EXPECT_FALSE(same_bug(explained("shl>add64", {"missed:store"}), explained("mul>add64", {"missed:store"})));
 }
 
 TEST(Grouping, StageVersionsLevelsAndArchitecturesMustFit) {

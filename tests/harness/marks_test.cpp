@@ -94,6 +94,9 @@ TEST_F(Marks, GroupingObeysThem) {
   EXPECT_EQ(groups({at("unlike"), at("c")}), 2);
   mark(at("unlike"), {"duplicate", "--of", finding_});
   EXPECT_EQ(groups({at("unlike"), at("c")}), 1);
+  fs::copy(fixture("formats/finding-2"), at("third"));
+  mark(at("third"), {"duplicate", "--of", at("unlike")});
+  EXPECT_EQ(groups({at("third"), at("unlike"), at("c")}), 1);
 }
 
 TEST_F(Marks, ADistinctOneIsNewAgainAndStillGetsItsRepeats) {
@@ -156,6 +159,9 @@ TEST_F(Marks, WhatAUserWroteInTheFolderIsNeverLost) {
   EXPECT_EQ(read_file(finding_ / "report.md"), report);
   EXPECT_THAT(read_file(finding_ / "report.md.new"), HasSubstr("Steps to reproduce"));
   EXPECT_EQ(read_file(finding_ / "replaced/log.txt"), "my log");
+  write_file(finding_ / "report.md.new", "mine too");
+  ASSERT_EQ(warpsmith({"blame", finding_}).status, 0);
+  EXPECT_EQ(read_file(finding_ / "replaced/report.md.new"), "mine too");
   EXPECT_EQ(read_file(finding_ / "mine.sass"), "mine");
   EXPECT_TRUE(fs::is_symlink(finding_ / "link"));
   EXPECT_EQ(Json::parse(read_file(finding_ / "finding.json"))["ticket"], "ABC-1");
@@ -170,6 +176,7 @@ TEST_F(Marks, AFindingOfANewerFormatStaysAsItIs) {
   write_file(finding_ / "finding.json",
              replace_all(read_file(finding_ / "finding.json"), "\"format\": 1", "\"format\": 99"));
   const FileSet before = files_under(finding_);
+  EXPECT_EQ(run(command({"--count", "40", "--fail-on-new"})).status, 3);
   const Ran ran = run(command({"--count", "200"}));
   EXPECT_EQ(ran.status, 0) << ran.err;
   EXPECT_EQ(ran.json()["findings"].at(0)["id"], id_);
@@ -177,6 +184,36 @@ TEST_F(Marks, AFindingOfANewerFormatStaysAsItIs) {
   EXPECT_EQ(warpsmith({"merge", at("other"), "--dir", at("c")}).status, 0);
   EXPECT_EQ(mark(finding_, {"not-a-bug"}).status, 2);
   EXPECT_EQ(files_under(finding_), before);
+}
+
+/// In the released campaign, grouping joins the two findings with a `short` in an array.
+TEST(MarksInAMerge, NoBugAndNoVerdictIsLost) {
+  const TemporaryFolder folder;
+  ASSERT_EQ(run({"tar", "-xf", fixture("release-0.1/campaign.tar.xz"), "-C", folder.path()}).status, 0);
+  auto mark = [&](const std::string& id, std::vector<std::string> more) {
+    more.insert(more.begin(), {"mark", folder.path() / "campaign/crashes" / ("wrong-output-" + id), "--json", "--as"});
+    return warpsmith(more).json();
+  };
+  auto merged = [&] {
+    std::map<std::string, Json> by_id;
+    const Json result =
+        warpsmith({"merge", folder.path() / "campaign", "--dir", folder.path() / "all", "--json"}).json();
+    for (const Json& bug : result["findings"]) by_id[replace_all(bug["id"], "wrong-output-", "")] = bug;
+    return by_id;
+  };
+  EXPECT_EQ(mark("9725af", {"distinct", "--of", "wrong-output-narrow-c206a0"})["new"], true);
+  mark("add64-54a799", {"duplicate", "--of", "wrong-output-div-07338c"});
+  mark("local-array-fbb641", {"reported", "--url", "https://example.org/7"});
+  mark("mul24-ca4e03", {"distinct", "--of", "wrong-output-mul-ce8265"});
+  auto bugs = merged();
+  EXPECT_FALSE(bugs.contains("add64-54a799") || bugs.contains("mul24-ca4e03"));
+  EXPECT_EQ(std::tuple(bugs.at("div-07338c")["new"], bugs.at("div-07338c")["count"]), std::tuple(true, 2));
+  EXPECT_EQ(bugs.at("local-array-fbb641")["mark"]["url"], "https://example.org/7");
+
+  mark("mul24-ca4e03", {"distinct"});
+  bugs = merged();
+  EXPECT_EQ(std::tuple(bugs.at("mul24-ca4e03")["count"], bugs.at("local-array-fbb641")["count"]), std::tuple(1, 1));
+  EXPECT_EQ(bugs.at("local-array-fbb641")["mark"]["url"], "https://example.org/7");
 }
 
 }  // namespace
