@@ -38,7 +38,7 @@ class Explainer {
     std::ranges::stable_sort(found_, {}, [](const Explanation& one) {
       return std::ranges::find(misreadings(), one.name, &Misreading::name);
     });
-    try_lost_trips();
+    if (telling) try_lost_trips();
     if (found_.empty() && are_few_wrong()) try_rows(false, false, Fit::Places);
     try_lost_statements();
     if (varied) try_rows(true, false, Fit::AllWords);

@@ -55,11 +55,15 @@ std::optional<Lab> Lab::with_compiler(const Compiler& other) const {
     return std::nullopt;
   }
   std::erase_if(toolkits, [&](const Toolkit& one) { return !one.builds_for(arch()); });
-  if (toolkits.empty()) return std::nullopt;
-  const auto same = std::ranges::find(toolkits, toolkit().cuda(), &Toolkit::cuda);
+  std::ranges::reverse(toolkits);
+  std::ranges::stable_partition(toolkits, [&](const Toolkit& one) { return one.cuda() == toolkit().cuda(); });
   const bool same_flags = other.info().name == compiler().info().sibling;
-  return with_toolkit(same != toolkits.end() ? *same : toolkits.back())
-      .with_flags(same_flags ? flags() : preprocessor_flags(flags()));
+  for (const Toolkit& one : toolkits) {
+    const Lab lab = with_toolkit(one).with_flags(same_flags ? flags() : preprocessor_flags(flags()));
+    // clang cannot read the headers of a CUDA that is much newer than itself.
+    if (&one == &toolkits.back() || !lab.refuses_empty_kernel(other.unoptimized())) return lab;
+  }
+  return std::nullopt;
 }
 
 Sandbox& Lab::sandbox() const { return shared_->sandbox; }

@@ -28,8 +28,8 @@ class Lab {
   [[nodiscard]] Lab elsewhere(std::optional<Arch> other) const;
   [[nodiscard]] Lab with_flags(std::vector<std::string> flags) const;
 
-  /// The lab with another compiler, of this version of CUDA if it has that, and with the flags that both take.
-  /// Nothing if it is not installed, or cannot build here.
+  /// The lab with another compiler, of this version of CUDA or else the newest that works, and with the flags that both
+  /// take. Nothing if it is not installed, or cannot build here.
   [[nodiscard]] std::optional<Lab> with_compiler(const Compiler& other) const;
 
   /// Builds all cases as one unit for each level. A unit that does not build is split until the kernels at fault

@@ -51,7 +51,8 @@ bool fail_for_one_reason(const Bug& a, const Bug& b) {
   const std::string_view other = firm_name(b.report.explanations);
   // The wrong values speak against it. If only one is explained, the strongest cure still counts: a pair that both
   // need.
-  if (one != other) return (one.empty() || other.empty()) && cures(x, y) && cures(y, x) && is_flow(x.triggers[0]);
+  const bool rare_pair = is_flow(x.triggers[0]) && !is_common(x.triggers[0]);
+  if (one != other) return (one.empty() || other.empty()) && rare_pair && cures(x, y) && cures(y, x);
   // An optimizer brings many spellings to one form before it goes wrong, so their cures may have nothing in common.
   // ptxas has many small rules that go wrong alike.
   if (!one.empty() &&
@@ -89,7 +90,8 @@ bool same_cause(const Bug& a, const Bug& b) {
   }
   if (!one.blame.header.empty() && one.blame.header == other.blame.header) return true;
   if (!share_code(a, b) || !extents_fit(one, other)) return false;
-  if (x.fails_unoptimized != y.fails_unoptimized) return false;
+  // The emulator sees wrong PTX that a GPU may get away with until ptxas optimizes.
+  if (one.emulated() == other.emulated() && x.fails_unoptimized != y.fails_unoptimized) return false;
   if (!same_kind) {
     return std::ranges::any_of(x.triggers, [&](const std::string& trigger) {
       return shows_as(one.failure.kind, other.failure.kind, trigger) && std::ranges::count(y.triggers, trigger) != 0;

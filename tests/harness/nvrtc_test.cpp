@@ -12,6 +12,14 @@ class RealNvrtc : public testing::Test {
   Lab lab_{sandbox_, {.target = "host", .toolkit = real_toolkit()}};
 };
 
+TEST(NvrtcSearch, PassesOverALinkThatLeadsNowhere) {
+  const TemporaryFolder folder;
+  fs::create_symlink("gone", folder.path() / "libnvrtc.so");
+  fs::copy(fake("libnvrtc.so"), folder.path() / "libnvrtc.so.13");
+  Sandbox sandbox;
+  EXPECT_EQ(nvrtc().choose(sandbox, folder.path()).version, "13.0.1");
+}
+
 TEST_F(RealNvrtc, IsProbedDownToThePatchLevel) {
   EXPECT_EQ(lab_.toolkit().version, "13.0.88");
   EXPECT_TRUE(lab_.toolkit().knows("-minimal"));

@@ -3,6 +3,7 @@
 #include "harness/report/tracker_text.hpp"
 #include "harness/triage/blame.hpp"
 #include "harness/triage/header.hpp"
+#include "harness/triage/recognize.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace warpsmith::test {
@@ -51,6 +52,23 @@ TEST_F(PtxTargetTest, AnOverflowInAHeaderIsNotBlamedOnTheOptimizer) {
   save_bug(folder_.path() / "f", bug, {});
   const Json exported = warpsmith({"export", folder_.path() / "f", "--out", folder_.path() / "out", "--json"}).json();
   EXPECT_THAT(exported["command"].get<std::string>(), HasSubstr("--repo NVIDIA/cccl"));
+}
+
+TEST_F(PtxTargetTest, AFailureThatAnotherBugsTriggerCuresIsNoRepeatOfThatBug) {
+  const Bug real = load_bug(fs::path(WARPSMITH_SOURCE_DIR) / "crashes/wrong-output-narrow-94fa96");
+  auto is_repeat = [&](const KnownBug& known) {
+    EXPECT_EQ(likely_bugs(lab_, real.report.subject, real.report.failure, {&known, 1}, nullptr).size(), 1);
+    return recognize(lab_, real.report.subject, real.report.failure, {&known, 1}, {}, nullptr).has_value();
+  };
+  KnownBug known = known_bug(real);
+  known.signature.triggers = {"narrow>add"};
+  EXPECT_TRUE(is_repeat(known));
+  KnownBug other_values = known;
+  other_values.explanations = {{"negation-lost", ""}};
+  EXPECT_FALSE(is_repeat(other_values));
+  KnownBug other_levels = known;
+  other_levels.levels = {{"O0", Cell::passed()}, {"O3", Cell::failing(Kind::WrongOutput)}};
+  EXPECT_FALSE(is_repeat(other_levels));
 }
 
 TEST_F(PtxTargetTest, GeneratedProgramsAgreeWithTheReference) {
