@@ -59,7 +59,7 @@ std::optional<Lab> Lab::with_compiler(const Compiler& other) const {
   std::ranges::stable_partition(toolkits, [&](const Toolkit& one) { return one.cuda() == toolkit().cuda(); });
   const bool same_flags = other.info().name == compiler().info().sibling;
   for (const Toolkit& one : toolkits) {
-    const Lab lab = with_toolkit(one).with_flags(same_flags ? flags() : preprocessor_flags(flags()));
+    Lab lab = with_toolkit(one).with_flags(same_flags ? flags() : preprocessor_flags(flags()));
     // clang cannot read the headers of a CUDA that is much newer than itself.
     if (&one == &toolkits.back() || !lab.refuses_empty_kernel(other.unoptimized())) return lab;
   }

@@ -164,8 +164,8 @@ std::vector<std::string> input_lines(const Sample& sample) {
       const size_t run = run_from(leaf);
       const size_t row = elements.end(leaf) - elements.offset(leaf) > 4 ? kRow / 2 : kRow;
       const size_t count = run >= kRow ? run : std::min(row, elements.size() - leaf);
-      std::vector<std::string> values;
-      for (size_t n = 0; n < (run >= kRow ? 1 : count); ++n) values.push_back(elements.input(leaf + n));
+      std::vector<std::string> values(run >= kRow ? 1 : count);
+      for (size_t n = 0; n < values.size(); ++n) values[n] = elements.input(leaf + n);
       lines.push_back(fmt::format("{}{} = {}", elements.name(leaf),
                                   count == 1 ? "" : " to " + elements.name(leaf + count - 1), fmt::join(values, ", ")));
       shown += row;

@@ -49,7 +49,7 @@ bool fail_for_one_reason(const Bug& a, const Bug& b) {
   const Signature& y = b.signature;
   const std::string_view one = firm_name(a.report.explanations);
   const std::string_view other = firm_name(b.report.explanations);
-  // The wrong values speak against it. If only one is explained, the strongest cure still counts: a pair that both
+  // The wrong values speak against it. If only one is explained, the strongest cure still counts: a rare pair that both
   // need.
   const bool rare_pair = is_flow(x.triggers[0]) && !is_common(x.triggers[0]);
   if (one != other) return (one.empty() || other.empty()) && rare_pair && cures(x, y) && cures(y, x);

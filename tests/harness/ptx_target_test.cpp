@@ -55,13 +55,12 @@ TEST_F(PtxTargetTest, AnOverflowInAHeaderIsNotBlamedOnTheOptimizer) {
 }
 
 TEST_F(PtxTargetTest, AFailureThatAnotherBugsTriggerCuresIsNoRepeatOfThatBug) {
-  const Bug real = load_bug(fs::path(WARPSMITH_SOURCE_DIR) / "crashes/wrong-output-narrow-94fa96");
+  const Bug real = load_bug(fs::path(WARPSMITH_SOURCE_DIR) / "crashes/wrong-output-atomic-add-226093");
   auto is_repeat = [&](const KnownBug& known) {
     EXPECT_EQ(likely_bugs(lab_, real.report.subject, real.report.failure, {&known, 1}, nullptr).size(), 1);
     return recognize(lab_, real.report.subject, real.report.failure, {&known, 1}, {}, nullptr).has_value();
   };
-  KnownBug known = known_bug(real);
-  known.signature.triggers = {"narrow>add"};
+  const KnownBug known = known_bug(real);
   EXPECT_TRUE(is_repeat(known));
   KnownBug other_values = known;
   other_values.explanations = {{"negation-lost", ""}};
