@@ -138,11 +138,6 @@ bool is_intrinsic(const std::string& trait) {
          });
 }
 
-bool is_construct(const std::string& trigger) {
-  const Construct* construct = find_construct(trigger);
-  return construct != nullptr && construct->role != Construct::Role::Conversion;
-}
-
 Traits traits_of(const Program& program) {
   Traits traits;
   each_expr(program, [&](const Expr& e) { traits.insert(trait_of(e)); });

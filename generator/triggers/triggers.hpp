@@ -22,8 +22,6 @@ Traits flows_of(const Program& program);
 
 /// Whether the trait is an operation other than the operators of C++, min, max and abs.
 bool is_intrinsic(const std::string& trait);
-/// Whether the trigger is a trait that is no operation.
-bool is_construct(const std::string& trigger);
 inline bool is_flow(std::string_view trigger) { return trigger.find('>') != std::string_view::npos; }
 
 /// Hides a pair behind a value that no compiler can see through, which keeps both operations and the output.

@@ -27,11 +27,11 @@ Bug* BugSet::with_id(const std::string& id) {
   return found == bugs_.end() ? nullptr : &*found;
 }
 
-Bug* BugSet::match(const Bug& other, bool by_id) { return cover(other, by_id, same_bug); }
-Bug* BugSet::match_fresh(const Bug& fresh) { return cover(fresh, true, same_cause); }
+Bug* BugSet::match(const Bug& other) { return cover(other, same_bug); }
+Bug* BugSet::match_fresh(const Bug& fresh) { return cover(fresh, same_cause); }
 
-Bug* BugSet::cover(const Bug& other, bool by_id, bool (*same)(const Bug&, const Bug&)) {
-  auto found = by_id ? std::ranges::find(bugs_, other.id, &Bug::id) : bugs_.end();
+Bug* BugSet::cover(const Bug& other, bool (*same)(const Bug&, const Bug&)) {
+  auto found = std::ranges::find(bugs_, other.id, &Bug::id);
   if (found == bugs_.end()) found = std::ranges::find_if(bugs_, [&](const Bug& bug) { return same(bug, other); });
   if (found == bugs_.end()) return nullptr;
   widen(*found, other);

@@ -14,8 +14,8 @@ class BugSet {
   Bug* with_id(const std::string& id);
 
   /// The bug that a stored finding belongs to, with its signature widened to cover it. Null if there is none.
-  /// `by_id`: the same id is enough, as it is within one set-up.
-  Bug* match(const Bug& other, bool by_id = true);
+  /// The same id is enough.
+  Bug* match(const Bug& other);
   /// The same for a failure that was just reduced. A mark keeps findings apart, but not a bug from its repeats.
   Bug* match_fresh(const Bug& fresh);
   Bug& add(Bug bug) { return bugs_.emplace_back(std::move(bug)); }
@@ -25,7 +25,7 @@ class BugSet {
   auto end() { return bugs_.end(); }
 
  private:
-  Bug* cover(const Bug& other, bool by_id, bool (*same)(const Bug&, const Bug&));
+  Bug* cover(const Bug& other, bool (*same)(const Bug&, const Bug&));
 
   std::deque<Bug> bugs_;
 };

@@ -1,4 +1,4 @@
-// A finding's mark.json. It is a file of its own, so that a running campaign and a user never write the same one.
+// A finding's mark.json. It is a file of its own, so that a campaign which saves a count leaves the mark alone.
 #pragma once
 
 #include "harness/model/mark.hpp"

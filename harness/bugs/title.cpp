@@ -39,13 +39,12 @@ std::string level_words(const Sample& sample) {
 }  // namespace
 
 std::string message_of(const Sample& sample) {
-  static const std::regex place(R"(\S*\.cu(\(\d+\):?|:\d+:\d+:) *| (application ptx input|\S+\.ptx), line \d+;)");
   static const std::regex blanks(" +");
   if (goes_by_message(sample.failure.kind)) {
     constexpr size_t kLongestLog = size_t{64} << 10;
     for (const std::string& line : split(std::string_view(sample.log).substr(0, kLongestLog), '\n')) {
       if (normalize_message(line) == sample.failure.detail)
-        return scrub(std::regex_replace(std::regex_replace(printable(line, 400), place, ""), blanks, " "));
+        return scrub(std::regex_replace(without_places(line), blanks, " "));
     }
   }
   return replace_all(scrub(sample.failure.detail), "'_'", "a name");

@@ -93,10 +93,8 @@ size_t CampaignBugs::uninvestigated() {
 }
 
 void CampaignBugs::save(const Bug& bug, Part changed) {
-  const fs::path folder = store_.crashes() / bug.id;
   stale_.erase(&bug);
-  if (unread_.contains(bug.id) || is_of_newer_format(folder)) return;
-  if (changed == Part::Report || !save_tally(folder, bug)) save_bug(folder, bug, report_files(bug));
+  if (!unread_.contains(bug.id)) update_finding(store_.crashes() / bug.id, bug, changed == Part::Report);
 }
 
 const OtherToolkits& CampaignBugs::others() {

@@ -80,11 +80,7 @@ class Merger {
     }
   }
 
-  void save(const Bug& bug, bool new_report) {
-    const fs::path folder = into_ / "crashes" / bug.id;
-    if (is_of_newer_format(folder)) return;
-    if (new_report || !save_tally(folder, bug)) save_bug(folder, bug, report_files(bug));
-  }
+  void save(const Bug& bug, bool new_report) { update_finding(into_ / "crashes" / bug.id, bug, new_report); }
 
   /// Campaigns that share a run share its seeds rightly.
   void note_shared_seeds(const fs::path& source) {

@@ -23,9 +23,9 @@ size_t Schedule::pick(Random& random) {
   const std::scoped_lock lock(mutex_);
   std::vector<u32> weights;
   weights.reserve(names_.size());
+  const double usual_cost = std::max(all_.seconds / std::max(all_.programs, 1.0), 1e-6);
   for (const std::string& name : names_) {
     const Yield& own = yields_.at(name);
-    const double usual_cost = std::max(all_.seconds / std::max(all_.programs, 1.0), 1e-6);
     const double share = all_.seconds > 0 ? own.seconds / all_.seconds : 0;
     const double cost = (own.seconds / usual_cost + kPriorPrograms) / (own.programs + kPriorPrograms);
     const double features = (own.features + kPriorFeatures) / ((share * all_.features) + kPriorFeatures);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "generator/grammar/random.hpp"
+#include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 
 namespace warpsmith {
@@ -71,6 +72,22 @@ Observation observe(const Lab& lab, std::span<const Case* const> cases, std::spa
   };
   observed.outcomes = lab.run(cases, levels, trial, on_built);
   std::ranges::for_each(observed.features, sort_unique);
+  return observed;
+}
+
+Observation observe_built(const Lab& lab, std::span<const Case* const> cases, std::span<const Level> levels) {
+  Observation observed =
+      observe(lab, cases, levels,
+              {.build = {.minimal = true, .share_front_end = true, .time_share = kCampaignTrial.build.time_share},
+               .run = {.enabled = false}});
+  for (const std::vector<Outcome>& outcomes : observed.outcomes) {
+    const auto spoiled =
+        std::ranges::find_if(outcomes, [](const Outcome& o) { return o.stopped_by(Obstacle::Machine); });
+    // A program on which the compiler hangs is not built at the remaining levels.
+    const bool hangs = std::ranges::any_of(outcomes, [](const Outcome& o) { return o.failed_as(Kind::CompilerHang); });
+    if (spoiled != outcomes.end() && !hangs)
+      throw MachineError("a program could not be built, so its features would be lost: " + spoiled->detail);
+  }
   return observed;
 }
 

@@ -21,6 +21,9 @@ struct Observation {
 Observation observe(const Lab& lab, std::span<const Case* const> cases, std::span<const Level> levels,
                     const Trial& trial);
 
+/// Builds the cases, and throws MachineError if one could not be, since its features would be lost.
+Observation observe_built(const Lab& lab, std::span<const Case* const> cases, std::span<const Level> levels);
+
 /// A set of features, in constant memory.
 class FeatureSet {
  public:

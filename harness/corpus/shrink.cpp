@@ -189,22 +189,6 @@ void shrink_group(const Lab& lab, std::span<const fs::path> notes, const Levels&
 
 std::string owed_file(const OutputFeatures& owed) { return fmt::format("{:#x}\n", fmt::join(owed, "\n")); }
 
-Observation observe_built(const Lab& lab, std::span<const Case* const> cases, std::span<const Level> levels) {
-  Observation observed =
-      observe(lab, cases, levels,
-              {.build = {.minimal = true, .share_front_end = true, .time_share = kCampaignTrial.build.time_share},
-               .run = {.enabled = false}});
-  for (const std::vector<Outcome>& outcomes : observed.outcomes) {
-    const auto spoiled =
-        std::ranges::find_if(outcomes, [](const Outcome& o) { return o.stopped_by(Obstacle::Machine); });
-    // A program on which the compiler hangs is not built at the remaining levels.
-    const bool hangs = std::ranges::any_of(outcomes, [](const Outcome& o) { return o.failed_as(Kind::CompilerHang); });
-    if (spoiled != outcomes.end() && !hangs)
-      throw MachineError("a program could not be built, so its features would be lost: " + spoiled->detail);
-  }
-  return observed;
-}
-
 void shrink_corpus(const Lab& lab, const fs::path& corpus, const Levels& levels, double seconds,
                    const Announce& progress) {
   Levels main_first = levels;

@@ -15,7 +15,4 @@ std::string owed_file(const OutputFeatures& owed);
 void shrink_corpus(const Lab& lab, const fs::path& corpus, const Levels& levels, double seconds,
                    const Announce& progress);
 
-/// Builds the cases, and throws MachineError if one could not be, since its features would be lost.
-Observation observe_built(const Lab& lab, std::span<const Case* const> cases, std::span<const Level> levels);
-
 }  // namespace warpsmith

@@ -14,6 +14,7 @@ struct Cell {
 
   bool operator==(const Cell&) const = default;
   [[nodiscard]] bool ok() const { return state == State::Ok; }
+  [[nodiscard]] bool has_verdict() const { return ok() || state == State::Fails; }
   [[nodiscard]] bool fails_as(Kind wanted) const { return state == State::Fails && kind == wanted; }
   /// As findings and JSON spell it: "ok", "not tried: WHY", "wrong-output" or "compiler-crash: MESSAGE".
   [[nodiscard]] std::string text() const;

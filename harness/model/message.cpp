@@ -13,10 +13,14 @@ std::string signal_in(std::string_view message) {
   return std::string(message.starts_with("SIG") ? message.substr(0, message.find(' ')) : "");
 }
 
+std::string without_places(std::string_view line) {
+  static const std::regex in_source(R"(\S*\.cu(\(\d+\):?|:\d+:\d+:) *)");
+  static const std::regex in_ptx(R"( (application ptx input|\S+\.ptx), line \d+;)");
+  return std::regex_replace(std::regex_replace(printable(line, 400), in_source, ""), in_ptx, "");
+}
+
 std::string normalize_message(std::string_view line) {
-  static const std::array<std::pair<std::regex, const char*>, 9> rules{{
-      {std::regex(R"(\S*\.cu(\(\d+\):?|:\d+:\d+:) *)"), ""},
-      {std::regex(R"( (application ptx input|\S+\.ptx), line \d+;)"), ""},
+  static const std::array<std::pair<std::regex, const char*>, 7> rules{{
       {std::regex(R"((/[\w.+-]+)+/)"), ""},
       // Quoted names of the program, but not a quoted sentence.
       {std::regex(R"('[\w$%.]*'|"[\w$%.]*")"), "'_'"},
@@ -28,7 +32,7 @@ std::string normalize_message(std::string_view line) {
       {std::regex(R"(\b(0x[0-9a-fA-F]+|\d+)\b)"), "N"},
       {std::regex(R"( +)"), " "},
   }};
-  std::string text = printable(line, 400);
+  std::string text = without_places(line);
   for (const auto& [pattern, replacement] : rules) text = std::regex_replace(text, pattern, replacement);
   return printable(text);
 }

@@ -12,6 +12,9 @@ std::string error_line(std::string_view log);
 /// The signal that a message starts with, as in "SIGSEGV"; or empty.
 std::string signal_in(std::string_view message);
 
+/// The start of a message, without the file and line that it names.
+std::string without_places(std::string_view line);
+
 /// A message without what differs between two programs that hit one bug: places, names and numbers.
 std::string normalize_message(std::string_view line);
 

@@ -1,5 +1,6 @@
 #include "harness/report/report_files.hpp"
 
+#include "harness/bugs/finding_folder.hpp"
 #include "harness/bugs/spelling.hpp"
 #include "harness/bugs/title.hpp"
 #include "harness/compilers/registry.hpp"
@@ -11,6 +12,11 @@ FileSet report_files(const Bug& bug, Tracker tracker) {
   FileSet files = compiler_of(bug.report).reproducer(bug.report, title_of(bug)).files;
   files[report_file(tracker)] = report_text(bug, tracker);
   return files;
+}
+
+void update_finding(const fs::path& folder, const Bug& bug, bool new_report) {
+  if (is_of_newer_format(folder)) return;
+  if (new_report || !save_tally(folder, bug)) save_bug(folder, bug, report_files(bug));
 }
 
 }  // namespace warpsmith

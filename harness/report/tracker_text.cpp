@@ -37,7 +37,7 @@ std::vector<TextRow> condensed(std::span<const TextRow> rows) {
 std::string newest_version(const Sample& sample) {
   const Blame& b = sample.blame;
   const std::string name = versioned(sample);
-  auto has_verdict = [](const Row& row) { return row.cell.ok() || row.cell.state == Cell::State::Fails; };
+  auto has_verdict = [](const Row& row) { return row.cell.has_verdict(); };
   const auto newest = std::ranges::find_if(b.toolkits.rbegin(), b.toolkits.rend(), has_verdict);
   if (std::ranges::count_if(b.toolkits, has_verdict) < 2)
     return fmt::format("Only {} {} was tried, so a newer version may have fixed this.", name, sample.setup.toolkit);

@@ -17,7 +17,7 @@ std::vector<WrongElement> wrong_elements(const Sample& sample);
 /// As in "k<<<1, 32>>>(in, out);". Empty for a sample that is not launched by warpsmith.
 std::string launch_line(const Sample& sample);
 
-/// A line for each input of that launch, as in "in = {1, 2, 3}". Long ones are cut short.
+/// A line for each input of that launch, as in "in[0] to in[7] = ...". Long ones are cut short.
 std::vector<std::string> input_lines(const Sample& sample);
 
 /// As in "Thread 3 writes `out[3]`. It reads `in[3] = 0x80000000`." Empty unless the reference can tell.

@@ -3,8 +3,6 @@
 namespace warpsmith {
 namespace {
 
-bool has_verdict(const Cell& cell) { return cell.ok() || cell.state == Cell::State::Fails; }
-
 /// One bit for each part that may be at fault.
 unsigned parts_of(const Blame& blame) {
   enum : u8 { Front = 1, Optimizer = 2, Back = 4, Host = 8, Header = 16, All = 31 };
@@ -33,7 +31,7 @@ bool tables_fit(std::span<const Row> one, std::span<const Row> other) {
   size_t differing = 0;
   for (const Row& row : one) {
     const auto same = std::ranges::find(other, row.name, &Row::name);
-    if (same == other.end() || !has_verdict(row.cell) || !has_verdict(same->cell)) continue;
+    if (same == other.end() || !row.cell.has_verdict() || !same->cell.has_verdict()) continue;
     ++shared;
     if (row.cell.ok() != same->cell.ok()) ++differing;
   }
