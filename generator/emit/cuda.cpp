@@ -81,6 +81,11 @@ class FunctionPrinter {
     return out_;
   }
 
+  [[nodiscard]] std::string sequel() const {
+    const std::optional<Form> form = function_form(program_, id_);
+    return form && !form->sequel.empty() ? "\n" + expand(form->sequel, function_words()) : "";
+  }
+
   [[nodiscard]] std::string prototype() const {
     if (function_.targets.empty()) return signature() + ";\n";
     return fmt::format("extern __device__ {} (*{}[{}])({});\n", type_name(program_, function_.result),
@@ -284,8 +289,13 @@ class FunctionPrinter {
 std::string to_cuda(const Program& program) {
   Helpers helpers;
   std::string functions;
-  for (u32 id = 0; id < program.functions.size(); ++id)
-    functions += (id == 0 ? "" : "\n") + FunctionPrinter(program, id, helpers).run();
+  std::string sequels;
+  for (u32 id = 0; id < program.functions.size(); ++id) {
+    FunctionPrinter printer(program, id, helpers);
+    functions += (id == 0 ? "" : "\n") + printer.run();
+    sequels += printer.sequel();
+  }
+  functions += sequels;
   std::string head = includes_of(program) + record_definitions(program);
   for (u32 id = 0; id < program.globals.size(); ++id) head += file_scope_global(program, id);
   const bool evaluates = any_spelling(program, [](const Spelling& s) { return s.feature == Feature::Constexpr; });

@@ -112,6 +112,16 @@ void declare_parameters(Context& g) {
   }
 }
 
+/// ptxas keeps what all threads share in registers of another kind, with instructions of their own. It also folds the
+/// constants that inline PTX hides from the front end.
+Expr first_value(Context& g, Scalar type) {
+  if (g.policy.has(Feature::Uniform) && g.random.percent(85)) {
+    const bool fits = is_integer(type) && width(type) <= 64;
+    return fits && g.random.percent(80) ? new_parameter(g, type) : random_constant(g, type);
+  }
+  return g.vars.size() > 2 && g.random.percent(12) ? uniform_expression(g, type, 1) : new_input(g, type);
+}
+
 Block write_object_out(Context& g, const Object& object) {
   const Type& type = object.base.type;
   if (type.pointer || !is_writable(object)) return {};
@@ -197,10 +207,11 @@ void declare_kernel_memory(Context& g) {
   declare_parameters(g);
   u32 variables = g.random.between(2, 5);
   if (p.has(Feature::Pressure)) variables += g.random.between(12, 30);
+  // More of them, since few stay uniform for long.
+  if (p.has(Feature::Uniform)) variables += 3;
   for (; variables > 0; --variables) {
     const Scalar type = g.vars.empty() ? U32 : p.any_type(g.random);
-    declare_var(g, type,
-                g.vars.size() > 2 && g.random.percent(12) ? uniform_expression(g, type, 1) : new_input(g, type));
+    declare_var(g, type, first_value(g, type));
   }
   for (u32 n = p.has(Feature::Array) ? g.random.between(1, 2) : 0; n > 0; --n) {
     const Type element = p.any_type(g.random);

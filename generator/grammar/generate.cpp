@@ -87,7 +87,7 @@ Program generate(u64 seed, const Profile& profile, const Platform& platform) {
   for (u32 n = p[Variant]; n > 0; --n) make_variant(g.program, g.random);
   g.program.cpp20 = platform.standard == 0 ? seed / kSeedsPerStandard % 2 == 1 : platform.standard >= 20;
   spell(g.program, p, platform, g.random);
-  g.program.cpp20 = g.program.cpp20 && any_spelling(g.program, is_any);
+  g.program.cpp20 = g.program.cpp20 && any_spelling(g.program, [](const Spelling& s) { return is_cpp(s.feature); });
   return std::move(g.program);
 }
 

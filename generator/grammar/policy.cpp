@@ -34,6 +34,7 @@ u32 usual_share(Feature feature) {
     case Rounding: return 35;
     case Pressure: return 4;
     case Constexpr:
+    case Uniform:
     case Int128:
     case Transcendental:
     case FunctionPointer:

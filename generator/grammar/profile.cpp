@@ -20,6 +20,12 @@ Profile focused(const char* name, Features always, Features often) {
   return profile;
 }
 
+/// Where threads share their values, only more launches try more of them.
+Profile with_many_inputs(Profile profile) {
+  profile.input_sets = 6;
+  return profile;
+}
+
 Profile on_request(Profile profile) {
   profile.mixed = false;
   return profile;
@@ -42,7 +48,10 @@ const std::vector<Profile>& named_profiles() {
       focused("functions", {Call}, {FunctionPointer, Recursion, LaunchBounds, Struct, Array, Pointer, Barrier}),
       focused("float", {Float}, {Rounding, Feature::Half, SmallFloat, Transcendental}),
       focused("warp", {Shuffle}, {Vote, SyncWarp, BlockShape, Scan}),
-      focused("ptx", {InlinePtx}, {Packed, WideMultiply, Carry, Chain}),
+      focused("ptx", {InlinePtx}, {Packed, WideMultiply, Carry, Chain, Narrow}),
+      focused("float-ptx", {InlinePtx, Float}, {Rounding, Feature::Half, Narrow}),
+      with_many_inputs(focused("uniform", {Uniform},
+                               {InlinePtx, WideMultiply, BitCount, Permute, Carry, Mask, Clamp, Constant, ByValue})),
       focused("copies", {AsyncCopy, CacheControl}, {BulkCopy, Mbarrier, Elect, Unroll, DynamicShared, Call}),
       focused("matrix", {Matrix}, {AsyncCopy, SmallFloat, Float, Unroll, Call}),
       focused("sync", {Mbarrier, BulkCopy}, {NamedBarrier, Elect, Cluster, Message, ScopedAtomic, Call}),

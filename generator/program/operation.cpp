@@ -9,10 +9,11 @@ namespace {
 
 Rows build_table() {
   Rows rows;
-  for (auto add :
-       {add_operator_rows, add_intrinsic_rows, add_packed_rows, add_ptx_rows, add_float_rows, add_half_rows,
-        add_atomic_rows, add_collective_rows, add_array_rows, add_ptx_bit_rows, add_small_float_rows, add_copy_rows,
-        add_cache_rows, add_barrier_rows, add_matrix_rows, add_scoped_rows, add_algorithm_rows}) {
+  for (auto add : {add_operator_rows,    add_intrinsic_rows, add_packed_rows,     add_ptx_rows,      add_float_rows,
+                   add_half_rows,        add_atomic_rows,    add_collective_rows, add_array_rows,    add_ptx_bit_rows,
+                   add_small_float_rows, add_copy_rows,      add_cache_rows,      add_barrier_rows,  add_matrix_rows,
+                   add_scoped_rows,      add_algorithm_rows, add_ptx_narrow_rows, add_ptx_flag_rows, add_ptx_float_rows,
+                   add_video_rows}) {
     add(rows);
   }
   for (Operation& row : rows) {

@@ -28,6 +28,7 @@ struct Form {
   std::string support{};   ///< Definitions that it needs. Equal ones are printed once.
   std::string use{};       ///< A variable as a value, what stands before a field's name, or a call.
   std::string store{};     ///< An assignment to a variable whose `use` is no lvalue.
+  std::string sequel{};    ///< What a function brings along, to stand after the kernel.
   bool evaluated = false;  ///< The compiler runs this function itself.
 };
 

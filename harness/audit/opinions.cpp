@@ -27,37 +27,45 @@ struct Collector {
   std::mutex mutex{};
 };
 
-/// compute-sanitizer judges a unit as a whole, so a unit that is not clean is split.
-void sanitize(const Lab& lab, std::span<const Case> cases, std::span<const std::string> names, Collector& collector) {
-  const std::vector<Opinion> opinions = ask_compute_sanitizer(lab, pointers_to(cases));
-  if (cases.size() > 1 && (opinions.size() == 1 || std::ranges::any_of(opinions, [](const Opinion& o) {
-                             return o.says != Opinion::Says::Clean;
-                           }))) {
-    const size_t half = cases.size() / 2;
-    sanitize(lab, cases.first(half), names.first(half), collector);
-    return sanitize(lab, cases.subspan(half), names.subspan(half), collector);
+/// compute-sanitizer judges a unit as a whole, so a unit is split for the tools that do not find it clean. What
+/// racecheck says of programs that mislead it would not count for one of them either.
+void sanitize(const Lab& lab, std::span<const Case> cases, std::span<const std::string> names,
+              const std::vector<SanitizerTool>& tools, Collector& collector) {
+  const std::vector<Opinion> opinions = ask_compute_sanitizer(lab, pointers_to(cases), nullptr, tools);
+  const bool ran = opinions.size() == tools.size() && opinions[0].tool != kComputeSanitizer;
+  std::vector<SanitizerTool> again;
+  for (size_t i = 0; i < opinions.size(); ++i) {
+    const bool misled = ran && tools[i] == SanitizerTool::Races && misleads_racecheck(cases[0].source);
+    if (cases.size() > 1 && opinions[i].says != Opinion::Says::Clean && !misled) {
+      again.push_back(tools[i]);
+      continue;
+    }
+    for (const std::string& name : names) collector.add(opinions[i], name);
   }
-  for (const std::string& name : names) {
-    for (const Opinion& opinion : opinions) collector.add(opinion, name);
-  }
+  if (again.empty()) return;
+  const size_t half = cases.size() / 2;
+  sanitize(lab, cases.first(half), names.first(half), ran ? again : tools, collector);
+  sanitize(lab, cases.subspan(half), names.subspan(half), ran ? again : tools, collector);
 }
 
 /// Kernels that cannot be built at the witness level are left out, so that they do not take their unit along.
 void audit_on_gpu(const Lab& lab, const NamedCases& batch, Collector& collector) {
   const Level& witness = lab.compiler().witness();
   const Outcomes outcomes = lab.run(pointers_to(batch.cases), {&witness, 1}, kCampaignTrial);
-  NamedCases runnable;
+  // A unit has one standard, and its programs either all mislead racecheck or none does.
+  std::map<std::pair<bool, bool>, NamedCases> units;
   for (size_t i = 0; i < batch.cases.size(); ++i) {
     if (outcomes[i][0].state != Outcome::State::Ran) {
-      collector.add({Opinion::From::Sanitizer, "compute-sanitizer", Opinion::Says::CannotTell,
+      collector.add({Opinion::From::Sanitizer, kComputeSanitizer, Opinion::Says::CannotTell,
                      fmt::format("at {}: {}", witness.name, outcomes[i][0].reason())},
                     batch.names[i]);
       continue;
     }
+    NamedCases& runnable = units[{batch.cases[i].needs.cpp20, misleads_racecheck(batch.cases[i].source)}];
     runnable.cases.push_back(batch.cases[i]);
     runnable.names.push_back(batch.names[i]);
   }
-  if (!runnable.cases.empty()) sanitize(lab, runnable.cases, runnable.names, collector);
+  for (const auto& [kind, unit] : units) sanitize(lab, unit.cases, unit.names, all_sanitizer_tools(), collector);
 }
 
 }  // namespace
@@ -73,7 +81,7 @@ OpinionAudit audit_opinions(const Lab& lab, const AuditedPrograms& programs, Opi
         for (size_t i = 0; i < opinions.size(); ++i) {
           for (const Opinion& opinion : opinions[i]) collector.add(opinion, batch.names[i]);
         }
-        if (lab.can().sees_back_end && find_cuda_tool("compute-sanitizer")) audit_on_gpu(lab, batch, collector);
+        if (lab.can().sees_back_end && find_cuda_tool(kComputeSanitizer)) audit_on_gpu(lab, batch, collector);
       });
   collector.result.invalid = invalid;
   return std::move(collector.result);

@@ -40,20 +40,19 @@ bool still_fails(const Lab& lab, Bug& bug) {
 }  // namespace
 
 std::vector<Bug> load_known(const Lab& lab, std::span<const fs::path> roots, const Announce& announce) {
-  std::vector<Bug> known;
-  size_t absent = 0;
+  std::vector<Bug> all;
   for (const fs::path& root : roots) {
     const std::vector<fs::path> folders = finding_folders(root);
     if (folders.empty()) announce("there is no finding under " + root.string());
-    for (const fs::path& folder : folders) {
-      Bug bug = load_bug(folder);
-      if (still_fails(lab, bug)) {
-        known.push_back(std::move(bug));
-      } else {
-        ++absent;
-      }
-    }
+    std::ranges::transform(folders, std::back_inserter(all), load_bug);
   }
+  std::vector<char> shows(all.size());
+  parallel_for(all.size(), lab.cores().count(), [&](size_t i) { shows[i] = still_fails(lab, all[i]) ? 1 : 0; });
+  std::vector<Bug> known;
+  for (size_t i = 0; i < all.size(); ++i) {
+    if (shows[i] != 0) known.push_back(std::move(all[i]));
+  }
+  const size_t absent = all.size() - known.size();
   if (absent != 0)
     announce(
         fmt::format("{} of the {} known bugs do not show with this toolkit and target", absent, absent + known.size()));

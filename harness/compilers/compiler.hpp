@@ -65,6 +65,7 @@ struct CompilerInfo {
   bool takes_host_code = false;
   bool inlines_math = false;     ///< Even unoptimized, its PTX does not show where the math library starts.
   bool takes_ptx = false;        ///< Its source is PTX, and not CUDA.
+  bool holds_ptxas = false;      ///< It can assemble PTX where the toolkit has no ptxas.
   bool clusters = true;          ///< As in Platform.
   u32 generic_lambdas_from = 0;  ///< Older toolkits, as in 1300 for 13.0, take them for host code.
 

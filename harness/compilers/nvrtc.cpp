@@ -45,6 +45,7 @@ class Nvrtc : public Compiler {
                   .sibling = "nvcc",
                   .rival = "clang",
                   .relocatable = "-rdc=true",
+                  .holds_ptxas = true,
                   .generic_lambdas_from = 1304},
                  nvidia_levels()) {}
 

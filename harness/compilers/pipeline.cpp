@@ -43,8 +43,12 @@ class Pipeline {
 
   Build back_end(const std::string& ptx) {
     if (request_.level.route == Route::Driver) return by_driver(ptx);
-    if (request_.ptxas || request_.level.route == Route::RawPtx) return run_ptxas(sandbox_, toolkit_, ptx, request_);
-    return toolkit_.compiler->assemble(sandbox_, toolkit_, ptx, request_);
+    const bool raw = request_.level.route == Route::RawPtx;
+    if (request_.ptxas || (raw && !toolkit_.parts.ptxas.empty())) return run_ptxas(sandbox_, toolkit_, ptx, request_);
+    if (!raw) return toolkit_.compiler->assemble(sandbox_, toolkit_, ptx, request_);
+    Build made = toolkit_.compiler->assemble(sandbox_, toolkit_, ptx, for_own_back_end(request_));
+    made.stage = Stage::BackEnd;
+    return made;
   }
 
   Build by_driver(const std::string& ptx) {
@@ -112,9 +116,17 @@ std::optional<std::string> missing_for(const Toolkit& toolkit, const Level& leve
   const std::string remedy = fmt::format("`warpsmith toolkits add {}.{}` brings what conda-forge has",
                                          toolkit.cuda() / 100, toolkit.cuda() % 100);
   if (level.links() && toolkit.parts.linker.empty()) return "it has no nvJitLink; " + remedy;
-  if (level.route == Route::RawPtx && !other_ptxas && toolkit.parts.ptxas.empty())
+  if (level.route == Route::RawPtx && !other_ptxas && toolkit.parts.ptxas.empty() &&
+      !toolkit.compiler->info().holds_ptxas)
     return "it has no ptxas of its own; give --ptxas, or " + remedy;
   return std::nullopt;
+}
+
+BuildRequest for_own_back_end(BuildRequest request) {
+  request.level.front_end.clear();
+  request.level.back_end.clear();
+  for (const std::string& option : request.level.assembler) request.level.back_end.push_back("-Xptxas=" + option);
+  return request;
 }
 
 std::vector<std::string> linker_options(const BuildRequest& request) {

@@ -35,6 +35,7 @@ class Steps {
       compile(input("kernel.cu", sample.subject.source), "kernel");
     } else if (sample.listings.contains(kPtxFile)) {
       assemble(input(kPtxFile, sample.listings.at(kPtxFile)), kCubin);
+      if (compiler.info().holds_ptxas && sample.setup.ptxas.empty()) or_with_nvrtc();
     } else {
       translate(Product::Ptx, input("kernel.cu", sample.subject.source), kPtxFile);
     }
@@ -76,6 +77,16 @@ class Steps {
     }
     words.insert(words.end(), {from, "-o", to});
     add(kPtxasSetup, "limited \"$ptxas\"", "ptxas", words);
+  }
+
+  /// Some versions of NVRTC come without a ptxas.
+  void or_with_nvrtc() {
+    const std::string step =
+        "front_end " + shell_command(front_end_.arguments(for_own_back_end(request_), kPtxFile, kCubin));
+    files.insert(front_end_.files.begin(), front_end_.files.end());
+    setup = fill(kEitherSetup, {{"nvrtc", front_end_.setup + "assemble() { " + step + "; }\n"},
+                                {"ptxas", setup + "assemble() { " + in_script.back() + "; }\n"}});
+    in_script.back() = "assemble";
   }
 
   void compile(const std::string& source, const std::string& stem) {

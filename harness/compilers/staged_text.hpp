@@ -100,6 +100,11 @@ inline constexpr std::string_view kPtxasSetup =
     R"sh(ptxas=$(first "${PTXAS:-}" "$cuda/bin/ptxas") || ptxas=$(command -v ptxas) || cannot_tell "there is no ptxas; set PTXAS"
 )sh";
 
+inline constexpr std::string_view kEitherSetup = R"sh(if [ -n "${NVRTC_LIBRARY:-}" ] && [ -z "${PTXAS:-}" ]; then
+@nvrtc@else
+@ptxas@fi
+)sh";
+
 inline constexpr std::string_view kLinkerSetup =
     R"sh(linker=$(first "${NVJITLINK_LIBRARY:-}" "$target"/lib*/libnvJitLink.so*) || cannot_tell "there is no libnvJitLink; set NVJITLINK_LIBRARY"
 helper link "$linker"
@@ -127,8 +132,14 @@ inline constexpr std::string_view kNvrtcTool = R"(#include <nvrtc.h>
 
 // ./nvrtc SOURCE OUTPUT.{ptx,cubin,ltoir} OPTION...
 int main(int argc, char** argv) {
+  std::string source = contents(argv[1]);
+  // NVRTC takes PTX only as inline assembly. That closes the kernel around it, and at its end opens another.
+  if (has_extension(argv[1], "ptx")) {
+    source.erase(0, source.find('\n', source.find(".address_size")));
+    source = "extern \"C\" __global__ void before_ptx() { asm(R\"ptx(ret; }" + source + "\n.entry after_ptx() {)ptx\"); }";
+  }
   nvrtcProgram program;
-  nvrtcCreateProgram(&program, contents(argv[1]).c_str(), argv[1], 0, nullptr, nullptr);
+  nvrtcCreateProgram(&program, source.c_str(), argv[1], 0, nullptr, nullptr);
   const bool built = nvrtcCompileProgram(program, argc - 3, argv + 3) == NVRTC_SUCCESS;
   const bool ptx = has_extension(argv[2], "ptx"), cubin = has_extension(argv[2], "cubin");
   size_t size = 0;

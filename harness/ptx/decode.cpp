@@ -170,8 +170,8 @@ class Decoder {
       if (instruction.operands == instruction.slots.size()) lexer_.refuse("fewer operands");
       instruction.slots[instruction.operands++] = slot;
     };
-    if (kind == 'd' || kind == 'p')
-      instruction.written |= static_cast<u16>((kind == 'd' ? 1 : 3) << instruction.operands);
+    if (kind == 'd' || kind == 'S' || kind == 'p')
+      instruction.written |= static_cast<u16>((kind == 'p' ? 3 : 1) << instruction.operands);
     switch (kind) {
       case 'd': return push(names_.target(lexer_.name()));
       case 'p':
@@ -193,6 +193,10 @@ class Decoder {
           throw Unsupported("a vector of another length");
         return;
       }
+      case 'S':
+        instruction.immediate = u64{opcode.row->variant} << kVariantShift;
+        return push(names_.target(selected(instruction)));
+      case 's': return push(lexer_.at_literal() ? source(opcode.type) : names_.value(selected(instruction)));
       case 'i': source(opcode.type); return;
       case '*': return list(opcode, instruction);
       case 'm': return push(address(instruction));
@@ -203,6 +207,17 @@ class Decoder {
         return;
       default: return push(call(instruction));
     }
+  }
+
+  /// The next operand's register. Its selector goes into the instruction.
+  std::string_view selected(Instruction& instruction) {
+    const std::string_view name = lexer_.name();
+    for (u64 n = 0; n < kSelectors.size(); ++n) {
+      if (!name.ends_with(kSelectors[n])) continue;
+      instruction.immediate |= (n + 1) << (kSelectorBits * instruction.operands);
+      return name.substr(0, name.size() - kSelectors[n].size());
+    }
+    return name;
   }
 
   void list(const Opcode& opcode, Instruction& instruction) {

@@ -107,7 +107,7 @@ const Table& table() {
   static const Table rows = [] {
     Table made;
     for (auto* add : {add_integer_rows, add_float_rows, add_conversion_rows, add_small_float_rows, add_memory_rows,
-                      add_control_rows, add_async_rows, add_matrix_rows})
+                      add_control_rows, add_async_rows, add_matrix_rows, add_video_rows})
       add(made);
     return made;
   }();

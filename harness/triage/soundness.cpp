@@ -138,8 +138,9 @@ bool misleads_racecheck(const std::string& ptx) {
               .empty();
 }
 
-std::vector<Opinion> ask_compute_sanitizer(const Lab& lab, std::span<const Case* const> cases, Meter* meter) {
-  const char* name = "compute-sanitizer";
+std::vector<Opinion> ask_compute_sanitizer(const Lab& lab, std::span<const Case* const> cases, Meter* meter,
+                                           const std::vector<SanitizerTool>& tools) {
+  const char* name = kComputeSanitizer;
   const auto sanitizer = find_cuda_tool(name);
   if (!lab.can().sees_back_end || !sanitizer)
     return {{Sanitizer, name, Says::CannotTell, lab.can().sees_back_end ? "it is not installed" : "it needs a GPU"}};
@@ -150,9 +151,10 @@ std::vector<Opinion> ask_compute_sanitizer(const Lab& lab, std::span<const Case*
   constexpr std::array checks{"memcheck", "racecheck", "initcheck", "synccheck"};
   constexpr std::array meanings{"a bad memory access: ", "a data race: ", "a read of memory that is not set: ",
                                 "a divergent barrier or a wrong mask: "};
-  std::vector<Opinion> opinions(checks.size());
-  parallel_for(checks.size(), checks.size(), [&](size_t i) {
-    Opinion& opinion = opinions[i] = {Sanitizer, fmt::format("{} {} at {}", name, checks[i], level.name)};
+  std::vector<Opinion> opinions(tools.size());
+  parallel_for(tools.size(), checks.size(), [&](size_t turn) {
+    const auto i = static_cast<size_t>(tools[turn]);
+    Opinion& opinion = opinions[turn] = {Sanitizer, fmt::format("{} {} at {}", name, checks[i], level.name)};
     try {
       const MeteredCore core(lab.cores(), Queue::Triage, meter);
       const std::string report = lab.target().sanitize(
@@ -161,7 +163,7 @@ std::vector<Opinion> ask_compute_sanitizer(const Lab& lab, std::span<const Case*
       opinion.detail =
           (report.empty() ? "" : meanings[i]) +
           printable(replace_all(replace_all(report, "========= COMPUTE-SANITIZER", ""), "=========", ""), 300);
-      if (!report.empty() && checks[i] == std::string_view("racecheck") && misleads_racecheck(build.code.ptx)) {
+      if (!report.empty() && tools[turn] == SanitizerTool::Races && misleads_racecheck(build.code.ptx)) {
         opinion.says = Says::CannotTell;
         opinion.detail = "it does not follow bar.arrive and bulk copies, and reports " + opinion.detail;
       }

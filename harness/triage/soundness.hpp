@@ -20,9 +20,19 @@ std::vector<std::vector<Opinion>> ask_host(const Lab& lab, std::span<const Case*
 /// loads that a wait and a barrier keep apart. What it reports in such code shows nothing.
 bool misleads_racecheck(const std::string& ptx);
 
-/// What memcheck, racecheck, initcheck and synccheck say of the cases' build at the witness level, taken as a whole.
+inline constexpr const char* kComputeSanitizer = "compute-sanitizer";
+
+/// memcheck, racecheck, initcheck and synccheck.
+enum class SanitizerTool : u8 { Memory, Races, UnsetReads, Barriers };
+inline std::vector<SanitizerTool> all_sanitizer_tools() {
+  using enum SanitizerTool;
+  return {Memory, Races, UnsetReads, Barriers};
+}
+
+/// What each tool says of the cases' build at the witness level, taken as a whole; or one opinion, if none can run.
 /// A user's source is not optimized at all, so that no fault of it is optimized away.
-std::vector<Opinion> ask_compute_sanitizer(const Lab& lab, std::span<const Case* const> cases, Meter* meter = nullptr);
+std::vector<Opinion> ask_compute_sanitizer(const Lab& lab, std::span<const Case* const> cases, Meter* meter = nullptr,
+                                           const std::vector<SanitizerTool>& tools = all_sanitizer_tools());
 
 /// Fills in the sample's evidence, and settles whether the reference is suspect. Returns an objection if there is one.
 std::optional<Opinion> gather_evidence(const Lab& lab, Sample& sample, Meter* meter = nullptr);

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <set>
 
 #include "generator/grammar/probes.hpp"
 #include "generator/reference/reference.hpp"
@@ -39,6 +40,13 @@ TEST(Operations, EveryRowIsComplete) {
   }
 }
 
+TEST(Operations, NoTwoRowsShareTheNameOfTheirHelper) {
+  std::set<std::pair<std::string, Scalar>> names;
+  for (const Operation& op : operations()) {
+    if (op.cuda.empty()) EXPECT_TRUE(names.emplace(op.name, op.params.empty() ? Void : op.params[0]).second) << op.name;
+  }
+}
+
 TEST(Operations, EveryRowRunsAtBoundaryValues) {
   for (const Operation& op : operations()) {
     for (const Program& probe : probe_programs(op, platform_with(op))) {
@@ -70,6 +78,26 @@ TEST(Operations, IntegerIntrinsicsGiveKnownValues) {
   EXPECT_EQ(eval("dp4a", -1, 0x01010101, 10), 6);
   EXPECT_EQ(eval("ptx_sub_borrow", 0U, 1U, 5U, 2U), 2);
   EXPECT_EQ(eval("ptx_lop3_232", 0b1100U, 0b1010U, 0b0110U), 0b1110);
+}
+
+TEST(Operations, NarrowAndVideoInstructionsGiveKnownValues) {
+  EXPECT_EQ(eval("ptx_cvt_s8_u32", 0x1280U), 0xffffff80);
+  EXPECT_EQ(eval("ptx_cvt_sat_u8_s16", i16{-3}), 0);
+  EXPECT_EQ(eval("ptx_shr_s16", i16{-2}, 99U), 0xffff);
+  EXPECT_EQ(eval("ptx_borrow_mask", 1U, 2U), 0xffffffff);
+  EXPECT_EQ(eval("ptx_vadd_s32_s32_u32_b0_h1", 0xffU, 0x80000000U), 0x7fff);
+  EXPECT_EQ(eval("ptx_vsub_u32_s32_s32_sat_h1", 1U, 0x20000U), 0);
+  EXPECT_EQ(eval("ptx_vset_u32_s32_ne_b2_b0_b1", 0xffU, 0xff00U, 0x11223344U), 0x11013344);
+  EXPECT_EQ(eval("ptx_vset_s32_u32_lt", ~0U, 0x80000000U), 1);
+}
+
+TEST(Operations, ModifiersFlushAndSaturate) {
+  EXPECT_EQ(eval("ptx_add_rn_ftz_f32", 0x1p-126F, -0x1.8p-126F), 0x80000000);
+  EXPECT_EQ(eval("ptx_cvt_rpi_ftz_s32_f32", 0x1p-130F), 0);
+  EXPECT_EQ(eval("ptx_cvt_rpi_u32_f32", 0x1p-130F), 1);
+  EXPECT_EQ(eval("ptx_cvt_rni_s8_f32", -1e9F), 0xffffff80);
+  EXPECT_EQ(eval("ptx_mul_rn_sat_f32", 3.0F, 0.5F), 0x3f800000);
+  EXPECT_EQ(eval("ptx_min_f32", 0.0F, -0.0F), 0x80000000);
 }
 
 TEST(Operations, FloatsRoundAsIeeeSays) {

@@ -86,7 +86,26 @@ void add_ptx_rows(Rows& rows) {
     {.name = "ptx_bfind", .ptx = "bfind.s32 %0, %1;", .family = "clz", .eval = [](i32 a) { return u32(31 - std::countl_zero(u32(a < 0 ? ~a : a))); }},
     {.name = "ptx_shl", .ptx = "shl.b32 %0, %1, %2;", .family = "shl", .eval = [](u32 a, u32 n) { return n < 32 ? a << n : 0; }},
     {.name = "ptx_shr", .ptx = "shr.s32 %0, %1, %2;", .family = "shr", .eval = [](i32 a, u32 n) { return a >> std::min(n, 31U); }},
+    instruction("shr.u32", "shr", [](u32 a, u32 n) { return n < 32 ? a >> n : 0; }),
+    instruction("shl.b64", "shl", [](u64 a, u32 n) { return n < 64 ? a << n : 0; }),
+    instruction("shr.u64", "shr", [](u64 a, u32 n) { return n < 64 ? a >> n : 0; }),
+    instruction("shr.s64", "shr", [](i64 a, u32 n) { return a >> std::min(n, 63U); }),
+    // NVVM would turn a division by a constant into a product before ptxas sees it.
+    {.name = "ptx_div", .ptx = "{ .reg .b32 d; max.u32 d, %2, 1; div.u32 %0, %1, d; }", .family = "div", .eval = [](u32 a, u32 b) { return a / std::max(b, 1U); }},
+    {.name = "ptx_div", .ptx = "{ .reg .b32 d; min.s32 d, %2, -2; div.s32 %0, %1, d; }", .family = "div", .eval = [](i32 a, i32 b) { return a / std::min(b, -2); }},
+    {.name = "ptx_div", .ptx = "{ .reg .b64 d; max.s64 d, %2, 1; div.s64 %0, %1, d; }", .family = "div", .eval = [](i64 a, i64 b) { return a / std::max<i64>(b, 1); }},
+    {.name = "ptx_rem", .ptx = "{ .reg .b32 d; max.u32 d, %2, 1; rem.u32 %0, %1, d; }", .family = "div", .eval = [](u32 a, u32 b) { return a % std::max(b, 1U); }},
+    {.name = "ptx_rem", .ptx = "{ .reg .b64 d; max.u64 d, %2, 1; rem.u64 %0, %1, d; }", .family = "div", .eval = [](u64 a, u64 b) { return a % std::max<u64>(b, 1); }},
 
+    instruction("dp4a.u32.s32", "dot", [](u32 a, i32 b, u32 sum) {
+      for (u32 at = 0; at < 32; at += 8) sum += u32(u8(a >> at) * i8(b >> at));
+      return sum;
+    }),
+    instruction("dp2a.hi.s32.u32", "dot", [](i32 a, u32 b, u32 sum) { return sum + u32((i16(a) * u8(b >> 16)) + (i16(a >> 16) * u8(b >> 24))); }),
+    instruction("mad.hi.u64", "mul_hi", [](u64 a, u64 b, u64 c) { return u64(u128{a} * b >> 64) + c; }),
+    instruction("mad.hi.s64", "mul_hi", [](i64 a, i64 b, u64 c) { return u64(i128{a} * b >> 64) + c; }),
+    instruction("sad.s64", "sad", [](i64 a, i64 b, u64 c) { return c + u64(std::max(a, b)) - u64(std::min(a, b)); }),
+    instruction("slct.u64.s32", "predicated", [](u64 a, u64 b, i32 c) { return c >= 0 ? a : b; }),
     {.name = "ptx_mul_wide", .ptx = "mul.wide.u32 %0, %1, %2;", .family = "mul_wide", .eval = [](u32 a, u32 b) { return u64{a} * b; }},
     {.name = "ptx_mul_wide", .ptx = "mul.wide.s32 %0, %1, %2;", .family = "mul_wide", .eval = [](i32 a, i32 b) { return i64{a} * b; }},
     {.name = "ptx_mul_wide", .ptx = "mul.wide.s16 %0, %1, %2;", .family = "mul_wide", .eval = [](i16 a, i16 b) { return i32{a} * b; }},

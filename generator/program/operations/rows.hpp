@@ -54,11 +54,34 @@ std::string cuda_name() {
   return std::string(info(scalar_of<T>()).cuda);
 }
 
+/// As in ".s16".
+template <class T>
+std::string ptx_type() {
+  return (std::is_signed_v<T> ? ".s" : ".u") + std::to_string(8 * sizeof(T));
+}
+
+/// As in "ptx_mul_lo_u16" for "mul.lo.u16".
+inline std::string ptx_row_name(std::string opcode) {
+  std::ranges::replace(opcode, '.', '_');
+  return "ptx_" + opcode;
+}
+
+/// A row that is one instruction on its operands in their order.
+inline Operation instruction(const std::string& opcode, const std::string& family, const Meaning& eval) {
+  std::string ptx = opcode + " %0";
+  for (size_t i = 1; i <= eval.params.size(); ++i) ptx += ", %" + std::to_string(i);
+  return {.name = ptx_row_name(opcode), .ptx = ptx + ";", .family = family, .eval = eval};
+}
+
 void add_operator_rows(Rows& rows);
 void add_intrinsic_rows(Rows& rows);
 void add_packed_rows(Rows& rows);
 void add_ptx_rows(Rows& rows);
 void add_ptx_bit_rows(Rows& rows);
+void add_ptx_narrow_rows(Rows& rows);
+void add_ptx_flag_rows(Rows& rows);
+void add_ptx_float_rows(Rows& rows);
+void add_video_rows(Rows& rows);
 void add_float_rows(Rows& rows);
 void add_half_rows(Rows& rows);
 void add_small_float_rows(Rows& rows);

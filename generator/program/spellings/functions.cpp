@@ -22,6 +22,23 @@ bool starts_with_number(const Node& node) {
 
 bool may_be_virtual(const Node& node) { return is_called_by_name(node) && node.function->inlining != Inlining::Always; }
 
+/// ptxas makes a copy of such a function for each kernel. The second kernel is never launched.
+Fit second_kernel(const Node& node) {
+  const Function& function = *node.function;
+  const bool takes_objects =
+      std::ranges::any_of(std::span(function.locals).first(function.params),
+                          [](const Variable& v) { return v.type.is_array() || v.type.is_record(); });
+  if (!is_called_by_name(node) || function.inlining != Inlining::Never || takes_objects) return std::nullopt;
+  const std::string call =
+      function.params == 0 ? "$name()" : (function.params == 1 ? "$name($first)" : "$name($first, $names)");
+  return Form{.text = "static __device__ $inlining$R $name($params)",
+              .use = "$name($args)",
+              .sequel = function.result == Scalar::Void
+                            ? fmt::format("__global__ void also_$name($params) {{\n  {};\n}}\n", call)
+                            : fmt::format("__global__ void also_$name($R* result{}$params) {{\n  *result = {};\n}}\n",
+                                          function.params == 0 ? "" : ", ", call)};
+}
+
 bool is_constant_code(const Function& function) {
   auto is_barred_variable = [](const Variable& v) {
     return v.spelling != nullptr || v.qualifier != Qualifier::None || !v.type.base().is_scalar();
@@ -107,6 +124,7 @@ void add_function_spellings(Spellings& rows) {
   // clang-format on
   rows.back().indirect = true;
   rows.push_back({"virtual-table", "a virtual call to one of several classes", Class, kKind, virtual_table});
+  rows.push_back({"second-kernel", "a function that a second kernel calls", Call, kKind, second_kernel});
 }
 
 }  // namespace warpsmith
