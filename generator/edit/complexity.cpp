@@ -52,9 +52,9 @@ u64 weight(const Program& program, const Expr& e) {
 }
 
 u64 weight(const Stmt& s) {
-  const bool pragma = s.is_loop() && s.number != 0;
+  const u64 pragma = s.is_loop() ? std::min(s.number, 2U) : 0;
   const bool otherwise = s.kind == StmtKind::If && !s.blocks[1].empty();
-  return s.info().complexity + (20 * s.cases.size()) + (pragma ? 10 : 0) + (otherwise ? 30 : 0);
+  return s.info().complexity + (20 * s.cases.size()) + (10 * pragma) + (otherwise ? 30 : 0);
 }
 
 }  // namespace

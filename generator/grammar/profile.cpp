@@ -26,6 +26,19 @@ Profile with_many_inputs(Profile profile) {
   return profile;
 }
 
+/// The swarm with C++, and with more of what is rare in it.
+Profile dense() {
+  Profile profile;
+  profile.name = "dense";
+  for (size_t i = 0; i < kFeatureCount; ++i) {
+    if (is_hardware(static_cast<Feature>(i))) profile.features[i] = 5 * kUsualWeight / 2;
+  }
+  for (Feature f :
+       {SmallFloat, Feature::Half, Call, InlinePtx, ThreeInput, Template, Lambda, Constexpr, Feature::Object, Class})
+    profile.weight(f) = 2 * kUsualWeight;
+  return profile;
+}
+
 Profile on_request(Profile profile) {
   profile.mixed = false;
   return profile;
@@ -56,9 +69,9 @@ const std::vector<Profile>& named_profiles() {
       focused("matrix", {Matrix}, {AsyncCopy, SmallFloat, Float, Unroll, Call}),
       focused("sync", {Mbarrier, BulkCopy}, {NamedBarrier, Elect, Cluster, Message, ScopedAtomic, Call}),
       focused("scopes", {ScopedAtomic, Message, Cluster}, {Atomic, NamedBarrier, CacheControl, Call}),
-      on_request(focused(
-          "cpp", {},
-          {Template, Lambda, Constexpr, Feature::Object, Class, Call, FunctionPointer, Struct, Array, ByValue})),
+      dense(),
+      focused("cpp", {},
+              {Template, Lambda, Constexpr, Feature::Object, Class, Call, FunctionPointer, Struct, Array, ByValue}),
       on_request(focused("libraries", {Algorithm},
                          {HalfHeader, CooperativeGroups, Libcudacxx, Cub, Shuffle, Vote, BlockVote, Atomic, Float,
                           Feature::Half, SmallFloat})),

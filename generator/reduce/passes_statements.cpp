@@ -193,6 +193,7 @@ Edits unwrap_control_flow(const Program& program) {
         }));
       }
       if (s.number != 0) edits.push_back(change(site, [](Stmt& t) { t.number = 0; }));
+      if (s.number > 1) edits.push_back(change(site, [](Stmt& t) { t.number = 1; }));
     }
     if (s.kind == StmtKind::Switch) unwrap_switch(site, s, edits);
     if (s.info().wrapper) edits.push_back(replace_with(site, [](const Stmt& t) { return t.blocks[0]; }));

@@ -21,7 +21,11 @@ bool negates(const Expr& e) {
   if (!e.type.is_int()) return false;
   if (e.op->name == "sub") return e.args[0] == constant(e.type.scalar, 0);
   if (e.op->name == "div") return is_signed(e.type.scalar) && e.args[1] == constant(e.type.scalar, -1);
-  return e.op->name == "mul" && std::ranges::count(e.args, constant(e.type.scalar, -1)) != 0;
+  // A product with minus a power of two is a negated shift.
+  return e.op->name == "mul" && std::ranges::any_of(e.args, [&](const Expr& arg) {
+           const Bits magnitude = low_bits(-arg.value, width(e.type.scalar));
+           return arg.kind == ExprKind::Constant && (magnitude & (magnitude - 1)) == 0 && magnitude < arg.value;
+         });
 }
 
 /// Which operations' results can reach an expression through casts, variables and memory, in any order of events.
@@ -38,8 +42,9 @@ class Producers {
   }
 
   [[nodiscard]] Traits of(const Expr& e) const {
-    if (std::string own = trait_of(e); !own.empty()) return {std::move(own)};
-    if (e.kind == ExprKind::Cast) return of(e.args[0]);
+    Traits reaching = e.kind == ExprKind::Cast ? of(e.args[0]) : Traits{};
+    if (std::string own = trait_of(e); !own.empty()) reaching.insert(std::move(own));
+    if (!reaching.empty() || e.kind == ExprKind::Cast) return reaching;
     const auto found = is_place(e) ? stored_.find(key(e)) : stored_.end();
     return found == stored_.end() ? Traits{} : found->second;
   }

@@ -27,15 +27,15 @@ struct Collector {
   std::mutex mutex{};
 };
 
-/// compute-sanitizer judges a unit as a whole, so a unit is split for the tools that do not find it clean. What
-/// racecheck says of programs that mislead it would not count for one of them either.
+/// compute-sanitizer judges a unit as a whole, so a unit is split for the tools that do not find it clean. What a
+/// tool says of programs that mislead it would not count for one of them either.
 void sanitize(const Lab& lab, std::span<const Case> cases, std::span<const std::string> names,
               const std::vector<SanitizerTool>& tools, Collector& collector) {
   const std::vector<Opinion> opinions = ask_compute_sanitizer(lab, pointers_to(cases), nullptr, tools);
   const bool ran = opinions.size() == tools.size() && opinions[0].tool != kComputeSanitizer;
   std::vector<SanitizerTool> again;
   for (size_t i = 0; i < opinions.size(); ++i) {
-    const bool misled = ran && tools[i] == SanitizerTool::Races && misleads_racecheck(cases[0].source);
+    const bool misled = ran && !blind_spot(tools[i], cases[0].source).empty();
     if (cases.size() > 1 && opinions[i].says != Opinion::Says::Clean && !misled) {
       again.push_back(tools[i]);
       continue;
@@ -52,8 +52,8 @@ void sanitize(const Lab& lab, std::span<const Case> cases, std::span<const std::
 void audit_on_gpu(const Lab& lab, const NamedCases& batch, Collector& collector) {
   const Level& witness = lab.compiler().witness();
   const Outcomes outcomes = lab.run(pointers_to(batch.cases), {&witness, 1}, kCampaignTrial);
-  // A unit has one standard, and its programs either all mislead racecheck or none does.
-  std::map<std::pair<bool, bool>, NamedCases> units;
+  // A unit has one standard, and its programs all mislead the same tools.
+  std::map<std::tuple<bool, std::string_view, std::string_view>, NamedCases> units;
   for (size_t i = 0; i < batch.cases.size(); ++i) {
     if (outcomes[i][0].state != Outcome::State::Ran) {
       collector.add({Opinion::From::Sanitizer, kComputeSanitizer, Opinion::Says::CannotTell,
@@ -61,7 +61,9 @@ void audit_on_gpu(const Lab& lab, const NamedCases& batch, Collector& collector)
                     batch.names[i]);
       continue;
     }
-    NamedCases& runnable = units[{batch.cases[i].needs.cpp20, misleads_racecheck(batch.cases[i].source)}];
+    const Case& one = batch.cases[i];
+    NamedCases& runnable = units[{one.needs.cpp20, blind_spot(SanitizerTool::Races, one.source),
+                                  blind_spot(SanitizerTool::UnsetReads, one.source)}];
     runnable.cases.push_back(batch.cases[i]);
     runnable.names.push_back(batch.names[i]);
   }

@@ -35,7 +35,7 @@ Speed measure_speed(const Lab& lab, const ProfileMix& profiles, const SpeedOptio
   auto test = [&] {
     while (clock.seconds() < options.seconds) {
       Batch batch{store.claim(0, options.batch)};
-      test_batch(lab, supply, {}, batch.seeds.first / options.batch, trial, batch);
+      test_batch(lab, supply, {}, batch.seeds.first / options.batch, lab.usual_levels(), trial, batch);
       store.finish(batch);
       if (std::ranges::any_of(batch.failures,
                               [](const RawFailure& raw) { return raw.failure.kind == Kind::CompilerHang; })) {
@@ -69,10 +69,10 @@ double measure_bare(const Lab& lab, const ProfileMix& profiles, const SpeedOptio
   const Stopwatch clock;
   parallel_for(cores, cores, [&](size_t i) {
     const Unit unit = make_unit(pointers_to(units[i]));
-    for (u64 round = i; clock.seconds() < options.seconds && !units[i].empty(); ++round) {
+    while (clock.seconds() < options.seconds && !units[i].empty()) {
       const Stopwatch own;
       auto builds = [&](const Level& level) { return lab.build(unit, level, kCampaignTrial).ok(); };
-      if (!std::ranges::all_of(lab.levels(round), builds)) continue;
+      if (!std::ranges::all_of(lab.usual_levels(), builds)) continue;
       kernels += units[i].size();
       core_seconds += own.seconds();
     }

@@ -42,8 +42,8 @@ void test_elsewhere(const Lab& other, std::span<const Case> all, std::span<const
 
 }  // namespace
 
-std::string test_batch(const Lab& lab, Supply& supply, std::span<const KnownBug> known, u64 round, Trial trial,
-                       Batch& batch) {
+std::string test_batch(const Lab& lab, Supply& supply, std::span<const KnownBug> known, u64 round, const Levels& levels,
+                       Trial trial, Batch& batch) {
   std::vector<Case> cases;
   std::vector<Origin> origins;
   Meter making = 0;
@@ -64,7 +64,7 @@ std::string test_batch(const Lab& lab, Supply& supply, std::span<const KnownBug>
   Meter running = 0;
   trial.meter = &compiling;
   trial.run.meter = &running;
-  const Observation observed = observe(lab, pointers_to(cases), lab.levels(round), trial);
+  const Observation observed = observe(lab, pointers_to(cases), levels, trial);
   if (const auto arch = lab.other_arch(round))
     test_elsewhere(lab.elsewhere(arch), cases, origins, observed.outcomes, trial, batch);
   batch.amounts[{kCoreSeconds, "generating and the reference"}] = making;

@@ -12,7 +12,7 @@ inline unsigned tester_threads(const Lab& lab) { return lab.cores().count() + ((
 
 /// Tests the batch's seeds, and fills the batch in. Returns what the machine did to spoil
 /// a program's test; mostly nothing.
-std::string test_batch(const Lab& lab, Supply& supply, std::span<const KnownBug> known, u64 round, Trial trial,
-                       Batch& batch);
+std::string test_batch(const Lab& lab, Supply& supply, std::span<const KnownBug> known, u64 round, const Levels& levels,
+                       Trial trial, Batch& batch);
 
 }  // namespace warpsmith

@@ -8,6 +8,7 @@
 
 #include "generator/program/text.hpp"
 #include "harness/campaign/campaign_bugs.hpp"
+#include "harness/campaign/level_turns.hpp"
 #include "harness/lab/self_test.hpp"
 #include "harness/support/errors.hpp"
 
@@ -57,6 +58,7 @@ class Campaign {
         announce_(announce),
         bugs_(lab, store, options.known, announce),
         supply_(lab, store, profiles, options.guidance, announce),
+        turns_(lab, options.guidance.guided),
         before_(store.totals()),
         // Each unit pays for its headers once, and they cost as much as dozens of kernels.
         batch_(
@@ -157,8 +159,10 @@ class Campaign {
 
   void test(SeedRange seeds) {
     Batch batch{seeds};
-    const std::string trouble =
-        test_batch(lab_, supply_, bugs_.known_bugs(), seeds.first / batch_, kCampaignTrial, batch);
+    const u64 round = seeds.first / batch_;
+    const Levels levels = turns_.pick(round);
+    const std::string trouble = test_batch(lab_, supply_, bugs_.known_bugs(), round, levels, kCampaignTrial, batch);
+    turns_.credit_batch(levels, static_cast<double>(seeds.count), batch.amounts[{kCoreSeconds, kCompiling}]);
     batch.amounts[{kCoreSeconds, "triage"}] = unrecorded_triage();
     for (const RawFailure& raw : batch.failures) count_fault(raw, 1);
     store_.finish(batch);
@@ -210,7 +214,10 @@ class Campaign {
 
   void triage(const RawFailure& raw) {
     try {
-      if (bugs_.triage(raw, triage_spent_)) supply_.credit_bug(raw.source);
+      if (bugs_.triage(raw, triage_spent_)) {
+        supply_.credit_bug(raw.source);
+        turns_.credit_bug(raw.failure.level);
+      }
     } catch (const MalformedProgram& error) {
       announce_(fmt::format("dropped a stored failure whose program is not valid: {}", error.what()));
       store_.settle(raw.id, "", 0);
@@ -224,6 +231,7 @@ class Campaign {
   const Announce& announce_;
   CampaignBugs bugs_;
   Supply supply_;
+  LevelTurns turns_;
   Totals before_;
   u64 batch_;
   u64 first_seed_ = 0;

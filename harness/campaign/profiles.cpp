@@ -10,10 +10,9 @@ namespace warpsmith {
 ProfileMix::ProfileMix(const std::string& choice) {
   if (choice == kMixedProfile) {
     std::ranges::copy_if(named_profiles(), std::back_inserter(profiles_), &Profile::mixed);
-    // The swarm, in which all features meet, gets about a third of the seeds.
-    profiles_.insert(profiles_.end(), profiles_.size() / 3, Profile{});
-    // Inline PTX gets past NVVM, and so finds the most in ptxas. docs/performance.md has the figures.
-    profiles_.push_back(*find_profile("ptx"));
+    // The profiles in which many features meet find the most for their time. docs/performance.md has the figures.
+    for (const char* name : {"swarm", "swarm", "swarm", "dense", "dense", "dense", "dense", "integer", "ptx"})
+      profiles_.push_back(*find_profile(name));
   } else if (const Profile* named = find_profile(choice)) {
     profiles_ = {*named};
   } else if (fs::exists(choice) || choice.ends_with(".toml")) {

@@ -1,4 +1,4 @@
-// Shares a campaign's fresh programs out among its profiles, by what each has lately found.
+// Shares a campaign's time out among its profiles, or its levels, by what each has lately found.
 #pragma once
 
 #include <mutex>

@@ -61,8 +61,10 @@ class Lab {
   /// The same, as far as it is known without a try.
   [[nodiscard]] std::optional<std::string> plainly_lacks(const Level& level) const;
 
-  /// The user's levels; or the witness, the main level and one more that changes with `round`.
-  [[nodiscard]] Levels levels(u64 round) const;
+  /// The user's levels; or the witness and the main level.
+  [[nodiscard]] Levels usual_levels() const;
+  /// The other levels in their rotation; none if the user has chosen.
+  [[nodiscard]] Levels third_levels() const;
   /// The user's levels, or else all that the toolkit has.
   [[nodiscard]] Levels all_levels() const;
   /// The user's levels, or else the witness and the main level.

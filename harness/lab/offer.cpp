@@ -129,13 +129,14 @@ Levels Lab::all_levels() const {
   return all;
 }
 
-Levels Lab::levels(u64 round) const {
+Levels Lab::usual_levels() const {
   if (!chosen_.levels.empty()) return chosen_.levels;
   Levels chosen{compiler().witness(), compiler().main_level()};
   if (lacks(chosen[0])) chosen.erase(chosen.begin());
-  if (const Levels others = rotation(all_levels()); !others.empty()) chosen.push_back(others[round % others.size()]);
   return chosen;
 }
+
+Levels Lab::third_levels() const { return chosen_.levels.empty() ? rotation(all_levels()) : Levels{}; }
 
 std::optional<Arch> Lab::other_arch(u64 round) const {
   if (!can().sees_back_end || !chosen_.levels.empty() || round % kRoundsForOtherArch != 0) return std::nullopt;

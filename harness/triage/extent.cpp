@@ -1,5 +1,7 @@
 #include "harness/triage/extent.hpp"
 
+#include "harness/compilers/registry.hpp"
+
 namespace warpsmith {
 namespace {
 
@@ -38,13 +40,18 @@ bool tables_fit(std::span<const Row> one, std::span<const Row> other) {
   return 4 * differing <= shared;
 }
 
+bool stages_fit(const Sample& one, const Sample& other) { return (parts_of(one.blame) & parts_of(other.blame)) != 0; }
+
 bool extents_fit(const Sample& one, const Sample& other) {
   const Blame& a = one.blame;
   const Blame& b = other.blame;
-  if ((parts_of(a) & parts_of(b)) == 0) return false;
+  if (!stages_fit(one, other)) return false;
   // Another compiler or other flags give a level's name another meaning, and a bug of ptxas another way in.
   if (one.setup.compiler != other.setup.compiler || one.setup.flags != other.setup.flags) return true;
-  return tables_fit(a.levels, b.levels) && tables_fit(a.toolkits, b.toolkits) &&
+  // So does a level with other PTX.
+  auto front_end = [](const Sample& s) { return compiler_of(s).level(s.failure.level).front_end; };
+  const bool other_way_in = a.stage == Stage::BackEnd && front_end(one) != front_end(other);
+  return (other_way_in || tables_fit(a.levels, b.levels)) && tables_fit(a.toolkits, b.toolkits) &&
          tables_fit(a.architectures, b.architectures);
 }
 

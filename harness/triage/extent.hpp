@@ -9,6 +9,7 @@ namespace warpsmith {
 bool tables_fit(std::span<const Row> one, std::span<const Row> other);
 
 /// What blame has not found out yet speaks against nothing.
+bool stages_fit(const Sample& one, const Sample& other);
 bool extents_fit(const Sample& one, const Sample& other);
 
 }  // namespace warpsmith

@@ -1,5 +1,6 @@
 #include "harness/triage/same_bug.hpp"
 
+#include "generator/program/walk.hpp"
 #include "generator/triggers/constructs.hpp"
 #include "generator/triggers/rarity.hpp"
 #include "harness/compilers/registry.hpp"
@@ -41,6 +42,38 @@ bool lies_in_back_end(const Bug& bug) {
 bool share_code(const Bug& a, const Bug& b) {
   return compiler_of(a.report).info().optimizer == compiler_of(b.report).info().optimizer ||
          (lies_in_back_end(a) && lies_in_back_end(b));
+}
+
+bool has_fixed_trips(const Stmt& loop) {
+  auto varies = [&](const Expr& e) { return e.args.empty() && e.kind != ExprKind::Constant && e != loop.exprs[0]; };
+  return loop.kind == StmtKind::For &&
+         std::ranges::none_of(loop.exprs, [&](const Expr& e) { return any_expr(e, varies); });
+}
+
+/// Reduction drops a count of `#pragma unroll` that does not matter. So where one is left, and a count of 1 cures the
+/// bug, it lies in unrolling a loop in part, and what else cures it is chance. Loops whose trips are not fixed are
+/// unrolled by other code, in more than one way.
+bool needs_partial_unrolling(const Bug& bug) {
+  const auto& program = bug.report.subject.program;
+  auto has_count = [](const Stmt& s) { return s.number > 1 && s.number != kUnrollFully && has_fixed_trips(s); };
+  return program && bug.signature.cures.contains("loop") && !lies_in_back_end(bug) &&
+         !is_compile_time(bug.report.failure.kind) &&
+         std::ranges::any_of(program->functions, [&](const Function& f) { return any_stmt(f.body, has_count); });
+}
+
+/// On a busy machine, the signature's one try may have been spoiled. Blame has tried again.
+bool fails_with_plain_ptxas(const Bug& bug) {
+  const std::vector<Row>& levels = bug.report.blame.levels;
+  const auto row = std::ranges::find(levels, compiler_of(bug.report).witness().name, &Row::name);
+  return bug.signature.fails_unoptimized || (row != levels.end() && row->cell.state == Cell::State::Fails &&
+                                             compiler_of(bug.report).witness().optimizes.front_end);
+}
+
+/// Whether threads part and meet wrongly in both. Which levels and versions then show it is chance.
+bool diverge_alike(const Bug& a, const Bug& b) {
+  return std::ranges::any_of(a.signature.triggers, [&](const std::string& trigger) {
+    return has_role(trigger, Construct::Role::Divergence) && std::ranges::count(b.signature.triggers, trigger) != 0;
+  });
 }
 
 /// For two bugs that have triggers, and show in the same places.
@@ -89,9 +122,13 @@ bool same_cause(const Bug& a, const Bug& b) {
     if (crashes_as(a, b) || crashes_as(b, a)) return true;
   }
   if (!one.blame.header.empty() && one.blame.header == other.blame.header) return true;
-  if (!share_code(a, b) || !extents_fit(one, other)) return false;
+  if (!share_code(a, b) || !(diverge_alike(a, b) ? stages_fit(one, other) : extents_fit(one, other))) return false;
   // The emulator sees wrong PTX that a GPU may get away with until ptxas optimizes.
-  if (one.emulated() == other.emulated() && x.fails_unoptimized != y.fails_unoptimized) return false;
+  if (one.emulated() == other.emulated() && fails_with_plain_ptxas(a) != fails_with_plain_ptxas(b)) return false;
+  if (needs_partial_unrolling(a) && needs_partial_unrolling(b)) {
+    const std::array names{firm_name(one.explanations), firm_name(other.explanations)};
+    if (names[0] == names[1] || names[0].empty() || names[1].empty()) return true;
+  }
   if (!same_kind) {
     return std::ranges::any_of(x.triggers, [&](const std::string& trigger) {
       return shows_as(one.failure.kind, other.failure.kind, trigger) && std::ranges::count(y.triggers, trigger) != 0;

@@ -132,10 +132,14 @@ std::vector<std::vector<Opinion>> ask_host(const Lab& lab, std::span<const Case*
   return opinions;
 }
 
-bool misleads_racecheck(const std::string& ptx) {
-  return !line_with(replace_all(ptx, "mbarrier", ""),
-                    {"bar.arrive", "bar.cta.arrive", "barrier.arrive", "barrier.cta.arrive", "cp.async.bulk.shared"})
-              .empty();
+std::string_view blind_spot(SanitizerTool tool, const std::string& ptx) {
+  auto has = [code = replace_all(ptx, "mbarrier", "")](std::initializer_list<std::string_view> words) {
+    return std::ranges::any_of(words, [&](std::string_view word) { return contains(code, word); });
+  };
+  if (tool == SanitizerTool::Races &&
+      has({"bar.arrive", "bar.cta.arrive", "barrier.arrive", "barrier.cta.arrive", "cp.async.bulk.shared"}))
+    return "bar.arrive and bulk copies";
+  return tool == SanitizerTool::UnsetReads && has({"cp.async.bulk.global"}) ? "bulk stores" : "";
 }
 
 std::vector<Opinion> ask_compute_sanitizer(const Lab& lab, std::span<const Case* const> cases, Meter* meter,
@@ -163,9 +167,9 @@ std::vector<Opinion> ask_compute_sanitizer(const Lab& lab, std::span<const Case*
       opinion.detail =
           (report.empty() ? "" : meanings[i]) +
           printable(replace_all(replace_all(report, "========= COMPUTE-SANITIZER", ""), "=========", ""), 300);
-      if (!report.empty() && tools[turn] == SanitizerTool::Races && misleads_racecheck(build.code.ptx)) {
+      if (const std::string_view missed = blind_spot(tools[turn], build.code.ptx); !report.empty() && !missed.empty()) {
         opinion.says = Says::CannotTell;
-        opinion.detail = "it does not follow bar.arrive and bulk copies, and reports " + opinion.detail;
+        opinion.detail = fmt::format("it does not follow {}, and reports {}", missed, opinion.detail);
       }
     } catch (const MachineError& error) {
       opinion.detail = error.what();
@@ -208,9 +212,11 @@ std::optional<Opinion> gather_evidence(const Lab& lab, Sample& sample, Meter* me
   const auto objection = std::ranges::find_if(opinions, &Opinion::objects);
   const bool host_sides_with_reference =
       !host.empty() && host[0].says == Says::Clean && !(subject.program && leans_on_table(*subject.program));
+  const bool other_version_does =
+      std::ranges::any_of(sample.blame.toolkits, [](const Row& row) { return row.cell.ok(); });
   if (!is_compile_time(sample.failure.kind)) {
-    sample.suspect_reference = objection != opinions.end() || (sample.suspect_reference && !host_sides_with_reference &&
-                                                               !(rival && rival->says == Says::Clean));
+    const bool vouched = host_sides_with_reference || other_version_does || (rival && rival->says == Says::Clean);
+    sample.suspect_reference = objection != opinions.end() || (sample.suspect_reference && !vouched);
   }
   return objection == opinions.end() ? std::nullopt : std::optional(*objection);
 }

@@ -16,10 +16,6 @@ std::vector<Outcome> run_on_host(const Lab& lab, const Unit& unit, HostTarget::M
 std::vector<std::vector<Opinion>> ask_host(const Lab& lab, std::span<const Case* const> cases, bool races,
                                            Meter* meter = nullptr);
 
-/// racecheck reports races in the ISA's own pattern of producers and consumers with `bar.arrive`, and between two bulk
-/// loads that a wait and a barrier keep apart. What it reports in such code shows nothing.
-bool misleads_racecheck(const std::string& ptx);
-
 inline constexpr const char* kComputeSanitizer = "compute-sanitizer";
 
 /// memcheck, racecheck, initcheck and synccheck.
@@ -28,6 +24,11 @@ inline std::vector<SanitizerTool> all_sanitizer_tools() {
   using enum SanitizerTool;
   return {Memory, Races, UnsetReads, Barriers};
 }
+
+/// What the code has that the tool misjudges, so that its report shows nothing; or nothing. racecheck reports races in
+/// the ISA's own pattern of producers and consumers with `bar.arrive`, and between two bulk loads that a wait and a
+/// barrier keep apart. initcheck takes what a bulk store has written as unset.
+std::string_view blind_spot(SanitizerTool tool, const std::string& ptx);
 
 /// What each tool says of the cases' build at the witness level, taken as a whole; or one opinion, if none can run.
 /// A user's source is not optimized at all, so that no fault of it is optimized away.

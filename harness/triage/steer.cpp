@@ -9,7 +9,8 @@ constexpr u64 kFreeRepeats = 3;
 
 u64 cost_of_repeat(Kind kind) {
   if (ends_executor(kind)) return 8;
-  return kind == Kind::CompilerHang ? 2 : 1;
+  // A unit that does not build is split until the rest of it does.
+  return is_compile_time(kind) ? 4 : 1;
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "generator/program/walk.hpp"
+#include "harness/campaign/level_turns.hpp"
 #include "harness/campaign/profiles.hpp"
 #include "harness/lab/self_test.hpp"
 #include "harness/report/tracker_text.hpp"
@@ -234,11 +235,27 @@ TEST_F(FakeGpu, TheSelfTestStopsALabThatMissesThePlantedValue) {
 
 TEST_F(FakeGpu, LevelsThatAToolkitLacksAreLeftOut) {
   std::set<std::string> rotated;
-  for (u64 round = 0; round < 20; ++round) {
-    EXPECT_EQ(lab().levels(round)[1].name, "O3");
-    rotated.insert(lab().levels(round)[2].name);
-  }
+  for (const Level& level : lab().third_levels()) rotated.insert(level.name);
   EXPECT_THAT(rotated, ElementsAre("O1", "O2", "debug", "dopt", "jit", "jump-tables", "low-registers", "vectorize"));
+}
+
+TEST_F(FakeGpu, EveryBatchGetsO0AndO3AndTimeShiftsToAThirdLevelThatFindsBugs) {
+  auto turns_of = [](LevelTurns& turns, const std::string& name) {
+    int count = 0;
+    for (u64 round = 0; round < 3000; ++round) {
+      const Levels levels = turns.pick(round);
+      EXPECT_EQ(levels.at(0).name + levels.at(1).name, "O0O3");
+      count += levels.back().name == name ? 1 : 0;
+    }
+    return count;
+  };
+  LevelTurns unguided(lab(), false);
+  EXPECT_EQ(turns_of(unguided, "O3"), 2000);
+  LevelTurns guided(lab(), true);
+  const int before = turns_of(guided, "debug");
+  for (u64 round = 0; round < 100; ++round) guided.credit_batch(guided.pick(round), 32, 1);
+  for (int bug = 0; bug < 4; ++bug) guided.credit_bug("debug");
+  EXPECT_GT(turns_of(guided, "debug"), 2 * before);
 }
 
 TEST(Rotation, MeetsEachLevelOnceAndThenFavoursThoseWithCodeOfTheirOwn) {

@@ -31,8 +31,9 @@ TEST_F(RealNvrtc, AcceptsGeneratedProgramsAndTheHostAgreesWithTheReference) {
   std::atomic<int> agreed = 0;
   parallel_for(16, available_cores(), [&](size_t batch) {
     const std::vector<Case> cases = profiles.cases(batch * 10, 10, lab_.platform());
-    const Outcomes outcomes = lab_.run(pointers_to(cases), std::array{nvrtc().level("debug"), lab_.levels(batch)[2]},
-                                       {.build = {.minimal = true, .time_share = 0.1}});
+    const Outcomes outcomes =
+        lab_.run(pointers_to(cases), std::array{nvrtc().level("debug"), lab_.third_levels().at(batch)},
+                 {.build = {.minimal = true, .time_share = 0.1}});
     for (size_t i = 0; i < cases.size(); ++i) {
       // The optimizer has crashes and hangs of its own, and finding one is no failure of this test.
       EXPECT_NE(judge(cases[i].expected, outcomes[i]).kind, Kind::CompilerReject)

@@ -128,12 +128,20 @@ TEST(PtxEmulator, ABarrierWithACountWaitsForThatMany) {
   expect_stop<ptx::Hang>("setp.lt.u32 p, t, 32; @p bar.sync 1, 64; bar.sync 2, 64;", "does not end", 64);
 }
 
-TEST(Racecheck, IsDoubtedOnlyWhereItIsKnownToMisjudge) {
-  EXPECT_TRUE(misleads_racecheck("\tbar.arrive %r1, %r2;"));
-  EXPECT_TRUE(misleads_racecheck("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes [a], [b], 16, [c];"));
-  EXPECT_FALSE(
-      misleads_racecheck("mbarrier.arrive.shared.b64 _, [a];\nbarrier.cluster.arrive;\nbar.sync 1, 64;\n"
-                         "cp.async.ca.shared.global [a], [b], 4;"));
+TEST(ComputeSanitizer, IsDoubtedOnlyWhereItIsKnownToMisjudge) {
+  using enum SanitizerTool;
+  auto misled = [](const char* ptx) {
+    std::vector<SanitizerTool> tools = all_sanitizer_tools();
+    std::erase_if(tools, [&](SanitizerTool tool) { return blind_spot(tool, ptx).empty(); });
+    return tools;
+  };
+  EXPECT_THAT(misled("\tbar.arrive %r1, %r2;"), ElementsAre(Races));
+  EXPECT_THAT(misled("cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes [a], [b], 16, [c];"),
+              ElementsAre(Races));
+  EXPECT_THAT(misled("cp.async.bulk.global.shared::cta.bulk_group [a], [b], 16;"), ElementsAre(UnsetReads));
+  EXPECT_THAT(misled("mbarrier.arrive.shared.b64 _, [a];\nbarrier.cluster.arrive;\nbar.sync 1, 64;\n"
+                     "cp.async.ca.shared.global [a], [b], 4;"),
+              IsEmpty());
 }
 
 TEST(PtxEmulator, ScopesHideNamesAndLabels) {

@@ -26,7 +26,7 @@ void add_conversion(Rows& rows) {
                 i128{Limits::max()} < std::numeric_limits<From>::max()) {
     rows.push_back({.name = ptx_row_name("cvt.sat" + types),
                     .ptx = "cvt.sat" + types + " %0, %1;",
-                    .family = "cvt_saturate",
+                    .family = "saturate",
                     .eval = [](Register<From> a) {
                       return Register<To>(std::clamp<i128>(From(a), Limits::min(), Limits::max()));
                     }});
