@@ -36,8 +36,10 @@ std::optional<Block> as_plain_stores(const Stmt& stmt) {
   const Expr& call = stmt.exprs.back();
   if (call.op == nullptr || call.op->passing.empty()) return std::nullopt;
   const Operation& op = *call.op;
-  if (op.effect == Effect::Sync && op.sync != Sync::Copy) return std::nullopt;
-  auto count = [&](size_t i) { return op.sync == Sync::Copy ? op.amount / 4 : op.passing[i].slots; };
+  const bool bulk = op.sync == Sync::BulkStore && call.args[2].kind == ExprKind::Constant && call.args[2].value <= 32;
+  if (op.effect == Effect::Sync && op.sync != Sync::Copy && !bulk) return std::nullopt;
+  const u32 bytes = bulk ? static_cast<u32>(call.args[2].value) : op.amount;
+  auto count = [&](size_t i) { return op.effect == Effect::Sync ? bytes / 4 : op.passing[i].slots; };
   Block stores;
   for (size_t to = 0; to < op.passing.size(); ++to) {
     if (!op.passing[to].is_array() || op.passing[to].is_const()) continue;

@@ -84,8 +84,12 @@ void simplify_effect(size_t site, const Stmt& s, Edits& edits) {
         edit_stmt(site, [i](Program& p, const StmtSite& at) { write_out(p, at, at.stmt().exprs[0].args[i]); }));
   }
   if (plain_row(op) != nullptr) edits.push_back(change(site, [](Stmt& t) { make_plain(t.exprs.back()); }));
-  if (as_plain_stores(s))
-    edits.push_back(replace_with(site, [](const Stmt& t) { return as_plain_stores(t).value_or(Block{}); }));
+  const std::optional<Block> stores = as_plain_stores(s);
+  if (!stores) return;
+  edits.push_back(replace_with(site, [](const Stmt& t) { return as_plain_stores(t).value_or(Block{}); }));
+  // All of them together may be no simpler than the operation.
+  for (size_t i = 0; stores->size() > 1 && i < std::min<size_t>(stores->size(), 4); ++i)
+    edits.push_back(edit_stmt(site, [one = (*stores)[i]](Program&, const StmtSite& at) { at.replace({one}); }));
 }
 
 /// Replaces a call by the callee's body. Only a return at the end can be translated.

@@ -27,6 +27,18 @@ void propagate(Program& /*program*/, const StmtSite& at) {
   at.replace(std::move(rest.body), end - at.index);
 }
 
+/// Puts the address in place of a pointer in all that follows.
+void dissolve_pointer(Program& /*program*/, const StmtSite& at) {
+  const Stmt definition = at.stmt();
+  Block rest(at.block.begin() + static_cast<std::ptrdiff_t>(at.index + 1), at.block.end());
+  each_expr(rest, [&](Expr& e) {
+    if (e == definition.exprs[0]) e = definition.exprs[1];
+  });
+  each_expr(rest, fold_address);
+  const size_t replaced = rest.size() + 1;
+  at.replace(std::move(rest), replaced);
+}
+
 void retype(Function& function, u32 id, Scalar type) {
   const Type old = std::exchange(function.locals[id].type, type);
   const Expr fresh = local(function, id);
@@ -127,6 +139,8 @@ Edits inline_variables(const Program& program) {
     const Stmt& s = block[i];
     if (s.kind == StmtKind::Assign && s.exprs[0].kind == ExprKind::Local && !has_effect(s.exprs[1]))
       edits.push_back(edit_stmt(site, propagate));
+    if (s.kind == StmtKind::Assign && s.exprs[0].kind == ExprKind::Local && s.exprs[1].kind == ExprKind::Address)
+      edits.push_back(edit_stmt(site, dissolve_pointer));
   });
   return edits;
 }

@@ -20,7 +20,7 @@ namespace warpsmith {
 using Json = nlohmann::json;
 
 // NOLINTBEGIN(misc-use-internal-linkage): found by argument-dependent lookup.
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature, traits, cures, anchor, fails_unoptimized, triggers, untried, messages)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature, traits, cures, anchor, fails_unoptimized, triggers, messages)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Explanation, name, text, gives_values)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SuspectLines, file, right_with, lines)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reduction, from_statements, to_statements, candidates, seconds)
@@ -140,11 +140,6 @@ void complete(Json& json) {
   json.at("signature").emplace("messages", Json::array());
   for (const char* text : {"own_title", "public_report", "known_as"}) json.emplace(text, "");
   json.emplace("compile_limit", Sample{}.compile_limit);
-  Traits untried = json.at("signature").at("traits");
-  // It could not hide any of these.
-  const Traits beyond_it{"pointer", "shared", "struct", "vector", "function-pointer", "narrow"};
-  std::erase_if(untried, [&](const std::string& trait) { return !beyond_it.contains(trait); });
-  json.at("signature").emplace("untried", untried);
 }
 
 void read_summary(Json json, Bug& bug) {

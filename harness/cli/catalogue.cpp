@@ -1,11 +1,13 @@
-// warpsmith catalogue table | replay
+// warpsmith catalogue replay | table | refresh
 #include "harness/report/catalogue.hpp"
 
 #include <fmt/format.h>
 
 #include "harness/bugs/bug_files.hpp"
+#include "harness/bugs/finding_folder.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
+#include "harness/report/report_files.hpp"
 #include "harness/support/text.hpp"
 #include "harness/triage/replay.hpp"
 
@@ -85,6 +87,15 @@ void add_catalogue(Arguments& top) {
   table.text("DIR", o->folder, "A folder with findings under it");
   table.on_run([o] {
     fmt::print("{}", catalogue_page(o->folder));
+    return kExitDone;
+  });
+
+  Arguments refresh = catalogue.command(
+      "refresh", "Write each bug's report and reproducers anew, with its title from notes.toml. It runs nothing",
+      "  warpsmith catalogue refresh crashes");
+  refresh.text("DIR", o->folder, "A folder with findings under it");
+  refresh.on_run([o] {
+    for (const auto& [folder, bug] : load_catalogue(o->folder)) save_bug(folder, bug, report_files(bug));
     return kExitDone;
   });
 }

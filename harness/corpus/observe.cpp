@@ -34,7 +34,11 @@ std::vector<OutputFeatures> features_of(const Unit& unit, const Level& level, co
   auto add = [&](const FunctionFacts& function, u64 salt) {
     const auto owner = owner_of(function.name, unit);
     if (!owner) return;
-    for (const Fact& fact : function.facts) features[*owner].push_back(feature_of(fact, salt));
+    for (const Fact& fact : function.facts) {
+      // Pairs are most of all features. At the other levels they would fill the corpus, and few bugs need those.
+      const bool pair = fact.aspect == Aspect::PtxPair || fact.aspect == Aspect::SassPair;
+      if (!pair || level.role == Level::Role::Main) features[*owner].push_back(feature_of(fact, salt));
+    }
   };
   const u64 front_end = stable_hash(shell_command(level.front_end));
   std::map<std::string_view, u32> declared;

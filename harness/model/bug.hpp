@@ -16,7 +16,6 @@ struct Signature {
   std::string anchor;                 ///< The rarest trait that takes part in a cure.
   bool fails_unoptimized = false;     ///< Also with the back end not optimizing, which puts the cause elsewhere.
   std::vector<std::string> triggers;  ///< The most telling cure of each reduced program in the group.
-  Traits untried;                     ///< The traits that could not be hidden, and so may or may not be cures.
   std::vector<std::string> messages;  ///< Those of its crash, besides the report's.
 };
 

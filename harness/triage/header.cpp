@@ -31,23 +31,30 @@ Traps numbered_traps(const std::string& ptx) {
 
 }  // namespace
 
+std::optional<std::pair<Lab, Level>> trapping_build(const Lab& lab) {
+  const Compiler& own = lab.compiler();
+  const auto other = own.trapping_level() ? std::optional(lab) : lab.with_compiler(find_compiler(own.info().rival));
+  const auto level = other ? other->compiler().trapping_level() : std::nullopt;
+  return other && level ? std::optional(std::pair(*other, *level)) : std::nullopt;
+}
+
 void find_faulty_header(const Lab& lab, const Sample& sample, Blame& blame, Meter* meter) {
   if (!sample.subject.program || is_compile_time(sample.failure.kind) || !blame.shows_in_ptx()) return;
   const bool has_checks = lab.compiler().trapping_level().has_value();
-  const auto other = has_checks ? std::optional(lab) : lab.with_compiler(find_compiler(lab.compiler().info().rival));
-  const auto level = other ? other->compiler().trapping_level() : std::nullopt;
-  if (!other || !level) return;
-  const Lab emulator = other->emulated();
+  const auto trapping = trapping_build(lab);
+  if (!trapping) return;
+  const Level& level = trapping->second;
+  const Lab emulator = trapping->first.emulated();
   const Unit unit = make_unit({&sample.subject});
   const Trial trial{.queue = Queue::Triage,
                     .build = {.product = Product::Ptx},
                     .run = {.scrutiny = {.enabled = true}},
                     .meter = meter};
-  const Build build = emulator.build(unit, *level, trial);
+  const Build build = emulator.build(unit, level, trial);
   if (!build.ok()) return;
 
   const Traps traps = numbered_traps(build.code.ptx);
-  const Outcome outcome = emulator.execute(unit, *level, {.ptx = traps.ptx}, trial)[0];
+  const Outcome outcome = emulator.execute(unit, level, {.ptx = traps.ptx}, trial)[0];
   static const std::regex which(R"(^a trap.*traps\((\d{1,5}))");
   static const std::regex in_header(R"(include/([\w./+-]+:[1-9]\d*))");
   std::smatch found;

@@ -17,6 +17,7 @@ bool has_run(const Outcome& outcome) { return outcome.state == Outcome::State::R
 bool mentions_records(const std::string& source) {
   return has_word(source, "struct") || has_word(source, "class") || has_word(source, "union") ||
          contains(source, "#include \"");
+#include "harness/triage/header.hpp"
 }
 
 Build build_for_emulator(const Lab& lab, const Case& subject, const Level& level, Meter* meter) {
@@ -176,22 +177,20 @@ class Screener {
   void look_for_overflow() {
     using enum Opinion::Says;
     constexpr auto from = Opinion::From::Sanitizer;
-    const Compiler& usual = lab_.compiler();
-    const auto other =
-        usual.trapping_level() ? std::optional(lab_) : lab_.with_compiler(find_compiler(usual.info().rival));
-    const auto level = other ? other->compiler().trapping_level() : std::nullopt;
-    if (!other || !level) return add(from, kTrappingBuild, CannotTell, "clang is not installed");
-    const Build build = build_for_emulator(*other, subject_, *level, meter_);
+    const auto trapping = trapping_build(lab_);
+    if (!trapping) return add(from, kTrappingBuild, CannotTell, "clang is not installed");
+    const auto& [other, level] = *trapping;
+    const Build build = build_for_emulator(other, subject_, level, meter_);
     if (!build.ok())
       return add(from, kTrappingBuild, CannotTell,
                  "clang cannot build it: " + printable(error_line(build.outcome.log)));
-    const Outcome outcome = scrutinize(*other, subject_, build.code, {}, meter_);
+    const Outcome outcome = scrutinize(other, subject_, build.code, {}, meter_);
     constexpr std::string_view kTrap = "a trap";
     if (outcome.state != Outcome::State::Failed || !outcome.detail.starts_with(kTrap))
       return add(from, kTrappingBuild, has_run(outcome) ? Clean : CannotTell, outcome.reason());
     // The source's own trap may be reached only under this compiler.
-    const Build plain = build_for_emulator(*other, subject_, other->compiler().unoptimized(), meter_);
-    const Outcome unchecked = plain.ok() ? scrutinize(*other, subject_, plain.code, {}, meter_) : plain.outcome;
+    const Build plain = build_for_emulator(other, subject_, other.compiler().unoptimized(), meter_);
+    const Outcome unchecked = plain.ok() ? scrutinize(other, subject_, plain.code, {}, meter_) : plain.outcome;
     if (!has_run(unchecked) && !unchecked.stopped_by(Obstacle::Unsupported))
       return add(from, kTrappingBuild, CannotTell, "it also stops without the checks");
     add(from, kTrappingBuild, Faulty,

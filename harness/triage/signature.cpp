@@ -67,9 +67,8 @@ Signature signature_of(const Lab& lab, const Sample& sample, Meter* meter, const
   std::vector<Case> cases;
   for (const std::string& trigger : triggers) {
     Program changed = core;
-    if (cases.size() == kMaxTriggersTried || !hide(changed, trigger)) {
-      if (!is_flow(trigger)) signature.untried.insert(trigger);
-    } else if (auto variant = try_case(std::move(changed))) {
+    if (cases.size() == kMaxTriggersTried || !hide(changed, trigger)) continue;
+    if (auto variant = try_case(std::move(changed))) {
       tried.push_back(trigger);
       cases.push_back(unit != nullptr ? unit->with(unit->focus, std::move(*variant)) : std::move(*variant));
     } else if (!is_common(trigger) && !is_flow(trigger)) {

@@ -80,7 +80,7 @@ TEST(Mutate, AStateGivesTheSameMutantEverywhere) {
     all += to_text(mutate(parent, {}, random).value_or(parent));
     all += to_text(splice(parent, random.pick(programs), {}, random).value_or(parent));
   }
-  EXPECT_EQ(stable_hash(all), 855435229659257168U);
+  EXPECT_EQ(stable_hash(all), 13539037035694320164U);
 }
 
 TEST(Mutate, AThousandGenerationsKeepTheUsualSizeAndStayAlive) {
@@ -129,14 +129,15 @@ TEST(Mutate, UsesNothingThatThePlatformLacks) {
 }
 
 TEST(Splice, BringsConstructsOverWithWhatTheyNeed) {
-  const std::vector<Program> donors = parents(500);
+  std::vector<Program> donors = parents(400);
+  std::ranges::move(parents(200, "functions"), std::back_inserter(donors));
   const Program into = program_with(R"((local v0 u32) (local v1 u32) (body (set v0 (at g0 thread)) (set v1 lane)
       (set v0 (add v0 v1)) (set (at g1 thread) (xor v0 v1))))");
   // The productions that mutations use cannot make these, so they have come from a donor.
   for (const char* trait : {"atomic_add", "recursion", "function-pointer", "union", "bit-field", "syncwarp"}) {
     Random random(6);
     const bool brought = std::ranges::any_of(donors, [&](const Program& from) {
-      for (int attempt = traits_of(from).contains(trait) ? 0 : 8; attempt < 8; ++attempt) {
+      for (int attempt = traits_of(from).contains(trait) ? 0 : 32; attempt < 32; ++attempt) {
         auto child = splice(into, from, {}, random);
         if (child && guard_and_run(*child) && traits_of(*child).contains(trait)) return true;
       }

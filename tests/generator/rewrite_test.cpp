@@ -1,4 +1,5 @@
 #include "generator/emit/cuda.hpp"
+#include "generator/program/spelling.hpp"
 #include "generator/program/walk.hpp"
 #include "generator/reduce/reduce.hpp"
 #include "generator/reference/reference.hpp"
@@ -100,7 +101,10 @@ TEST(Triggers, HidingAPairKeepsTheOutputAndBothOperations) {
     for (const std::string& pair : flows_of(*c.program)) {
       Program program = *c.program;
       ASSERT_TRUE(hide(program, pair));
-      EXPECT_TRUE(std::ranges::includes(traits_of(program), traits_of(*c.program))) << pair;
+      // A spelling may no longer fit.
+      Program plain = *c.program;
+      drop_spellings(plain, is_any);
+      EXPECT_TRUE(std::ranges::includes(traits_of(program), traits_of(plain))) << pair;
       const ReferenceResult result = guard_and_run(program);
       ASSERT_TRUE(result) << pair << ": " << result.refusal->message;
       EXPECT_EQ(result.outputs[0].buffers, c.expected[0].buffers) << pair;

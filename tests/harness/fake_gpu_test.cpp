@@ -9,6 +9,7 @@
 #include "harness/report/tracker_text.hpp"
 #include "harness/triage/blame.hpp"
 #include "harness/triage/investigate.hpp"
+#include "harness/triage/replay.hpp"
 #include "harness/triage/signature.hpp"
 #include "tests/support/helpers.hpp"
 
@@ -224,6 +225,15 @@ TEST_F(FakeGpu, AFlakyFailureIsReduced) {
   ASSERT_TRUE(finding);
   EXPECT_TRUE(finding->flaky());
   EXPECT_LE(finding->reduction.to_statements, 2) << finding->subject.source;
+}
+
+TEST_F(FakeGpu, AFailureThatShowsInOneRunOfFiveIsNotCalledOkOrFixed) {
+  toss(replace_all(std::string(2000, 'x'), "x", "00001"));
+  const Bug bug = make_bug(confirm(lab(), marked_case("RUN_FLAKY"), {Kind::WrongOutput, "O3"}).value());
+  ASSERT_TRUE(bug.report.flaky());
+  const Blame b = blame(lab(), bug.report, {{lab().toolkit()}});
+  EXPECT_TRUE(bug.report.shows_in(b.toolkits.at(0).cell));
+  EXPECT_EQ(replay(lab(), bug, quick_trial(bug.report.failure, nullptr)).result, Replay::Result::Remains);
 }
 
 TEST_F(FakeGpu, TheSelfTestPasses) { EXPECT_NO_THROW(self_test(lab())); }

@@ -103,6 +103,27 @@ TEST(Grouping, StageVersionsLevelsAndArchitecturesMustFit) {
   EXPECT_FALSE(same_bug(one, other));
 }
 
+TEST(Grouping, ABugOfPtxasThatAnotherLevelsPtxReachesNeedNotShowAtTheSameLevels) {
+  Bug one = with_trigger("neg>narrow");
+  one.report.blame = {.stage = Stage::BackEnd, .levels = {{"O3", Cell::failing(Kind::WrongOutput)}}};
+  Bug other = one;
+  other.report.blame.levels[0].cell = Cell::passed();
+  other.report.failure.level = "raw-ptx";
+  EXPECT_TRUE(same_bug(one, other));
+  other.report.failure.level = "O1";
+  EXPECT_FALSE(same_bug(one, other));
+}
+
+TEST(Grouping, ForBentControlFlowOnlyTheStageMustFit) {
+  Bug one = with_trigger("recursion");
+  one.report.blame = {.stage = Stage::BackEnd, .toolkits = {{"13.0", Cell::failing(Kind::WrongOutput)}}};
+  Bug other = one;
+  other.report.blame.toolkits[0].cell = Cell::passed();
+  EXPECT_TRUE(same_bug(one, other));
+  other.report.blame.stage = Stage::Optimizer;
+  EXPECT_FALSE(same_bug(one, other));
+}
+
 TEST(Grouping, OneCrashAtTwoAddressesOrInTwoToolkitsIsOneBug) {
   auto crash = [](const char* trigger, const char* message) {
     Bug bug = with_trigger(trigger);
@@ -126,7 +147,8 @@ TEST(Grouping, OneCrashAtTwoAddressesOrInTwoToolkitsIsOneBug) {
 class LabelledSet : public testing::Test {
  protected:
   void SetUp() override {
-    for (const char* archive : {"release-0.1/campaign.tar.xz", "grouping/emulated.tar.xz"})
+    for (const char* archive :
+         {"release-0.1/catalogue.tar.xz", "release-0.1/campaign.tar.xz", "grouping/emulated.tar.xz"})
       ASSERT_EQ(run({"tar", "-xf", fixture(archive), "-C", folder_.path()}).status, 0);
     for (const std::string& line : split(read_file(fixture("grouping/labels.txt")), '\n')) {
       const std::vector<std::string> words = split(line, ' ');
@@ -146,9 +168,9 @@ class LabelledSet : public testing::Test {
     size_t called_new = 0;
   };
 
-  /// Takes the findings in turn, with the catalogue as known.
+  /// Takes the findings in turn, with the release's catalogue as known.
   Score score(const char* findings) {
-    const std::vector<fs::path> roots{fs::path(WARPSMITH_SOURCE_DIR) / "crashes", folder_.path() / findings};
+    const std::vector<fs::path> roots{folder_.path() / "crashes", folder_.path() / findings};
     Score result;
     std::vector<std::string> earlier;
     for (const Group& group : group_findings(roots)) {
@@ -171,8 +193,7 @@ class LabelledSet : public testing::Test {
 
 TEST_F(LabelledSet, WhicheverBugIsLeftOutNoOtherTakesItsFindings) {
   std::vector<Bug> all;
-  for (const fs::path& root : {fs::path(WARPSMITH_SOURCE_DIR) / "crashes", folder_.path()})
-    std::ranges::transform(finding_folders(root), std::back_inserter(all), load_bug);
+  std::ranges::transform(finding_folders(folder_.path()), std::back_inserter(all), load_bug);
   ASSERT_GT(all.size(), 130);
   for (const Bug& one : all) {
     for (const Bug& other : all)
@@ -182,7 +203,7 @@ TEST_F(LabelledSet, WhicheverBugIsLeftOutNoOtherTakesItsFindings) {
 
 TEST_F(LabelledSet, TheReleasedCampaignHasOneRepeatAmongItsNewBugs) {
   const Score result = score("campaign/crashes");
-  EXPECT_EQ(result.called_new, 9);
+  EXPECT_EQ(result.called_new, 8);
   // It was never reduced in full.
   EXPECT_THAT(result.repeats_called_new, ElementsAre("compiler-hang-shuffle-aac31d"));
   EXPECT_THAT(result.swallowed, IsEmpty());
@@ -191,8 +212,8 @@ TEST_F(LabelledSet, TheReleasedCampaignHasOneRepeatAmongItsNewBugs) {
 TEST_F(LabelledSet, NoEmulatedBugIsSwallowedAndNoMoreRepeatsAreCalledNew) {
   const Score result = score("emulated");
   EXPECT_THAT(result.swallowed, IsEmpty());
-  EXPECT_EQ(result.called_new - result.repeats_called_new.size(), 7);
-  EXPECT_LE(result.repeats_called_new.size(), 8);
+  EXPECT_EQ(result.called_new - result.repeats_called_new.size(), 6);
+  EXPECT_LE(result.repeats_called_new.size(), 4);
 }
 
 }  // namespace
