@@ -1,4 +1,4 @@
-// the compiler crashes at O3 with lop3: SIGSEGV at libnvrtc+0x100e695
+// crash on a `lop3` of three zeros
 //   nvcc -arch=sm_90 -Xptxas=-O3 -cubin repro.cu
 // Expected: it compiles. Actual, with NVRTC: SIGSEGV at libnvrtc+0x100e695.
 

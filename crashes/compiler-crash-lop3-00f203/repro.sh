@@ -25,7 +25,7 @@ first() {
 
 case $form in
 nvcc)
-  nvcc=$(first "$cuda/bin/nvcc") || nvcc=$(command -v nvcc) || cannot_tell "there is no nvcc; set CUDA_HOME"
+  nvcc=$(first "${NVCC:-}" "$cuda/bin/nvcc") || nvcc=$(command -v nvcc) || cannot_tell "there is no nvcc; set CUDA_HOME"
   cp "$here/repro.cu" . || exit 2
   echo '__global__ void empty() {}' >empty.cu
   "$nvcc" -arch=sm_90 -Xptxas=-O3 -cubin empty.cu || cannot_tell "this nvcc cannot build even an empty kernel so"
@@ -41,7 +41,7 @@ nvrtc)
     cannot_tell "the reproducer does not build"
   LD_LIBRARY_PATH=$(dirname "$library")${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
   NVRTC_INCLUDE=-I$(dirname "$header")
-  export LD_LIBRARY_PATH NVRTC_INCLUDE
+  export LD_LIBRARY_PATH NVRTC_INCLUDE NVRTC_INCLUDE_CCCL="$NVRTC_INCLUDE/cccl"
   # Preloaded, it wins over another NVRTC on a search path that the compiler has built in.
   ln -s "$library" chosen.so && preload=./chosen.so
   ;;

@@ -1,4 +1,4 @@
-// the compiler crashes at O3 with lop3: SIGSEGV at libnvrtc+0x100e695
+// crash on a `lop3` of three zeros
 //   nvcc repro_nvrtc.cpp -o repro_nvrtc -lnvrtc && ./repro_nvrtc
 // Exit status: 1 or a signal if the bug shows, 0 if it does not, 2 if the test could not run.
 #include <nvrtc.h>
@@ -35,6 +35,7 @@ static std::vector<char> compile() {
   fflush(stdout);
   nvrtcCreateProgram(&program, source, "kernel.cu", 0, nullptr, nullptr);
   if (getenv("NVRTC_INCLUDE")) options.push_back(getenv("NVRTC_INCLUDE"));  // As in -I/usr/local/cuda/include.
+  if (getenv("NVRTC_INCLUDE_CCCL")) options.push_back(getenv("NVRTC_INCLUDE_CCCL"));
   const nvrtcResult result = nvrtcCompileProgram(program, options.size(), options.data());
   size_t size = 0;
   if (result != NVRTC_SUCCESS) {

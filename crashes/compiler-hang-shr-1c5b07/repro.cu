@@ -1,4 +1,4 @@
-// the compiler hangs at O3 when shr feeds div
+// a self-feeding sum that indexes an array takes over 30 s to compile
 //   nvcc -arch=sm_90 -Xptxas=-O3 -cubin repro.cu
 // Expected: it compiles. Actual, with NVRTC: the compiler does not end.
 

@@ -1,4 +1,4 @@
-// valid code is refused at O3 with dot: ptxas fatal : Unresolved extern function '_'
+// `__dp4a` and `__dp2a` are left unresolved
 //   nvcc -arch=sm_90 -Xptxas=-O3 -cubin repro.cu
 // Expected: it compiles. Actual, with NVRTC: ptxas fatal : Unresolved extern function '_'.
 

@@ -25,7 +25,7 @@ first() {
 
 case $form in
 nvcc)
-  nvcc=$(first "$cuda/bin/nvcc") || nvcc=$(command -v nvcc) || cannot_tell "there is no nvcc; set CUDA_HOME"
+  nvcc=$(first "${NVCC:-}" "$cuda/bin/nvcc") || nvcc=$(command -v nvcc) || cannot_tell "there is no nvcc; set CUDA_HOME"
   cp "$here/repro.cu" . || exit 2
   "$nvcc" -arch=sm_75 -Xptxas=-O3 repro.cu -o repro || cannot_tell "the reproducer does not build"
   ;;
@@ -39,7 +39,7 @@ nvrtc)
     cannot_tell "the reproducer does not build"
   LD_LIBRARY_PATH=$(dirname "$library")${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
   NVRTC_INCLUDE=-I$(dirname "$header")
-  export LD_LIBRARY_PATH NVRTC_INCLUDE
+  export LD_LIBRARY_PATH NVRTC_INCLUDE NVRTC_INCLUDE_CCCL="$NVRTC_INCLUDE/cccl"
   # Preloaded, it wins over another NVRTC on a search path that the compiler has built in.
   ln -s "$library" chosen.so && preload=./chosen.so
   ;;

@@ -1,4 +1,4 @@
-// wrong result at O3 (emulated) when packed_saturate2 feeds packed_min_max2
+// before sm_90, a chain of packed 2x16 operations loses its top bit
 //   nvcc repro_nvrtc.cpp -o repro_nvrtc -lnvrtc -lcuda && ./repro_nvrtc
 // Exit status: 1 or a signal if the bug shows, 0 if it does not, 2 if the test could not run.
 #include <cuda.h>
@@ -29,6 +29,7 @@ static std::vector<char> compile() {
   fflush(stdout);
   nvrtcCreateProgram(&program, source, "kernel.cu", 0, nullptr, nullptr);
   if (getenv("NVRTC_INCLUDE")) options.push_back(getenv("NVRTC_INCLUDE"));  // As in -I/usr/local/cuda/include.
+  if (getenv("NVRTC_INCLUDE_CCCL")) options.push_back(getenv("NVRTC_INCLUDE_CCCL"));
   const nvrtcResult result = nvrtcCompileProgram(program, options.size(), options.data());
   size_t size = 0;
   if (result != NVRTC_SUCCESS) {
@@ -51,18 +52,20 @@ struct Argument {
   std::vector<unsigned> expected;  // After it. Empty: unchanged.
 };
 static std::vector<Argument> arguments = {
-    {"in", false,
-     {0x0, 0x2, 0x2, 0xfffffffe, 0x7fffffff, 0x7fff7fff, 0xa2c7c366, 0x6f8ac3b6,
-      0x8, 0x5f82c128, 0x303ff01, 0x7fffffff, 0xacf5e8dc, 0x1, 0x7fff, 0x0,
-      0x80000000, 0x0, 0x8346d1b6, 0xffff0000, 0x10000000, 0x0, 0x1010101, 0x6bc14d69,
-      0x10000000, 0xffffffff, 0x7fffffff, 0xfffffffe, 0x1, 0xfffffffe, 0xffffffdd, 0xffe00000},
+    {"in",
+     false,
+     {0x0,        0x2,        0x2,        0xfffffffe, 0x7fffffff, 0x7fff7fff, 0xa2c7c366, 0x6f8ac3b6,
+      0x8,        0x5f82c128, 0x303ff01,  0x7fffffff, 0xacf5e8dc, 0x1,        0x7fff,     0x0,
+      0x80000000, 0x0,        0x8346d1b6, 0xffff0000, 0x10000000, 0x0,        0x1010101,  0x6bc14d69,
+      0x10000000, 0xffffffff, 0x7fffffff, 0xfffffffe, 0x1,        0xfffffffe, 0xffffffdd, 0xffe00000},
      {}},
-    {"out", false,
+    {"out",
+     false,
      std::vector<unsigned>(32, 0xa5a5a5a5),
-     {0xffff, 0xffff, 0xffff, 0xffe0ffff, 0x7ffeffff, 0x7ffeffff, 0xa2c6ffff, 0x6f89ffff,
-      0xffff, 0x5f81ffff, 0x302ffff, 0x7ffeffff, 0xacf4ffff, 0xffff, 0xffff, 0xffff,
-      0x7fffffff, 0xffff, 0x8345ffff, 0xffe0ffff, 0xfffffff, 0xffff, 0x100ffff, 0x6bc0ffff,
-      0xfffffff, 0xffe0ffff, 0x7ffeffff, 0xffe0ffff, 0xffff, 0xffe0ffff, 0xffe0ffff, 0xffdfffff}},
+     {0xffff,     0xffff,     0xffff,     0xffe0ffff, 0x7ffeffff, 0x7ffeffff, 0xa2c6ffff, 0x6f89ffff,
+      0xffff,     0x5f81ffff, 0x302ffff,  0x7ffeffff, 0xacf4ffff, 0xffff,     0xffff,     0xffff,
+      0x7fffffff, 0xffff,     0x8345ffff, 0xffe0ffff, 0xfffffff,  0xffff,     0x100ffff,  0x6bc0ffff,
+      0xfffffff,  0xffe0ffff, 0x7ffeffff, 0xffe0ffff, 0xffff,     0xffe0ffff, 0xffe0ffff, 0xffdfffff}},
 };
 
 // Each buffer lies between two guard zones of this many words.
@@ -136,7 +139,8 @@ int main() {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
   auto state = cuStreamQuery(0);
   for (; state == CUDA_ERROR_NOT_READY; state = cuStreamQuery(0)) {
-    if (std::chrono::steady_clock::now() > deadline) finish(1, "BUG: expected the kernel to end; it still runs after 2 seconds");
+    if (std::chrono::steady_clock::now() > deadline)
+      finish(1, "BUG: expected the kernel to end; it still runs after 2 seconds");
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
   // 700 to 719 are the faults that a kernel can cause.

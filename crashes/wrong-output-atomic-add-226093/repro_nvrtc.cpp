@@ -1,4 +1,4 @@
-// wrong result at O3 when shl feeds atomic_add
+// `atomicSub` of `0x80000000` is lost
 //   nvcc repro_nvrtc.cpp -o repro_nvrtc -lnvrtc -lcuda && ./repro_nvrtc
 // Exit status: 1 or a signal if the bug shows, 0 if it does not, 2 if the test could not run.
 #include <cuda.h>
@@ -29,6 +29,7 @@ static std::vector<char> compile() {
   fflush(stdout);
   nvrtcCreateProgram(&program, source, "kernel.cu", 0, nullptr, nullptr);
   if (getenv("NVRTC_INCLUDE")) options.push_back(getenv("NVRTC_INCLUDE"));  // As in -I/usr/local/cuda/include.
+  if (getenv("NVRTC_INCLUDE_CCCL")) options.push_back(getenv("NVRTC_INCLUDE_CCCL"));
   const nvrtcResult result = nvrtcCompileProgram(program, options.size(), options.data());
   size_t size = 0;
   if (result != NVRTC_SUCCESS) {
@@ -51,15 +52,12 @@ struct Argument {
   std::vector<unsigned> expected;  // After it. Empty: unchanged.
 };
 static std::vector<Argument> arguments = {
-    {"in", false,
-     {0x0, 0x1, 0x2, 0x0, 0x0, 0x1, 0x0, 0x0,
-      0x3, 0x0, 0x1, 0x1, 0x0, 0x0, 0x0, 0x3,
-      0x2, 0x0, 0x0, 0x3, 0x1, 0x0, 0x0, 0x0,
-      0x0, 0x0, 0x0, 0x0, 0x3, 0x3, 0x0, 0x2},
+    {"in",
+     false,
+     {0x0, 0x1, 0x2, 0x0, 0x0, 0x1, 0x0, 0x0, 0x3, 0x0, 0x1, 0x1, 0x0, 0x0, 0x0, 0x3,
+      0x2, 0x0, 0x0, 0x3, 0x1, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x3, 0x3, 0x0, 0x2},
      {}},
-    {"mem", false,
-     {0x0, 0x0, 0x0, 0x0},
-     {0x80000000, 0x80000000, 0x80000000, 0x80000000}},
+    {"mem", false, {0x0, 0x0, 0x0, 0x0}, {0x80000000, 0x80000000, 0x80000000, 0x80000000}},
 };
 
 // Each buffer lies between two guard zones of this many words.
@@ -124,7 +122,8 @@ int main() {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
   auto state = cuStreamQuery(0);
   for (; state == CUDA_ERROR_NOT_READY; state = cuStreamQuery(0)) {
-    if (std::chrono::steady_clock::now() > deadline) finish(1, "BUG: expected the kernel to end; it still runs after 2 seconds");
+    if (std::chrono::steady_clock::now() > deadline)
+      finish(1, "BUG: expected the kernel to end; it still runs after 2 seconds");
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
   // 700 to 719 are the faults that a kernel can cause.

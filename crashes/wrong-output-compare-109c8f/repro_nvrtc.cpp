@@ -1,4 +1,4 @@
-// wrong result at O3 with volatile
+// a counter plus an offset is sign-extended wrongly in a loop
 //   nvcc repro_nvrtc.cpp -o repro_nvrtc -lnvrtc -lcuda && ./repro_nvrtc
 // Exit status: 1 or a signal if the bug shows, 0 if it does not, 2 if the test could not run.
 #include <cuda.h>
@@ -34,6 +34,7 @@ static std::vector<char> compile() {
   fflush(stdout);
   nvrtcCreateProgram(&program, source, "kernel.cu", 0, nullptr, nullptr);
   if (getenv("NVRTC_INCLUDE")) options.push_back(getenv("NVRTC_INCLUDE"));  // As in -I/usr/local/cuda/include.
+  if (getenv("NVRTC_INCLUDE_CCCL")) options.push_back(getenv("NVRTC_INCLUDE_CCCL"));
   const nvrtcResult result = nvrtcCompileProgram(program, options.size(), options.data());
   size_t size = 0;
   if (result != NVRTC_SUCCESS) {
@@ -56,22 +57,24 @@ struct Argument {
   std::vector<unsigned> expected;  // After it. Empty: unchanged.
 };
 static std::vector<Argument> arguments = {
-    {"in", false,
+    {"in",
+     false,
      {0xfffffffd, 0xfdff7f9b, 0xf55ddbff, 0xfffffffe, 0xfffffffc, 0xfffffffd, 0x7ffffffd, 0xa9f8fffe,
       0xfffffffd, 0xe0000001, 0xfffffffd, 0xffffffff, 0xffffffff, 0xffffffff, 0xffffffff, 0x3,
       0xffffffff, 0xffffffff, 0xfffffffc, 0xffffffff, 0xffffffff, 0xfebd935b, 0xbc3ef5fe, 0xffffffff,
       0x77df37fe, 0xffffffff, 0xffffffff, 0xffffffff, 0xffffffff, 0xffff7fff, 0xffdffaff, 0xffffffff},
      {}},
-    {"out", false,
+    {"out",
+     false,
      std::vector<unsigned>(64, 0xa5a5a5a5),
-     {0x0, 0x0, 0xfdff7f9e, 0xffffffff, 0xf55ddc02, 0xffffffff, 0x1, 0x0,
-      0xffffffff, 0xffffffff, 0x0, 0x0, 0x80000000, 0xffffffff, 0xa9f90001, 0xffffffff,
-      0x0, 0x0, 0xe0000004, 0xffffffff, 0x0, 0x0, 0x2, 0x0,
-      0x2, 0x0, 0x2, 0x0, 0x2, 0x0, 0x6, 0x0,
-      0x2, 0x0, 0x2, 0x0, 0xffffffff, 0xffffffff, 0x2, 0x0,
-      0x2, 0x0, 0xfebd935e, 0xffffffff, 0xbc3ef601, 0xffffffff, 0x2, 0x0,
-      0x77df3801, 0x0, 0x2, 0x0, 0x2, 0x0, 0x2, 0x0,
-      0x2, 0x0, 0xffff8002, 0xffffffff, 0xffdffb02, 0xffffffff, 0x2, 0x0}},
+     {0x0,        0x0,        0xfdff7f9e, 0xffffffff, 0xf55ddc02, 0xffffffff, 0x1,        0x0,
+      0xffffffff, 0xffffffff, 0x0,        0x0,        0x80000000, 0xffffffff, 0xa9f90001, 0xffffffff,
+      0x0,        0x0,        0xe0000004, 0xffffffff, 0x0,        0x0,        0x2,        0x0,
+      0x2,        0x0,        0x2,        0x0,        0x2,        0x0,        0x6,        0x0,
+      0x2,        0x0,        0x2,        0x0,        0xffffffff, 0xffffffff, 0x2,        0x0,
+      0x2,        0x0,        0xfebd935e, 0xffffffff, 0xbc3ef601, 0xffffffff, 0x2,        0x0,
+      0x77df3801, 0x0,        0x2,        0x0,        0x2,        0x0,        0x2,        0x0,
+      0x2,        0x0,        0xffff8002, 0xffffffff, 0xffdffb02, 0xffffffff, 0x2,        0x0}},
 };
 
 // Each buffer lies between two guard zones of this many words.
@@ -136,7 +139,8 @@ int main() {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
   auto state = cuStreamQuery(0);
   for (; state == CUDA_ERROR_NOT_READY; state = cuStreamQuery(0)) {
-    if (std::chrono::steady_clock::now() > deadline) finish(1, "BUG: expected the kernel to end; it still runs after 2 seconds");
+    if (std::chrono::steady_clock::now() > deadline)
+      finish(1, "BUG: expected the kernel to end; it still runs after 2 seconds");
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
   // 700 to 719 are the faults that a kernel can cause.

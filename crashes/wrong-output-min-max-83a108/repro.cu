@@ -1,4 +1,4 @@
-// wrong result at O3 when abs feeds compare
+// `a < 0 ? -a : a`, with a negation that wraps, is taken not to be negative
 //   nvcc -arch=sm_90 -Xptxas=-O3 repro.cu -o repro && ./repro
 // Exit status: 1 if the bug shows, 0 if it does not, 2 if the test could not run.
 
@@ -88,7 +88,7 @@ int main() {
     need(cudaMemcpy(buffers[i], words.data(), 4 * words.size(), cudaMemcpyHostToDevice));
     buffers[i] += 4 * guard;
   }
-  need(cudaLaunchKernel((const void*)::k, dim3(1), dim3(32, 1, 1), parameters.data(), 0, 0));
+  need(cudaLaunchKernel((const void*)::k, dim3(1, 1, 1), dim3(32, 1, 1), parameters.data(), 0, 0));
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
   auto state = cudaStreamQuery(0);
   for (; state == cudaErrorNotReady; state = cudaStreamQuery(0)) {

@@ -1,4 +1,4 @@
-// wrong result at O3 when abs feeds compare
+// `a < 0 ? -a : a`, with a negation that wraps, is taken not to be negative
 //   nvcc repro_nvrtc.cpp -o repro_nvrtc -lnvrtc -lcuda && ./repro_nvrtc
 // Exit status: 1 or a signal if the bug shows, 0 if it does not, 2 if the test could not run.
 #include <cuda.h>
@@ -37,6 +37,7 @@ static std::vector<char> compile() {
   fflush(stdout);
   nvrtcCreateProgram(&program, source, "kernel.cu", 0, nullptr, nullptr);
   if (getenv("NVRTC_INCLUDE")) options.push_back(getenv("NVRTC_INCLUDE"));  // As in -I/usr/local/cuda/include.
+  if (getenv("NVRTC_INCLUDE_CCCL")) options.push_back(getenv("NVRTC_INCLUDE_CCCL"));
   const nvrtcResult result = nvrtcCompileProgram(program, options.size(), options.data());
   size_t size = 0;
   if (result != NVRTC_SUCCESS) {
@@ -59,18 +60,20 @@ struct Argument {
   std::vector<unsigned> expected;  // After it. Empty: unchanged.
 };
 static std::vector<Argument> arguments = {
-    {"in", false,
-     {0xfe000000, 0xfffffffe, 0x2bbd415a, 0xa3999515, 0x37f8000, 0x7fffffff, 0x8dcb54b1, 0x101,
-      0xffffff, 0x9b0d14f2, 0xf8000000, 0x6e5234bd, 0xb1dcc345, 0x80000000, 0xea23c45f, 0x3f8eb62b,
-      0x69e7f1d6, 0x2, 0x0, 0x8000, 0x7fffffff, 0xde00aa, 0xffffff00, 0xfffffff3,
-      0x14, 0xd4c4430, 0x2, 0xdfffffff, 0x51f143b7, 0xb1e0af26, 0x1, 0xfff},
+    {"in",
+     false,
+     {0xfe000000, 0xfffffffe, 0x2bbd415a, 0xa3999515, 0x37f8000,  0x7fffffff, 0x8dcb54b1, 0x101,
+      0xffffff,   0x9b0d14f2, 0xf8000000, 0x6e5234bd, 0xb1dcc345, 0x80000000, 0xea23c45f, 0x3f8eb62b,
+      0x69e7f1d6, 0x2,        0x0,        0x8000,     0x7fffffff, 0xde00aa,   0xffffff00, 0xfffffff3,
+      0x14,       0xd4c4430,  0x2,        0xdfffffff, 0x51f143b7, 0xb1e0af26, 0x1,        0xfff},
      {}},
-    {"out", false,
+    {"out",
+     false,
      std::vector<unsigned>(32, 0xa5a5a5a5),
-     {0xfe000000, 0xfffffffe, 0x2bbd415a, 0xa3999515, 0x37f8000, 0x7fffffff, 0x8dcb54b1, 0x101,
-      0xffffff, 0x9b0d14f2, 0xf8000000, 0x6e5234bd, 0xb1dcc345, 0x0, 0xea23c45f, 0x3f8eb62b,
-      0x69e7f1d6, 0x2, 0x0, 0x8000, 0x7fffffff, 0xde00aa, 0xffffff00, 0xfffffff3,
-      0x14, 0xd4c4430, 0x2, 0xdfffffff, 0x51f143b7, 0xb1e0af26, 0x1, 0xfff}},
+     {0xfe000000, 0xfffffffe, 0x2bbd415a, 0xa3999515, 0x37f8000,  0x7fffffff, 0x8dcb54b1, 0x101,
+      0xffffff,   0x9b0d14f2, 0xf8000000, 0x6e5234bd, 0xb1dcc345, 0x0,        0xea23c45f, 0x3f8eb62b,
+      0x69e7f1d6, 0x2,        0x0,        0x8000,     0x7fffffff, 0xde00aa,   0xffffff00, 0xfffffff3,
+      0x14,       0xd4c4430,  0x2,        0xdfffffff, 0x51f143b7, 0xb1e0af26, 0x1,        0xfff}},
 };
 
 // Each buffer lies between two guard zones of this many words.
@@ -135,7 +138,8 @@ int main() {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
   auto state = cuStreamQuery(0);
   for (; state == CUDA_ERROR_NOT_READY; state = cuStreamQuery(0)) {
-    if (std::chrono::steady_clock::now() > deadline) finish(1, "BUG: expected the kernel to end; it still runs after 2 seconds");
+    if (std::chrono::steady_clock::now() > deadline)
+      finish(1, "BUG: expected the kernel to end; it still runs after 2 seconds");
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
   // 700 to 719 are the faults that a kernel can cause.

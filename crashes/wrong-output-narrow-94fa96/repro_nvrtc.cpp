@@ -1,4 +1,4 @@
-// wrong result at O3 when narrow feeds add
+// a sum of signed bytes in a loop is done in 8 bits
 //   nvcc repro_nvrtc.cpp -o repro_nvrtc -lnvrtc -lcuda && ./repro_nvrtc
 // Exit status: 1 or a signal if the bug shows, 0 if it does not, 2 if the test could not run.
 #include <cuda.h>
@@ -35,6 +35,7 @@ static std::vector<char> compile() {
   fflush(stdout);
   nvrtcCreateProgram(&program, source, "kernel.cu", 0, nullptr, nullptr);
   if (getenv("NVRTC_INCLUDE")) options.push_back(getenv("NVRTC_INCLUDE"));  // As in -I/usr/local/cuda/include.
+  if (getenv("NVRTC_INCLUDE_CCCL")) options.push_back(getenv("NVRTC_INCLUDE_CCCL"));
   const nvrtcResult result = nvrtcCompileProgram(program, options.size(), options.data());
   size_t size = 0;
   if (result != NVRTC_SUCCESS) {
@@ -57,18 +58,18 @@ struct Argument {
   std::vector<unsigned> expected;  // After it. Empty: unchanged.
 };
 static std::vector<Argument> arguments = {
-    {"in", false,
-     {0xff, 0xfd, 0x7b, 0x0, 0x1, 0xff, 0x1, 0xfd,
-      0xff, 0x0, 0x0, 0xf, 0xff, 0x0, 0xff, 0xff,
-      0xeb, 0x1, 0x31, 0x52, 0x0, 0xdf, 0xff, 0x53,
-      0x80, 0x21, 0x15, 0xb1, 0x36, 0xff, 0xe, 0xde},
+    {"in",
+     false,
+     {0xff, 0xfd, 0x7b, 0x0,  0x1, 0xff, 0x1,  0xfd, 0xff, 0x0,  0x0,  0xf,  0xff, 0x0,  0xff, 0xff,
+      0xeb, 0x1,  0x31, 0x52, 0x0, 0xdf, 0xff, 0x53, 0x80, 0x21, 0x15, 0xb1, 0x36, 0xff, 0xe,  0xde},
      {}},
-    {"out", false,
+    {"out",
+     false,
      std::vector<unsigned>(32, 0xa5a5a5a5),
-     {0xfffffffd, 0xfffffff4, 0x16b, 0xfffffff7, 0xfffffff7, 0xffffffee, 0xfffffff1, 0xffffffe2,
-      0xffffffe5, 0xffffffe5, 0xffffffe2, 0xc, 0xffffffd9, 0xffffffd9, 0xffffffd3, 0xffffffd0,
-      0xffffff91, 0xffffffd0, 0x5d, 0xbd, 0xffffffc4, 0xffffff5e, 0xffffffbb, 0xb4,
-      0xfffffe38, 0x18, 0xfffffff1, 0xfffffec2, 0x4e, 0xffffffa6, 0xffffffd0, 0xffffff3d}},
+     {0xfffffffd, 0xfffffff4, 0x16b,      0xfffffff7, 0xfffffff7, 0xffffffee, 0xfffffff1, 0xffffffe2,
+      0xffffffe5, 0xffffffe5, 0xffffffe2, 0xc,        0xffffffd9, 0xffffffd9, 0xffffffd3, 0xffffffd0,
+      0xffffff91, 0xffffffd0, 0x5d,       0xbd,       0xffffffc4, 0xffffff5e, 0xffffffbb, 0xb4,
+      0xfffffe38, 0x18,       0xfffffff1, 0xfffffec2, 0x4e,       0xffffffa6, 0xffffffd0, 0xffffff3d}},
 };
 
 // Each buffer lies between two guard zones of this many words.
@@ -133,7 +134,8 @@ int main() {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
   auto state = cuStreamQuery(0);
   for (; state == CUDA_ERROR_NOT_READY; state = cuStreamQuery(0)) {
-    if (std::chrono::steady_clock::now() > deadline) finish(1, "BUG: expected the kernel to end; it still runs after 2 seconds");
+    if (std::chrono::steady_clock::now() > deadline)
+      finish(1, "BUG: expected the kernel to end; it still runs after 2 seconds");
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
   // 700 to 719 are the faults that a kernel can cause.

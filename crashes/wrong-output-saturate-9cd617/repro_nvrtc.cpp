@@ -1,4 +1,4 @@
-// wrong result at O3 when add feeds saturate
+// a wrapping add is merged into a saturating one
 //   nvcc repro_nvrtc.cpp -o repro_nvrtc -lnvrtc -lcuda && ./repro_nvrtc
 // Exit status: 1 or a signal if the bug shows, 0 if it does not, 2 if the test could not run.
 #include <cuda.h>
@@ -35,6 +35,7 @@ static std::vector<char> compile() {
   fflush(stdout);
   nvrtcCreateProgram(&program, source, "kernel.cu", 0, nullptr, nullptr);
   if (getenv("NVRTC_INCLUDE")) options.push_back(getenv("NVRTC_INCLUDE"));  // As in -I/usr/local/cuda/include.
+  if (getenv("NVRTC_INCLUDE_CCCL")) options.push_back(getenv("NVRTC_INCLUDE_CCCL"));
   const nvrtcResult result = nvrtcCompileProgram(program, options.size(), options.data());
   size_t size = 0;
   if (result != NVRTC_SUCCESS) {
@@ -57,22 +58,24 @@ struct Argument {
   std::vector<unsigned> expected;  // After it. Empty: unchanged.
 };
 static std::vector<Argument> arguments = {
-    {"in", false,
-     {0x23, 0xd, 0x7fffff, 0x94fff456, 0x48fc0eaa, 0x10000, 0xfd036eb3, 0x0,
-      0xb5617365, 0xa715f1da, 0xf75dd525, 0x1, 0x3ffff, 0xfff, 0xefffffff, 0x46526fcf,
+    {"in",
+     false,
+     {0x23,       0xd,        0x7fffff,   0x94fff456, 0x48fc0eaa, 0x10000,    0xfd036eb3, 0x0,
+      0xb5617365, 0xa715f1da, 0xf75dd525, 0x1,        0x3ffff,    0xfff,      0xefffffff, 0x46526fcf,
       0xfffffffc, 0x80acbf67, 0x56044e89, 0x7fffffff, 0xb08c9dd8, 0xffdfffff, 0x688f364d, 0xfffffffe,
-      0x40000, 0x0, 0x0, 0xffffffff, 0xb753accd, 0xfffffe00, 0xdeecab2d, 0x80},
+      0x40000,    0x0,        0x0,        0xffffffff, 0xb753accd, 0xfffffe00, 0xdeecab2d, 0x80},
      {}},
-    {"mem", false,
+    {"mem",
+     false,
      std::vector<unsigned>(64, 0x0),
-     {0x23, 0x0, 0xd, 0x0, 0x7fffff, 0x0, 0x94fff456, 0xffffffff,
-      0x48fc0eaa, 0x0, 0x10000, 0x0, 0xfd036eb3, 0xffffffff, 0x0, 0x0,
-      0xb5617365, 0xffffffff, 0xa715f1da, 0xffffffff, 0xf75dd525, 0xffffffff, 0x1, 0x0,
-      0x3ffff, 0x0, 0xfff, 0x0, 0xefffffff, 0xffffffff, 0x46526fcf, 0x0,
-      0xfffffffc, 0xffffffff, 0x80acbf67, 0xffffffff, 0x56044e89, 0x0, 0x80000000, 0xffffffff,
-      0xb08c9dd8, 0xffffffff, 0xffdfffff, 0xffffffff, 0x688f364d, 0x0, 0xfffffffe, 0xffffffff,
-      0x40000, 0x0, 0x0, 0x0, 0x0, 0x0, 0xffffffff, 0xffffffff,
-      0xb753accd, 0xffffffff, 0xfffffe00, 0xffffffff, 0xdeecab2d, 0xffffffff, 0x80, 0x0}},
+     {0x23,       0x0,        0xd,        0x0,        0x7fffff,   0x0,        0x94fff456, 0xffffffff,
+      0x48fc0eaa, 0x0,        0x10000,    0x0,        0xfd036eb3, 0xffffffff, 0x0,        0x0,
+      0xb5617365, 0xffffffff, 0xa715f1da, 0xffffffff, 0xf75dd525, 0xffffffff, 0x1,        0x0,
+      0x3ffff,    0x0,        0xfff,      0x0,        0xefffffff, 0xffffffff, 0x46526fcf, 0x0,
+      0xfffffffc, 0xffffffff, 0x80acbf67, 0xffffffff, 0x56044e89, 0x0,        0x80000000, 0xffffffff,
+      0xb08c9dd8, 0xffffffff, 0xffdfffff, 0xffffffff, 0x688f364d, 0x0,        0xfffffffe, 0xffffffff,
+      0x40000,    0x0,        0x0,        0x0,        0x0,        0x0,        0xffffffff, 0xffffffff,
+      0xb753accd, 0xffffffff, 0xfffffe00, 0xffffffff, 0xdeecab2d, 0xffffffff, 0x80,       0x0}},
 };
 
 // Each buffer lies between two guard zones of this many words.
@@ -137,7 +140,8 @@ int main() {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
   auto state = cuStreamQuery(0);
   for (; state == CUDA_ERROR_NOT_READY; state = cuStreamQuery(0)) {
-    if (std::chrono::steady_clock::now() > deadline) finish(1, "BUG: expected the kernel to end; it still runs after 2 seconds");
+    if (std::chrono::steady_clock::now() > deadline)
+      finish(1, "BUG: expected the kernel to end; it still runs after 2 seconds");
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
   // 700 to 719 are the faults that a kernel can cause.

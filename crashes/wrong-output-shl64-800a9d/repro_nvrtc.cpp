@@ -1,4 +1,4 @@
-// wrong result at O3 when shl feeds shl64
+// a 64-bit sum of a shifted xor is wrong
 //   nvcc repro_nvrtc.cpp -o repro_nvrtc -lnvrtc -lcuda && ./repro_nvrtc
 // Exit status: 1 or a signal if the bug shows, 0 if it does not, 2 if the test could not run.
 #include <cuda.h>
@@ -29,6 +29,7 @@ static std::vector<char> compile() {
   fflush(stdout);
   nvrtcCreateProgram(&program, source, "kernel.cu", 0, nullptr, nullptr);
   if (getenv("NVRTC_INCLUDE")) options.push_back(getenv("NVRTC_INCLUDE"));  // As in -I/usr/local/cuda/include.
+  if (getenv("NVRTC_INCLUDE_CCCL")) options.push_back(getenv("NVRTC_INCLUDE_CCCL"));
   const nvrtcResult result = nvrtcCompileProgram(program, options.size(), options.data());
   size_t size = 0;
   if (result != NVRTC_SUCCESS) {
@@ -51,19 +52,16 @@ struct Argument {
   std::vector<unsigned> expected;  // After it. Empty: unchanged.
 };
 static std::vector<Argument> arguments = {
-    {"in", false,
-     std::vector<unsigned>(64, 0x0),
-     {}},
-    {"out", false,
+    {"in", false, std::vector<unsigned>(64, 0x0), {}},
+    {"out",
+     false,
      std::vector<unsigned>(64, 0xa5a5a5a5),
-     {0x1, 0xfffffffe, 0x2, 0xfffffffe, 0x3, 0xfffffffe, 0x4, 0xfffffffe,
-      0x5, 0xfffffffe, 0x6, 0xfffffffe, 0x7, 0xfffffffe, 0x8, 0xfffffffe,
-      0x9, 0xfffffffe, 0xa, 0xfffffffe, 0xb, 0xfffffffe, 0xc, 0xfffffffe,
-      0xd, 0xfffffffe, 0xe, 0xfffffffe, 0xf, 0xfffffffe, 0x10, 0xfffffffe,
-      0x11, 0xfffffffe, 0x12, 0xfffffffe, 0x13, 0xfffffffe, 0x14, 0xfffffffe,
-      0x15, 0xfffffffe, 0x16, 0xfffffffe, 0x17, 0xfffffffe, 0x18, 0xfffffffe,
-      0x19, 0xfffffffe, 0x1a, 0xfffffffe, 0x1b, 0xfffffffe, 0x1c, 0xfffffffe,
-      0x1d, 0xfffffffe, 0x1e, 0xfffffffe, 0x1f, 0xfffffffe, 0x20, 0xfffffffe}},
+     {0x1,  0xfffffffe, 0x2,  0xfffffffe, 0x3,  0xfffffffe, 0x4,  0xfffffffe, 0x5,  0xfffffffe, 0x6,  0xfffffffe,
+      0x7,  0xfffffffe, 0x8,  0xfffffffe, 0x9,  0xfffffffe, 0xa,  0xfffffffe, 0xb,  0xfffffffe, 0xc,  0xfffffffe,
+      0xd,  0xfffffffe, 0xe,  0xfffffffe, 0xf,  0xfffffffe, 0x10, 0xfffffffe, 0x11, 0xfffffffe, 0x12, 0xfffffffe,
+      0x13, 0xfffffffe, 0x14, 0xfffffffe, 0x15, 0xfffffffe, 0x16, 0xfffffffe, 0x17, 0xfffffffe, 0x18, 0xfffffffe,
+      0x19, 0xfffffffe, 0x1a, 0xfffffffe, 0x1b, 0xfffffffe, 0x1c, 0xfffffffe, 0x1d, 0xfffffffe, 0x1e, 0xfffffffe,
+      0x1f, 0xfffffffe, 0x20, 0xfffffffe}},
 };
 
 // Each buffer lies between two guard zones of this many words.
@@ -128,7 +126,8 @@ int main() {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
   auto state = cuStreamQuery(0);
   for (; state == CUDA_ERROR_NOT_READY; state = cuStreamQuery(0)) {
-    if (std::chrono::steady_clock::now() > deadline) finish(1, "BUG: expected the kernel to end; it still runs after 2 seconds");
+    if (std::chrono::steady_clock::now() > deadline)
+      finish(1, "BUG: expected the kernel to end; it still runs after 2 seconds");
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
   // 700 to 719 are the faults that a kernel can cause.

@@ -12,8 +12,8 @@ struct Explanation {
   bool gives_values = true;  ///< False: it makes just the same words wrong, but with other values.
   bool operator==(const Explanation&) const = default;
 
-  /// Many causes look like this.
-  [[nodiscard]] bool is_loose() const { return name.find(':') != std::string::npos; }
+  /// Many causes look like this. Any wrong value in a loop that keeps a maximum looks like a lost trip.
+  [[nodiscard]] bool is_loose() const { return name.find(':') != std::string::npos || name == "trips-lost"; }
 };
 
 /// For each input set, the bytes of each argument after the launch.

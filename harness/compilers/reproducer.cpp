@@ -154,8 +154,10 @@ Reproducer nvidia_reproducer(const Sample& sample, const std::string& title) {
 
 std::vector<std::string> nvidia_reproducer_environment(const Sample& sample, const Toolkit& toolkit) {
   if (is_of_nvcc(sample)) return {"NVCC=" + toolkit.path.string(), "CUDA_HOME=" + toolkit.parts.root.string()};
-  return {"NVRTC_LIBRARY=" + toolkit.path.string(),
-          "CUDA_HOME=" + cuda_home(nvcc_shows(sample) && !has_steps(sample)).string()};
+  const bool for_nvcc = nvcc_shows(sample) && !has_steps(sample);
+  // The nvcc on the PATH may be of another version.
+  const fs::path home = for_nvcc && !toolkit.parts.nvcc.empty() ? toolkit.parts.root : cuda_home(for_nvcc);
+  return {"NVRTC_LIBRARY=" + toolkit.path.string(), "CUDA_HOME=" + home.string()};
 }
 
 }  // namespace warpsmith

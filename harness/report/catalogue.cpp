@@ -45,7 +45,8 @@ struct Entry {
 /// Whether it fails with the newest version of its compiler that any of the bugs has been tried with.
 bool is_in_newest(const Sample& sample, std::span<const Entry> all) {
   auto versions = [](const Sample& one, const std::string& toolkit) {
-    return std::pair(version_parts(one.setup.compiler_version), version_parts(toolkit));
+    // clang has versions of its own, and NVIDIA's compilers have CUDA's.
+    return version_parts(one.setup.compiler_version.empty() ? toolkit : one.setup.compiler_version);
   };
   auto last_failing = versions(sample, sample.setup.toolkit);
   for (const Row& row : sample.blame.toolkits) {

@@ -104,5 +104,14 @@ TEST(Spellings, MutantsGetOthers) {
   EXPECT_GE(gained, 5);
 }
 
+// With ptxas 13.0 this program hits an illegal instruction: the first kernel gets a copy of the function with a wrong
+// type.
+TEST(Spellings, ASecondKernelThatCallsTheSameFunctionStandsAfterTheFirst) {
+  const std::string source = load_program(fixture("shared-function.wsp")).source;
+  const size_t second = source.find("__global__ void also_func(unsigned* ptr, unsigned* ptr2) {\n  func(ptr, ptr2);");
+  ASSERT_NE(second, std::string::npos) << source;
+  EXPECT_LT(source.find("__global__ void k("), second);
+}
+
 }  // namespace
 }  // namespace warpsmith::test

@@ -1,5 +1,6 @@
 // The real nvcc, clang, ptxas and nvJitLink of the build environment, as they are and with planted faults.
 #include "generator/program/text.hpp"
+#include "harness/compilers/registry.hpp"
 #include "harness/triage/soundness.hpp"
 #include "tests/support/helpers.hpp"
 #include "tests/support/spelled.hpp"
@@ -133,6 +134,49 @@ TEST_F(Compilers, TheReproducerOfEachRouteBuilds) {
     write_folder(at("repro"), lab.compiler().reproducer(sample, "").files);
     const Ran ran = run({at("repro/repro.sh")});
     EXPECT_THAT(ran.out, HasSubstr("OK: it compiles")) << compiler << level << ran.err;
+  }
+}
+
+TEST_F(Compilers, AReproducerIsRunWithTheNvccOfItsOwnToolkit) {
+  Sample sample{.failure = {Kind::CompilerCrash, "O3", "SIGSEGV"}, .setup = {.toolkit = "12.6.85"}};
+  sample.blame.nvcc = {{"12.6.85", Cell::failing(Kind::CompilerCrash, "SIGSEGV")}};
+  Toolkit toolkit;
+  toolkit.parts = {.root = "/cuda-12.6", .nvcc = "/cuda-12.6/bin/nvcc"};
+  EXPECT_THAT(compiler_of(sample).reproducer_environment(sample, toolkit), testing::Contains("CUDA_HOME=/cuda-12.6"));
+}
+
+TEST_F(Compilers, AnNvrtcWithNoPtxasAssemblesRawPtxItself) {
+  make_folder(at("bare"));
+  for (const fs::path& library : matching_paths(build_prefix(), "lib/libnvrtc{.so.13,-builtins.so.13.0}"))
+    fs::copy_file(library, at("bare") / library.filename());
+  const ScopedVariable builtins("LD_LIBRARY_PATH", at("bare"));
+  Sandbox sandbox;
+  const Lab lab(sandbox, {.target = "compile", .toolkit = at("bare")});
+  ASSERT_TRUE(lab.toolkit().parts.ptxas.empty());
+  Sample sample{.failure = {Kind::CompilerReject, "raw-ptx"},
+                .subject = load_program(fixture("formats/program-1.wsp")),
+                .setup = lab.setup()};
+  const Build build = lab.build(make_unit({&sample.subject}), lab.compiler().level("raw-ptx"), {});
+  ASSERT_TRUE(build.ok()) << build.outcome.log;
+  EXPECT_THAT(build.code.cubin, HasSubstr(".text.k"));
+  sample.listings[kPtxFile] = build.code.ptx;
+  write_folder(at("repro"), lab.compiler().reproducer(sample, "").files);
+  const ScopedVariable library("NVRTC_LIBRARY", lab.toolkit().path);
+  const Ran ran = run({"/bin/sh", "-x", at("repro/repro.sh")});
+  EXPECT_THAT(ran.out, HasSubstr("OK: it compiles")) << ran.err;
+  EXPECT_THAT(ran.err, HasSubstr("./nvrtc kernel.ptx kernel.cubin"));
+}
+
+TEST_F(Compilers, AVersionThatGivesTheReferencesOutputClearsASuspectFinding) {
+  Sandbox sandbox;
+  const Lab lab(sandbox, {.target = "compile"});
+  for (const bool fixed : {false, true}) {
+    Sample sample{.failure = {Kind::WrongOutput, "O3"},
+                  .subject = case_with("(body (set (at g1 thread) (brev (at g0 thread))))"),
+                  .suspect_reference = true};
+    sample.blame.toolkits = {{"13.4.92", fixed ? Cell::passed() : Cell::failing(Kind::WrongOutput)}};
+    gather_evidence(lab, sample, nullptr);
+    EXPECT_EQ(sample.suspect_reference, !fixed);
   }
 }
 

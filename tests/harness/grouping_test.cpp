@@ -147,8 +147,8 @@ TEST(Grouping, OneCrashAtTwoAddressesOrInTwoToolkitsIsOneBug) {
 class LabelledSet : public testing::Test {
  protected:
   void SetUp() override {
-    for (const char* archive :
-         {"release-0.1/catalogue.tar.xz", "release-0.1/campaign.tar.xz", "grouping/emulated.tar.xz"})
+    for (const char* archive : {"release-0.1/catalogue.tar.xz", "release-0.1/campaign.tar.xz",
+                                "grouping/emulated.tar.xz", "grouping/gpu.tar.xz"})
       ASSERT_EQ(run({"tar", "-xf", fixture(archive), "-C", folder_.path()}).status, 0);
     for (const std::string& line : split(read_file(fixture("grouping/labels.txt")), '\n')) {
       const std::vector<std::string> words = split(line, ' ');
@@ -207,6 +207,13 @@ TEST_F(LabelledSet, TheReleasedCampaignHasOneRepeatAmongItsNewBugs) {
   // It was never reduced in full.
   EXPECT_THAT(result.repeats_called_new, ElementsAre("compiler-hang-shuffle-aac31d"));
   EXPECT_THAT(result.swallowed, IsEmpty());
+}
+
+TEST_F(LabelledSet, NoBugOfTheGpuCampaignIsSwallowedAndNoMoreRepeatsAreCalledNew) {
+  const Score result = score("gpu");
+  EXPECT_THAT(result.swallowed, IsEmpty());
+  EXPECT_EQ(result.called_new - result.repeats_called_new.size(), 9);
+  EXPECT_LE(result.repeats_called_new.size(), 15);
 }
 
 TEST_F(LabelledSet, NoEmulatedBugIsSwallowedAndNoMoreRepeatsAreCalledNew) {

@@ -1,0 +1,138 @@
+// `movmatrix` of a constant is taken to give all lanes the same value
+//   nvcc --generate-code=arch=compute_90a,code=sm_90a -Xptxas=-O3 repro.cu -o repro && ./repro
+// Exit status: 1 if the bug shows, 0 if it does not, 2 if the test could not run.
+
+static __device__ __forceinline__ unsigned movmatrix_u32(unsigned a) {
+  unsigned r;
+  asm volatile("movmatrix.sync.aligned.m8n8.trans.b16 %0, %1;" : "=r"(r) : "r"(a));
+  return r;
+}
+static __device__ __forceinline__ unsigned ptx_add128_u32(unsigned* a, unsigned b, unsigned c, unsigned d, unsigned e, const unsigned* f) {
+  unsigned r;
+  asm("add.cc.u32 %1, %5, %9; addc.cc.u32 %2, %6, %10; addc.cc.u32 %3, %7, %11; addc.cc.u32 %4, %8, %12; addc.u32 %0, 0, 0;" : "=r"(r), "=r"(a[0]), "=r"(a[1]), "=r"(a[2]), "=r"(a[3]) : "r"(b), "r"(c), "r"(d), "r"(e), "r"(f[0]), "r"(f[1]), "r"(f[2]), "r"(f[3]));
+  return r;
+}
+static __device__ __forceinline__ unsigned ptx_bfi_u32(unsigned a, unsigned b, unsigned c, unsigned d) {
+  unsigned r;
+  asm("{ .reg .b32 p, n; and.b32 p, %2, 31; and.b32 n, %3, 31; bfi.b32 %0, %1, %4, p, n; }" : "=r"(r) : "r"(a), "r"(b), "r"(c), "r"(d));
+  return r;
+}
+
+extern "C" __global__ void k(const unsigned* in, unsigned arg, unsigned long long* out) {
+  unsigned t = threadIdx.x;
+  int arr[3][4];
+  unsigned arr2[4];
+  unsigned long long a = 0ull;
+  for (int i = 0; i < 3; i++) {
+    arr[i][i] = (int)t + (i + 1);
+  }
+  unsigned b = movmatrix_u32(1u);
+  #pragma unroll 2
+  for (int j = 0; j < 3; j++) {
+    arr2[0] = arr[j][j];
+    arr2[1] = 0u;
+    arr2[2] = 0u;
+    arr2[3] = 0u;
+    ptx_add128_u32(&arr2[0], ptx_bfi_u32(b, 0u, arg, 0u), (unsigned)(bool)arg, in[t], in[64 + t], &arr2[0]);
+    a ^= (unsigned long long)(((arr2[0] ^ in[32 + t]) ^ in[96 + t]) ^ arr2[3]);
+  }
+  out[t] = a;
+}
+
+// The rest launches the kernel and checks its output.
+#include <chrono>
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <thread>
+#include <vector>
+
+struct Argument {
+  const char* name;
+  bool by_value;
+  std::vector<unsigned> words;     // Before the launch.
+  std::vector<unsigned> expected;  // After it. Empty: unchanged.
+};
+static std::vector<Argument> arguments = {
+    {"in", false,
+     std::vector<unsigned>(128, 0x0),
+     {}},
+    {"arg", true,
+     {0x1},
+     {}},
+    {"out", false,
+     std::vector<unsigned>(64, 0xa5a5a5a5),
+     {0x5, 0x0, 0x2, 0x0, 0x7, 0x0, 0x4, 0x0,
+      0x4, 0x0, 0x9, 0x0, 0x6, 0x0, 0xb, 0x0,
+      0xd, 0x0, 0xa, 0x0, 0xf, 0x0, 0xc, 0x0,
+      0xc, 0x0, 0x11, 0x0, 0xe, 0x0, 0x13, 0x0,
+      0x15, 0x0, 0x12, 0x0, 0x17, 0x0, 0x14, 0x0,
+      0x14, 0x0, 0x19, 0x0, 0x16, 0x0, 0x1b, 0x0,
+      0x1d, 0x0, 0x1a, 0x0, 0x1f, 0x0, 0x1c, 0x0,
+      0x1c, 0x0, 0x21, 0x0, 0x1e, 0x0, 0x23, 0x0}},
+};
+
+// Each buffer lies between two guard zones of this many words.
+static const size_t guard = 64;
+
+static std::vector<unsigned> guarded(std::vector<unsigned> words) {
+  words.insert(words.begin(), guard, 0x5c5c5c5c);
+  words.insert(words.end(), guard, 0x5c5c5c5c);
+  return words;
+}
+
+static int count_wrong(const Argument& argument, std::vector<unsigned> actual) {
+  const std::vector<unsigned> expected = guarded(argument.expected.empty() ? argument.words : argument.expected);
+  int wrong = 0;
+  for (size_t i = 0; i < actual.size(); i++) {
+    if (actual[i] != expected[i] && wrong++ < 8) {
+      printf("%s[%ld]: expected 0x%x, actual 0x%x\n", argument.name, (long)i - (long)guard, expected[i], actual[i]);
+    }
+  }
+  return wrong;
+}
+
+static void finish(int status, const char* message, const char* detail = "") {
+  printf("%s%s\n", message, detail);
+  fflush(stdout);
+  _Exit(status);  // A kernel that still runs would block a normal exit.
+}
+
+static const char* name_of(cudaError_t error) { return cudaGetErrorName(error); }
+
+static void need(cudaError_t error) {
+  if (error != cudaSuccess) finish(2, "cannot tell: ", name_of(error));
+}
+
+int main() {
+  std::vector<char*> buffers(arguments.size());
+  std::vector<void*> parameters;
+  for (size_t i = 0; i < arguments.size(); i++) {
+    parameters.push_back(arguments[i].by_value ? (void*)arguments[i].words.data() : &buffers[i]);
+    if (arguments[i].by_value) continue;
+    std::vector<unsigned> words = guarded(arguments[i].words);
+    need(cudaMalloc(&buffers[i], 4 * words.size()));
+    need(cudaMemcpy(buffers[i], words.data(), 4 * words.size(), cudaMemcpyHostToDevice));
+    buffers[i] += 4 * guard;
+  }
+  need(cudaLaunchKernel((const void*)::k, dim3(1, 1, 1), dim3(32, 1, 1), parameters.data(), 0, 0));
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
+  auto state = cudaStreamQuery(0);
+  for (; state == cudaErrorNotReady; state = cudaStreamQuery(0)) {
+    if (std::chrono::steady_clock::now() > deadline) finish(1, "BUG: expected the kernel to end; it still runs after 2 seconds");
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  // 700 to 719 are the faults that a kernel can cause.
+  if (state >= 700 && state <= 719) finish(1, "BUG: expected the kernel to end; it fails with ", name_of(state));
+  need(state);
+  int wrong = 0;
+  for (size_t i = 0; i < arguments.size(); i++) {
+    if (arguments[i].by_value) continue;
+    std::vector<unsigned> words = guarded(arguments[i].words);
+    need(cudaMemcpy(words.data(), buffers[i] - 4 * guard, 4 * words.size(), cudaMemcpyDeviceToHost));
+    wrong += count_wrong(arguments[i], words);
+  }
+  if (wrong != 0) printf("%d words are wrong\n", wrong);
+  finish(wrong != 0, wrong != 0 ? "BUG: the output is wrong" : "OK: the output is right");
+}
