@@ -29,7 +29,7 @@ void propagate(Program& /*program*/, const StmtSite& at) {
 
 /// Puts the address in place of a pointer in all that follows.
 void dissolve_pointer(Program& /*program*/, const StmtSite& at) {
-  const Stmt definition = at.stmt();
+  const Stmt& definition = at.stmt();
   Block rest(at.block.begin() + static_cast<std::ptrdiff_t>(at.index + 1), at.block.end());
   each_expr(rest, [&](Expr& e) {
     if (e == definition.exprs[0]) e = definition.exprs[1];
