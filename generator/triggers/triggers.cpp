@@ -42,9 +42,13 @@ class Producers {
   }
 
   [[nodiscard]] Traits of(const Expr& e) const {
-    Traits reaching = e.kind == ExprKind::Cast ? of(e.args[0]) : Traits{};
-    if (std::string own = trait_of(e); !own.empty()) reaching.insert(std::move(own));
-    if (!reaching.empty() || e.kind == ExprKind::Cast) return reaching;
+    std::string own = trait_of(e);
+    if (e.kind == ExprKind::Cast) {
+      Traits reaching = of(e.args[0]);
+      if (!own.empty()) reaching.insert(std::move(own));
+      return reaching;
+    }
+    if (!own.empty()) return {std::move(own)};
     const auto found = is_place(e) ? stored_.find(key(e)) : stored_.end();
     return found == stored_.end() ? Traits{} : found->second;
   }

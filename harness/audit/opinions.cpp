@@ -32,7 +32,7 @@ struct Collector {
 void sanitize(const Lab& lab, std::span<const Case> cases, std::span<const std::string> names,
               const std::vector<SanitizerTool>& tools, Collector& collector) {
   const std::vector<Opinion> opinions = ask_compute_sanitizer(lab, pointers_to(cases), nullptr, tools);
-  const bool ran = opinions.size() == tools.size() && opinions[0].tool != kComputeSanitizer;
+  const bool ran = opinions[0].tool != kComputeSanitizer;
   std::vector<SanitizerTool> again;
   for (size_t i = 0; i < opinions.size(); ++i) {
     const bool misled = ran && !blind_spot(tools[i], cases[0].source).empty();

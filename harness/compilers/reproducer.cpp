@@ -11,6 +11,7 @@
 #include "harness/compilers/reproducer_parts.hpp"
 #include "harness/compilers/staged_reproducer.hpp"
 #include "harness/compilers/staged_text.hpp"
+#include "harness/compilers/user_flags.hpp"
 #include "harness/support/text.hpp"
 
 namespace warpsmith {
@@ -99,7 +100,6 @@ std::string nvrtc_form(const Sample& sample, const std::string& title) {
               {{"title", comment(title)},
                {"libraries", runs ? " -lcuda" : ""},
                {"cuda_header", runs ? "#include <cuda.h>\n" : ""},
-#include "harness/compilers/user_flags.hpp"
                {"includes", std::string(kIncludes)},
                {"delimiter", delimiter},
                {"kernel", sample.subject.source},

@@ -4,6 +4,7 @@
 #include "harness/compilers/user_flags.hpp"
 #include "harness/model/message.hpp"
 #include "harness/support/errors.hpp"
+#include "harness/triage/header.hpp"
 #include "harness/triage/soundness.hpp"
 
 namespace warpsmith {
@@ -17,7 +18,6 @@ bool has_run(const Outcome& outcome) { return outcome.state == Outcome::State::R
 bool mentions_records(const std::string& source) {
   return has_word(source, "struct") || has_word(source, "class") || has_word(source, "union") ||
          contains(source, "#include \"");
-#include "harness/triage/header.hpp"
 }
 
 Build build_for_emulator(const Lab& lab, const Case& subject, const Level& level, Meter* meter) {

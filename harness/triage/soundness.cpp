@@ -133,8 +133,8 @@ std::vector<std::vector<Opinion>> ask_host(const Lab& lab, std::span<const Case*
 }
 
 std::string_view blind_spot(SanitizerTool tool, const std::string& ptx) {
-  auto has = [code = replace_all(ptx, "mbarrier", "")](std::initializer_list<std::string_view> words) {
-    return std::ranges::any_of(words, [&](std::string_view word) { return contains(code, word); });
+  auto has = [&](std::initializer_list<std::string_view> words) {
+    return !line_with(replace_all(ptx, "mbarrier", ""), words).empty();
   };
   if (tool == SanitizerTool::Races &&
       has({"bar.arrive", "bar.cta.arrive", "barrier.arrive", "barrier.cta.arrive", "cp.async.bulk.shared"}))
