@@ -184,6 +184,12 @@ class Explainer {
     });
   }
 
+  [[nodiscard]] bool has_field_of(u32 bits) const {
+    return std::ranges::any_of(program_.records, [&](const Record& record) {
+      return std::ranges::count(record.fields, bits, &Field::bits) != 0;
+    });
+  }
+
   /// Bit-fields and some intrinsics narrow a value with no cast. If that is dropped, the low bits stay right.
   void try_upper_bits() {
     u32 differing = 0;
@@ -194,11 +200,16 @@ class Explainer {
     }
     const auto bits = static_cast<u32>(std::countr_zero(differing));
     if (bits == 0 || rights.size() < kTellingValues || !found_.empty() || !is_open("narrowing-dropped")) return;
+    auto as_unsigned = [&](u32 v) { return v == low_bits(v, bits); };
+    auto as_signed = [&](u32 v) { return v == static_cast<u32>(sign_extend(v, bits)); };
     auto all_fit = [&](const std::set<u32>& values) {
-      return std::ranges::all_of(values, [&](u32 v) { return v == low_bits(v, bits); }) ||
-             std::ranges::all_of(values, [&](u32 v) { return v == static_cast<u32>(sign_extend(v, bits)); });
+      return std::ranges::all_of(values, as_unsigned) || std::ranges::all_of(values, as_signed);
     };
-    if (all_fit(rights) && !all_fit(wrong_values()))
+    // A value that has overflowed a signed field may still fit an unsigned one. So may one with the wrong signedness,
+    // which is why the field must be there.
+    const bool overflows_field =
+        has_field_of(bits) && !std::ranges::all_of(wrong_values(), as_signed) && std::ranges::all_of(rights, as_signed);
+    if (all_fit(rights) && (overflows_field || !all_fit(wrong_values())))
       found_.push_back({"narrowing-dropped", fmt::format("a value of {} bits keeps the bits above them", bits)});
   }
 

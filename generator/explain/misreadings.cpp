@@ -88,11 +88,24 @@ std::set<Scalar> types_of_terms(const Expr& e) {
   return types;
 }
 
+/// The sum with zero for each term that was widened from this type.
+Expr without_terms(Expr e, Scalar narrow) {
+  if (!is_one_of(*same_bits(&e), {"add", "sub"}))
+    return types_of_terms(e) == std::set{narrow} ? constant(e.type.scalar, 0) : e;
+  for (Expr& term : e.args) term = without_terms(std::move(term), narrow);
+  return e;
+}
+
 Misreads narrow_arithmetic(const Expr& e) {
   Misreads found;
   for (const Scalar narrow : is_arithmetic(e) ? types_of_terms(e) : std::set<Scalar>{}) {
-    found.push_back({cast(e.type, cast(narrow, e)),
-                     fmt::format("{} of widened values is done in {} bits", words_for(e), width(narrow))});
+    const std::string text = fmt::format("{} of widened values is done in {} bits", words_for(e), width(narrow));
+    found.push_back({cast(e.type, cast(narrow, e)), text});
+    // An optimizer sorts the terms of a sum, so the narrow ones need not stand together, nor keep their sign.
+    const Expr rest = without_terms(e, narrow);
+    if (rest == e || bits_of(e) < 32) continue;
+    found.push_back({operate("add", {rest, cast(e.type, cast(narrow, operate("sub", {e, rest})))}), text});
+    found.push_back({operate("sub", {rest, cast(e.type, cast(narrow, operate("sub", {rest, e})))}), text});
   }
   return found;
 }

@@ -30,6 +30,13 @@ Bug* BugSet::with_id(const std::string& id) {
 Bug* BugSet::match(const Bug& other) { return cover(other, same_bug); }
 Bug* BugSet::match_fresh(const Bug& fresh) { return cover(fresh, same_cause); }
 
+std::optional<size_t> BugSet::take_as_repeat(const Bug& draft) {
+  Bug* same = match_fresh(draft);
+  if (same == nullptr || (!same->is_settled() && tells_more(draft.report, same->report))) return std::nullopt;
+  add_reduction(*same, draft.report);
+  return std::ranges::find(bugs_, same, [](Bug& bug) { return &bug; }) - bugs_.begin();
+}
+
 Bug* BugSet::cover(const Bug& other, bool (*same)(const Bug&, const Bug&)) {
   auto found = std::ranges::find(bugs_, other.id, &Bug::id);
   if (found == bugs_.end()) found = std::ranges::find_if(bugs_, [&](const Bug& bug) { return same(bug, other); });

@@ -18,6 +18,9 @@ class BugSet {
   Bug* match(const Bug& other);
   /// The same for a failure that was just reduced. A mark keeps findings apart, but not a bug from its repeats.
   Bug* match_fresh(const Bug& fresh);
+  /// The same for one that is not yet confirmed. Keeps it as a sample, and gives the bug's place. Nothing if it is new,
+  /// or would make a better report.
+  std::optional<size_t> take_as_repeat(const Bug& draft);
   Bug& add(Bug bug) { return bugs_.emplace_back(std::move(bug)); }
 
   Bug& operator[](size_t place) { return bugs_.at(place); }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "harness/bugs/bug_files.hpp"
+#include "harness/triage/recognize.hpp"
 #include "harness/triage/replay.hpp"
 
 namespace warpsmith {
@@ -47,7 +48,12 @@ std::vector<Bug> load_known(const Lab& lab, std::span<const fs::path> roots, con
     std::ranges::transform(folders, std::back_inserter(all), load_bug);
   }
   std::vector<char> shows(all.size());
-  parallel_for(all.size(), lab.cores().count(), [&](size_t i) { shows[i] = still_fails(lab, all[i]) ? 1 : 0; });
+  parallel_for(all.size(), lab.cores().count(), [&](size_t i) {
+    shows[i] = still_fails(lab, all[i]) ? 1 : 0;
+    // Each toolkit has its own addresses, and earlier releases stored none.
+    if (shows[i] != 0)
+      all[i].signature.add_message(where_it_hangs(lab, all[i].report.subject, all[i].report.failure, nullptr));
+  });
   std::vector<Bug> known;
   for (size_t i = 0; i < all.size(); ++i) {
     if (shows[i] != 0) known.push_back(std::move(all[i]));

@@ -142,7 +142,11 @@ bool CampaignBugs::triage(const RawFailure& raw, Meter& spent) {
   std::unique_lock turn(fault_turns_.at(static_cast<size_t>(raw.failure.kind)), std::defer_lock);
   if (ends_executor(raw.failure.kind)) turn.lock();
   SubMeter own{spent};
-  Triaged verdict = warpsmith::triage(lab_.elsewhere(raw.elsewhere), raw, known_bugs(), others(), own.meter);
+  auto match = [&](const Bug& draft) {
+    const std::scoped_lock lock(mutex_);
+    return bugs_.take_as_repeat(draft);
+  };
+  Triaged verdict = warpsmith::triage(lab_.elsewhere(raw.elsewhere), raw, known_bugs(), match, others(), own.meter);
   const std::scoped_lock lock(mutex_);
   if (Bug* found = std::get_if<Bug>(&verdict)) return record(std::move(*found), raw, own.meter);
   if (const auto* repeat = std::get_if<Repeat>(&verdict)) {

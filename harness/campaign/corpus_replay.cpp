@@ -15,12 +15,16 @@ ReplayedCorpus replay_corpus(const Lab& lab, std::span<const fs::path> files, co
     Verdict verdict = judge(subject.expected, outcomes);
     std::optional<Sample> sample;
     const bool has_failed = verdict.kind.has_value();
-    if (has_failed) sample = confirm(lab, subject, failure_of(lab.compiler(), verdict, outcomes));
+    auto try_alone = [&] {
+      const Failure failure = failure_of(lab.compiler(), verdict, outcomes);
+      return confirm(lab, subject, failure, nullptr, quick_trial(failure, nullptr).queue);
+    };
+    if (has_failed) sample = try_alone();
     // Levels may have gone untried after that failure, or after a neighbour's.
     if (!sample && (has_failed || verdict.incomplete)) {
       outcomes = lab.run(subject, levels, {.queue = Queue::Triage});
       verdict = judge(subject.expected, outcomes);
-      if (verdict.kind) sample = confirm(lab, subject, failure_of(lab.compiler(), verdict, outcomes));
+      if (verdict.kind) sample = try_alone();
     }
     const std::scoped_lock lock(mutex);
     if (sample) {

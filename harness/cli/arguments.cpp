@@ -85,7 +85,7 @@ void Arguments::lab(LabOptions& options) {
       "A kernel that runs longer hangs (default: 1s)");
   duration(
       "--compile-limit", [&](double seconds) { options.compile_seconds = seconds; },
-      "A compile that takes more CPU time hangs (default: 30s)");
+      fmt::format("A compile that takes more CPU time hangs (default: {}s)", options.compile_seconds));
   text("--host-compiler", options.host_compiler, "With --target host: test this C++ compiler at each level", "PATH");
 }
 

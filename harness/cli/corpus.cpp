@@ -10,6 +10,9 @@
 namespace warpsmith::cli {
 namespace {
 
+/// A replay is meant to be quick. A program enters a corpus only if it has compiled in less.
+constexpr double kReplayCompileSeconds = 15;
+
 struct CorpusArguments {
   LabOptions lab;
   std::string from;
@@ -144,10 +147,12 @@ void add_corpus(Arguments& top) {
   Arguments replay =
       corpus.command("replay", "Test every program once. Exit with 1 if any fails, or else 3 if any was not tested",
                      "  warpsmith corpus replay suite --toolkit 13.4");
-  replay.text("DIR", o->from, "A folder of programs, or a campaign");
-  replay.lab(o->lab);
-  replay.json(o->json);
-  replay.on_run([o] { return replay_programs(*o); });
+  const auto r = std::make_shared<CorpusArguments>();
+  r->lab.compile_seconds = kReplayCompileSeconds;
+  replay.text("DIR", r->from, "A folder of programs, or a campaign");
+  replay.lab(r->lab);
+  replay.json(r->json);
+  replay.on_run([r] { return replay_programs(*r); });
 }
 
 }  // namespace warpsmith::cli

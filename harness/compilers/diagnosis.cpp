@@ -54,6 +54,10 @@ std::string fatal_signal(std::string_view log) {
 
 }  // namespace
 
+std::string place_in(std::string_view log) {
+  return printable(replace_all(line_with(log, {kFaultMarker}), kFaultMarker, "at "));
+}
+
 Outcome diagnose_refusal(const std::string& log, bool internal) {
   const std::string said = own_words(log);
   if (const std::string trouble = machine_trouble(said); !trouble.empty()) return inconclusive(printable(trouble), log);
@@ -85,10 +89,10 @@ Outcome diagnose_death(const Exit& exit) {
     case Ending::Signalled: {
       // An assertion's text names the bug in every version. An address does so only in one.
       const std::string assertion = line_with(exit.errors, {"Assertion", "LLVM ERROR", "UNREACHABLE"});
-      const std::string place = replace_all(line_with(exit.errors, {kFaultMarker}), kFaultMarker, "at ");
       const std::string signal = replace_all(exit.describe(), "was killed by ", "");
       return failed(Kind::CompilerCrash,
-                    assertion.empty() ? printable(signal + " " + place) : normalize_message(assertion), exit.errors);
+                    assertion.empty() ? printable(signal + " " + place_in(exit.errors)) : normalize_message(assertion),
+                    exit.errors);
     }
     default: return inconclusive("the compiler " + exit.describe(), exit.errors);
   }

@@ -5,6 +5,9 @@
 
 namespace warpsmith {
 
+/// Where a compiler that is a library crashed or hangs, as in "at libnvrtc+0x1f00". Empty if its log does not say.
+std::string place_in(std::string_view log);
+
 /// Compiling is bounded by CPU time, which a busy machine does not use up. The clock catches only a deadlock.
 inline Limits compile_limits(unsigned cpu_seconds) {
   return {.seconds = 30 + (4.0 * cpu_seconds), .cpu_seconds = cpu_seconds};

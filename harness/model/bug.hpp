@@ -16,7 +16,14 @@ struct Signature {
   std::string anchor;                 ///< The rarest trait that takes part in a cure.
   bool fails_unoptimized = false;     ///< Also with the back end not optimizing, which puts the cause elsewhere.
   std::vector<std::string> triggers;  ///< The most telling cure of each reduced program in the group.
-  std::vector<std::string> messages;  ///< Those of its crash, besides the report's.
+  std::vector<std::string> messages;  ///< Those of its crash, besides the report's; or where the compiler hangs.
+
+  [[nodiscard]] bool has_message(const std::string& message) const {
+    return std::ranges::count(messages, message) != 0;
+  }
+  void add_message(const std::string& message) {
+    if (!message.empty() && !has_message(message)) messages.push_back(message);
+  }
 };
 
 struct Tally {

@@ -33,6 +33,9 @@ struct SuspectLines {
   std::vector<std::string> lines{};  ///< Each with its number in front.
 };
 
+/// The detail of a bug's own cell, where blame could not make it fail. Findings store it.
+inline constexpr const char* kNotShownAgain = "it showed when it was found, and not in these tries";
+
 struct Blame {
   Stage stage = Stage::Unknown;  ///< Unknown until blame has run.
   bool certain = true;

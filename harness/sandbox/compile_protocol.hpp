@@ -5,7 +5,7 @@
 
 namespace warpsmith {
 
-/// On a crashed child's standard error, this comes before the place of the crash.
+/// On a child's standard error, this comes before the place where it crashed or hangs.
 inline constexpr const char* kFaultMarker = "warpsmith-fault: ";
 
 struct CompileRequest {

@@ -28,9 +28,6 @@ void fill_tables(const Lab& lab, const Sample& sample, const OtherToolkits& othe
   if (compiling || lab.can().sees_front_end) {
     for (const Toolkit& toolkit : others.toolkits) ask(b.toolkits, toolkit.version, lab.with_toolkit(toolkit), own);
   }
-  // The sibling spells some flags in another way, and then says so in its row.
-  if (others.sibling && (compiling || lab.can().sees_back_end))
-    ask(b.nvcc, others.sibling->version, lab.with_toolkit(*others.sibling), own);
   for (int number : compiling || lab.can().stops_at_ptx() ? lab.toolkit().architectures : std::vector<int>{}) {
     const Arch arch{static_cast<unsigned>(number)};
     if (arch.number >= kOldestArch) ask(b.architectures, arch.name(), lab.with_arch(arch), own);
@@ -123,14 +120,14 @@ std::vector<std::string> workarounds_of(const Sample& sample) {
   return all;
 }
 
-Blame blame(const Lab& lab, const Sample& sample, const OtherToolkits& others, Meter* meter) {
+Blame locate(const Lab& lab, const Sample& sample, const OtherToolkits& others, Meter* meter) {
   const Trial trial = quick_trial(sample.failure, meter);
   Blame b;
   fill_tables(lab, sample, others, trial, sample.tries_to_clear(), b);
   if (denies_it(lab, sample, b)) {
     // Then it is flakier than it has seemed, and no other "ok" can be trusted either.
     fill_tables(lab, sample, others, trial, std::max(2 * sample.tries_to_clear(), kTriesInDoubt), b = {});
-    const Cell seen = Cell::failing(sample.failure.kind, "it showed when it was found, and not in these tries");
+    const Cell seen = Cell::failing(sample.failure.kind, kNotShownAgain);
     for (const auto& [table, own] : {std::pair{&b.levels, sample.failure.level},
                                      {&b.toolkits, lab.toolkit().version},
                                      {&b.architectures, lab.arch().name()}})
@@ -139,7 +136,23 @@ Blame blame(const Lab& lab, const Sample& sample, const OtherToolkits& others, M
   find_stage(lab, sample, b, meter);
   find_faulty_header(lab, sample, b, meter);
   summarize(sample, b);
-  find_workarounds(lab, sample, trial, b);
+  return b;
+}
+
+void advise(const Lab& lab, const Sample& sample, const OtherToolkits& others, Meter* meter, Blame& blame) {
+  const Trial trial = quick_trial(sample.failure, meter);
+  // The sibling spells some flags in another way, and then says so in its row.
+  if (others.sibling && (is_compile_time(sample.failure.kind) || lab.can().sees_back_end)) {
+    blame.nvcc = {{others.sibling->version,
+                   try_cell(lab.with_toolkit(*others.sibling), sample.subject,
+                            lab.compiler().level(sample.failure.level), trial, sample.tries_to_clear())}};
+  }
+  find_workarounds(lab, sample, trial, blame);
+}
+
+Blame blame(const Lab& lab, const Sample& sample, const OtherToolkits& others, Meter* meter) {
+  Blame b = locate(lab, sample, others, meter);
+  advise(lab, sample, others, meter, b);
   return b;
 }
 

@@ -14,6 +14,11 @@ struct OtherToolkits {
   static OtherToolkits find(const Lab& lab);
 };
 
+/// What grouping needs: the stage, and the levels, versions and architectures.
+Blame locate(const Lab& lab, const Sample& sample, const OtherToolkits& others, Meter* meter);
+/// Adds what only a report needs: the sibling compiler's row, and the workarounds.
+void advise(const Lab& lab, const Sample& sample, const OtherToolkits& others, Meter* meter, Blame& blame);
+/// Both.
 Blame blame(const Lab& lab, const Sample& sample, const OtherToolkits& others, Meter* meter = nullptr);
 
 /// A version has fixed a bug only if the bug's other samples pass too. This tries them, and mends the blame.

@@ -118,9 +118,9 @@ std::vector<bool> which_fail(const Lab& lab, std::span<const Case> cases, const 
   return fails;
 }
 
-std::optional<Sample> confirm(const Lab& lab, const Case& subject, const Failure& failure, Meter* meter) {
+std::optional<Sample> confirm(const Lab& lab, const Case& subject, const Failure& failure, Meter* meter, Queue queue) {
   const Level& level = lab.compiler().level(failure.level);
-  const Trial trial{.queue = Queue::Fresh, .run = {.enabled = !is_compile_time(failure.kind)}, .meter = meter};
+  const Trial trial{.queue = queue, .run = {.enabled = !is_compile_time(failure.kind)}, .meter = meter};
   Sample sample{};
   std::optional<Outcome> failing;
   auto attempt = [&](unsigned count) {

@@ -37,8 +37,9 @@ std::vector<Answer> try_cases(const Lab& lab, std::span<const Case> cases, const
 std::vector<bool> which_fail(const Lab& lab, std::span<const Case> cases, const Failure& failure, const Trial& trial,
                              const Search& search = {});
 
-/// Runs the case alone, in new processes and under the full limits, until it is clear how often it fails.
-/// Nothing if it never does.
-std::optional<Sample> confirm(const Lab& lab, const Case& subject, const Failure& failure, Meter* meter = nullptr);
+/// Runs the case alone and under the full limits, until it is clear how often it fails. Nothing if it never does.
+/// A finding needs new processes. Another queue saves their start, which on a GPU is nearly all of the time.
+std::optional<Sample> confirm(const Lab& lab, const Case& subject, const Failure& failure, Meter* meter = nullptr,
+                              Queue queue = Queue::Fresh);
 
 }  // namespace warpsmith

@@ -26,6 +26,11 @@ unsigned parts_of(const Blame& blame) {
   return All;
 }
 
+/// Then no "ok" in its tables says anything.
+bool is_elusive(const Blame& blame) {
+  return std::ranges::any_of(blame.levels, [](const Row& row) { return row.cell.detail == kNotShownAgain; });
+}
+
 }  // namespace
 
 bool tables_fit(std::span<const Row> one, std::span<const Row> other) {
@@ -46,6 +51,7 @@ bool extents_fit(const Sample& one, const Sample& other) {
   const Blame& a = one.blame;
   const Blame& b = other.blame;
   if (!stages_fit(one, other)) return false;
+  if (is_elusive(a) || is_elusive(b)) return true;
   // Another compiler or other flags give a level's name another meaning, and a bug of ptxas another way in.
   if (one.setup.compiler != other.setup.compiler || one.setup.flags != other.setup.flags) return true;
   // So does a level with other PTX.

@@ -10,9 +10,12 @@ namespace {
 
 constexpr unsigned kSecondChances = 4;
 
-/// A recognized repeat is still reduced now and then, in case another bug hides behind the same trigger.
-bool due_for_reduction(u64 count, Kind kind) {
-  return count >= (ends_executor(kind) ? 16 : 4) && std::has_single_bit(count) && std::countr_zero(count) % 2 == 0;
+/// A recognized repeat is still reduced now and then, in case another bug hides behind the same trigger. The place of
+/// a hang leaves no such doubt.
+bool due_for_reduction(const KnownBug& bug) {
+  if (bug.failure.kind == Kind::CompilerHang && !bug.signature.messages.empty()) return false;
+  return bug.count >= (ends_executor(bug.failure.kind) ? 16 : 4) && std::has_single_bit(bug.count) &&
+         std::countr_zero(bug.count) % 2 == 0;
 }
 
 std::vector<Case> parse_cases(std::span<const std::string> texts) {
@@ -25,64 +28,98 @@ std::vector<Case> parse_cases(std::span<const std::string> texts) {
   return cases;
 }
 
-Triaged isolate(const Lab& lab, const RawFailure& raw, const Case& subject, Meter& meter) {
-  const Failure& failure = raw.failure;
-  // A compile that is only slow is not worth reducing.
-  if (failure.kind == Kind::CompilerHang && !confirm(lab, subject, failure, &meter)) return Dismissed{};
-  std::optional<Sample> sample = reduce_failure(lab, subject, failure, {.meter = &meter});
-  if (!sample) return Dismissed{};
-  if (sample->flaky()) {
-    if (auto again =
-            reduce_failure(lab, sample->subject, sample->failure, {.tries = sample->tries_needed(), .meter = &meter})) {
-      again->original[kOriginalFile] = raw.unit[raw.focus];
-      again->reduction.from_statements = std::max(again->reduction.from_statements, sample->reduction.from_statements);
-      sample = std::move(again);
+class Pipeline {
+ public:
+  Pipeline(const Lab& lab, const RawFailure& raw, const MatchDraft& match, const OtherToolkits& others, Meter& meter)
+      : lab_(lab), raw_(raw), failure_(raw.failure), match_(match), others_(others), meter_(&meter) {}
+
+  [[nodiscard]] Triaged run(std::span<const KnownBug> known) const {
+    const std::vector<Case> subject = parse_cases({&raw_.unit.at(raw_.focus), 1});
+    auto recognized = [&] { return recognize(lab_, subject[0], failure_, known, others_, meter_); };
+    // A crash is known by its message. Anything else must first show alone.
+    if (const auto repeat = known_by_message(failure_) ? recognized() : std::nullopt) return Repeat{*repeat};
+    const Trial trial = quick_trial(failure_, meter_);
+    if (which_fail(lab_, subject, failure_, trial)[0]) {
+      const auto repeat = recognized();
+      if (repeat && !due_for_reduction(known[*repeat])) return Repeat{*repeat};
+      return isolate(subject[0]);
     }
+    const Answer answer = try_cases(lab_, subject, failure_, trial, {.tries = kSecondChances, .first_only = true})[0];
+    if (answer == Answer::Unknown) return Postponed{};
+    return answer == Answer::Fails ? isolate(subject[0]) : isolate_in_unit();
   }
-  return make_bug(*sample, signature_of(lab, *sample, &meter));
-}
 
-Triaged isolate_in_unit(const Lab& lab, const RawFailure& raw, Meter& meter) {
-  if (raw.unit.size() == 1 || raw.failure.kind == Kind::CompilerHang) return Dismissed{};
-  const auto unit = reduce_unit(lab, {parse_cases(raw.unit), raw.focus}, raw.failure, {.meter = &meter});
-  if (!unit) return Dismissed{};
-  // Once it is small, it may no longer need the others.
-  const Case& focus = unit->cases[unit->focus];
-  if (which_fail(lab, {&focus, 1}, raw.failure, quick_trial(raw.failure, &meter))[0]) {
-    if (Triaged alone = isolate(lab, raw, focus, meter); std::holds_alternative<Bug>(alone)) return alone;
+ private:
+  /// With all that grouping needs.
+  [[nodiscard]] Bug describe(const Sample& sample, const FailingUnit* unit = nullptr) const {
+    Bug bug = make_bug(sample, signature_of(lab_, sample, meter_, unit));
+    bug.report.blame = locate(lab_, sample, others_, meter_);
+    return bug;
   }
-  std::optional<Sample> sample = confirm(lab, unit->whole(), raw.failure, &meter);
-  if (!sample) return Dismissed{};
-  sample->needs_unit = true;
-  return make_bug(*sample, signature_of(lab, *sample, &meter, &*unit));
-}
 
-Triaged find_bug(const Lab& lab, const RawFailure& raw, std::span<const KnownBug> known, const OtherToolkits& others,
-                 Meter& meter) {
-  const Failure& failure = raw.failure;
-  const std::vector<Case> subject = parse_cases({&raw.unit.at(raw.focus), 1});
-  // A crash is known by its message. Anything else must first show alone.
-  const bool by_message = known_by_message(failure);
-  if (const auto repeat = by_message ? recognize(lab, subject[0], failure, known, others, &meter) : std::nullopt)
-    return Repeat{*repeat};
-  const Trial trial = quick_trial(failure, &meter);
-  if (which_fail(lab, subject, failure, trial)[0]) {
-    const auto repeat = recognize(lab, subject[0], failure, known, others, &meter);
-    if (repeat && !due_for_reduction(known[*repeat].count, failure.kind)) return Repeat{*repeat};
-    return isolate(lab, raw, subject[0], meter);
+  [[nodiscard]] Bug with_advice(Bug bug) const {
+    advise(lab_, bug.report, others_, meter_, bug.report.blame);
+    return bug;
   }
-  const Answer answer = try_cases(lab, subject, failure, trial, {.tries = kSecondChances, .first_only = true})[0];
-  if (answer == Answer::Unknown) return Postponed{};
-  return answer == Answer::Fails ? isolate(lab, raw, subject[0], meter) : isolate_in_unit(lab, raw, meter);
-}
+
+  [[nodiscard]] Triaged isolate(const Case& subject) const {
+    // A compile that is only slow is not worth reducing.
+    if (failure_.kind == Kind::CompilerHang && !confirm(lab_, subject, failure_, meter_)) return Dismissed{};
+    std::optional<Bug> draft;
+    std::optional<size_t> repeat;
+    auto is_repeat = [&](const Sample& sample) {
+      repeat = match_(draft.emplace(describe(sample)));
+      return repeat.has_value();
+    };
+    std::optional<Sample> sample = reduce_failure(lab_, subject, failure_, {.meter = meter_, .is_enough = is_repeat});
+    if (repeat) return Repeat{*repeat};
+    if (!sample) return Dismissed{};
+    if (sample->flaky()) return with_advice(describe(reduce_again(std::move(*sample))));
+    if (!draft || draft->report.subject.source != sample->subject.source ||
+        draft->report.failure.level != sample->failure.level)
+      return with_advice(describe(*sample));
+    sample->blame = std::move(draft->report.blame);
+    return with_advice(make_bug(std::move(*sample), std::move(draft->signature)));
+  }
+
+  /// With the tries that a flaky failure needs.
+  [[nodiscard]] Sample reduce_again(Sample sample) const {
+    auto again =
+        reduce_failure(lab_, sample.subject, sample.failure, {.tries = sample.tries_needed(), .meter = meter_});
+    if (!again) return sample;
+    again->original[kOriginalFile] = raw_.unit[raw_.focus];
+    again->reduction.from_statements = std::max(again->reduction.from_statements, sample.reduction.from_statements);
+    return std::move(*again);
+  }
+
+  [[nodiscard]] Triaged isolate_in_unit() const {
+    if (raw_.unit.size() == 1 || failure_.kind == Kind::CompilerHang) return Dismissed{};
+    const auto unit = reduce_unit(lab_, {parse_cases(raw_.unit), raw_.focus}, failure_, {.meter = meter_});
+    if (!unit) return Dismissed{};
+    // Once it is small, it may no longer need the others.
+    const Case& focus = unit->cases[unit->focus];
+    if (which_fail(lab_, {&focus, 1}, failure_, quick_trial(failure_, meter_))[0]) {
+      if (Triaged alone = isolate(focus); !std::holds_alternative<Dismissed>(alone)) return alone;
+    }
+    std::optional<Sample> sample = confirm(lab_, unit->whole(), failure_, meter_);
+    if (!sample) return Dismissed{};
+    sample->needs_unit = true;
+    return with_advice(describe(*sample, &*unit));
+  }
+
+  const Lab& lab_;
+  const RawFailure& raw_;
+  const Failure& failure_;
+  const MatchDraft& match_;
+  const OtherToolkits& others_;
+  Meter* meter_;
+};
 
 }  // namespace
 
-Triaged triage(const Lab& lab, const RawFailure& raw, std::span<const KnownBug> known, const OtherToolkits& others,
-               Meter& meter) {
-  Triaged found = find_bug(lab, raw, known, others, meter);
-  if (Bug* bug = std::get_if<Bug>(&found)) bug->report.blame = blame(lab, bug->report, others, &meter);
-  return found;
+Triaged triage(const Lab& lab, const RawFailure& raw, std::span<const KnownBug> known, const MatchDraft& match,
+               const OtherToolkits& others, Meter& meter) {
+  return Pipeline(lab, raw, match, others, meter).run(known);
 }
 
 }  // namespace warpsmith

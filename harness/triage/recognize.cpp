@@ -2,6 +2,7 @@
 
 #include "generator/triggers/constructs.hpp"
 #include "generator/triggers/rarity.hpp"
+#include "harness/compilers/diagnosis.hpp"
 #include "harness/triage/confirm.hpp"
 #include "harness/triage/extent.hpp"
 #include "harness/triage/same_bug.hpp"
@@ -59,20 +60,31 @@ bool has_telling_triggers(const KnownBug& bug) {
 
 }  // namespace
 
+std::string where_it_hangs(const Lab& lab, const Case& subject, const Failure& failure, Meter* meter) {
+  const Level* level = lab.compiler().find_level(failure.level);
+  if (failure.kind != Kind::CompilerHang || level == nullptr) return "";
+  const Outcome outcome = lab.run(subject, *level, quick_trial(failure, meter));
+  return outcome.failed_as(Kind::CompilerHang) ? place_in(outcome.log) : "";
+}
+
 KnownBug known_bug(const Bug& bug) {
   const Sample& report = bug.report;
-  return {report.failure,      bug.signature,       bug.tally.count,
-          report.explanations, report.blame.levels, report.blame.toolkits};
+  return {report.failure,      bug.signature,         bug.tally.count, report.explanations,
+          report.blame.levels, report.blame.toolkits, bug.is_settled()};
 }
 
 std::vector<size_t> likely_bugs(const Lab& lab, const Case& subject, const Failure& failure,
                                 std::span<const KnownBug> bugs, Meter* meter) {
+  if (const std::string place = where_it_hangs(lab, subject, failure, meter); !place.empty()) {
+    const auto same = std::ranges::find_if(bugs, [&](const KnownBug& bug) { return bug.signature.has_message(place); });
+    return same == bugs.end() ? std::vector<size_t>{} : std::vector{static_cast<size_t>(same - bugs.begin())};
+  }
   std::vector<std::pair<u32, size_t>> suspects;
   std::vector<Case> cases;
   for (size_t i = 0; i < bugs.size(); ++i) {
     const KnownBug& bug = bugs[i];
     if (known_by_message(failure) && bug.failure.kind == failure.kind &&
-        (bug.failure.detail == failure.detail || std::ranges::count(bug.signature.messages, failure.detail) != 0))
+        (bug.failure.detail == failure.detail || bug.signature.has_message(failure.detail)))
       return {i};
     if (known_by_message(failure) || !subject.program) continue;
     for (const std::string& trigger : bug.signature.triggers) {

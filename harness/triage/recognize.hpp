@@ -15,13 +15,17 @@ struct KnownBug {
   std::vector<Explanation> explanations{};
   std::vector<Row> levels{};
   std::vector<Row> toolkits{};
+  bool settled = false;  ///< The user needs no more samples of it.
 };
 
 KnownBug known_bug(const Bug& bug);
 
-/// The bug of which a failure is a repeat. A crash is known by its message. Anything else must go when the bug's
-/// trigger is hidden. Almost any edit can hide a wrong result, so that must also show where the bug does, and have its
-/// explanation. In doubt it is none, and reducing it settles the matter.
+/// As place_in. Empty unless the failure is a hang of the compiler, and shows.
+std::string where_it_hangs(const Lab& lab, const Case& subject, const Failure& failure, Meter* meter);
+
+/// The bug of which a failure is a repeat. A crash is known by its message, and a compiler's hang by its place.
+/// Anything else must go when the bug's trigger is hidden. Almost any edit can hide a wrong result, so that must also
+/// show where the bug does, and have its explanation. In doubt it is none, and reducing it settles the matter.
 std::optional<size_t> recognize(const Lab& lab, const Case& subject, const Failure& failure,
                                 std::span<const KnownBug> bugs, const OtherToolkits& others, Meter* meter);
 

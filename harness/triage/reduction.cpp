@@ -82,19 +82,31 @@ std::optional<Sample> reduce_failure(const Lab& lab, const Case& original, const
                                      const ReductionBudget& budget) {
   Trial trial = quick_trial(failure, budget.meter);
   Rounds rounds(lab, *original.program, failure, budget);
+  auto confirm_smallest = [&](Queue queue) {
+    const Case smallest = rounds.smallest();
+    // A rare level is not part of the bug if the usual one now fails too.
+    Failure plainest = failure;
+    plainest.level = lab.compiler().main_level().name;
+    if (failure.level == plainest.level ||
+        !which_fail(lab, {&smallest, 1}, plainest, trial, {.tries = budget.tries})[0])
+      plainest = failure;
+    return confirm(lab, smallest, plainest, budget.meter, queue);
+  };
   rounds.shrink(trial, false);
-  if (rounds.step_back(trial)) {
-    rounds.shrink(trial, true);
-    rounds.step_back(trial);
+  if (budget.is_enough && failure.kind == Kind::WrongOutput) {
+    std::optional<Sample> draft = confirm_smallest(Queue::Triage);
+    if (draft && !draft->flaky() && budget.is_enough(*draft)) return draft;
   }
-  const Case smallest = rounds.smallest();
-
-  // A rare level is not part of the bug if the usual one now fails too.
-  Failure plainest = failure;
-  plainest.level = lab.compiler().main_level().name;
-  if (failure.level == plainest.level || !which_fail(lab, {&smallest, 1}, plainest, trial, {.tries = budget.tries})[0])
-    plainest = failure;
-  std::optional<Sample> sample = confirm(lab, smallest, plainest, budget.meter);
+  // Where a try is cheap, it may as well be the one that confirms.
+  std::optional<Sample> sample = is_costly(failure.kind) ? std::nullopt : confirm_smallest(Queue::Fresh);
+  if (!sample || sample->flaky()) {
+    const bool stepped = rounds.step_back(trial);
+    if (stepped) {
+      rounds.shrink(trial, true);
+      rounds.step_back(trial);
+    }
+    if (stepped || !sample) sample = confirm_smallest(Queue::Fresh);
+  }
   // Where the compiler's time grows with the program, the last steps leave one that is only slow.
   if (!sample && failure.kind == Kind::CompilerHang) {
     trial.build.time_share = kSafelyOverLimit;

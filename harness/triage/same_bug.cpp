@@ -9,13 +9,17 @@
 namespace warpsmith {
 namespace {
 
+/// A GPU builds a wide sum from instructions with a carry, so to ptxas they are one operation.
+std::string as_lowered(const std::string& trigger) { return replace_all(trigger, "carry", "add64"); }
+
 /// Whether what triggers one bug cures the other. A cure further down does not explain a value that goes wrong
 /// at an intrinsic which the first bug does not even have.
 bool cures(const Signature& one, const Signature& other) {
   const std::string source = split(other.triggers[0], '>')[0];
   if (is_flow(other.triggers[0]) && is_intrinsic(source) && !one.traits.contains(source)) return false;
   return std::ranges::any_of(one.triggers, [&](const std::string& trigger) {
-    return other.cures.contains(trigger) && (!is_common(trigger) || one.traits == other.traits);
+    return std::ranges::count(other.cures, as_lowered(trigger), as_lowered) != 0 &&
+           (!is_common(trigger) || one.traits == other.traits);
   });
 }
 
@@ -24,7 +28,7 @@ bool share_a_cure(const Signature& a, const Signature& b) {
 }
 
 bool has_message(const Bug& bug, const std::string& message) {
-  return bug.report.failure.detail == message || std::ranges::count(bug.signature.messages, message) != 0;
+  return bug.report.failure.detail == message || bug.signature.has_message(message);
 }
 
 /// Whether blame has seen one of them crash just as the other does, with the other's toolkit.
@@ -76,6 +80,18 @@ bool diverge_alike(const Bug& a, const Bug& b) {
   });
 }
 
+/// No pair cures it, so an instruction goes wrong whatever feeds it. That is then the likely cause wherever it is
+/// needed.
+bool fails_by_itself_in(const Signature& one, const Signature& other) {
+  const std::string& trigger = one.triggers[0];
+  return is_intrinsic(trigger) && !is_common(trigger) && one.cures == Traits{trigger} && other.cures.contains(trigger);
+}
+
+bool regress_together(const Sample& one, const Sample& other) {
+  return !one.regressed_from().empty() && !other.regressed_from().empty() &&
+         one.blame.first_bad == other.blame.first_bad;
+}
+
 /// For two bugs that have triggers, and show in the same places.
 bool fail_for_one_reason(const Bug& a, const Bug& b) {
   const Signature& x = a.signature;
@@ -85,11 +101,18 @@ bool fail_for_one_reason(const Bug& a, const Bug& b) {
   // The wrong values speak against it. If only one is explained, the strongest cure still counts: a rare pair that both
   // need.
   const bool rare_pair = is_flow(x.triggers[0]) && !is_common(x.triggers[0]);
-  if (one != other) return (one.empty() || other.empty()) && rare_pair && cures(x, y) && cures(y, x);
+  auto also_fits = [](std::string_view name, const Bug& bug) {
+    return name.empty() || (bug.report.blame.stage == Stage::BackEnd &&
+                            std::ranges::count(bug.report.explanations, name, &Explanation::name) != 0);
+  };
+  if (one != other) return (also_fits(one, b) || also_fits(other, a)) && rare_pair && cures(x, y) && cures(y, x);
+  const bool same_history =
+      a.report.blame.stage == Stage::BackEnd && a.report.regressed_from() == b.report.regressed_from();
+  if (same_history && (fails_by_itself_in(x, y) || fails_by_itself_in(y, x))) return true;
   // An optimizer brings many spellings to one form before it goes wrong, so their cures may have nothing in common.
   // ptxas has many small rules that go wrong alike.
-  if (!one.empty() &&
-      (lies_in_back_end(a) ? share_a_cure(x, y) : x.traits.contains("loop") == y.traits.contains("loop")))
+  if (!one.empty() && (lies_in_back_end(a) ? share_a_cure(x, y) || regress_together(a.report, b.report)
+                                           : x.traits.contains("loop") == y.traits.contains("loop")))
     return true;
   // A cure in one direction may be chance. Almost any edit can hide a bug of a loop pass or of divergence, and taking
   // an operation out hides every bug that has to do with it.
@@ -121,19 +144,22 @@ bool same_cause(const Bug& a, const Bug& b) {
     if (signal_in(one.failure.detail).empty() || signal_in(other.failure.detail).empty()) return false;
     if (crashes_as(a, b) || crashes_as(b, a)) return true;
   }
+  if (same_kind && one.failure.kind == Kind::CompilerHang && !x.messages.empty() && !y.messages.empty()) {
+    if (std::ranges::any_of(x.messages, [&](const std::string& place) { return y.has_message(place); })) return true;
+    if (one.setup.toolkit == other.setup.toolkit) return false;
+  }
   if (!one.blame.header.empty() && one.blame.header == other.blame.header) return true;
   if (!share_code(a, b) || !(diverge_alike(a, b) ? stages_fit(one, other) : extents_fit(one, other))) return false;
-  // The emulator sees wrong PTX that a GPU may get away with until ptxas optimizes.
-  if (one.emulated() == other.emulated() && fails_with_plain_ptxas(a) != fails_with_plain_ptxas(b)) return false;
+  // A GPU may get away with wrong PTX until ptxas optimizes.
+  const bool both_in_ptx = one.blame.shows_in_ptx() && other.blame.shows_in_ptx();
+  if (!both_in_ptx && one.emulated() == other.emulated() && fails_with_plain_ptxas(a) != fails_with_plain_ptxas(b))
+    return false;
+  if (diverge_alike(a, b) && !is_compile_time(one.failure.kind) && !is_compile_time(other.failure.kind)) return true;
   if (needs_partial_unrolling(a) && needs_partial_unrolling(b)) {
     const std::array names{firm_name(one.explanations), firm_name(other.explanations)};
     if (names[0] == names[1] || names[0].empty() || names[1].empty()) return true;
   }
-  if (!same_kind) {
-    return std::ranges::any_of(x.triggers, [&](const std::string& trigger) {
-      return shows_as(one.failure.kind, other.failure.kind, trigger) && std::ranges::count(y.triggers, trigger) != 0;
-    });
-  }
+  if (!same_kind) return false;
   if (goes_by_message(one.failure.kind) && signal_in(one.failure.detail) != signal_in(other.failure.detail))
     return false;
   if (one.subject.program && one.subject.source == other.subject.source) return true;
@@ -162,7 +188,7 @@ void renew(Signature& signature, Signature fresh) {
   for (const std::string& trigger : signature.triggers) {
     if (std::ranges::count(fresh.triggers, trigger) == 0) fresh.triggers.push_back(trigger);
   }
-  fresh.messages = std::move(signature.messages);
+  for (const std::string& message : signature.messages) fresh.add_message(message);
   signature = std::move(fresh);
 }
 
@@ -170,7 +196,8 @@ void widen(Bug& bug, const Bug& newcomer) {
   Signature& signature = bug.signature;
   const Signature& other = newcomer.signature;
   if (const Failure& failure = newcomer.report.failure; known_by_message(failure) && !has_message(bug, failure.detail))
-    signature.messages.push_back(failure.detail);
+    signature.add_message(failure.detail);
+  for (const std::string& message : other.messages) signature.add_message(message);
   if (signature.triggers.empty() || other.triggers.empty()) return;
   if (!cures(signature, other)) {
     if (!cures(other, signature)) {

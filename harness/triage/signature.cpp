@@ -2,6 +2,7 @@
 
 #include "generator/triggers/constructs.hpp"
 #include "generator/triggers/rarity.hpp"
+#include "harness/compilers/diagnosis.hpp"
 
 namespace warpsmith {
 namespace {
@@ -54,6 +55,7 @@ std::vector<bool> cured(const Lab& lab, std::span<const Case> cases, const Failu
 
 Signature signature_of(const Lab& lab, const Sample& sample, Meter* meter, const FailingUnit* unit) {
   Signature signature;
+  if (sample.failure.kind == Kind::CompilerHang) signature.add_message(place_in(sample.log));
   const Case& focus = unit != nullptr ? unit->cases[unit->focus] : sample.subject;
   if (!focus.program) return signature;
   const Program& core = *focus.program;

@@ -143,13 +143,14 @@ std::string_view blind_spot(SanitizerTool tool, const std::string& ptx) {
 }
 
 std::vector<Opinion> ask_compute_sanitizer(const Lab& lab, std::span<const Case* const> cases, Meter* meter,
-                                           const std::vector<SanitizerTool>& tools) {
+                                           const std::vector<SanitizerTool>& tools, const Level* at) {
   const char* name = kComputeSanitizer;
   const auto sanitizer = find_cuda_tool(name);
   if (!lab.can().sees_back_end || !sanitizer)
     return {{Sanitizer, name, Says::CannotTell, lab.can().sees_back_end ? "it is not installed" : "it needs a GPU"}};
   const Unit unit = make_unit({cases.begin(), cases.end()});
-  const Level& level = cases[0]->foreign() ? lab.compiler().unoptimized() : lab.compiler().witness();
+  const Level& usual = cases[0]->foreign() ? lab.compiler().unoptimized() : lab.compiler().witness();
+  const Level& level = at != nullptr ? *at : usual;
   const Build build = lab.build(unit, level, {.queue = Queue::Triage, .build = {.time_share = 0.1}, .meter = meter});
   if (!build.ok()) return {{Sanitizer, name, Says::CannotTell, "there is no " + level.name + " build"}};
   constexpr std::array checks{"memcheck", "racecheck", "initcheck", "synccheck"};
@@ -187,11 +188,15 @@ std::optional<Opinion> gather_evidence(const Lab& lab, Sample& sample, Meter* me
   const std::vector<Opinion> host =
       subject.launches.empty() ? std::vector<Opinion>{} : ask_host(lab, cases, true, meter)[0];
   opinions.insert(opinions.end(), host.begin(), host.end());
-  // A miscompiled witness would make compute-sanitizer object to a source that is sound.
-  const bool witness_is_sound =
-      is_ok(sample.blame.levels, lab.compiler().witness().name) || sample.blame.levels.empty();
-  if (!is_compile_time(sample.failure.kind) && witness_is_sound)
-    std::ranges::copy(ask_compute_sanitizer(lab, cases, meter), std::back_inserter(opinions));
+  // A miscompiled build would make compute-sanitizer object to a source that is sound.
+  for (const Level* plain : {&lab.compiler().witness(), &lab.compiler().unoptimized()}) {
+    if (is_compile_time(sample.failure.kind) ||
+        (!sample.blame.levels.empty() && !is_ok(sample.blame.levels, plain->name)))
+      continue;
+    std::ranges::copy(ask_compute_sanitizer(lab, cases, meter, all_sanitizer_tools(), plain),
+                      std::back_inserter(opinions));
+    break;
+  }
   const Level& level = lab.compiler().level(sample.failure.level);
   if (level.route == Route::RawPtx && !subject.launches.empty()) {
     opinions.push_back(on_inlining(lab, subject, level, meter));

@@ -30,10 +30,11 @@ inline std::vector<SanitizerTool> all_sanitizer_tools() {
 /// barrier keep apart. initcheck takes what a bulk store has written as unset.
 std::string_view blind_spot(SanitizerTool tool, const std::string& ptx);
 
-/// What each tool says of the cases' build at the witness level, taken as a whole; or one opinion, if none can run.
-/// A user's source is not optimized at all, so that no fault of it is optimized away.
+/// What each tool says of the cases' build at the level, taken as a whole; or one opinion, if none can run.
+/// By default that is the witness. A user's source is not optimized at all, so that no fault of it is optimized away.
 std::vector<Opinion> ask_compute_sanitizer(const Lab& lab, std::span<const Case* const> cases, Meter* meter = nullptr,
-                                           const std::vector<SanitizerTool>& tools = all_sanitizer_tools());
+                                           const std::vector<SanitizerTool>& tools = all_sanitizer_tools(),
+                                           const Level* at = nullptr);
 
 /// Fills in the sample's evidence, and settles whether the reference is suspect. Returns an objection if there is one.
 std::optional<Opinion> gather_evidence(const Lab& lab, Sample& sample, Meter* meter = nullptr);

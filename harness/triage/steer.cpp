@@ -17,7 +17,7 @@ u64 cost_of_repeat(Kind kind) {
 
 void steer(Program& program, std::span<const KnownBug> bugs, Random& random) {
   for (const KnownBug& bug : bugs) {
-    const u64 pressure = bug.count * cost_of_repeat(bug.failure.kind);
+    const u64 pressure = bug.count * cost_of_repeat(bug.failure.kind) * (bug.settled ? kFreeRepeats : 1);
     for (const std::string& trigger : bug.signature.triggers) {
       const bool common = is_common(trigger);
       // Hiding a common pair only weakens the optimizer's view. Removing every branch or add would gut the programs.
