@@ -143,6 +143,7 @@ Expr chain(Context& g, Scalar type, u32 depth);
 Expr clamp(Context& g, Scalar type, u32 depth);
 Expr masked(Context& g, Scalar type, u32 depth);
 Expr from_halves(Context& g, Scalar type, u32 depth);
+Expr partly_known(Context& g, Scalar type, u32 depth);
 
 // places.cpp
 /// A scalar in the object that the thread may access.

@@ -67,9 +67,14 @@ Expr operation(Context& g, Scalar type, u32 depth) {
   const Menu& menu = g.policy.giving(widen ? U32 : type);
   if (menu.empty()) return varying_leaf(g, type);
   const Operation& op = menu.pick(g.random);
+  // Most rules of folding need to know something of every operand.
+  const u32 known = 5 * g.policy[Feature::KnownBits];
+  const bool all_known = known != 0 && g.random.percent(known);
   std::vector<Expr> args;
   for (size_t i = 0; i < op.params.size(); ++i) {
-    Expr arg = operand(g, op, i, depth - 1);
+    const bool is_known =
+        known != 0 && op.params[i] != Bool && op.params[i] != Approx && (all_known || g.random.percent(known));
+    Expr arg = is_known ? partly_known(g, op.params[i], all_known ? 0 : depth - 1) : operand(g, op, i, depth - 1);
     // `a - a` and its like fold to nothing.
     if (i == 1 && arg == args[0]) arg = random_constant(g, op.params[i]);
     args.push_back(std::move(arg));

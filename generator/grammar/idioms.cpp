@@ -115,4 +115,35 @@ Expr from_halves(Context& g, Scalar type, u32 depth) {
   return convert(type, std::move(result));
 }
 
+/// A value of which a compiler knows all bits, some bits or the range, so that it may work out what is done with it.
+Expr partly_known(Context& g, Scalar type, u32 depth) {
+  const Scalar word = word_type(g, type);
+  auto with = [&](const char* name, Expr second) {
+    return convert(type, operate(name, {expression(g, word, depth), std::move(second)}));
+  };
+  switch (g.random.weighted({6, 4, 1, 3, 2, 2, 1})) {
+    case 0: return random_constant(g, type);
+    case 1: {
+      Expr test = condition(g, 0);
+      Expr then = random_constant(g, type);
+      return select(std::move(test), std::move(then), random_constant(g, type));
+    }
+    case 2: return convert(type, cast(word, condition(g, 0)));
+    case 3: {
+      const char* name = g.random.one_of({"and", "and", "or"});
+      return with(name, random_constant(g, word));
+    }
+    case 4: {
+      const char* name = g.random.one_of({"shl", "shr"});
+      const u32 any = g.random.below(width(word));
+      return with(name, number(g.random.one_of<u32>({8, 16, 24, width(word) / 2, width(word) - 1, any})));
+    }
+    case 5: return convert(type, expression(g, g.random.one_of({I8, U8, I16, U16}), depth));
+    default: {
+      const char* name = g.random.one_of({"min", "max"});
+      return with(name, random_constant(g, word));
+    }
+  }
+}
+
 }  // namespace warpsmith::grammar
