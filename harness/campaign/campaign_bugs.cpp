@@ -46,21 +46,25 @@ CampaignBugs::CampaignBugs(const Lab& lab, Store& store, std::span<const fs::pat
 }
 
 void CampaignBugs::adopt_known(Bug known) {
-  bool listed = false;
   for (Bug& bug : bugs_) {
-    if (bug.id != known.id && !same_bug(bug, known)) continue;
+    if (bug.id != known.id && (bug.tally.count == 0 || !same_bug(bug, known))) continue;
     bug.known = true;
     bug.known_as = known.id;
     bug.take_mark_of(known);
     if (bug.title.empty()) bug.title = known.title;
     if (bug.public_report.empty()) bug.public_report = known.public_report;
     stale_.insert(&bug);
-    listed = true;
   }
   known.known = true;
   known.known_as = known.id;
   known.tally = {};
-  if (!listed) bugs_.add(std::move(known));
+  // Findings of one bug may have nothing in common but a user's mark, so each stays to catch the repeats that are like
+  // it.
+  if (Bug* listed = bugs_.with_id(known.id)) {
+    widen(*listed, known);
+  } else {
+    bugs_.add(std::move(known));
+  }
 }
 
 std::vector<KnownBug> CampaignBugs::known_bugs() {

@@ -26,6 +26,23 @@ unsigned parts_of(const Blame& blame) {
   return All;
 }
 
+/// Counts the rows that have a verdict in both tables.
+struct Overlap {
+  size_t shared = 0;
+  size_t differing = 0;
+};
+
+Overlap overlap_of(std::span<const Row> one, std::span<const Row> other) {
+  Overlap rows;
+  for (const Row& row : one) {
+    const auto same = std::ranges::find(other, row.name, &Row::name);
+    if (same == other.end() || !row.cell.has_verdict() || !same->cell.has_verdict()) continue;
+    ++rows.shared;
+    if (row.cell.ok() != same->cell.ok()) ++rows.differing;
+  }
+  return rows;
+}
+
 /// Then no "ok" in its tables says anything.
 bool is_elusive(const Blame& blame) {
   return std::ranges::any_of(blame.levels, [](const Row& row) { return row.cell.detail == kNotShownAgain; });
@@ -34,15 +51,13 @@ bool is_elusive(const Blame& blame) {
 }  // namespace
 
 bool tables_fit(std::span<const Row> one, std::span<const Row> other) {
-  size_t shared = 0;
-  size_t differing = 0;
-  for (const Row& row : one) {
-    const auto same = std::ranges::find(other, row.name, &Row::name);
-    if (same == other.end() || !row.cell.has_verdict() || !same->cell.has_verdict()) continue;
-    ++shared;
-    if (row.cell.ok() != same->cell.ok()) ++differing;
-  }
-  return 4 * differing <= shared;
+  const Overlap rows = overlap_of(one, other);
+  return 4 * rows.differing <= rows.shared;
+}
+
+bool have_one_history(const Sample& one, const Sample& other) {
+  const Overlap rows = overlap_of(one.blame.toolkits, other.blame.toolkits);
+  return rows.shared > 1 && rows.differing == 0;
 }
 
 bool stages_fit(const Sample& one, const Sample& other) { return (parts_of(one.blame) & parts_of(other.blame)) != 0; }

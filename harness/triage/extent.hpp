@@ -12,4 +12,7 @@ bool tables_fit(std::span<const Row> one, std::span<const Row> other);
 bool stages_fit(const Sample& one, const Sample& other);
 bool extents_fit(const Sample& one, const Sample& other);
 
+/// Whether both were tried with several of the same versions, and fail with just the same ones.
+bool have_one_history(const Sample& one, const Sample& other);
+
 }  // namespace warpsmith

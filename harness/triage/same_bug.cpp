@@ -9,8 +9,8 @@
 namespace warpsmith {
 namespace {
 
-/// A GPU builds a wide sum from instructions with a carry, so to ptxas they are one operation.
-std::string as_lowered(const std::string& trigger) { return replace_all(trigger, "carry", "add64"); }
+/// An operation that more programs have takes part in too many bugs to tell them apart.
+constexpr u32 kUnusualPercent = 30;
 
 /// Whether what triggers one bug cures the other. A cure further down does not explain a value that goes wrong
 /// at an intrinsic which the first bug does not even have.
@@ -18,8 +18,7 @@ bool cures(const Signature& one, const Signature& other) {
   const std::string source = split(other.triggers[0], '>')[0];
   if (is_flow(other.triggers[0]) && is_intrinsic(source) && !one.traits.contains(source)) return false;
   return std::ranges::any_of(one.triggers, [&](const std::string& trigger) {
-    return std::ranges::count(other.cures, as_lowered(trigger), as_lowered) != 0 &&
-           (!is_common(trigger) || one.traits == other.traits);
+    return other.cures.contains(trigger) && (!is_common(trigger) || one.traits == other.traits);
   });
 }
 
@@ -80,11 +79,21 @@ bool diverge_alike(const Bug& a, const Bug& b) {
   });
 }
 
-/// No pair cures it, so an instruction goes wrong whatever feeds it. That is then the likely cause wherever it is
-/// needed.
-bool fails_by_itself_in(const Signature& one, const Signature& other) {
-  const std::string& trigger = one.triggers[0];
-  return is_intrinsic(trigger) && !is_common(trigger) && one.cures == Traits{trigger} && other.cures.contains(trigger);
+/// The operation whose result is the first to go wrong.
+std::string source_of(const Signature& signature) { return split(signature.triggers[0], '>')[0]; }
+
+/// ptxas keeps facts about each instruction's result, and many rules use them. So one wrong fact shows with whatever
+/// takes that result. The reverse does not hold: an instruction has a rule of its own for each operand that it folds
+/// in.
+bool start_at_one_instruction(const Bug& a, const Bug& b) {
+  auto takes_over = [](const Signature& one, const Signature& other) {
+    const std::string source = source_of(one);
+    return find_construct(source) == nullptr && percent_with(source) < kUnusualPercent && one.cures.contains(source) &&
+           other.cures.contains(source) && !one.traits.contains("loop") && !other.traits.contains("loop") &&
+           (source == source_of(other) || one.cures.size() == 1);
+  };
+  return a.report.blame.stage == Stage::BackEnd && have_one_history(a.report, b.report) &&
+         (takes_over(a.signature, b.signature) || takes_over(b.signature, a.signature));
 }
 
 bool regress_together(const Sample& one, const Sample& other) {
@@ -105,10 +114,9 @@ bool fail_for_one_reason(const Bug& a, const Bug& b) {
     return name.empty() || (bug.report.blame.stage == Stage::BackEnd &&
                             std::ranges::count(bug.report.explanations, name, &Explanation::name) != 0);
   };
-  if (one != other) return (also_fits(one, b) || also_fits(other, a)) && rare_pair && cures(x, y) && cures(y, x);
-  const bool same_history =
-      a.report.blame.stage == Stage::BackEnd && a.report.regressed_from() == b.report.regressed_from();
-  if (same_history && (fails_by_itself_in(x, y) || fails_by_itself_in(y, x))) return true;
+  const bool explanations_fit = also_fits(one, b) || also_fits(other, a);
+  if ((one == other || explanations_fit) && start_at_one_instruction(a, b)) return true;
+  if (one != other) return explanations_fit && rare_pair && cures(x, y) && cures(y, x);
   // An optimizer brings many spellings to one form before it goes wrong, so their cures may have nothing in common.
   // ptxas has many small rules that go wrong alike.
   if (!one.empty() && (lies_in_back_end(a) ? share_a_cure(x, y) || regress_together(a.report, b.report)
