@@ -64,9 +64,13 @@ class Reducer {
       Candidates batch;
       while (next < edits.size() && batch.candidates.size() < options_.batch) add(batch, {&edits[next++]});
       if (options_.failures_are_costly) add_combinations(batch, std::vector(batch.choices));
-      const std::vector<size_t> failing = test(batch, options_.failures_are_costly);
+      // Edits of the whole program cannot be combined, so only the simplest that fails is of use.
+      const bool first_only = options_.failures_are_costly || std::ranges::all_of(batch.choices, [](const Choice& one) {
+                                return one[0]->site == kWholeProgram;
+                              });
+      const std::vector<size_t> failing = test(batch, first_only);
       if (failing.empty()) continue;
-      const bool took_all = accept(batch, failing);
+      const bool took_all = accept(batch, failing) && !first_only;
       progress = true;
       // Edits that came after the batch are still as many, and still at the end of the list.
       const size_t untried = edits.size() - next;
@@ -138,7 +142,7 @@ class Reducer {
   /// Takes the simplest failing candidate, or a combination of several. Returns whether none is left over.
   bool accept(Candidates& batch, const std::vector<size_t>& failing) {
     Program result = std::move(batch.candidates[failing[0]].program);
-    bool took_all = failing.size() == 1 && !options_.failures_are_costly;
+    bool took_all = failing.size() == 1;
     std::vector<Choice> singles;
     singles.reserve(failing.size());
     for (size_t i : failing) singles.push_back(batch.choices[i]);

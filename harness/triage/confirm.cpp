@@ -87,27 +87,28 @@ std::vector<Answer> try_cases(const Lab& lab, std::span<const Case> cases, const
   // One kernel that stops the compiler takes its unit along, so those go one to a compile.
   const bool alone = search.alone || is_compile_time(failure.kind);
   const bool costly = first_only && !is_compile_time(failure.kind) && is_costly(failure.kind);
-  const size_t few = lab.compiler().info().unit_size / 4;
-  const size_t size = alone ? 1 : (costly || !lab.can().sees_front_end ? 2 * few : few);
+  // Starting a compiler costs as much as five small kernels. But a search for the first failure mostly ends early.
+  const size_t unit = lab.compiler().info().unit_size;
+  const size_t size = alone ? 1 : (costly ? unit / 2 : (first_only ? unit / 4 : unit));
+  const unsigned threads = first_only && !alone ? 1 : std::min(lab.cores().count(), first_only ? 4U : 8U);
   Trial own = trial;
   own.run.stop_at_fault = costly;
   std::vector<Answer> answers(cases.size());
   std::atomic<bool> found = false;
-  parallel_for((cases.size() + size - 1) / size, costly ? 1 : std::min(lab.cores().count(), first_only ? 4U : 8U),
-               [&](size_t group) {
-                 const size_t first = group * size;
-                 const auto part = pointers_to(cases.subspan(first, std::min(size, cases.size() - first)));
-                 for (unsigned attempt = 0; attempt < search.tries && !(first_only && found); ++attempt) {
-                   const Outcomes outcomes = lab.run(part, {&lab.compiler().level(failure.level), 1}, own);
-                   for (size_t i = 0; i < part.size(); ++i) {
-                     Answer answer = answer_of(failure, *part[i], outcomes[i][0]);
-                     // An edit may bring in an operation whose result cannot be foretold here.
-                     if (answer == Answer::Fails && lab.lacks(*part[i])) answer = Answer::Unknown;
-                     answers[first + i] = std::max(answers[first + i], answer);
-                     if (answer == Answer::Fails) found = true;
-                   }
-                 }
-               });
+  parallel_for((cases.size() + size - 1) / size, costly ? 1 : threads, [&](size_t group) {
+    const size_t first = group * size;
+    const auto part = pointers_to(cases.subspan(first, std::min(size, cases.size() - first)));
+    for (unsigned attempt = 0; attempt < search.tries && !(first_only && found); ++attempt) {
+      const Outcomes outcomes = lab.run(part, {&lab.compiler().level(failure.level), 1}, own);
+      for (size_t i = 0; i < part.size(); ++i) {
+        Answer answer = answer_of(failure, *part[i], outcomes[i][0]);
+        // An edit may bring in an operation whose result cannot be foretold here.
+        if (answer == Answer::Fails && lab.lacks(*part[i])) answer = Answer::Unknown;
+        answers[first + i] = std::max(answers[first + i], answer);
+        if (answer == Answer::Fails) found = true;
+      }
+    }
+  });
   return answers;
 }
 

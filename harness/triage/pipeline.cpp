@@ -14,7 +14,7 @@ constexpr unsigned kSecondChances = 4;
 /// a hang leaves no such doubt.
 bool due_for_reduction(const KnownBug& bug) {
   if (bug.failure.kind == Kind::CompilerHang && !bug.signature.messages.empty()) return false;
-  return bug.count >= (ends_executor(bug.failure.kind) ? 16 : 4) && std::has_single_bit(bug.count) &&
+  return bug.count >= (ends_executor(bug.failure.kind) || bug.settled ? 16 : 4) && std::has_single_bit(bug.count) &&
          std::countr_zero(bug.count) % 2 == 0;
 }
 
@@ -46,7 +46,9 @@ class Pipeline {
     }
     const Answer answer = try_cases(lab_, subject, failure_, trial, {.tries = kSecondChances, .first_only = true})[0];
     if (answer == Answer::Unknown) return Postponed{};
-    return answer == Answer::Fails ? isolate(subject[0]) : isolate_in_unit();
+    if (answer != Answer::Fails) return isolate_in_unit();
+    const auto repeat = recognize_flaky(lab_, subject[0], failure_, known, meter_);
+    return repeat ? Repeat{*repeat} : isolate(subject[0]);
   }
 
  private:

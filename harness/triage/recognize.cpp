@@ -11,6 +11,9 @@
 namespace warpsmith {
 namespace {
 
+constexpr u32 kRarePercent = 5;
+constexpr unsigned kTriesForFlaky = 12;
+
 std::optional<Case> hidden(Program program, const std::string& trigger) {
   return hide(program, trigger) ? try_case(std::move(program)) : std::nullopt;
 }
@@ -51,10 +54,17 @@ class Extent {
   std::vector<Row> toolkits_;
 };
 
-/// Hiding a pair keeps the program's meaning. Taking a trait out may only cut the wrong value off from the output.
+bool diverges(const KnownBug& bug) {
+  return std::ranges::any_of(bug.signature.triggers,
+                             [](const std::string& trigger) { return has_role(trigger, Construct::Role::Divergence); });
+}
+
+/// Hiding a pair keeps the program's meaning. Taking a trait out may only cut the wrong value off from the output. That
+/// is unlikely for a rare instruction, beside the chance that a bug which the campaign has met comes again.
 bool has_telling_triggers(const KnownBug& bug) {
-  return std::ranges::all_of(bug.signature.triggers, [](const std::string& trigger) {
-    return is_flow(trigger) || has_role(trigger, Construct::Role::Divergence);
+  return std::ranges::all_of(bug.signature.triggers, [&](const std::string& trigger) {
+    return is_flow(trigger) || has_role(trigger, Construct::Role::Divergence) ||
+           (bug.count != 0 && is_intrinsic(trigger) && percent_with(trigger) <= kRarePercent);
   });
 }
 
@@ -74,7 +84,7 @@ KnownBug known_bug(const Bug& bug) {
 }
 
 std::vector<size_t> likely_bugs(const Lab& lab, const Case& subject, const Failure& failure,
-                                std::span<const KnownBug> bugs, Meter* meter) {
+                                std::span<const KnownBug> bugs, Meter* meter, unsigned tries) {
   if (const std::string place = where_it_hangs(lab, subject, failure, meter); !place.empty()) {
     const auto same = std::ranges::find_if(bugs, [&](const KnownBug& bug) { return bug.signature.has_message(place); });
     return same == bugs.end() ? std::vector<size_t>{} : std::vector{static_cast<size_t>(same - bugs.begin())};
@@ -95,7 +105,7 @@ std::vector<size_t> likely_bugs(const Lab& lab, const Case& subject, const Failu
       }
     }
   }
-  const std::vector<bool> gone = cured(lab, cases, failure, 1, meter);
+  const std::vector<bool> gone = cured(lab, cases, failure, tries, meter);
   std::set<std::pair<u32, size_t>> by_rarity;
   for (size_t i = 0; i < suspects.size(); ++i) {
     if (gone[i]) by_rarity.insert(suspects[i]);
@@ -107,11 +117,27 @@ std::vector<size_t> likely_bugs(const Lab& lab, const Case& subject, const Failu
   return likely;
 }
 
+std::optional<size_t> recognize_flaky(const Lab& lab, const Case& subject, const Failure& failure,
+                                      std::span<const KnownBug> bugs, Meter* meter) {
+  for (size_t i = 0; i < bugs.size(); ++i) {
+    if (bugs[i].count != 0 && diverges(bugs[i]) &&
+        !likely_bugs(lab, subject, failure, bugs.subspan(i, 1), meter, kTriesForFlaky).empty())
+      return i;
+  }
+  return std::nullopt;
+}
+
 std::optional<size_t> recognize(const Lab& lab, const Case& subject, const Failure& failure,
                                 std::span<const KnownBug> bugs, const OtherToolkits& others, Meter* meter) {
   const std::vector<size_t> likely = likely_bugs(lab, subject, failure, bugs, meter);
   if (likely.empty()) return std::nullopt;
   if (failure.kind != Kind::WrongOutput) return likely[0];
+  // Its values, levels and versions are chance.
+  for (const size_t i : likely) {
+    if (bugs[i].count != 0 && diverges(bugs[i])) return i;
+  }
+  const bool one_cure = std::ranges::all_of(
+      likely, [&](size_t i) { return bugs[i].signature.triggers == bugs[likely[0]].signature.triggers; });
   const Outcome outcome = lab.run(subject, lab.compiler().level(failure.level), quick_trial(failure, meter));
   const std::vector<Explanation> explanations = [&] {
     const MeteredCore core(lab.cores(), Queue::Triage, meter);
@@ -121,8 +147,10 @@ std::optional<size_t> recognize(const Lab& lab, const Case& subject, const Failu
   for (const size_t i : likely) {
     const KnownBug& bug = bugs[i];
     const std::string_view name = firm_name(bug.explanations);
+    // In a program of full size, most wrong values have no explanation.
+    const std::string_view own = firm_name(explanations);
     const bool alike =
-        name == firm_name(explanations) && (!name.empty() || (likely.size() == 1 && has_telling_triggers(bug)));
+        own.empty() ? (name.empty() || bug.count != 0) && one_cure && has_telling_triggers(bug) : own == name;
     if (alike && extent.fits(bug)) return i;
   }
   return std::nullopt;

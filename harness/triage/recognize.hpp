@@ -25,12 +25,16 @@ std::string where_it_hangs(const Lab& lab, const Case& subject, const Failure& f
 
 /// The bug of which a failure is a repeat. A crash is known by its message, and a compiler's hang by its place.
 /// Anything else must go when the bug's trigger is hidden. Almost any edit can hide a wrong result, so that must also
-/// show where the bug does, and have its explanation. In doubt it is none, and reducing it settles the matter.
+/// show where the bug does, and have no other explanation. In doubt it is none, and reducing it settles the matter.
 std::optional<size_t> recognize(const Lab& lab, const Case& subject, const Failure& failure,
                                 std::span<const KnownBug> bugs, const OtherToolkits& others, Meter* meter);
 
+/// The same for a failure that does not show each time. Only a bug of divergence is known so.
+std::optional<size_t> recognize_flaky(const Lab& lab, const Case& subject, const Failure& failure,
+                                      std::span<const KnownBug> bugs, Meter* meter);
+
 /// The first of those tests alone: the bugs with that message, or whose trigger the failure needs. The rarest is first.
 std::vector<size_t> likely_bugs(const Lab& lab, const Case& subject, const Failure& failure,
-                                std::span<const KnownBug> bugs, Meter* meter);
+                                std::span<const KnownBug> bugs, Meter* meter, unsigned tries = 1);
 
 }  // namespace warpsmith
