@@ -52,10 +52,12 @@ struct Argument {
   std::vector<unsigned> expected;  // After it. Empty: unchanged.
 };
 static std::vector<Argument> arguments = {
-    {"out", false, std::vector<unsigned>(32, 0xa5a5a5a5), {0x0,  0x1,  0x2,  0x3,  0x4,  0x5,  0x6,  0x7,
-                                                           0x8,  0x9,  0xa,  0xb,  0xc,  0xd,  0xe,  0xf,
-                                                           0x10, 0x11, 0x12, 0x13, 0x14, 0x15, 0x16, 0x17,
-                                                           0x18, 0x19, 0x1a, 0x1b, 0x1c, 0x1d, 0x1e, 0x1f}},
+    {"out", false,
+     std::vector<unsigned>(32, 0xa5a5a5a5),
+     {0x0, 0x1, 0x2, 0x3, 0x4, 0x5, 0x6, 0x7,
+      0x8, 0x9, 0xa, 0xb, 0xc, 0xd, 0xe, 0xf,
+      0x10, 0x11, 0x12, 0x13, 0x14, 0x15, 0x16, 0x17,
+      0x18, 0x19, 0x1a, 0x1b, 0x1c, 0x1d, 0x1e, 0x1f}},
 };
 
 // Each buffer lies between two guard zones of this many words.
@@ -120,8 +122,7 @@ int main() {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
   auto state = cuStreamQuery(0);
   for (; state == CUDA_ERROR_NOT_READY; state = cuStreamQuery(0)) {
-    if (std::chrono::steady_clock::now() > deadline)
-      finish(1, "BUG: expected the kernel to end; it still runs after 2 seconds");
+    if (std::chrono::steady_clock::now() > deadline) finish(1, "BUG: expected the kernel to end; it still runs after 2 seconds");
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
   // 700 to 719 are the faults that a kernel can cause.

@@ -1,4 +1,4 @@
-// a float that goes to `unsigned` and back is rounded as if it had not
+// a float that is cut to `unsigned` and then rounded up is only rounded up
 //   nvcc repro_nvrtc.cpp -o repro_nvrtc -lnvrtc -lcuda && ./repro_nvrtc
 // Exit status: 1 or a signal if the bug shows, 0 if it does not, 2 if the test could not run.
 #include <cuda.h>
@@ -52,8 +52,12 @@ struct Argument {
   std::vector<unsigned> expected;  // After it. Empty: unchanged.
 };
 static std::vector<Argument> arguments = {
-    {"in", false, std::vector<unsigned>(32, 0x1), {}},
-    {"out", false, std::vector<unsigned>(32, 0xa5a5a5a5), std::vector<unsigned>(32, 0x0)},
+    {"in", false,
+     std::vector<unsigned>(32, 0x1),
+     {}},
+    {"out", false,
+     std::vector<unsigned>(32, 0xa5a5a5a5),
+     std::vector<unsigned>(32, 0x0)},
 };
 
 // Each buffer lies between two guard zones of this many words.
@@ -118,8 +122,7 @@ int main() {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
   auto state = cuStreamQuery(0);
   for (; state == CUDA_ERROR_NOT_READY; state = cuStreamQuery(0)) {
-    if (std::chrono::steady_clock::now() > deadline)
-      finish(1, "BUG: expected the kernel to end; it still runs after 2 seconds");
+    if (std::chrono::steady_clock::now() > deadline) finish(1, "BUG: expected the kernel to end; it still runs after 2 seconds");
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
   // 700 to 719 are the faults that a kernel can cause.

@@ -52,20 +52,18 @@ struct Argument {
   std::vector<unsigned> expected;  // After it. Empty: unchanged.
 };
 static std::vector<Argument> arguments = {
-    {"in",
-     false,
+    {"in", false,
      {0x3075830e, 0x848a4a26, 0xa6507e4a, 0xbd14a7e9, 0xf7dc376e, 0x655c10b2, 0x9780e31a, 0xc8675568,
-      0x3ed0380,  0x91b00375, 0xd9554263, 0x807f0101, 0xaa25cfd1, 0x2db88f8a, 0x164016e9, 0x9d592286,
-      0xb0a8e39a, 0xf9ca8f26, 0x4cc1999a, 0x2a74bd60, 0x1f95760e, 0x30bbc3d8, 0x928ccf2,  0x253bc10b,
-      0x80007fff, 0x65d0890d, 0x5be5ac4,  0xdadfc2f7, 0x64946134, 0xffdfffff, 0xceb0ecb0, 0xe4c8c864},
+      0x3ed0380, 0x91b00375, 0xd9554263, 0x807f0101, 0xaa25cfd1, 0x2db88f8a, 0x164016e9, 0x9d592286,
+      0xb0a8e39a, 0xf9ca8f26, 0x4cc1999a, 0x2a74bd60, 0x1f95760e, 0x30bbc3d8, 0x928ccf2, 0x253bc10b,
+      0x80007fff, 0x65d0890d, 0x5be5ac4, 0xdadfc2f7, 0x64946134, 0xffdfffff, 0xceb0ecb0, 0xe4c8c864},
      {}},
-    {"out",
-     false,
+    {"out", false,
      std::vector<unsigned>(32, 0xa5a5a5a5),
-     {0x3075830e, 0x7b75b5da, 0x59af81b6, 0x42eb5817, 0x823c892,  0x655c10b2, 0x687f1ce6, 0x3798aa98,
-      0x3ed0380,  0x6e4ffc8b, 0x26aabd9d, 0x7f80feff, 0x55da302f, 0x2db88f8a, 0x164016e9, 0x62a6dd7a,
-      0x4f571c66, 0x63570da,  0x4cc1999a, 0x2a74bd60, 0x1f95760e, 0x30bbc3d8, 0x928ccf2,  0x253bc10b,
-      0x7fff8001, 0x65d0890d, 0x5be5ac4,  0x25203d09, 0x64946134, 0x200001,   0x314f1350, 0x1b37379c}},
+     {0x3075830e, 0x7b75b5da, 0x59af81b6, 0x42eb5817, 0x823c892, 0x655c10b2, 0x687f1ce6, 0x3798aa98,
+      0x3ed0380, 0x6e4ffc8b, 0x26aabd9d, 0x7f80feff, 0x55da302f, 0x2db88f8a, 0x164016e9, 0x62a6dd7a,
+      0x4f571c66, 0x63570da, 0x4cc1999a, 0x2a74bd60, 0x1f95760e, 0x30bbc3d8, 0x928ccf2, 0x253bc10b,
+      0x7fff8001, 0x65d0890d, 0x5be5ac4, 0x25203d09, 0x64946134, 0x200001, 0x314f1350, 0x1b37379c}},
 };
 
 // Each buffer lies between two guard zones of this many words.
@@ -130,8 +128,7 @@ int main() {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
   auto state = cuStreamQuery(0);
   for (; state == CUDA_ERROR_NOT_READY; state = cuStreamQuery(0)) {
-    if (std::chrono::steady_clock::now() > deadline)
-      finish(1, "BUG: expected the kernel to end; it still runs after 2 seconds");
+    if (std::chrono::steady_clock::now() > deadline) finish(1, "BUG: expected the kernel to end; it still runs after 2 seconds");
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
   // 700 to 719 are the faults that a kernel can cause.

@@ -52,8 +52,12 @@ struct Argument {
   std::vector<unsigned> expected;  // After it. Empty: unchanged.
 };
 static std::vector<Argument> arguments = {
-    {"in", false, std::vector<unsigned>(32, 0x1), {}},
-    {"out", false, std::vector<unsigned>(32, 0xa5a5a5a5), std::vector<unsigned>(32, 0x1)},
+    {"in", false,
+     std::vector<unsigned>(32, 0x1),
+     {}},
+    {"out", false,
+     std::vector<unsigned>(32, 0xa5a5a5a5),
+     std::vector<unsigned>(32, 0x1)},
 };
 
 // Each buffer lies between two guard zones of this many words.
@@ -118,8 +122,7 @@ int main() {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
   auto state = cuStreamQuery(0);
   for (; state == CUDA_ERROR_NOT_READY; state = cuStreamQuery(0)) {
-    if (std::chrono::steady_clock::now() > deadline)
-      finish(1, "BUG: expected the kernel to end; it still runs after 2 seconds");
+    if (std::chrono::steady_clock::now() > deadline) finish(1, "BUG: expected the kernel to end; it still runs after 2 seconds");
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
   // 700 to 719 are the faults that a kernel can cause.

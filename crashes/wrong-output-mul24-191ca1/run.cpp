@@ -8,10 +8,12 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <thread>
+#include <vector>
+#include <cstdio>
 #include <fstream>
 #include <iterator>
 #include <string>
-#include <thread>
 #include <vector>
 
 static inline std::string contents(const std::string& path) {
@@ -30,9 +32,10 @@ struct Argument {
   std::vector<unsigned> expected;  // After it. Empty: unchanged.
 };
 static std::vector<Argument> arguments = {
-    {"arg", true, {0x3649503a}, {}},
-    {"out",
-     false,
+    {"arg", true,
+     {0x3649503a},
+     {}},
+    {"out", false,
      std::vector<unsigned>(64, 0xa5a5a5a5),
      {0xb791e13a, 0xffffffff, 0xb791e13a, 0xffffffff, 0xb791e13a, 0xffffffff, 0xb791e13a, 0xffffffff,
       0xb791e13a, 0xffffffff, 0xb791e13a, 0xffffffff, 0xb791e13a, 0xffffffff, 0xb791e13a, 0xffffffff,
@@ -106,8 +109,7 @@ int main() {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
   auto state = cuStreamQuery(0);
   for (; state == CUDA_ERROR_NOT_READY; state = cuStreamQuery(0)) {
-    if (std::chrono::steady_clock::now() > deadline)
-      finish(1, "BUG: expected the kernel to end; it still runs after 2 seconds");
+    if (std::chrono::steady_clock::now() > deadline) finish(1, "BUG: expected the kernel to end; it still runs after 2 seconds");
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
   // 700 to 719 are the faults that a kernel can cause.

@@ -52,18 +52,16 @@ struct Argument {
   std::vector<unsigned> expected;  // After it. Empty: unchanged.
 };
 static std::vector<Argument> arguments = {
-    {"in",
-     false,
-     {0x183d243c, 0x5adbf7cb, 0x1770366, 0x9cfa1fb9, 0x7fff4568, 0xfbff0416, 0x1630452f, 0x71824ed7, 0x80010001,
-      0x800073fc, 0xae75ee4f, 0x27ecd, 0xcde4a936, 0x4d956760, 0x5a210d61, 0x49045f21},
+    {"in", false,
+     {0x183d243c, 0x5adbf7cb, 0x1770366, 0x9cfa1fb9, 0x7fff4568, 0xfbff0416, 0x1630452f, 0x71824ed7,
+      0x80010001, 0x800073fc, 0xae75ee4f, 0x27ecd, 0xcde4a936, 0x4d956760, 0x5a210d61, 0x49045f21},
      {}},
-    {"out",
-     false,
+    {"out", false,
      std::vector<unsigned>(32, 0xa5a5a5a5),
-     {0xffffdbc4, 0xffffe7c3, 0x835,      0xffffa525, 0xfffffc9a, 0xfffffe89, 0xffffe047, 0x6306,
-      0xffffba98, 0xffff8001, 0xfffffbea, 0x401,      0xffffbad1, 0xffffe9d0, 0xffffb129, 0xffff8e7e,
-      0xffffffff, 0x7fff,     0xffff8c04, 0xffff8000, 0x11b1,     0x518b,     0xffff8133, 0xfffffffe,
-      0x56ca,     0x321c,     0xffff98a0, 0xffffb26b, 0xfffff29f, 0xffffa5df, 0xffffa0df, 0xffffb6fc}},
+     {0xffffdbc4, 0xffffe7c3, 0x835, 0xffffa525, 0xfffffc9a, 0xfffffe89, 0xffffe047, 0x6306,
+      0xffffba98, 0xffff8001, 0xfffffbea, 0x401, 0xffffbad1, 0xffffe9d0, 0xffffb129, 0xffff8e7e,
+      0xffffffff, 0x7fff, 0xffff8c04, 0xffff8000, 0x11b1, 0x518b, 0xffff8133, 0xfffffffe,
+      0x56ca, 0x321c, 0xffff98a0, 0xffffb26b, 0xfffff29f, 0xffffa5df, 0xffffa0df, 0xffffb6fc}},
 };
 
 // Each buffer lies between two guard zones of this many words.
@@ -128,8 +126,7 @@ int main() {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
   auto state = cuStreamQuery(0);
   for (; state == CUDA_ERROR_NOT_READY; state = cuStreamQuery(0)) {
-    if (std::chrono::steady_clock::now() > deadline)
-      finish(1, "BUG: expected the kernel to end; it still runs after 2 seconds");
+    if (std::chrono::steady_clock::now() > deadline) finish(1, "BUG: expected the kernel to end; it still runs after 2 seconds");
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
   // 700 to 719 are the faults that a kernel can cause.

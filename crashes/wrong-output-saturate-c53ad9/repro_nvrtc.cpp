@@ -58,19 +58,17 @@ struct Argument {
   std::vector<unsigned> expected;  // After it. Empty: unchanged.
 };
 static std::vector<Argument> arguments = {
-    {"in",
-     false,
-     {0xeb8a24bb, 0x2,        0xa10c84cc, 0x20af68f5, 0xbc6d03bb, 0xa5782eb1, 0x6dda6287, 0x8f090193,
+    {"in", false,
+     {0xeb8a24bb, 0x2, 0xa10c84cc, 0x20af68f5, 0xbc6d03bb, 0xa5782eb1, 0x6dda6287, 0x8f090193,
       0x28f42aad, 0xf5f0487d, 0x3149baaf, 0x232ecd1d, 0xacf6f7b1, 0xcdab5e1a, 0xfffffff9, 0xfffffffe,
-      0x16c2dcf9, 0xf2f9d298, 0xdf3404ee, 0x75c8c4d3, 0xffffffea, 0x1,        0x4309d13c, 0x823a4b57,
-      0x3a72d6c6, 0x2b15fb1,  0x10000,    0x26080cf1, 0xca3e5c6,  0x80000000, 0x7f7f7f7f, 0x689b0b6d},
+      0x16c2dcf9, 0xf2f9d298, 0xdf3404ee, 0x75c8c4d3, 0xffffffea, 0x1, 0x4309d13c, 0x823a4b57,
+      0x3a72d6c6, 0x2b15fb1, 0x10000, 0x26080cf1, 0xca3e5c6, 0x80000000, 0x7f7f7f7f, 0x689b0b6d},
      {}},
-    {"out",
-     false,
+    {"out", false,
      std::vector<unsigned>(32, 0xa5a5a5a5),
-     {0x7fff,     0xfffffffe, 0x7fff,     0xffff8000, 0x7fff,     0x7fff,     0xffff8000, 0x7fff,
-      0xffff8000, 0x7fff,     0xffff8000, 0xffff8000, 0x7fff,     0x7fff,     0x7,        0x2,
-      0xffff8000, 0x7fff,     0x7fff,     0xffff8000, 0x16,       0xffffffff, 0xffff8000, 0x7fff,
+     {0x7fff, 0xfffffffe, 0x7fff, 0xffff8000, 0x7fff, 0x7fff, 0xffff8000, 0x7fff,
+      0xffff8000, 0x7fff, 0xffff8000, 0xffff8000, 0x7fff, 0x7fff, 0x7, 0x2,
+      0xffff8000, 0x7fff, 0x7fff, 0xffff8000, 0x16, 0xffffffff, 0xffff8000, 0x7fff,
       0xffff8000, 0xffff8000, 0xffff8000, 0xffff8000, 0xffff8000, 0xffff8000, 0xffff8000, 0xffff8000}},
 };
 
@@ -136,8 +134,7 @@ int main() {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
   auto state = cuStreamQuery(0);
   for (; state == CUDA_ERROR_NOT_READY; state = cuStreamQuery(0)) {
-    if (std::chrono::steady_clock::now() > deadline)
-      finish(1, "BUG: expected the kernel to end; it still runs after 2 seconds");
+    if (std::chrono::steady_clock::now() > deadline) finish(1, "BUG: expected the kernel to end; it still runs after 2 seconds");
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
   // 700 to 719 are the faults that a kernel can cause.

@@ -1,4 +1,4 @@
-// `vshl` into the upper half of a word does not shift its result there
+// `vshl` into the upper half of a word stores 0 there
 //   nvcc repro_nvrtc.cpp -o repro_nvrtc -lnvrtc -lcuda && ./repro_nvrtc
 // Exit status: 1 or a signal if the bug shows, 0 if it does not, 2 if the test could not run.
 #include <cuda.h>
@@ -58,7 +58,9 @@ struct Argument {
   std::vector<unsigned> expected;  // After it. Empty: unchanged.
 };
 static std::vector<Argument> arguments = {
-    {"out", false, std::vector<unsigned>(32, 0xa5a5a5a5), std::vector<unsigned>(32, 0x10000)},
+    {"out", false,
+     std::vector<unsigned>(32, 0xa5a5a5a5),
+     std::vector<unsigned>(32, 0x10000)},
 };
 
 // Each buffer lies between two guard zones of this many words.
@@ -123,8 +125,7 @@ int main() {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
   auto state = cuStreamQuery(0);
   for (; state == CUDA_ERROR_NOT_READY; state = cuStreamQuery(0)) {
-    if (std::chrono::steady_clock::now() > deadline)
-      finish(1, "BUG: expected the kernel to end; it still runs after 2 seconds");
+    if (std::chrono::steady_clock::now() > deadline) finish(1, "BUG: expected the kernel to end; it still runs after 2 seconds");
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
   // 700 to 719 are the faults that a kernel can cause.

@@ -8,6 +8,8 @@ namespace warpsmith::passes {
 
 // passes_statements.cpp
 Edits keep_one_output(const Program& program);
+/// Makes an assigned value the only output. The statements after it may only carry a wrong value on.
+Edits show_one_value(const Program& program);
 Edits delete_runs(const Program& program);
 Edits delete_statements(const Program& program);
 Edits unwrap_control_flow(const Program& program);

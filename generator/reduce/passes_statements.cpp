@@ -151,6 +151,31 @@ Edits keep_one_output(const Program& program) {
   return edits;
 }
 
+Edits show_one_value(const Program& program) {
+  Edits edits;
+  each_stmt_site(program, [&](size_t site, const Function& function, const Block& block, size_t i) {
+    const Stmt& s = block[i];
+    if (&function != &program.kernel() || s.kind != StmtKind::Assign || !s.exprs[1].type.is_int() ||
+        has_effect(s.exprs[1]) || writes_output(program, s))
+      return;
+    const Edit show = edit_stmt(site, [](Program& p, const StmtSite& at) { write_out(p, at, at.stmt().exprs[1]); });
+    edits.push_back(
+        {kWholeProgram, [show](Program& p) {
+           show.apply(p);
+           const size_t kept = p.globals.size() - 1;
+           Block& body = p.kernel().body;
+           auto shows = [&](const Stmt& t) { return writes_output(p, t) && root_of(t.exprs[0]).id == kept; };
+           const auto last = std::ranges::find_if(body, [&](const Stmt& t) { return any_stmt(Block{t}, shows); });
+           body.erase(last + 1, body.end());
+           each_block(body, [&](Block& inner) {
+             std::erase_if(inner, [&](const Stmt& t) { return writes_output(p, t) && !shows(t); });
+           });
+           remove_dead_code(p);
+         }});
+  });
+  return edits;
+}
+
 Edits delete_runs(const Program& program) {
   Edits edits;
   each_stmt_site(program, [&](size_t site, const Function&, const Block& block, size_t i) {

@@ -11,8 +11,8 @@ ProfileMix::ProfileMix(const std::string& choice) {
   if (choice == kMixedProfile) {
     std::ranges::copy_if(named_profiles(), std::back_inserter(profiles_), &Profile::mixed);
     // The profiles in which many features meet find the most for their time. docs/performance.md has the figures.
-    for (const char* name : {"swarm", "swarm", "swarm", "dense", "dense", "dense", "dense", "integer", "ptx"})
-      profiles_.push_back(*find_profile(name));
+    for (const auto& [name, turns] : {std::pair{"swarm", 6U}, {"dense", 5U}, {"integer", 3U}})
+      profiles_.insert(profiles_.end(), turns - 1, *find_profile(name));
   } else if (const Profile* named = find_profile(choice)) {
     profiles_ = {*named};
   } else if (fs::exists(choice) || choice.ends_with(".toml")) {

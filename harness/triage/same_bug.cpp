@@ -96,6 +96,15 @@ bool start_at_one_instruction(const Bug& a, const Bug& b) {
          (takes_over(a.signature, b.signature) || takes_over(b.signature, a.signature));
 }
 
+/// An instruction that ptxas has encoded wrongly may be illegal, or may be another one.
+bool has_wrong_instruction_of(const Bug& a, const Bug& b) {
+  const Signature& x = a.signature;
+  return !is_compile_time(a.report.failure.kind) && !is_compile_time(b.report.failure.kind) && !x.triggers.empty() &&
+         is_intrinsic(x.triggers[0]) && x.triggers == b.signature.triggers && have_one_history(a.report, b.report) &&
+         a.report.blame.stage == Stage::BackEnd &&
+         (std::ranges::includes(x.cures, b.signature.cures) || std::ranges::includes(b.signature.cures, x.cures));
+}
+
 bool regress_together(const Sample& one, const Sample& other) {
   return !one.regressed_from().empty() && !other.regressed_from().empty() &&
          one.blame.first_bad == other.blame.first_bad;
@@ -167,7 +176,7 @@ bool same_cause(const Bug& a, const Bug& b) {
     const std::array names{firm_name(one.explanations), firm_name(other.explanations)};
     if (names[0] == names[1] || names[0].empty() || names[1].empty()) return true;
   }
-  if (!same_kind) return false;
+  if (!same_kind) return has_wrong_instruction_of(a, b);
   if (goes_by_message(one.failure.kind) && signal_in(one.failure.detail) != signal_in(other.failure.detail))
     return false;
   if (one.subject.program && one.subject.source == other.subject.source) return true;

@@ -52,6 +52,16 @@ std::string try_to_escape() {
          (child > 0 ? " fork" : "") + " nothing else";
 }
 
+[[gnu::noinline]] void spin() {
+  for (volatile bool goes_on = true; goes_on;) {
+  }
+}
+
+/// Takes twice as long with each level, and is at another depth at each moment.
+[[gnu::noinline]] void recurse(size_t depth) {  // NOLINT(misc-no-recursion)
+  for (volatile int half = 0; depth > 0 && half < 2; half = half + 1) recurse(depth - 1);
+}
+
 nvrtcResult misbehave(nvrtcProgram program) {
   const std::string& source = program->source;
   auto refuse = [&](const std::string& log, nvrtcResult result = NVRTC_ERROR_COMPILATION) {
@@ -65,8 +75,8 @@ nvrtcResult misbehave(nvrtcProgram program) {
   }
   if (has(source, "FAKE_EXIT")) _exit(11);
   if (has(source, "FAKE_KILLED")) std::raise(SIGKILL);
-  for (volatile bool spin = has(source, "FAKE_SPIN"); spin;) {
-  }
+  if (has(source, "FAKE_SPIN")) spin();
+  if (has(source, "FAKE_RECURSE")) recurse(40 + (source.size() % 20));
   while (has(source, "FAKE_WAIT") && access(std::getenv("FAKE_NVRTC_WAIT_FOR"), F_OK) != 0) usleep(10000);
   if (has(source, "FAKE_ICE")) return refuse("ptxas fatal   : (C7907) Internal compiler error.");
   if (has(source, "FAKE_REJECT"))

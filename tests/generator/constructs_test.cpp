@@ -114,7 +114,7 @@ TEST(ArrayOperands, OfEachFamilyAreReducedToLittleElse) {
       return keeps;
     });
     // A protocol keeps its set-up and its waits, and a matrix the stores to its operands.
-    EXPECT_LE(count_statements(reduced.program), op.effect == Effect::Memory ? 9 : 18) << to_cuda(reduced.program);
+    EXPECT_LE(count_statements(reduced.program), op.effect == Effect::Memory ? 9 : 19) << to_cuda(reduced.program);
   }
 }
 

@@ -28,6 +28,9 @@ TEST(Explain, FindsTheChangeOfMeaning) {
             "a 32-bit result is widened as if it could not wrap");
   EXPECT_EQ(explanation_of("(cast u32 (shr (cast i32 X) 3:u32))", "(shr X 3:u32)"),
             "a right shift takes its operand as unsigned");
+  EXPECT_EQ(explanation_of("(sub (add thread (cast u32 (cast i8 X))) (cast u32 (cast i8 (not X))))",
+                           "(add thread (cast u32 (cast i8 (sub X (not X)))))"),
+            "a subtraction of widened values is done in 8 bits");
   EXPECT_EQ(explanation_of("(mul X (not lane))", "(mul X (not 31:u32))"), "all threads get the value of the last lane");
 }
 

@@ -1,6 +1,7 @@
 // The corpus in a campaign, under `corpus minimize` and under libFuzzer.
 #include <csignal>
 
+#include "harness/corpus/batches.hpp"
 #include "harness/corpus/corpus_files.hpp"
 #include "harness/model/bug.hpp"
 #include "harness/support/archive.hpp"
@@ -205,6 +206,19 @@ TEST_F(Corpus, ReplayTestsEveryProgramAndNamesThoseThatFailOrCouldNotBeTested) {
   EXPECT_EQ(spoiled.status, 3);
   EXPECT_EQ(spoiled.json()["untested"].size(), failing.size() + 1);
   EXPECT_THAT(spoiled.err, HasSubstr("cut.wsp is damaged"));
+}
+
+TEST_F(Corpus, ProgramsThatOnceFailedGoFirstAndAlone) {
+  generate("suite", "12");
+  const fs::path failed = at("suite") / (std::string(kFailedPrefix) + "1.wsp");
+  fs::rename(corpus_files(at("suite")).back(), failed);
+  std::vector<fs::path> files = corpus_files(at("suite"));
+  std::ranges::stable_partition(files, [&](const fs::path& file) { return file != failed; });
+  Sandbox sandbox;
+  const Lab lab(sandbox, {.target = "compile", .toolkit = fake("libnvrtc.so"), .jobs = 1});
+  std::vector<std::vector<size_t>> batches;
+  in_batches({&lab, 1}, files, "tested", {}, [&](const LoadedBatch& batch) { batches.push_back(batch.places); });
+  EXPECT_THAT(batches, ElementsAre(ElementsAre(11), testing::SizeIs(11)));
 }
 
 TEST_F(Corpus, APackedProgramOpensAsAPlainOne) {

@@ -9,7 +9,9 @@
 #include "harness/report/tracker_text.hpp"
 #include "harness/triage/blame.hpp"
 #include "harness/triage/investigate.hpp"
+#include "harness/triage/recognize.hpp"
 #include "harness/triage/replay.hpp"
+#include "harness/triage/same_bug.hpp"
 #include "harness/triage/signature.hpp"
 #include "tests/support/helpers.hpp"
 
@@ -234,6 +236,21 @@ TEST_F(FakeGpu, AFailureThatShowsInOneRunOfFiveIsNotCalledOkOrFixed) {
   const Blame b = blame(lab(), bug.report, {{lab().toolkit()}});
   EXPECT_TRUE(bug.report.shows_in(b.toolkits.at(0).cell));
   EXPECT_EQ(replay(lab(), bug, quick_trial(bug.report.failure, nullptr)).result, Replay::Result::Remains);
+}
+
+TEST_F(FakeGpu, AHangOfTheCompilerIsKnownByWhereItHangs) {
+  const Failure hang{Kind::CompilerHang, "O3", "the compiler does not end"};
+  auto bug_with = [&](const std::string& marker) {
+    const Sample sample = confirm(lab(), marked_case(marker), hang).value();
+    return make_bug(sample, signature_of(lab(), sample, nullptr));
+  };
+  const Bug spins = bug_with("FAKE_SPIN");
+  const Bug recurses = bug_with("FAKE_RECURSE");
+  EXPECT_THAT(recurses.signature.messages, ElementsAre(testing::StartsWith("at libnvrtc+0x")));
+  EXPECT_FALSE(same_cause(spins, recurses));
+  EXPECT_TRUE(same_cause(recurses, bug_with("FAKE_RECURSE to another depth")));
+  const std::array known{known_bug(spins), known_bug(recurses)};
+  EXPECT_EQ(recognize(lab(), marked_case("FAKE_RECURSE again"), hang, known, {}, nullptr), 1);
 }
 
 TEST_F(FakeGpu, TheSelfTestPasses) { EXPECT_NO_THROW(self_test(lab())); }

@@ -119,9 +119,46 @@ TEST(Grouping, ForBentControlFlowOnlyTheStageMustFit) {
   one.report.blame = {.stage = Stage::BackEnd, .toolkits = {{"13.0", Cell::failing(Kind::WrongOutput)}}};
   Bug other = one;
   other.report.blame.toolkits[0].cell = Cell::passed();
+  other.report.explanations = {{"negation-lost", ""}};
   EXPECT_TRUE(same_bug(one, other));
   other.report.blame.stage = Stage::Optimizer;
   EXPECT_FALSE(same_bug(one, other));
+}
+
+/// A bug of ptxas that 13.0 has, and 12.6 unless it is a regression.
+Bug in_ptxas(const std::string& trigger, Traits more_cures, bool regression = false) {
+  Bug bug = with_trigger(trigger, std::move(more_cures));
+  const Cell fails = Cell::failing(Kind::WrongOutput);
+  bug.report.blame = {.stage = Stage::BackEnd,
+                      .toolkits = {{"12.6", regression ? Cell::passed() : fails}, {"13.0", fails}},
+                      .first_bad = regression ? "13.0" : "12.6"};
+  return bug;
+}
+
+TEST(Grouping, BugsOfPtxasAreOneIfTheyStartAtOneInstructionAndNotIfTheyEndThere) {
+  const Bug one = in_ptxas("mul_hi>add64", {"mul_hi"});
+  Bug other = in_ptxas("mul_hi>carry", {"mul_hi"});
+  EXPECT_TRUE(same_bug(one, other));
+  EXPECT_TRUE(same_bug(in_ptxas("unpack", {}), in_ptxas("narrow>unpack", {"unpack"})));
+  EXPECT_FALSE(same_bug(in_ptxas("add>saturate", {"saturate"}), in_ptxas("neg>saturate", {"saturate"})));
+  EXPECT_FALSE(same_bug(in_ptxas("neg>narrow", {"neg"}), in_ptxas("neg>min_max", {"neg"})));
+  other.report.blame.toolkits.pop_back();
+  EXPECT_FALSE(same_bug(one, other)) << "one version says too little";
+}
+
+TEST(Grouping, OneInstructionThatIsIllegalOrWrongIsOneBug) {
+  Bug illegal = in_ptxas("bulk_reduce", {"call"});
+  illegal.report.failure.kind = Kind::IllegalInstruction;
+  EXPECT_TRUE(same_bug(illegal, in_ptxas("bulk_reduce", {"call", "barrier"})));
+  EXPECT_FALSE(same_bug(illegal, in_ptxas("bulk_reduce", {"barrier"})));
+}
+
+TEST(Grouping, RegressionsOfOneVersionWithOneExplanationAreOneBug) {
+  for (const bool regression : {true, false}) {
+    std::array bugs{in_ptxas("saturate", {}, regression), in_ptxas("narrow>select", {}, regression)};
+    for (Bug& bug : bugs) bug.report.explanations = {{"sign-extended", ""}};
+    EXPECT_EQ(same_bug(bugs[0], bugs[1]), regression);
+  }
 }
 
 TEST(Grouping, OneCrashAtTwoAddressesOrInTwoToolkitsIsOneBug) {

@@ -108,6 +108,17 @@ TEST_F(Marks, ADistinctOneIsNewAgainAndStillGetsItsRepeats) {
   EXPECT_GT(first_bug("c")["count"], before);
 }
 
+TEST_F(Marks, AKnownBugIsNotHiddenByADuplicateThatLooksDifferent) {
+  Bug unlike = load_bug(finding_);
+  unlike.id = "an-earlier-name";
+  unlike.report.failure.detail = "Assertion of another kind";
+  save_bug(at("twins") / unlike.id, unlike, {});
+  ASSERT_EQ(mark(at("twins") / unlike.id, {"duplicate", "--of", twin("original")}).status, 0);
+  const Ran ran = run(command({"--count", "40", "--known", at("twins"), "--fail-on-new"}, "d"));
+  EXPECT_EQ(ran.status, 0) << ran.err;
+  EXPECT_EQ(first_bug("d")["id"], "original");
+}
+
 TEST_F(Marks, BadOnesAreRefusedAndChangeNothing) {
   for (const auto& [arguments, why] : std::vector<std::pair<std::vector<std::string>, const char*>>{
            {{"fine"}, "not-a-bug"},

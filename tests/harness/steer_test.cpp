@@ -14,8 +14,8 @@ struct Steered {
   int valid = 0;
 };
 
-Steered steer_from(const std::string& trigger, const char* profile, Kind kind, u64 count) {
-  KnownBug bug{.failure = {kind, "O3"}, .signature = {}, .count = count};
+Steered steer_from(const std::string& trigger, const char* profile, Kind kind, u64 count, bool settled = false) {
+  KnownBug bug{.failure = {kind, "O3"}, .signature = {}, .count = count, .settled = settled};
   bug.signature.triggers = {trigger};
   Random random(1);
   Steered steered;
@@ -33,6 +33,10 @@ Steered steer_from(const std::string& trigger, const char* profile, Kind kind, u
 TEST(Steering, TakesHoldSoonerWhereABugEndsTheExecutor) {
   EXPECT_EQ(steer_from("brev", "integer", Kind::WrongOutput, 3).still_has_it, 20);
   EXPECT_LT(steer_from("brev", "integer", Kind::IllegalInstruction, 3).still_has_it, 7);
+}
+
+TEST(Steering, TakesHoldSoonerWhereTheUserKnowsTheBug) {
+  EXPECT_LT(steer_from("brev", "integer", Kind::WrongOutput, 3, true).still_has_it, 14);
 }
 
 TEST(Steering, TakesEachRecentInstructionOutAndMostlyLeavesAValidProgram) {

@@ -1,0 +1,47 @@
+// How triage knows a repeat at little cost. The fake NVRTC hands on the real one's PTX, with `not` for each `brev`.
+#include "generator/program/text.hpp"
+#include "harness/bugs/bug_set.hpp"
+#include "harness/triage/pipeline.hpp"
+#include "tests/support/helpers.hpp"
+
+namespace warpsmith::test {
+namespace {
+
+class Repeats : public testing::Test {
+ protected:
+  Sandbox sandbox_;
+  ScopedVariable real_{"FAKE_NVRTC_REAL", nvrtc().choose(sandbox_, real_toolkit()).path};
+  ScopedVariable plant_{"FAKE_NVRTC_PLANT", "brev.b32=not.b32"};
+  Lab lab_{sandbox_, {.target = "ptx", .toolkit = fake("libnvrtc.so")}};
+  Failure failure_{Kind::WrongOutput, "O3"};
+};
+
+TEST_F(Repeats, OneThatIsReducedIsKeptAsASampleAndNotMadeAFinding) {
+  const Case subject = case_with("(body (set (at g1 thread) (add 7:u32 (brev (at g0 thread)))))");
+  const RawFailure raw{.failure = failure_, .unit = {to_text(*subject.program)}};
+  BugSet bugs;
+  Meter meter = 0;
+  const MatchDraft match = [&](const Bug& draft) { return bugs.take_as_repeat(draft); };
+  const Bug first = std::get<Bug>(triage(lab_, raw, {}, match, {}, meter));
+  EXPECT_EQ(first.report.reproduced, 3);
+  EXPECT_THAT(first.report.blame.workarounds, Not(IsEmpty()));
+  bugs.add(first);
+  EXPECT_EQ(std::get<Repeat>(triage(lab_, raw, {}, match, {}, meter)).known, 0);
+  EXPECT_TRUE(bugs[0].samples.contains("reduced1.wsp"));
+}
+
+TEST_F(Repeats, ARareInstructionTellsOneOnlyOnceItsBugHasBeenMet) {
+  const Case subject =
+      case_with("(body (set (at g1 thread) (ptx_lop3_150 (brev (at g0 thread)) 5:u32 (mul thread 3:u32))))");
+  auto is_repeat = [&](const char* trigger, u64 count) {
+    const KnownBug bug{.failure = failure_, .signature = {.triggers = {trigger}}, .count = count};
+    EXPECT_THAT(likely_bugs(lab_, subject, failure_, {&bug, 1}, nullptr), ElementsAre(0));
+    return recognize(lab_, subject, failure_, {&bug, 1}, {}, nullptr).has_value();
+  };
+  EXPECT_TRUE(is_repeat("lop3", 1));
+  EXPECT_FALSE(is_repeat("lop3", 0));
+  EXPECT_FALSE(is_repeat("brev", 1)) << "too many programs have it";
+}
+
+}  // namespace
+}  // namespace warpsmith::test
