@@ -11,7 +11,6 @@
 namespace warpsmith {
 namespace {
 
-constexpr u32 kRarePercent = 5;
 constexpr unsigned kTriesForFlaky = 12;
 
 std::optional<Case> hidden(Program program, const std::string& trigger) {
@@ -64,7 +63,7 @@ bool diverges(const KnownBug& bug) {
 bool has_telling_triggers(const KnownBug& bug) {
   return std::ranges::all_of(bug.signature.triggers, [&](const std::string& trigger) {
     return is_flow(trigger) || has_role(trigger, Construct::Role::Divergence) ||
-           (bug.count != 0 && is_intrinsic(trigger) && percent_with(trigger) <= kRarePercent);
+           (bug.count != 0 && is_intrinsic(trigger) && is_rare(trigger));
   });
 }
 

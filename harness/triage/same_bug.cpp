@@ -9,9 +9,6 @@
 namespace warpsmith {
 namespace {
 
-/// An operation that more programs have takes part in too many bugs to tell them apart.
-constexpr u32 kUnusualPercent = 30;
-
 /// Whether what triggers one bug cures the other. A cure further down does not explain a value that goes wrong
 /// at an intrinsic which the first bug does not even have.
 bool cures(const Signature& one, const Signature& other) {
@@ -82,27 +79,36 @@ bool diverge_alike(const Bug& a, const Bug& b) {
 /// The operation whose result is the first to go wrong.
 std::string source_of(const Signature& signature) { return split(signature.triggers[0], '>')[0]; }
 
-/// ptxas keeps facts about each instruction's result, and many rules use them. So one wrong fact shows with whatever
-/// takes that result. The reverse does not hold: an instruction has a rule of its own for each operand that it folds
-/// in.
+/// A compiler keeps facts about each instruction's result, and many rules use them. So one wrong fact shows with
+/// whatever takes that result. The reverse does not hold: an instruction has a rule for each operand that it folds in.
 bool start_at_one_instruction(const Bug& a, const Bug& b) {
-  auto takes_over = [](const Signature& one, const Signature& other) {
+  // Almost any edit can hide a bug in a loop.
+  auto is_steady = [](const Signature& s) { return !s.traits.contains("loop") || s.cures.size() == 1; };
+  auto takes_over = [&](const Signature& one, const Signature& other) {
     const std::string source = source_of(one);
-    return find_construct(source) == nullptr && percent_with(source) < kUnusualPercent && one.cures.contains(source) &&
-           other.cures.contains(source) && !one.traits.contains("loop") && !other.traits.contains("loop") &&
+    // An optimizer turns plain operations into each other.
+    const bool stays_itself =
+        a.report.blame.stage == Stage::BackEnd ? find_construct(source) == nullptr : is_intrinsic(source);
+    return stays_itself && is_unusual(source) && one.cures.contains(source) && other.cures.contains(source) &&
            (source == source_of(other) || one.cures.size() == 1);
   };
-  return a.report.blame.stage == Stage::BackEnd && have_one_history(a.report, b.report) &&
+  return have_one_history(a.report, b.report) && is_steady(a.signature) && is_steady(b.signature) &&
          (takes_over(a.signature, b.signature) || takes_over(b.signature, a.signature));
 }
 
-/// An instruction that ptxas has encoded wrongly may be illegal, or may be another one.
-bool has_wrong_instruction_of(const Bug& a, const Bug& b) {
+/// Wrong machine code may be illegal, fault or give wrong values. So the kinds may differ where the cures are close.
+bool have_one_wrong_instruction(const Bug& a, const Bug& b) {
   const Signature& x = a.signature;
-  return !is_compile_time(a.report.failure.kind) && !is_compile_time(b.report.failure.kind) && !x.triggers.empty() &&
-         is_intrinsic(x.triggers[0]) && x.triggers == b.signature.triggers && have_one_history(a.report, b.report) &&
-         a.report.blame.stage == Stage::BackEnd &&
-         (std::ranges::includes(x.cures, b.signature.cures) || std::ranges::includes(b.signature.cures, x.cures));
+  const Signature& y = b.signature;
+  if (is_compile_time(a.report.failure.kind) || is_compile_time(b.report.failure.kind) || x.triggers.empty() ||
+      a.report.blame.stage != Stage::BackEnd || !have_one_history(a.report, b.report))
+    return false;
+  auto is_rare_pair_of_both = [&](const std::string& cure) {
+    return is_flow(cure) && is_rare(cure) && y.cures.contains(cure);
+  };
+  const bool nested = std::ranges::includes(x.cures, y.cures) || std::ranges::includes(y.cures, x.cures);
+  return (is_intrinsic(x.triggers[0]) && x.triggers == y.triggers && nested) ||
+         std::ranges::any_of(x.cures, is_rare_pair_of_both);
 }
 
 bool regress_together(const Sample& one, const Sample& other) {
@@ -176,7 +182,7 @@ bool same_cause(const Bug& a, const Bug& b) {
     const std::array names{firm_name(one.explanations), firm_name(other.explanations)};
     if (names[0] == names[1] || names[0].empty() || names[1].empty()) return true;
   }
-  if (!same_kind) return has_wrong_instruction_of(a, b);
+  if (!same_kind) return have_one_wrong_instruction(a, b);
   if (goes_by_message(one.failure.kind) && signal_in(one.failure.detail) != signal_in(other.failure.detail))
     return false;
   if (one.subject.program && one.subject.source == other.subject.source) return true;
