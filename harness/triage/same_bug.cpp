@@ -86,10 +86,8 @@ bool start_at_one_instruction(const Bug& a, const Bug& b) {
   auto is_steady = [](const Signature& s) { return !s.traits.contains("loop") || s.cures.size() == 1; };
   auto takes_over = [&](const Signature& one, const Signature& other) {
     const std::string source = source_of(one);
-    // An optimizer turns plain operations into each other.
-    const bool stays_itself =
-        a.report.blame.stage == Stage::BackEnd ? find_construct(source) == nullptr : is_intrinsic(source);
-    return stays_itself && is_unusual(source) && one.cures.contains(source) && other.cures.contains(source) &&
+    // The plain operators take part in too many rules.
+    return is_intrinsic(source) && is_unusual(source) && one.cures.contains(source) && other.cures.contains(source) &&
            (source == source_of(other) || one.cures.size() == 1);
   };
   return have_one_history(a.report, b.report) && is_steady(a.signature) && is_steady(b.signature) &&
@@ -101,14 +99,19 @@ bool have_one_wrong_instruction(const Bug& a, const Bug& b) {
   const Signature& x = a.signature;
   const Signature& y = b.signature;
   if (is_compile_time(a.report.failure.kind) || is_compile_time(b.report.failure.kind) || x.triggers.empty() ||
-      a.report.blame.stage != Stage::BackEnd || !have_one_history(a.report, b.report))
+      y.triggers.empty() || a.report.blame.stage != Stage::BackEnd || !have_one_history(a.report, b.report))
     return false;
   auto is_rare_pair_of_both = [&](const std::string& cure) {
     return is_flow(cure) && is_rare(cure) && y.cures.contains(cure);
   };
   const bool nested = std::ranges::includes(x.cures, y.cures) || std::ranges::includes(y.cures, x.cures);
-  return (is_intrinsic(x.triggers[0]) && x.triggers == y.triggers && nested) ||
-         std::ranges::any_of(x.cures, is_rare_pair_of_both);
+  // The rarest cure of a bug in a loop is often chance. But the instruction at fault cures each of its kernels.
+  auto is_needed_by = [](const Signature& one, const Signature& other) {
+    return one.cures.contains("loop") && other.cures.contains("loop") && is_intrinsic(one.triggers[0]) &&
+           other.cures.contains(one.triggers[0]);
+  };
+  return (is_unusual(x.triggers[0]) && x.triggers == y.triggers && nested) ||
+         std::ranges::any_of(x.cures, is_rare_pair_of_both) || is_needed_by(x, y) || is_needed_by(y, x);
 }
 
 bool regress_together(const Sample& one, const Sample& other) {
@@ -122,16 +125,18 @@ bool fail_for_one_reason(const Bug& a, const Bug& b) {
   const Signature& y = b.signature;
   const std::string_view one = firm_name(a.report.explanations);
   const std::string_view other = firm_name(b.report.explanations);
-  // The wrong values speak against it. If only one is explained, the strongest cure still counts: a rare pair that both
-  // need.
-  const bool rare_pair = is_flow(x.triggers[0]) && !is_common(x.triggers[0]);
+  // Where the wrong values speak against it, the strongest cure still counts: a pair that both need. An optimizer's
+  // bugs have many cures, so there it must be a rare one.
+  const std::string& trigger = x.triggers[0];
+  const bool telling_pair = is_flow(trigger) && (lies_in_back_end(a) ? !is_common(trigger) : is_rare(trigger));
   auto also_fits = [](std::string_view name, const Bug& bug) {
     return name.empty() || (bug.report.blame.stage == Stage::BackEnd &&
                             std::ranges::count(bug.report.explanations, name, &Explanation::name) != 0);
   };
   const bool explanations_fit = also_fits(one, b) || also_fits(other, a);
-  if ((one == other || explanations_fit) && start_at_one_instruction(a, b)) return true;
-  if (one != other) return explanations_fit && rare_pair && cures(x, y) && cures(y, x);
+  if ((one == other || explanations_fit) && (start_at_one_instruction(a, b) || have_one_wrong_instruction(a, b)))
+    return true;
+  if (one != other) return explanations_fit && telling_pair && cures(x, y) && cures(y, x);
   // An optimizer brings many spellings to one form before it goes wrong, so their cures may have nothing in common.
   // ptxas has many small rules that go wrong alike.
   if (!one.empty() && (lies_in_back_end(a) ? share_a_cure(x, y) || regress_together(a.report, b.report)

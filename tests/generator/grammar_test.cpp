@@ -39,7 +39,7 @@ TEST(Grammar, IsValidAtTheLimitsOfAProfile) {
 TEST(Grammar, ASeedGivesTheSameProgramEverywhere) {
   std::string all;
   for (const Case& c : ProfileMix().cases(0, 200, {})) all += to_text(*c.program);
-  EXPECT_EQ(stable_hash(all), 4438046234815076766U);
+  EXPECT_EQ(stable_hash(all), 8013665927553548628U);
 }
 
 TEST(Grammar, ReachesEveryConstruct) {

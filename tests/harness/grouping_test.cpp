@@ -142,6 +142,7 @@ TEST(Grouping, BugsOfPtxasAreOneIfTheyStartAtOneInstructionAndNotIfTheyEndThere)
   EXPECT_TRUE(same_bug(in_ptxas("unpack", {}), in_ptxas("narrow>unpack", {"unpack"})));
   EXPECT_FALSE(same_bug(in_ptxas("add>saturate", {"saturate"}), in_ptxas("neg>saturate", {"saturate"})));
   EXPECT_FALSE(same_bug(in_ptxas("neg>narrow", {"neg"}), in_ptxas("neg>min_max", {"neg"})));
+  EXPECT_FALSE(same_bug(in_ptxas("shl64>shl", {"shl64"}), in_ptxas("shl64>add64", {"shl64"})));
   other.report.blame.toolkits.pop_back();
   EXPECT_FALSE(same_bug(one, other)) << "one version says too little";
 }
@@ -151,6 +152,15 @@ TEST(Grouping, OneInstructionThatIsIllegalOrWrongIsOneBug) {
   illegal.report.failure.kind = Kind::IllegalInstruction;
   EXPECT_TRUE(same_bug(illegal, in_ptxas("bulk_reduce", {"call", "barrier"})));
   EXPECT_FALSE(same_bug(illegal, in_ptxas("bulk_reduce", {"barrier"})));
+}
+
+TEST(Grouping, BugsOfPtxasThatNeedOneRarePairOrOneInstructionInALoopAreOne) {
+  Bug fault = in_ptxas("fp8>pack", {"narrow>pack"});
+  fault.report.failure.kind = Kind::DeviceFault;
+  EXPECT_TRUE(same_bug(fault, in_ptxas("logic64>pack", {"narrow>pack"})));
+  EXPECT_FALSE(same_bug(in_ptxas("fp8>pack", {"div>add"}), in_ptxas("logic64>pack", {"div>add"})));
+  EXPECT_TRUE(same_bug(in_ptxas("bfe", {"loop"}), in_ptxas("bfi", {"bfe", "loop"})));
+  EXPECT_FALSE(same_bug(in_ptxas("bfe", {"branch"}), in_ptxas("bfi", {"bfe", "loop"})));
 }
 
 TEST(Grouping, RegressionsOfOneVersionWithOneExplanationAreOneBug) {
@@ -246,11 +256,14 @@ TEST_F(LabelledSet, TheReleasedCampaignHasOneRepeatAmongItsNewBugs) {
   EXPECT_THAT(result.swallowed, IsEmpty());
 }
 
-TEST_F(LabelledSet, NoBugOfTheGpuCampaignIsSwallowedAndNoMoreRepeatsAreCalledNew) {
-  const Score result = score("gpu");
-  EXPECT_THAT(result.swallowed, IsEmpty());
-  EXPECT_EQ(result.called_new - result.repeats_called_new.size(), 9);
-  EXPECT_LE(result.repeats_called_new.size(), 15);
+TEST_F(LabelledSet, NoBugOfAGpuCampaignIsSwallowedAndNoMoreRepeatsAreCalledNew) {
+  for (const auto& [campaign, causes, repeats] :
+       {std::tuple{"gpu/first", 9, 5}, {"gpu/second", 12, 3}, {"gpu/third", 5, 6}}) {
+    const Score result = score(campaign);
+    EXPECT_THAT(result.swallowed, IsEmpty()) << campaign;
+    EXPECT_EQ(result.called_new - result.repeats_called_new.size(), causes) << campaign;
+    EXPECT_LE(result.repeats_called_new.size(), repeats) << campaign;
+  }
 }
 
 TEST_F(LabelledSet, NoEmulatedBugIsSwallowedAndNoMoreRepeatsAreCalledNew) {
