@@ -58,8 +58,7 @@ void CampaignBugs::adopt_known(Bug known) {
   known.known = true;
   known.known_as = known.id;
   known.tally = {};
-  // Findings of one bug may have nothing in common but a user's mark, so each stays to catch the repeats that are like
-  // it.
+  // Findings of one bug may have nothing in common but a user's mark, so each stays to catch its own repeats.
   if (Bug* listed = bugs_.with_id(known.id)) {
     widen(*listed, known);
   } else {

@@ -19,8 +19,7 @@ void serve_executor(bool sealed);
 /// Answers each RunRequest, which holds PTX, as an executor does. Its watchdog counts instructions and not time.
 void serve_emulator();
 
-/// Makes a fatal signal print where it struck, and the CPU limit where the time goes, as in "warpsmith-fault:
-/// libnvrtc+0x1f00".
+/// Makes a crash or a hang print its place, as in "warpsmith-fault: libnvrtc+0x1f00".
 void report_faults();
 
 }  // namespace warpsmith

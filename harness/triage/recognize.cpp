@@ -142,12 +142,12 @@ std::optional<size_t> recognize(const Lab& lab, const Case& subject, const Failu
     const MeteredCore core(lab.cores(), Queue::Triage, meter);
     return explanations_of(subject, outcome.outputs);
   }();
+  const std::string_view own = firm_name(explanations);
   Extent extent(lab, subject, failure, others, meter);
   for (const size_t i : likely) {
     const KnownBug& bug = bugs[i];
     const std::string_view name = firm_name(bug.explanations);
     // In a program of full size, most wrong values have no explanation.
-    const std::string_view own = firm_name(explanations);
     const bool alike =
         own.empty() ? (name.empty() || bug.count != 0) && one_cure && has_telling_triggers(bug) : own == name;
     if (alike && extent.fits(bug)) return i;

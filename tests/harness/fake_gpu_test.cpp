@@ -13,6 +13,7 @@
 #include "harness/triage/replay.hpp"
 #include "harness/triage/same_bug.hpp"
 #include "harness/triage/signature.hpp"
+#include "harness/triage/soundness.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace warpsmith::test {
@@ -251,6 +252,26 @@ TEST_F(FakeGpu, AHangOfTheCompilerIsKnownByWhereItHangs) {
   EXPECT_TRUE(same_cause(recurses, bug_with("FAKE_RECURSE to another depth")));
   const std::array known{known_bug(spins), known_bug(recurses)};
   EXPECT_EQ(recognize(lab(), marked_case("FAKE_RECURSE again"), hang, known, {}, nullptr), 1);
+}
+
+TEST_F(FakeGpu, TheSanitizerGetsTheFirstPlainBuildThatIsRight) {
+  const fs::path sanitizer = folder_.path() / "compute-sanitizer";
+  write_file(sanitizer, "#!/bin/sh\necho 'ERROR SUMMARY: 0 errors' >report\nshift 4\nexec \"$@\"\n");
+  fs::permissions(sanitizer, fs::perms::owner_all);
+  const ScopedVariable path("PATH", folder_.path().string() + ":" + environment("PATH"));
+  Sample sample = confirm(lab(), marked_case("RUN_WRONG"), {Kind::WrongOutput, "O3"}).value();
+  sample.subject = case_with("(body (set (at g1 thread) (at g0 thread)))");
+  auto memcheck_with = [&](const Cell& witness, const Cell& debug) {
+    sample.blame.levels = {{"O0", witness}, {"debug", debug}};
+    gather_evidence(lab(), sample, nullptr);
+    const auto found =
+        std::ranges::find_if(sample.evidence, [](const Opinion& o) { return contains(o.tool, "memcheck"); });
+    return found == sample.evidence.end() ? "" : found->tool;
+  };
+  const Cell wrong = Cell::failing(Kind::WrongOutput);
+  EXPECT_EQ(memcheck_with(Cell::passed(), Cell::passed()), "compute-sanitizer memcheck at O0");
+  EXPECT_EQ(memcheck_with(wrong, Cell::passed()), "compute-sanitizer memcheck at debug");
+  EXPECT_EQ(memcheck_with(wrong, wrong), "");
 }
 
 TEST_F(FakeGpu, TheSelfTestPasses) { EXPECT_NO_THROW(self_test(lab())); }
