@@ -49,7 +49,8 @@ TEST(Grammar, ReachesEveryConstruct) {
   const Platform blackwell{.arch = 100, .specific = true};
   for (const std::vector<Case>& cases :
        {ProfileMix().cases(0, 1500, hopper), ProfileMix("float").cases(0, 300, blackwell),
-        ProfileMix("copies").cases(0, 200, blackwell), ProfileMix("libraries").cases(0, 300, hopper)}) {
+        ProfileMix("copies").cases(0, 200, blackwell), ProfileMix("libraries").cases(0, 300, hopper),
+        ProfileMix("ptx").cases(0, 300, hopper)}) {
     for (const Case& c : cases) {
       all += c.source;
       traits.merge(traits_of(*c.program));
