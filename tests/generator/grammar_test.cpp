@@ -50,7 +50,7 @@ TEST(Grammar, ReachesEveryConstruct) {
   for (const std::vector<Case>& cases :
        {ProfileMix().cases(0, 1500, hopper), ProfileMix("float").cases(0, 300, blackwell),
         ProfileMix("copies").cases(0, 200, blackwell), ProfileMix("libraries").cases(0, 300, hopper),
-        ProfileMix("ptx").cases(0, 300, hopper)}) {
+        ProfileMix("ptx").cases(0, 300, hopper), ProfileMix("float-ptx").cases(0, 400, blackwell)}) {
     for (const Case& c : cases) {
       all += c.source;
       traits.merge(traits_of(*c.program));
