@@ -18,6 +18,9 @@ Edits simplify_functions(const Program& program);
 // passes_expressions.cpp
 /// Cuts a value's history off: it is read from a new input that holds what each thread had computed.
 Edits read_values_from_inputs(const Program& program);
+/// Gives an intrinsic's values by a plain operation on a new input. A compiler lowers many intrinsics to one that ends
+/// in a sum or a negation, and a bug that needs only that should reduce to one core.
+Edits compute_values_plainly(const Program& program);
 Edits simplify_expressions(const Program& program);
 Edits simplify_constants(const Program& program);
 

@@ -108,6 +108,28 @@ Edits read_values_from_inputs(const Program& program) {
   return edits;
 }
 
+Edits compute_values_plainly(const Program& program) {
+  Trace trace;
+  Edits edits;
+  if (program.input_sets != 1 || !run_reference(program, &trace)) return edits;
+  each_value_site(program, [&](size_t site, const Function& function, const Expr& e) {
+    const auto seen = trace.find(&e);
+    if (&function != &program.kernel() || seen == trace.end() || e.kind != ExprKind::Apply || !e.type.is_int() ||
+        has_effect(e) || is_integer_operator(e.op->feature))
+      return;
+    const Scalar wide = width(e.type.scalar) < 32 ? U32 : as_unsigned(e.type.scalar);
+    for (const bool negates : {false, true}) {
+      std::vector<Bits> values = or_zero(seen->second.last);
+      for (Bits& value : values) value = low_bits(negates ? -value : value - 1, width(wide));
+      edits.push_back(edit_value(site, [=](Program& p, Expr& x) {
+        const Expr input = add_input_row(p, wide, values);
+        x = cast(x.type, negates ? operate("neg", {input}) : operate("add", {input, constant(wide, 1)}));
+      }));
+    }
+  });
+  return edits;
+}
+
 Edits simplify_expressions(const Program& program) {
   Trace trace;
   run_reference(program, &trace);

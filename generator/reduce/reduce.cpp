@@ -35,7 +35,7 @@ class Reducer {
                                    delete_runs,          delete_statements, unwrap_control_flow};
     const std::vector<Pass> fine{drop_single_spellings, read_values_from_inputs, simplify_expressions,
                                  simplify_functions,    split_aggregates,        inline_variables,
-                                 simplify_declarations, show_one_value};
+                                 simplify_declarations, show_one_value,          compute_values_plainly};
     for (bool progress = true; progress;) {
       while (run_passes(coarse, false)) {
       }
