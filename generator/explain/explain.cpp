@@ -23,7 +23,7 @@ class Explainer {
       : program_(program), actual_(actual), right_(run_reference(program).outputs) {}
 
   std::vector<Explanation> run() {
-    if (right_.size() != actual_.size() || !note_words() || wrong_.empty()) return {};
+    if (!note_words()) return {};
     // Where some value has simply become a constant, many changes fit and none is the reason.
     const bool varied = wrong_values().size() >= kTellingValues;
     const bool telling = varied || are_few_wrong() || !constant_fits();
@@ -43,6 +43,16 @@ class Explainer {
     try_lost_statements();
     if (varied) try_rows(true, false, Fit::AllWords);
     return std::move(found_);
+  }
+
+  std::set<std::string> leads() {
+    if (!note_words()) return {};
+    for (const Misreading& row : misreadings()) {
+      if (row.leads) try_row(row, Fit::Places);
+    }
+    std::set<std::string> names;
+    for (const Explanation& one : found_) names.insert(one.name);
+    return names;
   }
 
  private:
@@ -66,8 +76,9 @@ class Explainer {
     return word;
   }
 
-  /// False if the results are not of this program.
+  /// False if the results are right, or not of this program.
   bool note_words() {
+    if (right_.size() != actual_.size()) return false;
     for (size_t set = 0; set < right_.size(); ++set) {
       const ExpectedOutput& right = right_[set];
       if (!std::ranges::equal(right.buffers, actual_[set], {}, &std::string::size, &std::string::size)) return false;
@@ -81,7 +92,7 @@ class Explainer {
         }
       }
     }
-    return true;
+    return !wrong_.empty();
   }
 
   [[nodiscard]] bool is_open(const std::string& name) const {
@@ -224,7 +235,11 @@ class Explainer {
 }  // namespace
 
 std::vector<Explanation> explain(const Program& program, const Results& actual) {
-  return Explainer(program, actual).run();
+  return actual.empty() ? std::vector<Explanation>{} : Explainer(program, actual).run();
+}
+
+std::set<std::string> leads(const Program& program, const Results& actual) {
+  return actual.empty() ? std::set<std::string>{} : Explainer(program, actual).leads();
 }
 
 }  // namespace warpsmith

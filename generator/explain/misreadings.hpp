@@ -21,6 +21,8 @@ struct Misreading {
   /// It depends on how an operand came about, which the expression does not show. So the change is made in every
   /// thread, and only has to give the words that are wrong.
   bool at_times = false;
+  /// False where it changes the output of nearly any program, and so is no lead.
+  bool leads = true;
 };
 
 /// The more a row says, the earlier it stands.

@@ -16,6 +16,6 @@ inline bool is_common(std::string_view trigger) { return percent_with(trigger) >
 /// An operation that more programs have takes part in too many bugs to tell them apart.
 inline bool is_unusual(std::string_view trigger) { return percent_with(trigger) < 30; }
 /// Two failures seldom both need it by chance.
-inline bool is_rare(std::string_view trigger) { return percent_with(trigger) <= 5; }
+inline bool is_rare(std::string_view trigger) { return percent_with(trigger) <= 6; }
 
 }  // namespace warpsmith

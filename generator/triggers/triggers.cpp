@@ -28,7 +28,16 @@ bool negates(const Expr& e) {
          });
 }
 
-/// Which operations' results can reach an expression through casts, variables and memory, in any order of events.
+/// To a GPU, `high << 32 | low` is no operation but a pair of registers.
+bool joins_halves(const Expr& e) {
+  if (e.kind != ExprKind::Apply || e.op->name != "or" || !e.type.is_int() || width(e.type.scalar) <= 32) return false;
+  const Expr& high = e.args[0];
+  return high.kind == ExprKind::Apply && high.op->name == "shl" && high.args[1].kind == ExprKind::Constant &&
+         high.args[1].value == width(e.type.scalar) / 2;
+}
+
+/// Which operations' results can reach an expression through casts, joined halves, variables and memory, in any order
+/// of events.
 class Producers {
  public:
   explicit Producers(const Function& function) {
@@ -43,8 +52,8 @@ class Producers {
 
   [[nodiscard]] Traits of(const Expr& e) const {
     std::string own = trait_of(e);
-    if (e.kind == ExprKind::Cast) {
-      Traits reaching = of(e.args[0]);
+    if (e.kind == ExprKind::Cast || joins_halves(e)) {
+      Traits reaching = of(e.args.back());
       if (!own.empty()) reaching.insert(std::move(own));
       return reaching;
     }
@@ -131,6 +140,12 @@ bool is_family(const std::string& trait) {
 }
 
 }  // namespace
+
+Traits in_both(const Traits& a, const Traits& b) {
+  Traits both;
+  std::ranges::set_intersection(a, b, std::inserter(both, both.end()));
+  return both;
+}
 
 std::string trait_of(const Expr& e) {
   if (e.kind == ExprKind::Select) return "select";

@@ -13,6 +13,7 @@
 namespace warpsmith {
 
 using Traits = std::set<std::string>;
+Traits in_both(const Traits& a, const Traits& b);
 
 /// Empty for an expression that only moves a value.
 std::string trait_of(const Expr& e);

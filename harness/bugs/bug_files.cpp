@@ -114,6 +114,7 @@ Json summary_json(const Bug& bug) {
           {"emulated", s.emulated()},
           {"mismatch", s.mismatch ? Json(*s.mismatch) : Json()},
           {"explanations", s.explanations},
+          {"leads", s.leads},
           {"compile_limit", s.compile_limit},
           {"reproduced", s.reproduced},
           {"tries", s.tries},
@@ -210,12 +211,12 @@ Bug load_bug(const fs::path& folder) {
   }
   Bug bug;
   Sample& s = bug.report;
-  bool explained = false;
+  Json json;
   try {
-    const Json json = read_json(folder / "finding.json");
+    json = read_json(folder / "finding.json");
     read_summary(json, bug);
-    explained = json.contains("explanations");
-    if (explained) json.at("explanations").get_to(s.explanations);
+    s.explanations = json.value("explanations", s.explanations);
+    s.leads = json.value("leads", s.leads);
     read_launch_files(folder, s);
   } catch (const std::exception& error) {
     throw UsageError(fmt::format("the finding in {} is damaged: {}", folder.string(), printable(error.what())));
@@ -227,7 +228,8 @@ Bug load_bug(const fs::path& folder) {
   for (size_t i = 0; !s.subject.program && i < kMaxParts && fs::exists(folder / part_file(i)); ++i)
     s.subject.parts.push_back(read_file(folder / part_file(i)));
   if (s.subject.foreign() && s.subject.parts.size() == 1) s.subject.parts.clear();
-  if (!explained) s.explanations = explanations_of(s.subject, s.actual);
+  if (!json.contains("explanations")) s.explanations = explanations_of(s.subject, s.actual);
+  if (!json.contains("leads")) s.leads = leads_of(s.subject, s.actual);
   for (const fs::path& file : matching_paths(folder / kSamplesFolder, "*.wsp"))
     bug.samples[file.filename()] = read_file(file);
   for (const auto& entry : fs::directory_iterator(folder)) {

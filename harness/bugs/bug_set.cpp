@@ -5,6 +5,7 @@
 #include "harness/bugs/bug_files.hpp"
 #include "harness/compilers/registry.hpp"
 #include "harness/triage/same_bug.hpp"
+#include "harness/triage/widen.hpp"
 
 namespace warpsmith {
 namespace {

@@ -11,6 +11,7 @@
 #include "harness/triage/investigate.hpp"
 #include "harness/triage/pipeline.hpp"
 #include "harness/triage/same_bug.hpp"
+#include "harness/triage/widen.hpp"
 
 namespace warpsmith {
 namespace {

@@ -11,8 +11,8 @@
 #include "harness/support/text.hpp"
 #include "harness/triage/investigate.hpp"
 #include "harness/triage/reduction.hpp"
-#include "harness/triage/same_bug.hpp"
 #include "harness/triage/signature.hpp"
+#include "harness/triage/widen.hpp"
 
 namespace warpsmith::cli {
 namespace {

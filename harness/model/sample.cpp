@@ -6,6 +6,15 @@
 #include "harness/support/privacy.hpp"
 
 namespace warpsmith {
+namespace {
+
+Results buffers_in(std::span<const RunOutput> outputs) {
+  Results results;
+  for (const RunOutput& output : outputs) results.push_back(output.buffers);
+  return results;
+}
+
+}  // namespace
 
 TextRow Opinion::row() const {
   const char* word = objects() ? "objects" : (says == Says::Clean ? "clean" : "not run");
@@ -50,10 +59,11 @@ std::string Sample::regressed_from() const {
 }
 
 std::vector<Explanation> explanations_of(const Case& subject, std::span<const RunOutput> actual) {
-  if (!subject.program || actual.empty()) return {};
-  Results results;
-  for (const RunOutput& output : actual) results.push_back(output.buffers);
-  return explain(*subject.program, results);
+  return subject.program ? explain(*subject.program, buffers_in(actual)) : std::vector<Explanation>{};
+}
+
+std::set<std::string> leads_of(const Case& subject, std::span<const RunOutput> actual) {
+  return subject.program ? leads(*subject.program, buffers_in(actual)) : std::set<std::string>{};
 }
 
 }  // namespace warpsmith

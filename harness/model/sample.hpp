@@ -127,6 +127,7 @@ struct Sample {
   std::optional<Mismatch> mismatch;
   std::vector<RunOutput> actual;
   std::vector<Explanation> explanations;  ///< Of a wrong output.
+  std::set<std::string> leads;            ///< The same.
   std::string log;
   unsigned compile_limit = 30;  ///< In seconds of CPU time.
   unsigned reproduced = 0;
@@ -169,5 +170,6 @@ struct Sample {
 
 /// Nothing unless the case has a program.
 std::vector<Explanation> explanations_of(const Case& subject, std::span<const RunOutput> actual);
+std::set<std::string> leads_of(const Case& subject, std::span<const RunOutput> actual);
 
 }  // namespace warpsmith

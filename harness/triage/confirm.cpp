@@ -146,6 +146,7 @@ std::optional<Sample> confirm(const Lab& lab, const Case& subject, const Failure
   sample.mismatch = verdict.mismatch;
   sample.actual = failing->outputs;
   sample.explanations = explanations_of(subject, sample.actual);
+  sample.leads = leads_of(subject, sample.actual);
   sample.log = failing->log;
   sample.compile_limit = static_cast<unsigned>(lab.compile_limit());
   if (level.route == Route::RawPtx) {

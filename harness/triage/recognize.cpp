@@ -5,6 +5,7 @@
 #include "harness/compilers/diagnosis.hpp"
 #include "harness/triage/confirm.hpp"
 #include "harness/triage/extent.hpp"
+#include "harness/triage/needs.hpp"
 #include "harness/triage/same_bug.hpp"
 #include "harness/triage/signature.hpp"
 
@@ -53,10 +54,7 @@ class Extent {
   std::vector<Row> toolkits_;
 };
 
-bool diverges(const KnownBug& bug) {
-  return std::ranges::any_of(bug.signature.triggers,
-                             [](const std::string& trigger) { return has_role(trigger, Construct::Role::Divergence); });
-}
+bool is_met_divergence(const KnownBug& bug) { return bug.count != 0 && diverges(bug.signature); }
 
 /// Hiding a pair keeps the program's meaning. Taking a trait out may only cut the wrong value off from the output. That
 /// is unlikely for a rare instruction, beside the chance that a bug which the campaign has met comes again.
@@ -119,7 +117,7 @@ std::vector<size_t> likely_bugs(const Lab& lab, const Case& subject, const Failu
 std::optional<size_t> recognize_flaky(const Lab& lab, const Case& subject, const Failure& failure,
                                       std::span<const KnownBug> bugs, Meter* meter) {
   for (size_t i = 0; i < bugs.size(); ++i) {
-    if (bugs[i].count != 0 && diverges(bugs[i]) &&
+    if (is_met_divergence(bugs[i]) &&
         !likely_bugs(lab, subject, failure, bugs.subspan(i, 1), meter, kTriesForFlaky).empty())
       return i;
   }
@@ -133,7 +131,7 @@ std::optional<size_t> recognize(const Lab& lab, const Case& subject, const Failu
   if (failure.kind != Kind::WrongOutput) return likely[0];
   // Its values, levels and versions are chance.
   for (const size_t i : likely) {
-    if (bugs[i].count != 0 && diverges(bugs[i])) return i;
+    if (is_met_divergence(bugs[i])) return i;
   }
   const bool one_cure = std::ranges::all_of(
       likely, [&](size_t i) { return bugs[i].signature.triggers == bugs[likely[0]].signature.triggers; });

@@ -18,8 +18,17 @@ int weakness(const std::string& cure) {
   return common ? 4 : 2;
 }
 
-/// The trigger is the most telling cure, and the anchor its rarest trait. Among equals, one that was tried comes
-/// before one that is `presumed`, since only the first can be hidden in other programs.
+bool fails_with_plain_back_end(const Lab& lab, const Sample& sample, Meter* meter) {
+  const Level level = lab.compiler().with_plain_back_end(lab.compiler().main_level());
+  for (unsigned tries = sample.tries_needed(); tries > 0; --tries) {
+    if (shows(sample.failure, sample.subject, lab.run(sample.subject, level, quick_trial(sample.failure, meter))))
+      return true;
+  }
+  return false;
+}
+
+}  // namespace
+
 void choose_trigger(Signature& signature, const Traits& presumed) {
   std::optional<std::tuple<int, u32, u32, bool>> best;
   for (const std::string& cure : signature.cures) {
@@ -32,17 +41,6 @@ void choose_trigger(Signature& signature, const Traits& presumed) {
     }
   }
 }
-
-bool fails_with_plain_back_end(const Lab& lab, const Sample& sample, Meter* meter) {
-  const Level level = lab.compiler().with_plain_back_end(lab.compiler().main_level());
-  for (unsigned tries = sample.tries_needed(); tries > 0; --tries) {
-    if (shows(sample.failure, sample.subject, lab.run(sample.subject, level, quick_trial(sample.failure, meter))))
-      return true;
-  }
-  return false;
-}
-
-}  // namespace
 
 std::vector<bool> cured(const Lab& lab, std::span<const Case> cases, const Failure& failure, unsigned tries,
                         Meter* meter) {

@@ -2,6 +2,7 @@
 #include "harness/bugs/bug_set.hpp"
 #include "harness/model/message.hpp"
 #include "harness/triage/same_bug.hpp"
+#include "harness/triage/widen.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace warpsmith::test {

@@ -1,0 +1,15 @@
+// What a reduced program shows that its bug needs, beyond its traits. Reduction tries to take each of these away, so
+// one that is left says which part of a compiler is at work.
+#pragma once
+
+#include "generator/triggers/triggers.hpp"
+
+namespace warpsmith {
+
+/// A `#pragma unroll N` on a loop with a fixed number of trips. Other loops are unrolled in more than one way.
+inline constexpr const char* kUnrolledInPart = "unrolled-in-part";
+
+/// None of the names is a trait. They are not stored.
+Traits remnants_of(const Program& program);
+
+}  // namespace warpsmith
