@@ -7,6 +7,7 @@
 #include "generator/edit/tidy.hpp"
 #include "generator/program/text.hpp"
 #include "generator/program/typing.hpp"
+#include "generator/reduce/change.hpp"
 #include "generator/reduce/passes.hpp"
 #include "generator/reference/reference.hpp"
 
@@ -28,6 +29,14 @@ class Reducer {
       : best_{std::move(program)}, still_fails_(still_fails), options_(options) {}
 
   Reduced run() {
+    while (run_round() && options_.thorough) cures_.clear();
+    return std::move(best_);
+  }
+
+ private:
+  /// Until no edit is left that is not among the cures. Returns whether that has changed the program.
+  bool run_round() {
+    const size_t steps = best_.earlier.size();
     using namespace passes;
     // The passes that remove much come first and reach their own fixed point, since a small program makes every
     // later candidate cheap to compile.
@@ -41,10 +50,9 @@ class Reducer {
       }
       progress = run_passes(fine, true) || run_passes({simplify_constants, simplify_inputs}, false);
     }
-    return std::move(best_);
+    return best_.earlier.size() != steps;
   }
 
- private:
   /// `with_cleanup` removes the code that a pass has made dead before the next pass looks at it.
   bool run_passes(const std::vector<Pass>& list, bool with_cleanup) {
     bool progress = false;
@@ -93,7 +101,8 @@ class Reducer {
     const Complexity limit = complexity(best_.program);
     if (complexity(program) >= limit) return;
     ReferenceResult result = guard_and_run(program);
-    if (!result || complexity(program) >= limit || passed_.contains(key(program))) return;
+    if (!result || complexity(program) >= limit || passed_.contains(key(program)) || cures_.contains(edit_to(program)))
+      return;
     if (std::ranges::count(batch.candidates, program, &Candidate::program) != 0) return;
     batch.candidates.push_back({std::move(program), std::move(result.outputs)});
     batch.choices.push_back(choice);
@@ -134,6 +143,7 @@ class Reducer {
         failing.push_back(i);
       } else {
         passed_.insert(key(batch.candidates[i].program));
+        if (const u64 edit = edit_to(batch.candidates[i].program); edit != 0) cures_.insert(edit);
       }
     }
     return failing;
@@ -157,12 +167,17 @@ class Reducer {
     return took_all;
   }
 
+  [[nodiscard]] u64 edit_to(const Program& program) const {
+    return sum_of_nodes(program) - sum_of_nodes(best_.program);
+  }
   static size_t key(const Program& program) { return std::hash<std::string>{}(to_text(program)); }
 
   Reduced best_;
   const StillFails& still_fails_;
   const ReduceOptions& options_;
   std::unordered_set<size_t> passed_;
+  /// The edits that have made the failure go. They nearly always do so again, and are half of all that a pass offers.
+  std::unordered_set<u64> cures_;
 };
 
 }  // namespace

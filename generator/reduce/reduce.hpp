@@ -21,6 +21,8 @@ struct ReduceOptions {
   size_t batch = 32;  ///< Candidates for one call of the predicate.
   /// A candidate that fails costs far more than one that does not, as with hangs. The simplest are tried first.
   bool failures_are_costly = false;
+  /// False: an edit that has made the failure go is not tried again on the smaller programs that follow.
+  bool thorough = true;
   /// Asked between batches. The result is then the best so far.
   std::function<bool()> out_of_time = [] { return false; };
 };

@@ -10,10 +10,12 @@ namespace warpsmith {
 namespace {
 
 std::vector<std::string> mode_options(HostTarget::Mode mode, const Level& level) {
+  // Without it, GCC takes `0.0 - (double)n` for a negation even at -O0, and gives -0 where n is 0.
+  const char* keeps_zeros = "-frounding-math";
   switch (mode) {
     case HostTarget::Mode::Sanitizers:
-      return {"-O0", "-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"};
-    case HostTarget::Mode::Races: return {"-O0", "-fsanitize=thread"};
+      return {"-O0", keeps_zeros, "-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"};
+    case HostTarget::Mode::Races: return {"-O0", keeps_zeros, "-fsanitize=thread"};
     default: return {fmt::format("-O{}", level.effort.value_or(3))};
   }
 }

@@ -90,12 +90,12 @@ std::vector<Answer> try_cases(const Lab& lab, std::span<const Case> cases, const
   // Starting a compiler costs as much as five small kernels. But a search for the first failure mostly ends early.
   const size_t unit = lab.compiler().info().unit_size;
   const size_t size = alone ? 1 : (costly ? unit / 2 : (first_only ? unit / 4 : unit));
-  const unsigned threads = first_only && !alone ? 1 : std::min(lab.cores().count(), first_only ? 4U : 8U);
+  const unsigned threads = costly || (first_only && !alone) ? 1 : std::min(lab.cores().count(), first_only ? 4U : 8U);
   Trial own = trial;
   own.run.stop_at_fault = costly;
   std::vector<Answer> answers(cases.size());
   std::atomic<bool> found = false;
-  parallel_for((cases.size() + size - 1) / size, costly ? 1 : threads, [&](size_t group) {
+  parallel_for((cases.size() + size - 1) / size, threads, [&](size_t group) {
     const size_t first = group * size;
     const auto part = pointers_to(cases.subspan(first, std::min(size, cases.size() - first)));
     for (unsigned attempt = 0; attempt < search.tries && !(first_only && found); ++attempt) {

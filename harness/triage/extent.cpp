@@ -1,5 +1,7 @@
 #include "harness/triage/extent.hpp"
 
+#include <ranges>
+
 #include "harness/compilers/registry.hpp"
 
 namespace warpsmith {
@@ -58,6 +60,13 @@ bool tables_fit(std::span<const Row> one, std::span<const Row> other) {
 bool have_one_history(const Sample& one, const Sample& other) {
   const Overlap rows = overlap_of(one.blame.toolkits, other.blame.toolkits);
   return rows.shared > 1 && rows.differing == 0;
+}
+
+bool end_alike(const Sample& one, const Sample& other) {
+  for (const Row& row : std::views::reverse(one.blame.toolkits)) {
+    if (const Overlap rows = overlap_of({&row, 1}, other.blame.toolkits); rows.shared != 0) return rows.differing == 0;
+  }
+  return true;
 }
 
 bool stages_fit(const Sample& one, const Sample& other) { return (parts_of(one.blame) & parts_of(other.blame)) != 0; }

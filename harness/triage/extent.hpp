@@ -12,6 +12,9 @@ bool tables_fit(std::span<const Row> one, std::span<const Row> other);
 bool stages_fit(const Sample& one, const Sample& other);
 bool extents_fit(const Sample& one, const Sample& other);
 
+/// Whether both fail, or both are right, with the newest version that each was tried with.
+bool end_alike(const Sample& one, const Sample& other);
+
 /// Whether both were tried with several of the same versions, and fail with just the same ones.
 bool have_one_history(const Sample& one, const Sample& other);
 

@@ -23,14 +23,15 @@ Traits remnants_in(const Bug& bug) {
   return remnants;
 }
 
-/// An instruction has a rule of its own for each operator that it folds in. What an intrinsic ends in is not known.
-bool folds_in_other_operators(const Signature& a, const Signature& b, const std::string& instruction) {
+/// An instruction has a rule of its own for each operation that it folds in. A conversion only brings a value there.
+bool fold_in_different_operations(const Signature& a, const Signature& b, const std::string& instruction) {
   auto feeders = [&](const Signature& signature) {
     Traits found;
     for (const std::string& cure : signature.cures) {
       if (cure.ends_with(">" + instruction)) found.insert(split(cure, '>')[0]);
     }
-    return std::ranges::any_of(found, is_intrinsic) ? Traits{} : found;
+    std::erase_if(found, [](const std::string& trait) { return has_role(trait, Construct::Role::Conversion); });
+    return found;
   };
   return !feeders(a).empty() && !feeders(b).empty() && in_both(feeders(a), feeders(b)).empty();
 }
@@ -55,7 +56,7 @@ bool share_rare_need(const Bug& a, const Bug& b) {
   if (is_fragile(x) != is_fragile(y)) return false;
   return std::ranges::any_of(in_both(x.cures, y.cures), [&](const std::string& cure) {
     if (!(is_intrinsic(cure) || find_spelling(cure) != nullptr) || !is_rare(cure)) return false;
-    return is_fragile(x) ? cure == x.anchor || cure == y.anchor : !folds_in_other_operators(x, y, cure);
+    return is_fragile(x) ? cure == x.anchor || cure == y.anchor : !fold_in_different_operations(x, y, cure);
   });
 }
 

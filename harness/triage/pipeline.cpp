@@ -67,14 +67,13 @@ class Pipeline {
   [[nodiscard]] Triaged isolate(const Case& subject) const {
     // A compile that is only slow is not worth reducing.
     if (failure_.kind == Kind::CompilerHang && !confirm(lab_, subject, failure_, meter_)) return Dismissed{};
+    FailureReducer reducer(lab_, subject, failure_, {.meter = meter_});
     std::optional<Bug> draft;
-    std::optional<size_t> repeat;
-    auto is_repeat = [&](const Sample& sample) {
-      repeat = match_(draft.emplace(describe(sample)));
-      return repeat.has_value();
-    };
-    std::optional<Sample> sample = reduce_failure(lab_, subject, failure_, {.meter = meter_, .is_enough = is_repeat});
-    if (repeat) return Repeat{*repeat};
+    if (const auto rough = failure_.kind == Kind::WrongOutput ? reducer.draft() : std::nullopt;
+        rough && !rough->flaky()) {
+      if (const std::optional<size_t> repeat = match_(draft.emplace(describe(*rough)))) return Repeat{*repeat};
+    }
+    std::optional<Sample> sample = reducer.finish();
     if (!sample) return Dismissed{};
     if (sample->flaky()) return with_advice(describe(reduce_again(std::move(*sample))));
     if (!draft || draft->report.subject.source != sample->subject.source ||

@@ -1,6 +1,7 @@
 // Reduces a failure with the real compiler as the reducer's predicate.
 #pragma once
 
+#include "generator/reduce/reduce.hpp"
 #include "harness/triage/confirm.hpp"
 
 namespace warpsmith {
@@ -9,13 +10,36 @@ struct ReductionBudget {
   double seconds = 120;
   unsigned tries = 1;  ///< For each candidate. A flaky failure needs more.
   Meter* meter = nullptr;
-  /// Shown a reduced wrong result before any new process is started for it. True: that draft is all that is wanted.
-  std::function<bool(const Sample&)> is_enough{};
 };
 
-/// The reduced case, confirmed alone. If that fails, the original, confirmed; or nothing if neither fails.
-/// The case must have a program.
-std::optional<Sample> reduce_failure(const Lab& lab, const Case& original, const Failure& failure,
-                                     const ReductionBudget& budget);
+/// One reduction, whose steps share its time. The case must have a program.
+class FailureReducer {
+ public:
+  FailureReducer(const Lab& lab, const Case& original, const Failure& failure, const ReductionBudget& budget);
+
+  /// Reduced far enough to be grouped, and confirmed without any new process. Nothing if that fails.
+  std::optional<Sample> draft();
+  /// Fully reduced, and confirmed alone. If that fails, the original, confirmed; or nothing if neither fails.
+  std::optional<Sample> finish();
+
+ private:
+  void shrink(bool alone, bool thorough = true);
+  bool step_back();
+  [[nodiscard]] std::optional<Sample> confirm_smallest(Queue queue) const;
+
+  const Lab& lab_;
+  const Case& original_;
+  Failure failure_;
+  ReductionBudget budget_;
+  Trial trial_;
+  Reduced reduced_;
+  Stopwatch clock_;
+  Reduction figures_;
+};
+
+inline std::optional<Sample> reduce_failure(const Lab& lab, const Case& original, const Failure& failure,
+                                            const ReductionBudget& budget) {
+  return FailureReducer(lab, original, failure, budget).finish();
+}
 
 }  // namespace warpsmith

@@ -41,6 +41,16 @@ TEST(Explain, GivesNoneWhereManyWouldFitOrNoneDoes) {
   EXPECT_THAT(explain(program_with("(body)"), {{"too", "short"}}), IsEmpty());
 }
 
+TEST(Explain, LeadsAreTheChangesThatSpoilTheSameWords) {
+  auto program = [](const std::string& value) { return program_with("(body (set (at g1 thread) " + value + "))"); };
+  const Program right = program("(cast u32 (lt (cast i32 (sub thread 9:u32)) 0:i32))");
+  auto leads_for = [&](const std::string& wrong) {
+    return leads(right, {run_reference(program(wrong)).outputs.at(0).buffers});
+  };
+  EXPECT_THAT(leads_for("(select (lt thread 9:u32) 77:u32 0:u32)"), ElementsAre("signedness:compare"));
+  EXPECT_THAT(leads_for("77:u32"), IsEmpty());
+}
+
 TEST(Explain, EveryOperationHasWordsForAPerson) {
   for (const Operation& op : operations()) {
     const std::string words =

@@ -3,6 +3,7 @@
 #include "generator/program/walk.hpp"
 #include "generator/reduce/reduce.hpp"
 #include "generator/reference/reference.hpp"
+#include "generator/triggers/remnants.hpp"
 #include "generator/triggers/triggers.hpp"
 #include "generator/triggers/workarounds.hpp"
 #include "harness/campaign/profiles.hpp"
@@ -81,6 +82,32 @@ TEST(Reducer, RunsFewFailuresWhereTheyAreCostly) {
   EXPECT_LT(costly, cheap);
 }
 
+TEST(Reducer, TriesFewerCandidatesForADraftAndFinishesIt) {
+  const Miscompiles bug = [](const Program& p) {
+    return std::ranges::includes(traits_of(p), Traits{"branch", "local-array", "loop", "shr"});
+  };
+  const std::vector<Case> cases = ProfileMix("arrays").cases(0, 40, {});
+  const Program& program = *std::ranges::find_if(cases, [&](const Case& c) { return bug(*c.program); })->program;
+  const Reduced draft = reduce(program, predicate(bug), {.thorough = false});
+  const Reduced whole = reduce(program, predicate(bug));
+  EXPECT_TRUE(bug(draft.program));
+  EXPECT_LT(draft.candidates, whole.candidates);
+  EXPECT_EQ(reduce(whole.program, predicate(bug)).program, whole.program);
+}
+
+TEST(Reducer, PutsAPlainSumInThePlaceOfAnIntrinsicThatEndsInOne) {
+  const Miscompiles bug = [](const Program& p) {
+    return !in_both(flows_of(p), {"add>saturate", "bfe>saturate"}).empty();
+  };
+  const Program program = program_with(
+      "(body (set (at g1 thread) (cast u32 (ptx_add_sat (cast i32 (ptx_bfe thread 1:u32 4:u32)) 1:i32))))");
+  const std::string output = run_reference(program).outputs[0].buffers.back();
+  const Miscompiles with_its_values = [&](const Program& p) {
+    return bug(p) && std::ranges::count(run_reference(p).outputs[0].buffers, output) != 0;
+  };
+  EXPECT_THAT(flows_of(reduce(program, predicate(with_its_values)).program), ElementsAre("add>saturate"));
+}
+
 TEST(Reducer, StopsWhenTheTimeIsUp) {
   const Program program = *ProfileMix().cases(0, 1, {})[0].program;
   EXPECT_EQ(
@@ -93,6 +120,34 @@ TEST(Triggers, FollowValuesThroughCastsAndVariables) {
       (set (at g1 thread) (cast u32 (sub v0 1:u64)))))");
   EXPECT_THAT(traits_of(*c.program), ElementsAre("add64", "mul_hi"));
   EXPECT_THAT(flows_of(*c.program), ElementsAre("mul_hi>add64"));
+}
+
+TEST(Triggers, FollowValuesThroughJoinedHalves) {
+  auto flows_with = [](const std::string& shift) {
+    return flows_of(program_with("(body (set (at g1 thread) (cast u32 (sub (or (shl (cast u64 thread) " + shift +
+                                 ") (cast u64 (mul_hi thread 3:u32))) 1:u64))))"));
+  };
+  EXPECT_THAT(flows_with("32:u32"), Contains("mul_hi>add64"));
+  EXPECT_THAT(flows_with("8:u32"), Not(Contains("mul_hi>add64")));
+}
+
+TEST(Remnants, AreFoundOnlyWhereACompilerHasOtherWorkToDo) {
+  auto remnants = [](const std::string& kernel, const std::string& declarations = "") {
+    return remnants_of(program_with(kernel, declarations));
+  };
+  auto atomic = [&](const std::string& type) {
+    return remnants("(body (do (atomic_add (address (at g2 0:u32)) 1:" + type + ")))", "(shared g2 " + type + "[1])");
+  };
+  EXPECT_THAT(atomic("u64"), ElementsAre("wide-shared-atomic"));
+  EXPECT_THAT(atomic("u32"), IsEmpty());
+  auto call = [&](const std::string& inlining) {
+    return remnants("(local v0 u32) (body (set v0 (call f0 1:i8)))",
+                    "(function f0 u32 " + inlining + " (param v0 i8) (body (return (cast u32 v0))))");
+  };
+  EXPECT_THAT(call("noinline"), ElementsAre("narrow-parameter"));
+  EXPECT_THAT(call("forceinline"), IsEmpty());
+  EXPECT_THAT(remnants("(body (set (at g1 thread) (ptx_shl thread 40:u32)))"), ElementsAre("ptx_shl"));
+  EXPECT_THAT(remnants("(body (set (at g1 thread) (shl (ptx_bfe thread 1:u32 4:u32) 4:u32)))"), IsEmpty());
 }
 
 TEST(Triggers, HidingAPairKeepsTheOutputAndBothOperations) {

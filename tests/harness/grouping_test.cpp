@@ -10,7 +10,11 @@ namespace {
 
 Bug with_trigger(const std::string& trigger, Traits more_cures = {}) {
   more_cures.insert(trigger);
-  return {.signature = {.cures = more_cures, .triggers = {trigger}}, .report = {.failure = {Kind::WrongOutput, "O3"}}};
+  return {.signature = {.traits = in_both(more_cures, {"loop"}),
+                        .cures = more_cures,
+                        .anchor = split(trigger, '>')[0],
+                        .triggers = {trigger}},
+          .report = {.failure = {Kind::WrongOutput, "O3"}}};
 }
 
 TEST(Grouping, AMessageIsTheSameWithAndWithoutItsPlace) {
@@ -72,7 +76,7 @@ TEST(Grouping, KeepsApartOtherUsesOfTheSameOperation) {
 TEST(Grouping, ACureInOneDirectionCountsOnlyForAPairAndOutsideLoops) {
   EXPECT_TRUE(same_bug(with_trigger("neg>narrow"), with_trigger("narrow>mul_wide", {"neg>narrow"})));
   EXPECT_FALSE(same_bug(with_trigger("neg>narrow"), with_trigger("narrow>mul_wide", {"neg>narrow", "loop"})));
-  EXPECT_FALSE(same_bug(with_trigger("saturate"), with_trigger("neg>saturate", {"saturate"})));
+  EXPECT_FALSE(same_bug(with_trigger("mul24"), with_trigger("neg>mul24", {"mul24"})));
 }
 
 TEST(Grouping, OnlyTheBestExplanationJoinsOrParts) {
@@ -152,7 +156,7 @@ TEST(Grouping, OneInstructionThatIsIllegalOrWrongIsOneBug) {
   Bug illegal = in_ptxas("bulk_reduce", {"call"});
   illegal.report.failure.kind = Kind::IllegalInstruction;
   EXPECT_TRUE(same_bug(illegal, in_ptxas("bulk_reduce", {"call", "barrier"})));
-  EXPECT_FALSE(same_bug(illegal, in_ptxas("bulk_reduce", {"barrier"})));
+  EXPECT_FALSE(same_bug(illegal, in_ptxas("bulk_reduce", {"call"}, true)));
 }
 
 TEST(Grouping, BugsOfPtxasThatNeedOneRarePairOrOneInstructionInALoopAreOne) {
@@ -162,6 +166,41 @@ TEST(Grouping, BugsOfPtxasThatNeedOneRarePairOrOneInstructionInALoopAreOne) {
   EXPECT_FALSE(same_bug(in_ptxas("fp8>pack", {"div>add"}), in_ptxas("logic64>pack", {"div>add"})));
   EXPECT_TRUE(same_bug(in_ptxas("bfe", {"loop"}), in_ptxas("bfi", {"bfe", "loop"})));
   EXPECT_FALSE(same_bug(in_ptxas("bfe", {"branch"}), in_ptxas("bfi", {"bfe", "loop"})));
+}
+
+TEST(Grouping, ARareInstructionJoinsKernelsThatAreBothSteadyOrBothFragile) {
+  EXPECT_TRUE(same_bug(in_ptxas("narrow>unpack", {"unpack"}), in_ptxas("float_clamp>unpack", {"unpack"})));
+  EXPECT_FALSE(same_bug(in_ptxas("carry", {}), in_ptxas("movmatrix", {"carry", "loop"})));
+  EXPECT_FALSE(same_bug(in_ptxas("fns", {"carry", "loop"}), in_ptxas("movmatrix", {"carry", "loop"})))
+      << "it is the trigger of neither";
+}
+
+TEST(Grouping, OnlyFragileKernelsMayDifferInTheirVersions) {
+  EXPECT_TRUE(same_bug(in_ptxas("bfe", {"loop"}), in_ptxas("bfi", {"bfe", "loop"}, true)));
+  EXPECT_FALSE(same_bug(in_ptxas("bfe", {}), in_ptxas("bfi", {"bfe"}, true)));
+  Bug fixed = in_ptxas("bfi", {"bfe", "loop"});
+  fixed.report.blame.toolkits.back().cell = Cell::passed();
+  EXPECT_FALSE(same_bug(in_ptxas("bfe", {"loop"}), fixed));
+}
+
+TEST(Grouping, ALeadStandsInForAnExplanationBeforePtxas) {
+  for (const Stage stage : {Stage::Optimizer, Stage::BackEnd}) {
+    std::array bugs{with_trigger("shl>add64", {"loop"}), with_trigger("add64>mul_hi64", {"loop"})};
+    for (Bug& bug : bugs) bug.report.blame.stage = stage;
+    bugs[0].report.explanations = {{"no-wrap", ""}};
+    EXPECT_FALSE(same_bug(bugs[0], bugs[1]));
+    bugs[1].report.leads = {"carry", "no-wrap"};
+    EXPECT_EQ(same_bug(bugs[0], bugs[1]), stage == Stage::Optimizer);
+  }
+}
+
+TEST(Grouping, FragileKernelsOfOneBugLeaveTheTriggerThatTheyShare) {
+  Bug group = in_ptxas("bfi", {"bfe", "loop"});
+  widen(group, in_ptxas("fns", {"bfe", "loop"}));
+  EXPECT_THAT(group.signature.triggers, ElementsAre("bfe"));
+  group = with_trigger("add>compare", {"loop"});
+  widen(group, with_trigger("cluster_barrier", {"loop"}));
+  EXPECT_THAT(group.signature.triggers, ElementsAre("add>compare"));
 }
 
 TEST(Grouping, RegressionsOfOneVersionWithOneExplanationAreOneBug) {
@@ -259,7 +298,7 @@ TEST_F(LabelledSet, TheReleasedCampaignHasOneRepeatAmongItsNewBugs) {
 
 TEST_F(LabelledSet, NoBugOfAGpuCampaignIsSwallowedAndNoMoreRepeatsAreCalledNew) {
   for (const auto& [campaign, causes, repeats] :
-       {std::tuple{"gpu/first", 9, 5}, {"gpu/second", 12, 3}, {"gpu/third", 5, 6}}) {
+       {std::tuple{"gpu/first", 9, 3}, {"gpu/second", 12, 2}, {"gpu/third", 5, 3}, {"gpu/fourth", 9, 1}}) {
     const Score result = score(campaign);
     EXPECT_THAT(result.swallowed, IsEmpty()) << campaign;
     EXPECT_EQ(result.called_new - result.repeats_called_new.size(), causes) << campaign;
@@ -271,7 +310,7 @@ TEST_F(LabelledSet, NoEmulatedBugIsSwallowedAndNoMoreRepeatsAreCalledNew) {
   const Score result = score("emulated");
   EXPECT_THAT(result.swallowed, IsEmpty());
   EXPECT_EQ(result.called_new - result.repeats_called_new.size(), 6);
-  EXPECT_LE(result.repeats_called_new.size(), 4);
+  EXPECT_LE(result.repeats_called_new.size(), 1);
 }
 
 }  // namespace

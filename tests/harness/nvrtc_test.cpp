@@ -1,6 +1,7 @@
 // With the real NVRTC and the real host compiler.
 #include "harness/audit/operations.hpp"
 #include "harness/campaign/profiles.hpp"
+#include "harness/triage/soundness.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace warpsmith::test {
@@ -50,6 +51,14 @@ TEST_F(RealNvrtc, EveryOperationCompilesAndAgreesWithTheHostAtBoundaryValues) {
   const OperationCheck result = check_operations(lab_, nvrtc().parse_levels("O0"));
   EXPECT_GT(result.rows, 1000);
   for (const TextRow& row : result.differences) ADD_FAILURE() << row.name << ": " << row.text;
+}
+
+TEST_F(RealNvrtc, TheHostsOpinionKeepsTheSignOfAZero) {
+  const Case subject =
+      case_with("(body (set (at g1 thread) (cast u32 (shr (to_bits (sub 0:f64 (to_f64 thread))) 63:u32))))");
+  const auto opinions = ask_host(lab_, std::array{&subject}, true, nullptr);
+  for (const Opinion& opinion : opinions[0]) EXPECT_FALSE(opinion.objects()) << opinion.detail;
+  EXPECT_EQ(opinions[0][0].says, Opinion::Says::Clean);
 }
 
 TEST_F(RealNvrtc, AnInstructionThatNeedsMoreRegistersThanTheLevelAllowsIsNoBug) {

@@ -16,6 +16,7 @@
 
 namespace warpsmith::test {
 
+using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
