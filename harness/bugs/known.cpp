@@ -9,6 +9,14 @@
 namespace warpsmith {
 namespace {
 
+/// Wrong code that gives a wrong value on a GPU may be a fault in the emulator, or with another version.
+bool fails_at_run_time(const Lab& lab, const Sample& sample, const Trial& trial) {
+  const Level* level = lab.compiler().find_level(sample.failure.level);
+  if (level == nullptr || is_compile_time(sample.failure.kind) || !lab.can().sees_front_end) return false;
+  const Cell cell = try_cell(lab, sample.subject, *level, trial, 1);
+  return cell.state == Cell::State::Fails && !is_compile_time(cell.kind);
+}
+
 bool still_fails(const Lab& lab, Bug& bug) {
   Sample& sample = bug.report;
   const Setup here = lab.setup();
@@ -20,6 +28,7 @@ bool still_fails(const Lab& lab, Bug& bug) {
       (same_front_end || in_back_end))
     return true;
   const Trial trial = quick_trial(sample.failure, nullptr);
+  if (fails_at_run_time(lab, sample, trial)) return true;
   const Replay replayed = replay(lab, bug, trial);
   // A campaign on a GPU gives turns to other architectures, and may meet it there.
   if (replayed.result != Replay::Result::Remains && lab.can().sees_back_end && then.arch != here.arch)

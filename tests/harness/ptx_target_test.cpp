@@ -70,6 +70,14 @@ TEST_F(PtxTargetTest, AFailureThatAnotherBugsTriggerCuresIsNoRepeatOfThatBug) {
   EXPECT_FALSE(is_repeat(other_levels));
 }
 
+TEST_F(PtxTargetTest, AKnownBugThatShowsInAnotherWayHereStaysKnown) {
+  const std::array folders{fs::path(WARPSMITH_SOURCE_DIR) / "crashes/wrong-output-packed-struct-afbf1e",
+                           fs::path(WARPSMITH_SOURCE_DIR) / "crashes/wrong-output-mul-hi-3ee6b4"};
+  const std::vector<Bug> known = load_known(lab_, folders, [](const std::string&) {});
+  ASSERT_EQ(known.size(), 1);
+  EXPECT_TRUE(try_cell(lab_, known[0].report.subject, nvrtc().level("O3"), {}, 1).fails_as(Kind::DeviceFault));
+}
+
 TEST_F(PtxTargetTest, GeneratedProgramsAgreeWithTheReference) {
   // NVVM has real bugs. These levels do not show them on small samples, whatever the grammar makes of the seeds.
   const Ran ran = warpsmith({"audit", "--ptx", "--count", "44", "--levels", "debug,fc-max", "--target", "ptx",
