@@ -71,7 +71,20 @@ std::vector<Group> group_findings(std::span<const fs::path> roots) {
   }
   std::map<std::string, Mark> marks;
   for (const auto& [folder, bug] : all) marks[bug.id].update(bug.mark);
-  std::ranges::stable_sort(all, {}, [&](const auto& one) { return steps_to_original(one.second.id, marks); });
+  // A marked duplicate may have nothing else in common with its original, so it catches its own repeats. They come
+  // last.
+  auto catches = [](const Bug& one, const Bug& other) {
+    return one.mark.as == Mark::As::Duplicate && one.id != other.id && same_bug(one, other);
+  };
+  std::map<std::string, size_t> turns;
+  for (const auto& [folder, bug] : all) {
+    const bool has_own_turn = marks[bug.id].as == Mark::As::Duplicate ||
+                              std::ranges::any_of(marks, [&](const auto& one) { return one.second.of == bug.id; });
+    const bool is_caught =
+        !has_own_turn && std::ranges::any_of(all, [&](const auto& one) { return catches(one.second, bug); });
+    turns[bug.id] = is_caught ? marks.size() + 1 : steps_to_original(bug.id, marks);
+  }
+  std::ranges::stable_sort(all, {}, [&](const auto& one) { return turns.at(one.second.id); });
   std::vector<Group> groups;
   std::vector<std::vector<const Bug*>> members;
   for (const auto& [folder, bug] : all) {
@@ -80,10 +93,11 @@ std::vector<Group> group_findings(std::span<const fs::path> roots) {
     auto is_apart = [&](const Bug* m) {
       return m->id != bug.id && (m->mark.sets_apart_from(bug.id) || bug.mark.sets_apart_from(m->id));
     };
+    auto is_its_repeat = [&](const Bug* m) { return catches(*m, bug); };
     size_t place = 0;
     while (place < groups.size() && !any_member(place, is_original)) ++place;
     for (size_t i = 0; place == groups.size() && i < groups.size(); ++i) {
-      if (same_bug(groups[i].bug, bug) && !any_member(i, is_apart)) place = i;
+      if ((same_bug(groups[i].bug, bug) || any_member(i, is_its_repeat)) && !any_member(i, is_apart)) place = i;
     }
     if (place == groups.size()) {
       groups.push_back({bug, {}});

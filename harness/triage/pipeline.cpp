@@ -39,16 +39,14 @@ class Pipeline {
     // A crash is known by its message. Anything else must first show alone.
     if (const auto repeat = known_by_message(failure_) ? recognized() : std::nullopt) return Repeat{*repeat};
     const Trial trial = quick_trial(failure_, meter_);
-    if (which_fail(lab_, subject, failure_, trial)[0]) {
-      const auto repeat = recognized();
-      if (repeat && !due_for_reduction(known[*repeat])) return Repeat{*repeat};
-      return isolate(subject[0]);
-    }
+    auto count_or_isolate = [&](std::optional<size_t> repeat) {
+      return repeat && !due_for_reduction(known[*repeat]) ? Repeat{*repeat} : isolate(subject[0]);
+    };
+    if (which_fail(lab_, subject, failure_, trial)[0]) return count_or_isolate(recognized());
     const Answer answer = try_cases(lab_, subject, failure_, trial, {.tries = kSecondChances, .first_only = true})[0];
     if (answer == Answer::Unknown) return Postponed{};
     if (answer != Answer::Fails) return isolate_in_unit();
-    const auto repeat = recognize_flaky(lab_, subject[0], failure_, known, meter_);
-    return repeat ? Repeat{*repeat} : isolate(subject[0]);
+    return count_or_isolate(recognize_flaky(lab_, subject[0], failure_, known, meter_));
   }
 
  private:

@@ -18,6 +18,15 @@ int weakness(const std::string& cure) {
   return common ? 4 : 2;
 }
 
+/// Whether the buffer with the wrong word is to hold something else in the variant.
+bool changes_wrong_buffer(const Sample& sample, const Case& variant) {
+  if (!sample.mismatch || sample.needs_unit) return true;
+  const size_t launch = sample.mismatch->launch;
+  const std::vector<std::string>& buffers = sample.subject.expected.at(launch).buffers;
+  // Arguments that are no longer used have gone, so it may have moved.
+  return std::ranges::count(variant.expected.at(launch).buffers, buffers.at(sample.mismatch->argument)) == 0;
+}
+
 bool fails_with_plain_back_end(const Lab& lab, const Sample& sample, Meter* meter) {
   const Level level = lab.compiler().with_plain_back_end(lab.compiler().main_level());
   for (unsigned tries = sample.tries_needed(); tries > 0; --tries) {
@@ -29,10 +38,11 @@ bool fails_with_plain_back_end(const Lab& lab, const Sample& sample, Meter* mete
 
 }  // namespace
 
-void choose_trigger(Signature& signature, const Traits& presumed) {
+void choose_trigger(Signature& signature, const Traits& presumed, const Traits& bystanders) {
   std::optional<std::tuple<int, u32, u32, bool>> best;
   for (const std::string& cure : signature.cures) {
     for (const std::string& trait : split(cure, '>')) {
+      if (bystanders.contains(trait)) continue;
       const std::tuple rank(weakness(cure), percent_with(trait), percent_with(cure), presumed.contains(cure));
       if (best && *best <= rank) continue;
       best = rank;
@@ -78,10 +88,19 @@ Signature signature_of(const Lab& lab, const Sample& sample, Meter* meter, const
   }
   const Traits presumed = signature.cures;
   const std::vector<bool> gone = cured(lab, cases, sample.failure, sample.tries_needed(), meter);
+  Traits bystanders;
+  bool has_suspect = false;
   for (size_t i = 0; i < tried.size(); ++i) {
-    if (gone[i]) signature.cures.insert(tried[i]);
+    if (!gone[i]) continue;
+    signature.cures.insert(tried[i]);
+    if (!is_intrinsic(tried[i]) || !is_rare(tried[i])) continue;
+    if (changes_wrong_buffer(sample, cases[i])) {
+      has_suspect = true;
+    } else {
+      bystanders.insert(tried[i]);
+    }
   }
-  choose_trigger(signature, presumed);
+  choose_trigger(signature, presumed, has_suspect ? bystanders : Traits{});
   return signature;
 }
 

@@ -117,6 +117,10 @@ TEST_F(Marks, AKnownBugIsNotHiddenByADuplicateThatLooksDifferent) {
   const Ran ran = run(command({"--count", "40", "--known", at("twins"), "--fail-on-new"}, "d"));
   EXPECT_EQ(ran.status, 0) << ran.err;
   EXPECT_EQ(first_bug("d")["id"], "original");
+
+  unlike.id = "a-repeat-of-it";
+  save_bug(at("twins") / unlike.id, unlike, {});
+  EXPECT_EQ(groups({at("twins")}), 1);
 }
 
 TEST_F(Marks, BadOnesAreRefusedAndChangeNothing) {

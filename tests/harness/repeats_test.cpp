@@ -2,6 +2,7 @@
 #include "generator/program/text.hpp"
 #include "harness/bugs/bug_set.hpp"
 #include "harness/triage/pipeline.hpp"
+#include "harness/triage/signature.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace warpsmith::test {
@@ -28,6 +29,20 @@ TEST_F(Repeats, OneThatIsReducedIsKeptAsASampleAndNotMadeAFinding) {
   bugs.add(first);
   EXPECT_EQ(std::get<Repeat>(triage(lab_, raw, {}, match, {}, meter)).known, 0);
   EXPECT_TRUE(bugs[0].samples.contains("reduced1.wsp"));
+}
+
+TEST_F(Repeats, ARareInstructionThatDoesNotReachTheWrongValueIsNoTrigger) {
+  const Case subject = case_with(R"((body (set (at g2 thread) (ptx_bfi thread 7:u32 (at g0 thread) 3:u32))
+      (set (at g1 thread) (ptx_bfe (not thread) 4:u32 8:u32))))",
+                                 "(output g2 u32[128])");
+  // The fault goes with the number of the register, and so with any edit before it.
+  const std::string ptx = lab_.build(make_unit({&subject}), nvrtc().level("O3"), {}).code.ptx;
+  const size_t at = ptx.find("bfe.u32");
+  const std::string line = ptx.substr(at, ptx.find(',', at) - at);
+  const ScopedVariable plant{"FAKE_NVRTC_PLANT", line + "=" + replace_all(line, "u32", "s32")};
+  const Signature signature = signature_of(lab_, confirm(lab_, subject, failure_).value());
+  EXPECT_THAT(signature.cures, testing::IsSupersetOf({"bfe", "bfi"}));
+  EXPECT_EQ(signature.anchor, "bfe");
 }
 
 TEST_F(Repeats, ARareInstructionTellsOneOnlyOnceItsBugHasBeenMet) {
