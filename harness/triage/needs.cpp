@@ -23,14 +23,16 @@ Traits remnants_in(const Bug& bug) {
   return remnants;
 }
 
-/// An instruction has a rule of its own for each operation that it folds in. A conversion only brings a value there.
-bool fold_in_different_operations(const Signature& a, const Signature& b, const std::string& instruction) {
+/// Whether an instruction that both need has another part in each. It has a rule of its own for each operation that it
+/// folds in, and others again take its result. A conversion only brings a value there.
+bool plays_different_parts(const std::string& instruction, const Signature& a, const Signature& b) {
   auto feeders = [&](const Signature& signature) {
     Traits found;
     for (const std::string& cure : signature.cures) {
       if (cure.ends_with(">" + instruction)) found.insert(split(cure, '>')[0]);
     }
     std::erase_if(found, [](const std::string& trait) { return has_role(trait, Construct::Role::Conversion); });
+    if (found.empty() && signature.triggers[0].starts_with(instruction + ">")) found.insert(instruction);
     return found;
   };
   return !feeders(a).empty() && !feeders(b).empty() && in_both(feeders(a), feeders(b)).empty();
@@ -56,7 +58,7 @@ bool share_rare_need(const Bug& a, const Bug& b) {
   if (is_fragile(x) != is_fragile(y)) return false;
   return std::ranges::any_of(in_both(x.cures, y.cures), [&](const std::string& cure) {
     if (!(is_intrinsic(cure) || find_spelling(cure) != nullptr) || !is_rare(cure)) return false;
-    return is_fragile(x) ? cure == x.anchor || cure == y.anchor : !fold_in_different_operations(x, y, cure);
+    return is_fragile(x) ? cure == x.anchor || cure == y.anchor : !plays_different_parts(cure, x, y);
   });
 }
 

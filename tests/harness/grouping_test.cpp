@@ -170,6 +170,7 @@ TEST(Grouping, BugsOfPtxasThatNeedOneRarePairOrOneInstructionInALoopAreOne) {
 
 TEST(Grouping, ARareInstructionJoinsKernelsThatAreBothSteadyOrBothFragile) {
   EXPECT_TRUE(same_bug(in_ptxas("narrow>unpack", {"unpack"}), in_ptxas("float_clamp>unpack", {"unpack"})));
+  EXPECT_FALSE(same_bug(in_ptxas("popc>brev", {"popc"}), in_ptxas("brev>popc", {"popc"})));
   EXPECT_FALSE(same_bug(in_ptxas("carry", {}), in_ptxas("movmatrix", {"carry", "loop"})));
   EXPECT_FALSE(same_bug(in_ptxas("fns", {"carry", "loop"}), in_ptxas("movmatrix", {"carry", "loop"})))
       << "it is the trigger of neither";
