@@ -35,7 +35,9 @@ class Extent {
     for (const Level& level : lab_.compiler().levels()) {
       if (level.effort || level.front_end_sets_back_end) ask(levels_, bug.levels, level.name, lab_, level);
     }
-    return tables_fit(levels_, bug.levels);
+    // This row tells the stage, so it may not be among those that differ.
+    const auto plain = std::ranges::find(levels_, lab_.compiler().witness().name, &Row::name);
+    return tables_fit(levels_, bug.levels) && (plain == levels_.end() || tables_fit({&*plain, 1}, bug.levels));
   }
 
  private:

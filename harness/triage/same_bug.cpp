@@ -88,7 +88,7 @@ bool fail_for_one_reason(const Bug& a, const Bug& b) {
     // An optimizer's bugs have many cures, so there a pair must be a rare one.
     const std::string& trigger = x.triggers[0];
     const bool telling = is_flow(trigger) ? (lies_in_back_end(a) ? !is_common(trigger) : is_rare(trigger))
-                                          : is_intrinsic(trigger) && is_rare(trigger);
+                                          : is_unusual(trigger) && !has_role(trigger, Construct::Role::Scaffolding);
     return telling && cures(x, y) && cures(y, x);
   }
   if (!one.empty() && lies_in_back_end(a) &&

@@ -289,6 +289,21 @@ TEST_F(LabelledSet, WhicheverBugIsLeftOutNoOtherTakesItsFindings) {
   }
 }
 
+TEST_F(LabelledSet, WhicheverBugIsLeftOutOfTodaysCatalogueFewOfItsFindingsAreTaken) {
+  std::vector<Bug> catalogue;
+  std::ranges::transform(finding_folders(fs::path(WARPSMITH_SOURCE_DIR) / "crashes"), std::back_inserter(catalogue),
+                         load_bug);
+  const std::vector<fs::path> folders = finding_folders(folder_.path());
+  std::vector<std::string> taken;
+  for (const fs::path& folder : folders) {
+    const Bug bug = load_bug(folder);
+    auto takes_it = [&](const Bug& known) { return !may_share_cause(known.id, bug.id) && same_cause(known, bug); };
+    if (std::ranges::any_of(catalogue, takes_it)) taken.push_back(bug.id);
+  }
+  RecordProperty("taken", fmt::format("{} of {}", taken.size(), folders.size()));
+  EXPECT_LE(50 * taken.size(), folders.size()) << testing::PrintToString(taken);
+}
+
 TEST_F(LabelledSet, TheReleasedCampaignHasOneRepeatAmongItsNewBugs) {
   const Score result = score("campaign/crashes");
   EXPECT_EQ(result.called_new, 8);
@@ -298,8 +313,11 @@ TEST_F(LabelledSet, TheReleasedCampaignHasOneRepeatAmongItsNewBugs) {
 }
 
 TEST_F(LabelledSet, NoBugOfAGpuCampaignIsSwallowedAndNoMoreRepeatsAreCalledNew) {
-  for (const auto& [campaign, causes, repeats] :
-       {std::tuple{"gpu/first", 9, 3}, {"gpu/second", 12, 2}, {"gpu/third", 5, 3}, {"gpu/fourth", 9, 1}}) {
+  for (const auto& [campaign, causes, repeats] : {std::tuple{"gpu/first", 9, 3},
+                                                  {"gpu/second", 12, 2},
+                                                  {"gpu/third", 5, 3},
+                                                  {"gpu/fourth", 9, 1},
+                                                  {"gpu/fifth", 5, 0}}) {
     const Score result = score(campaign);
     EXPECT_THAT(result.swallowed, IsEmpty()) << campaign;
     EXPECT_EQ(result.called_new - result.repeats_called_new.size(), causes) << campaign;

@@ -69,6 +69,9 @@ TEST_F(PtxTargetTest, AFailureThatAnotherBugsTriggerCuresIsNoRepeatOfThatBug) {
   KnownBug other_levels = known;
   other_levels.levels = {{"O0", Cell::passed()}, {"O3", Cell::failing(Kind::WrongOutput)}};
   EXPECT_FALSE(is_repeat(other_levels));
+  KnownBug other_stage = known;
+  std::ranges::find(other_stage.levels, "O0", &Row::name)->cell = Cell::passed();
+  EXPECT_FALSE(is_repeat(other_stage));
 }
 
 TEST_F(PtxTargetTest, AKnownBugThatShowsInAnotherWayHereStaysKnown) {
