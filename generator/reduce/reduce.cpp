@@ -143,7 +143,7 @@ class Reducer {
         failing.push_back(i);
       } else {
         passed_.insert(key(batch.candidates[i].program));
-        if (const u64 edit = edit_to(batch.candidates[i].program); edit != 0) cures_.insert(edit);
+        if (const u64 edit = edit_to(batch.candidates[i].program); edit != 0) new_cures_.insert(edit);
       }
     }
     return failing;
@@ -163,6 +163,7 @@ class Reducer {
       result = std::move(combined.candidates[together[0]].program);
       took_all = together[0] == 0;
     }
+    cures_.merge(std::exchange(new_cures_, {}));
     best_.earlier.push_back(std::exchange(best_.program, std::move(result)));
     return took_all;
   }
@@ -176,8 +177,9 @@ class Reducer {
   const StillFails& still_fails_;
   const ReduceOptions& options_;
   std::unordered_set<size_t> passed_;
-  /// The edits that have made the failure go. They nearly always do so again, and are half of all that a pass offers.
+  /// The edits that have made the failure go in earlier programs. They nearly always do so again.
   std::unordered_set<u64> cures_;
+  std::unordered_set<u64> new_cures_;  ///< In the best one. The same edit at another site still gets its turn there.
 };
 
 }  // namespace

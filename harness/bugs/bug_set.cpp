@@ -21,6 +21,26 @@ bool tells_more(const Sample& fresh, const Sample& standing) {
   return 3 * complexity(*fresh.subject.program).code < 2 * complexity(*standing.subject.program).code;
 }
 
+/// A marked duplicate may have nothing else in common with its original, so it catches its own repeats.
+bool catches(const Bug& one, const Bug& other) {
+  return one.mark.as == Mark::As::Duplicate && one.id != other.id && same_bug(one, other);
+}
+
+/// Each duplicate comes after its original, and what it catches comes last.
+void put_in_turn(std::vector<std::pair<fs::path, Bug>>& all) {
+  std::map<std::string, Mark> marks;
+  for (const auto& [folder, bug] : all) marks[bug.id].update(bug.mark);
+  std::map<std::string, size_t> turns;
+  for (const auto& [folder, bug] : all) {
+    const bool has_own_turn = marks[bug.id].as == Mark::As::Duplicate ||
+                              std::ranges::any_of(marks, [&](const auto& one) { return one.second.of == bug.id; });
+    const bool is_caught =
+        !has_own_turn && std::ranges::any_of(all, [&](const auto& one) { return catches(one.second, bug); });
+    turns[bug.id] = is_caught ? marks.size() + 1 : steps_to_original(bug.id, marks);
+  }
+  std::ranges::stable_sort(all, {}, [&](const auto& one) { return turns.at(one.second.id); });
+}
+
 }  // namespace
 
 Bug* BugSet::with_id(const std::string& id) {
@@ -69,22 +89,7 @@ std::vector<Group> group_findings(std::span<const fs::path> roots) {
       if (seen.insert(fs::canonical(folder)).second) all.emplace_back(folder, load_bug(folder));
     }
   }
-  std::map<std::string, Mark> marks;
-  for (const auto& [folder, bug] : all) marks[bug.id].update(bug.mark);
-  // A marked duplicate may have nothing else in common with its original, so it catches its own repeats. They come
-  // last.
-  auto catches = [](const Bug& one, const Bug& other) {
-    return one.mark.as == Mark::As::Duplicate && one.id != other.id && same_bug(one, other);
-  };
-  std::map<std::string, size_t> turns;
-  for (const auto& [folder, bug] : all) {
-    const bool has_own_turn = marks[bug.id].as == Mark::As::Duplicate ||
-                              std::ranges::any_of(marks, [&](const auto& one) { return one.second.of == bug.id; });
-    const bool is_caught =
-        !has_own_turn && std::ranges::any_of(all, [&](const auto& one) { return catches(one.second, bug); });
-    turns[bug.id] = is_caught ? marks.size() + 1 : steps_to_original(bug.id, marks);
-  }
-  std::ranges::stable_sort(all, {}, [&](const auto& one) { return turns.at(one.second.id); });
+  put_in_turn(all);
   std::vector<Group> groups;
   std::vector<std::vector<const Bug*>> members;
   for (const auto& [folder, bug] : all) {
