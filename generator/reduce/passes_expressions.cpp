@@ -43,6 +43,20 @@ std::vector<Bits> or_zero(const std::vector<std::optional<Bits>>& values) {
   return filled;
 }
 
+/// Visits the kernel's values with what each thread had there. An input can hold that only if there is one input set.
+template <class Visit>
+void each_traced_value(const Program& program, const Visit& visit) {
+  Trace trace;
+  if (program.input_sets != 1 || !run_reference(program, &trace)) return;
+  each_value_site(program, [&](size_t site, const Function& function, const Expr& e) {
+    const auto seen = trace.find(&e);
+    if (&function == &program.kernel() && seen != trace.end()) visit(site, e, seen->second);
+  });
+}
+
+/// The type in which plain operators can compute an integer's bits with no guard.
+Scalar wrapping_type(Scalar type) { return width(type) < 32 ? U32 : as_unsigned(type); }
+
 /// Operands, and their operands, that can stand in for the expression.
 void offer_parts(size_t site, const Expr& whole, const Expr& part, int depth, Edits& edits) {
   for (const Expr& arg : part.args) {
@@ -76,7 +90,7 @@ void offer_plainer(size_t site, const Expr& e, Edits& edits) {
     if (op != nullptr && op != e.op && is_integer(op->result))
       edits.push_back(replace(site, cast(e.type, operate(*op, args))));
   }
-  const Scalar wide = width(e.type.scalar) < 32 ? U32 : as_unsigned(e.type.scalar);
+  const Scalar wide = wrapping_type(e.type.scalar);
   // There are many ways to write a negation, and one bug in how it is compiled should reduce to one core.
   const auto variable = std::ranges::find_if(e.args, [](const Expr& arg) { return arg.kind != ExprKind::Constant; });
   if (is_integer_arithmetic(e.op->feature) && variable != e.args.end() &&
@@ -94,14 +108,10 @@ void offer_plainer(size_t site, const Expr& e, Edits& edits) {
 }  // namespace
 
 Edits read_values_from_inputs(const Program& program) {
-  Trace trace;
   Edits edits;
-  if (program.input_sets != 1 || !run_reference(program, &trace)) return edits;
-  each_value_site(program, [&](size_t site, const Function& function, const Expr& e) {
-    const auto seen = trace.find(&e);
-    if (&function != &program.kernel() || seen == trace.end() || !has_literals(e.type) || e.kind == ExprKind::Constant)
-      return;
-    for (const auto& values : std::set{or_zero(seen->second.first), or_zero(seen->second.last)}) {
+  each_traced_value(program, [&](size_t site, const Expr& e, const auto& seen) {
+    if (!has_literals(e.type) || e.kind == ExprKind::Constant) return;
+    for (const auto& values : std::set{or_zero(seen.first), or_zero(seen.last)}) {
       edits.push_back(edit_value(site, [values](Program& p, Expr& x) { x = add_input_row(p, x.type.scalar, values); }));
     }
   });
@@ -109,17 +119,12 @@ Edits read_values_from_inputs(const Program& program) {
 }
 
 Edits compute_values_plainly(const Program& program) {
-  Trace trace;
   Edits edits;
-  if (program.input_sets != 1 || !run_reference(program, &trace)) return edits;
-  each_value_site(program, [&](size_t site, const Function& function, const Expr& e) {
-    const auto seen = trace.find(&e);
-    if (&function != &program.kernel() || seen == trace.end() || e.kind != ExprKind::Apply || !e.type.is_int() ||
-        has_effect(e) || is_integer_operator(e.op->feature))
-      return;
-    const Scalar wide = width(e.type.scalar) < 32 ? U32 : as_unsigned(e.type.scalar);
+  each_traced_value(program, [&](size_t site, const Expr& e, const auto& seen) {
+    if (e.kind != ExprKind::Apply || !e.type.is_int() || has_effect(e) || is_integer_operator(e.op->feature)) return;
+    const Scalar wide = wrapping_type(e.type.scalar);
     for (const bool negates : {false, true}) {
-      std::vector<Bits> values = or_zero(seen->second.last);
+      std::vector<Bits> values = or_zero(seen.last);
       for (Bits& value : values) value = low_bits(negates ? -value : value - 1, width(wide));
       edits.push_back(edit_value(site, [=](Program& p, Expr& x) {
         const Expr input = add_input_row(p, wide, values);

@@ -28,8 +28,9 @@ bool still_fails(const Lab& lab, Bug& bug) {
       (same_front_end || in_back_end))
     return true;
   const Trial trial = quick_trial(sample.failure, nullptr);
-  if (fails_at_run_time(lab, sample, trial)) return true;
   const Replay replayed = replay(lab, bug, trial);
+  const bool is_open = replayed.result == Replay::Result::FailsOtherwise || replayed.result == Replay::Result::NotTried;
+  if (is_open && fails_at_run_time(lab, sample, trial)) return true;
   // A campaign on a GPU gives turns to other architectures, and may meet it there.
   if (replayed.result != Replay::Result::Remains && lab.can().sees_back_end && then.arch != here.arch)
     return replay(lab.elsewhere(then.arch), bug, trial).result == Replay::Result::Remains;

@@ -35,7 +35,9 @@ bool plays_different_parts(const std::string& instruction, const Signature& a, c
     if (found.empty() && signature.triggers[0].starts_with(instruction + ">")) found.insert(instruction);
     return found;
   };
-  return !feeders(a).empty() && !feeders(b).empty() && in_both(feeders(a), feeders(b)).empty();
+  const Traits one = feeders(a);
+  const Traits other = feeders(b);
+  return !one.empty() && !other.empty() && in_both(one, other).empty();
 }
 
 }  // namespace

@@ -156,11 +156,10 @@ bool same_cause(const Bug& a, const Bug& b) {
   if (explanations_conflict(a, b)) return false;
   // Wrong code may be illegal, fault, hang or give wrong values. So for the strongest evidence the kinds may differ.
   const bool may_meet = end_alike(one, other) && (in_same_places || (at_run_time && is_fragile(x) && is_fragile(y)));
-  if (may_meet && (share_rare_need(a, b) || optimizer_misreads_alike(a, b))) return true;
   // Levels and architectures have other PTX, and so other ways into ptxas.
-  if (one.blame.stage == Stage::BackEnd && have_one_history(one, other) &&
-      (share_rare_need(a, b) || share_rare_pair(x, y)))
-    return true;
+  const bool may_meet_in_ptxas = one.blame.stage == Stage::BackEnd && have_one_history(one, other);
+  if ((may_meet || may_meet_in_ptxas) && share_rare_need(a, b)) return true;
+  if ((may_meet && optimizer_misreads_alike(a, b)) || (may_meet_in_ptxas && share_rare_pair(x, y))) return true;
   return same_kind && in_same_places && fail_for_one_reason(a, b);
 }
 

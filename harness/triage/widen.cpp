@@ -17,6 +17,29 @@ void add_messages(Signature& to, const Signature& from) {
   for (const std::string& message : from.messages) to.add_message(message);
 }
 
+/// For a newcomer that the bug's trigger does not cure. Returns whether the bug now has one that cures both.
+bool find_trigger_of_both(Signature& signature, const Signature& other) {
+  if (cures(other, signature)) {
+    // The old one was incidental.
+    signature.anchor = other.anchor;
+    signature.triggers = other.triggers;
+    signature.traits = other.traits;
+    return true;
+  }
+  if (!is_fragile(other)) {
+    add_triggers(signature, other);
+    return false;
+  }
+  // A fragile kernel's own trigger is mostly chance, and steering would hide it for nothing.
+  Signature shared;
+  shared.cures = in_both(signature.cures, other.cures);
+  choose_trigger(shared);
+  if (shared.triggers.empty() || !is_rare(shared.triggers[0])) return false;
+  signature.anchor = shared.anchor;
+  signature.triggers = shared.triggers;
+  return true;
+}
+
 }  // namespace
 
 void renew(Signature& signature, Signature fresh) {
@@ -34,22 +57,7 @@ void widen(Bug& bug, const Bug& newcomer) {
     signature.add_message(failure.detail);
   add_messages(signature, other);
   if (signature.triggers.empty() || other.triggers.empty()) return;
-  if (!cures(signature, other)) {
-    Signature shared;
-    shared.cures = in_both(signature.cures, other.cures);
-    choose_trigger(shared);
-    if (cures(other, signature)) {
-      // Only the newcomer's trigger cures both, so the old one was incidental.
-      shared = other;
-      signature.traits = other.traits;
-    } else if (!is_fragile(other) || shared.triggers.empty() || !is_rare(shared.triggers[0])) {
-      // A fragile kernel's own trigger is mostly chance, and steering would hide it for nothing.
-      if (!is_fragile(other)) add_triggers(signature, other);
-      return;
-    }
-    signature.anchor = shared.anchor;
-    signature.triggers = shared.triggers;
-  }
+  if (!cures(signature, other) && !find_trigger_of_both(signature, other)) return;
   // What does not cure every member must not draw in the next one: two bugs would be joined through a third program.
   std::erase_if(signature.cures, [&](const std::string& cure) {
     return !other.cures.contains(cure) && std::ranges::count(signature.triggers, cure) == 0;

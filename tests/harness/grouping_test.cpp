@@ -231,6 +231,12 @@ TEST(Grouping, OneCrashAtTwoAddressesOrInTwoToolkitsIsOneBug) {
   EXPECT_FALSE(same_bug(crash("lop3", "Assertion a failed"), crash("lop3", "Assertion b failed")));
 }
 
+std::vector<Bug> bugs_under(const fs::path& root) {
+  std::vector<Bug> all;
+  std::ranges::transform(finding_folders(root), std::back_inserter(all), load_bug);
+  return all;
+}
+
 /// fixtures/grouping/README.md describes the set.
 class LabelledSet : public testing::Test {
  protected:
@@ -280,8 +286,7 @@ class LabelledSet : public testing::Test {
 };
 
 TEST_F(LabelledSet, WhicheverBugIsLeftOutNoOtherTakesItsFindings) {
-  std::vector<Bug> all;
-  std::ranges::transform(finding_folders(folder_.path()), std::back_inserter(all), load_bug);
+  const std::vector<Bug> all = bugs_under(folder_.path());
   ASSERT_GT(all.size(), 130);
   for (const Bug& one : all) {
     for (const Bug& other : all)
@@ -290,18 +295,15 @@ TEST_F(LabelledSet, WhicheverBugIsLeftOutNoOtherTakesItsFindings) {
 }
 
 TEST_F(LabelledSet, WhicheverBugIsLeftOutOfTodaysCatalogueFewOfItsFindingsAreTaken) {
-  std::vector<Bug> catalogue;
-  std::ranges::transform(finding_folders(fs::path(WARPSMITH_SOURCE_DIR) / "crashes"), std::back_inserter(catalogue),
-                         load_bug);
-  const std::vector<fs::path> folders = finding_folders(folder_.path());
+  const std::vector<Bug> catalogue = bugs_under(fs::path(WARPSMITH_SOURCE_DIR) / "crashes");
+  const std::vector<Bug> all = bugs_under(folder_.path());
   std::vector<std::string> taken;
-  for (const fs::path& folder : folders) {
-    const Bug bug = load_bug(folder);
+  for (const Bug& bug : all) {
     auto takes_it = [&](const Bug& known) { return !may_share_cause(known.id, bug.id) && same_cause(known, bug); };
     if (std::ranges::any_of(catalogue, takes_it)) taken.push_back(bug.id);
   }
-  RecordProperty("taken", fmt::format("{} of {}", taken.size(), folders.size()));
-  EXPECT_LE(50 * taken.size(), folders.size()) << testing::PrintToString(taken);
+  RecordProperty("taken", fmt::format("{} of {}", taken.size(), all.size()));
+  EXPECT_LE(50 * taken.size(), all.size()) << testing::PrintToString(taken);
 }
 
 TEST_F(LabelledSet, TheReleasedCampaignHasOneRepeatAmongItsNewBugs) {
