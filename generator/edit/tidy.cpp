@@ -172,7 +172,9 @@ void remove_unused(Program& program) {
   }
   remove_unused_records(program);
   each_expr(program, [](Expr& e) {
-    if (e.kind == ExprKind::Cast && e.type.is_scalar()) e = cast(Type(e.type), Expr(std::move(e.args[0])));
+    // Folding would drop a spelling, and a failure may need it.
+    if (e.kind == ExprKind::Cast && e.type.is_scalar() && e.spelling == nullptr && e.args[0].spelling == nullptr)
+      e = cast(Type(e.type), Expr(std::move(e.args[0])));
   });
 }
 
@@ -186,8 +188,10 @@ void fold_address(Expr& e) {
   }
 }
 
+void remove_unused_globals(Program& program) { compact_named(program, ExprKind::Global, program.globals, 0); }
+
 void remove_unused_memory(Program& program) {
-  compact_named(program, ExprKind::Global, program.globals, 0);
+  remove_unused_globals(program);
   for (u32 id = 0; id < program.globals.size(); ++id) remove_unused_rows(program, id);
 }
 

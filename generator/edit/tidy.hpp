@@ -14,7 +14,10 @@ void remove_unused(Program& program);
 /// Writes (&x)[0] as x, and (&a[0])[i] as a[i]. Any other expression stays.
 void fold_address(Expr& e);
 
-/// Removes globals and rows of buffers that nothing names. This moves parameters and addresses.
+/// Removes globals that nothing names. This moves parameters.
+void remove_unused_globals(Program& program);
+
+/// The same, and the rows of buffers that nothing names. This also moves addresses.
 void remove_unused_memory(Program& program);
 
 }  // namespace warpsmith

@@ -169,6 +169,7 @@ Edits simplify_declarations(const Program& program) {
   Edits edits;
   auto add = [&](std::function<void(Program&)> apply) { edits.push_back({kWholeProgram, std::move(apply)}); };
   add(remove_unused_memory);
+  add(remove_unused_globals);
   for (size_t f = 0; f < program.functions.size(); ++f) {
     const Function& function = program.functions[f];
     for (u32 id = 0; id < function.locals.size(); ++id)

@@ -80,7 +80,7 @@ TEST(Mutate, AStateGivesTheSameMutantEverywhere) {
     all += to_text(mutate(parent, {}, random).value_or(parent));
     all += to_text(splice(parent, random.pick(programs), {}, random).value_or(parent));
   }
-  EXPECT_EQ(stable_hash(all), 11867339184372685151U);
+  EXPECT_EQ(stable_hash(all), 1809029068591556451U);
 }
 
 TEST(Mutate, AThousandGenerationsKeepTheUsualSizeAndStayAlive) {

@@ -1,6 +1,7 @@
 // C++ as other spellings of the same tree.
 #include "generator/program/spelling.hpp"
 
+#include "generator/edit/tidy.hpp"
 #include "generator/mutate/mutate.hpp"
 #include "generator/program/text.hpp"
 #include "generator/reduce/reduce.hpp"
@@ -72,6 +73,19 @@ TEST(Spellings, AFaultInOneReducesToItAlone) {
     EXPECT_FALSE(any_spelling(reduced, [&](const Spelling& s) { return s.name != name; })) << to_cuda(reduced);
     EXPECT_FALSE(reduced.cpp20);
     EXPECT_LE(count_statements(reduced), 4) << to_cuda(reduced);
+  }
+}
+
+TEST(Spellings, TidyingKeepsEachSoThatNoOtherEditSeemsToCureItsFault) {
+  auto spelled_values = [](const Program& program) {
+    size_t count = 0;
+    each_expr(program.kernel().body, [&](const Expr& e) { count += e.spelling != nullptr ? 1 : 0; });
+    return count;
+  };
+  for (const Case& one : ProfileMix("cpp").cases(0, 40, {})) {
+    Program tidy = *one.program;
+    remove_unused(tidy);
+    EXPECT_EQ(spelled_values(tidy), spelled_values(*one.program)) << one.source;
   }
 }
 
