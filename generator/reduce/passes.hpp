@@ -24,6 +24,11 @@ Edits compute_values_plainly(const Program& program);
 Edits simplify_expressions(const Program& program);
 Edits simplify_constants(const Program& program);
 
+// passes_idioms.cpp
+/// Writes `abs`, `min` or `max` for an expression that spells one out. An optimizer does so too, so a bug behind it
+/// should reduce to one core.
+Edits name_idioms(const Program& program);
+
 // passes_variables.cpp
 Edits inline_variables(const Program& program);
 Edits split_aggregates(const Program& program);

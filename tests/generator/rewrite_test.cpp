@@ -1,6 +1,7 @@
 #include "generator/emit/cuda.hpp"
 #include "generator/program/spelling.hpp"
 #include "generator/program/walk.hpp"
+#include "generator/reduce/passes.hpp"
 #include "generator/reduce/reduce.hpp"
 #include "generator/reference/reference.hpp"
 #include "generator/triggers/remnants.hpp"
@@ -106,6 +107,30 @@ TEST(Reducer, PutsAPlainSumInThePlaceOfAnIntrinsicThatEndsInOne) {
     return bug(p) && std::ranges::count(run_reference(p).outputs[0].buffers, output) != 0;
   };
   EXPECT_THAT(flows_of(reduce(program, predicate(with_its_values)).program), ElementsAre("add>saturate"));
+}
+
+TEST(Reducer, GivesAnIdiomItsName) {
+  for (const auto& [idiom, name] : {std::pair{"(sub (xor X S) S)", "abs"},
+                                    {"(select (lt (cast i32 X) 0:i32) (neg X) X)", "abs"},
+                                    {"(xor X (and (xor X thread) (neg (cast u32 (lt X thread)))))", "min_max"}}) {
+    const std::string value = replace_all(replace_all(idiom, "S", "(cast u32 (shr (cast i32 X) 31:u32))"), "X",
+                                          "(mul (at g0 thread) 0x9e3779b1:u32)");
+    const Program program = program_with("(body (set (at g1 thread) " + value + "))");
+    std::vector<Traits> named;
+    for (const Edit& edit : passes::name_idioms(program)) {
+      Program changed = program;
+      edit.apply(changed);
+      EXPECT_EQ(guard_and_run(changed).outputs.at(0).buffers, run_reference(program).outputs[0].buffers);
+      named.push_back(traits_of(changed));
+    }
+    EXPECT_THAT(named, Contains(Traits{"mul", name})) << idiom;
+  }
+}
+
+TEST(Reducer, DropsUnusedBuffersWhereAFailureNeedsTheAddressesInAnother) {
+  const Miscompiles bug = [](const Program& p) { return contains(to_cuda(p), "[192 + t]"); };
+  const Program program = program_with("(body (set (at (at g2 3:u32) thread) 1:u32))", "(output g2 u32[4][64])");
+  EXPECT_EQ(reduce(program, predicate(bug)).program.globals.size(), 1);
 }
 
 TEST(Reducer, StopsWhenTheTimeIsUp) {
