@@ -105,12 +105,18 @@ class Explainer {
     return values;
   }
 
-  /// Then which ones they are says much.
+  /// Then which ones they are says much. A buffer has a row for each value, and a whole row that is wrong says nothing.
   [[nodiscard]] bool are_few_wrong() const {
     const Word& first = wrong_[0];
-    auto beside = [&](const Word& at) { return at.set == first.set && at.argument == first.argument; };
-    const size_t words = right_[first.set].buffers[first.argument].size() / sizeof(u32);
-    return 8 * static_cast<size_t>(std::ranges::count_if(wrong_, beside)) <= words;
+    const Type& type = program_.globals[kernel_parameters(program_).at(first.argument)].type;
+    const size_t columns = std::max<size_t>(type.dims[type.dims[1] != 0 ? 1 : 0], 1);
+    const size_t element_size = layout_of(program_, type.base()).size;
+    std::set<size_t> wrong_columns;
+    for (const Word& at : wrong_) {
+      if (at.set == first.set && at.argument == first.argument)
+        wrong_columns.insert(at.offset / element_size % columns);
+    }
+    return 8 * wrong_columns.size() <= columns;
   }
 
   [[nodiscard]] bool fits(const Edit& edit, Fit fit = Fit::AllWords) const {

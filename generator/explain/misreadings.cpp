@@ -63,7 +63,19 @@ Misreads moved_negation(const Expr& e) {
   return found;
 }
 
+/// `__mul24` narrows each of its operands.
+Misreads whole_factors(const Expr& e) {
+  Misreads found;
+  for (size_t i = 0; i < 2; ++i) {
+    const Expr other = operate(*e.op, {e.args[1 - i], constant(e.type.scalar, 1)});
+    found.push_back({cast(e.type, operate("mul", {cast(Scalar::U32, e.args[i]), cast(Scalar::U32, other)})),
+                     words_for(e) + " uses more than 24 bits of an operand"});
+  }
+  return found;
+}
+
 Misreads dropped_narrowing(const Expr& e) {
+  if (is_one_of(e, {"mul24"})) return whole_factors(e);
   if (!widens(e)) return {};
   const Expr& narrow = e.args[0];
   if (!is_integer_cast(narrow) || bits_of(narrow) >= bits_of(narrow.args[0])) return {};

@@ -31,6 +31,8 @@ TEST(Explain, FindsTheChangeOfMeaning) {
   EXPECT_EQ(explanation_of("(sub (add thread (cast u32 (cast i8 X))) (cast u32 (cast i8 (not X))))",
                            "(add thread (cast u32 (cast i8 (sub X (not X)))))"),
             "a subtraction of widened values is done in 8 bits");
+  EXPECT_EQ(explanation_of("(mul_hi (mul24 X 1:u32) 0x3000:u32)", "(mul_hi X 0x3000:u32)"),
+            "`__umul24` uses more than 24 bits of an operand");
   EXPECT_EQ(explanation_of("(mul X (not lane))", "(mul X (not 31:u32))"), "all threads get the value of the last lane");
 }
 
@@ -39,6 +41,14 @@ TEST(Explain, GivesNoneWhereManyWouldFitOrNoneDoes) {
   EXPECT_EQ(explanation_of("(add X 1:u32)", "(mul X X)"), "");
   EXPECT_EQ(explanation_of("X", "X"), "");
   EXPECT_THAT(explain(program_with("(body)"), {{"too", "short"}}), IsEmpty());
+}
+
+TEST(Explain, AWholeRowThatIsWrongIsNotAFewPlaces) {
+  auto program = [](const std::string& value) {
+    return program_with("(body (set (at (at g2 5:u32) thread) " + value + "))", "(output g2 u32[16][64])");
+  };
+  const Program right = program("(neg (add thread 1:u32))");
+  EXPECT_THAT(explain(right, {run_reference(program("(mul 77:u32 thread)")).outputs.at(0).buffers}), IsEmpty());
 }
 
 TEST(Explain, LeadsAreTheChangesThatSpoilTheSameWords) {
