@@ -11,7 +11,7 @@ foreach(source generator/edit/tidy harness/support/duration harness/support/priv
         harness/targets/host_source harness/check/source_file harness/check/own_headers
         harness/check/data_file harness/check/launch harness/support/demangle harness/bugs/bug_files
         harness/bugs/launch_files harness/bugs/spelling harness/bugs/stored_json harness/campaign/profile_file
-        harness/bugs/mark_file harness/support/archive harness/support/unicode)
+        harness/bugs/mark_file harness/support/archive harness/support/unicode harness/triage/suspect_lines)
   list(APPEND sanitized_sources ${PROJECT_SOURCE_DIR}/${source}.cpp)
 endforeach()
 add_library(sanitized OBJECT EXCLUDE_FROM_ALL ${sanitized_sources})

@@ -194,6 +194,16 @@ TEST(Report, PointsToTheLinesThatARightBuildLacks) {
   EXPECT_THAT(suspect_lines(right, "ret;\n"), IsEmpty());
 }
 
+TEST(Report, SuspectsTheWayToAnAddressOnlyIfDataGoesIntoIt) {
+  auto listing = [](const std::string& scale) {
+    return "mov.u32 %r1, %tid.x;\n" + replace_all(scale, "@", "%rd1, %r1") + "ld.u32 %r2, [%rd1];\n" +
+           replace_all(scale, "@", "%rd2, %r2") + replace_all(scale, "@", "%rd3, %r1") +
+           "st.u64 [%rd2], %rd3;\nbar.sync 0;\nret;\n";
+  };
+  EXPECT_THAT(suspect_lines(listing("mul.wide.u32 @, 4;\n"), listing("shl.b64 @, 2;\n")),
+              ElementsAre("4: mul.wide.u32 %rd2, %r2, 4;", "5: mul.wide.u32 %rd3, %r1, 4;"));
+}
+
 TEST(Report, KeepsUtf8AndLetsNoNulThrough) {
   const TemporaryFolder folder;
   Bug bug = stored();
