@@ -141,10 +141,16 @@ bool CampaignBugs::record(Bug found, const RawFailure& raw, double seconds) {
   return bug.is_new();
 }
 
+std::unique_lock<std::mutex> CampaignBugs::wait_for_turn(const Failure& failure) {
+  if (!ends_executor(failure.kind) && !known_by_message(failure)) return {};
+  std::unique_lock lock(mutex_);
+  std::mutex& turn = turns_[{failure.kind, known_by_message(failure) ? failure.detail : ""}];
+  lock.unlock();
+  return std::unique_lock(turn);
+}
+
 bool CampaignBugs::triage(const RawFailure& raw, Meter& spent) {
-  // Each step of such a reduction costs a fault and a new executor. Those that wait are mostly repeats of the first.
-  std::unique_lock turn(fault_turns_.at(static_cast<size_t>(raw.failure.kind)), std::defer_lock);
-  if (ends_executor(raw.failure.kind)) turn.lock();
+  const std::unique_lock turn = wait_for_turn(raw.failure);
   SubMeter own{spent};
   auto match = [&](const Bug& draft) {
     const std::scoped_lock lock(mutex_);

@@ -37,6 +37,9 @@ class CampaignBugs {
 
  private:
   void adopt_known(Bug known);
+  /// Each step of reducing a fault costs a new executor, and of a crash a compile of its own. So those of one kind and
+  /// message go one at a time, and those that wait are mostly repeats of the first.
+  std::unique_lock<std::mutex> wait_for_turn(const Failure& failure);
   bool record(Bug found, const RawFailure& raw, double seconds);
   void count_repeat(Bug& bug, const RawFailure& raw, double seconds);
   enum class Part : u8 { Tally, Report };
@@ -48,7 +51,7 @@ class CampaignBugs {
   Store& store_;
   Announce announce_;
   std::mutex mutex_;
-  std::array<std::mutex, kKindNames.size()> fault_turns_;
+  std::map<std::pair<Kind, std::string>, std::mutex> turns_;
   BugSet bugs_;
   std::set<std::string> unread_;
   std::deque<Bug*> to_investigate_;

@@ -28,16 +28,23 @@ class Extent {
         others_(others),
         trial_(quick_trial(failure, meter)) {}
 
+  /// This row tells the stage, so it may not be among those that differ. It is also the cheapest to ask.
+  bool agrees_at_witness(const KnownBug& bug) {
+    const Level& witness = lab_.compiler().witness();
+    ask(levels_, bug.levels, witness.name, lab_, witness);
+    const auto row = std::ranges::find(levels_, witness.name, &Row::name);
+    return row == levels_.end() || tables_fit({&*row, 1}, bug.levels);
+  }
+
   bool fits(const KnownBug& bug) {
+    if (!agrees_at_witness(bug)) return false;
     for (const Toolkit& toolkit : others_.toolkits)
       ask(toolkits_, bug.toolkits, toolkit.version, lab_.with_toolkit(toolkit), own_);
     if (!tables_fit(toolkits_, bug.toolkits)) return false;
     for (const Level& level : lab_.compiler().levels()) {
       if (level.effort || level.front_end_sets_back_end) ask(levels_, bug.levels, level.name, lab_, level);
     }
-    // This row tells the stage, so it may not be among those that differ.
-    const auto plain = std::ranges::find(levels_, lab_.compiler().witness().name, &Row::name);
-    return tables_fit(levels_, bug.levels) && (plain == levels_.end() || tables_fit({&*plain, 1}, bug.levels));
+    return tables_fit(levels_, bug.levels);
   }
 
  private:
@@ -55,6 +62,42 @@ class Extent {
   std::vector<Row> levels_;
   std::vector<Row> toolkits_;
 };
+
+/// What explains an unreduced wrong result. It is worked out when it is first needed.
+class Explained {
+ public:
+  Explained(const Lab& lab, const Case& subject, const Failure& failure, Meter* meter)
+      : lab_(lab), subject_(subject), failure_(failure), meter_(meter) {}
+
+  std::string_view name() { return firm_name(all()); }
+  bool gives_values_as(std::string_view other) { return name() == other && all()[0].gives_values; }
+
+ private:
+  const std::vector<Explanation>& all() {
+    if (all_) return *all_;
+    const Outcome outcome = lab_.run(subject_, lab_.compiler().level(failure_.level), quick_trial(failure_, meter_));
+    const MeteredCore core(lab_.cores(), Queue::Triage, meter_);
+    return all_.emplace(explanations_of(subject_, outcome.outputs));
+  }
+
+  const Lab& lab_;
+  const Case& subject_;
+  const Failure& failure_;
+  Meter* meter_;
+  std::optional<std::vector<Explanation>> all_;
+};
+
+/// An optimizer brings many spellings to one form before it goes wrong, so such a bug may have no trigger that tells.
+std::optional<size_t> by_explanation(std::span<const KnownBug> bugs, Explained& explained, Extent& extent) {
+  for (size_t i = 0; i < bugs.size(); ++i) {
+    const KnownBug& bug = bugs[i];
+    const std::string_view name = firm_name(bug.explanations);
+    if (bug.in_optimizer && !name.empty() && extent.agrees_at_witness(bug) && explained.gives_values_as(name) &&
+        extent.fits(bug))
+      return i;
+  }
+  return std::nullopt;
+}
 
 bool is_met_divergence(const KnownBug& bug) { return bug.count != 0 && diverges(bug.signature); }
 
@@ -78,8 +121,14 @@ std::string where_it_hangs(const Lab& lab, const Case& subject, const Failure& f
 
 KnownBug known_bug(const Bug& bug) {
   const Sample& report = bug.report;
-  return {report.failure,      bug.signature,         bug.tally.count, report.explanations,
-          report.blame.levels, report.blame.toolkits, bug.is_settled()};
+  return {.failure = report.failure,
+          .signature = bug.signature,
+          .count = bug.tally.count,
+          .explanations = report.explanations,
+          .levels = report.blame.levels,
+          .toolkits = report.blame.toolkits,
+          .in_optimizer = report.blame.stage == Stage::Optimizer,
+          .settled = bug.is_settled()};
 }
 
 std::vector<size_t> likely_bugs(const Lab& lab, const Case& subject, const Failure& failure,
@@ -128,6 +177,10 @@ std::optional<size_t> recognize_flaky(const Lab& lab, const Case& subject, const
 
 std::optional<size_t> recognize(const Lab& lab, const Case& subject, const Failure& failure,
                                 std::span<const KnownBug> bugs, const OtherToolkits& others, Meter* meter) {
+  Explained explained(lab, subject, failure, meter);
+  Extent extent(lab, subject, failure, others, meter);
+  if (const auto same = failure.kind == Kind::WrongOutput ? by_explanation(bugs, explained, extent) : std::nullopt)
+    return same;
   const std::vector<size_t> likely = likely_bugs(lab, subject, failure, bugs, meter);
   if (likely.empty()) return std::nullopt;
   if (failure.kind != Kind::WrongOutput) return likely[0];
@@ -137,13 +190,7 @@ std::optional<size_t> recognize(const Lab& lab, const Case& subject, const Failu
   }
   const bool one_cure = std::ranges::all_of(
       likely, [&](size_t i) { return bugs[i].signature.triggers == bugs[likely[0]].signature.triggers; });
-  const Outcome outcome = lab.run(subject, lab.compiler().level(failure.level), quick_trial(failure, meter));
-  const std::vector<Explanation> explanations = [&] {
-    const MeteredCore core(lab.cores(), Queue::Triage, meter);
-    return explanations_of(subject, outcome.outputs);
-  }();
-  const std::string_view own = firm_name(explanations);
-  Extent extent(lab, subject, failure, others, meter);
+  const std::string_view own = explained.name();
   for (const size_t i : likely) {
     const KnownBug& bug = bugs[i];
     const std::string_view name = firm_name(bug.explanations);

@@ -15,6 +15,7 @@ struct KnownBug {
   std::vector<Explanation> explanations{};
   std::vector<Row> levels{};
   std::vector<Row> toolkits{};
+  bool in_optimizer = false;
   bool settled = false;  ///< The user needs no more samples of it.
 };
 
@@ -24,8 +25,9 @@ KnownBug known_bug(const Bug& bug);
 std::string where_it_hangs(const Lab& lab, const Case& subject, const Failure& failure, Meter* meter);
 
 /// The bug of which a failure is a repeat. A crash is known by its message, and a compiler's hang by its place.
-/// Anything else must go when the bug's trigger is hidden. Almost any edit can hide a wrong result, so that must also
-/// show where the bug does, and have no other explanation. In doubt it is none, and reducing it settles the matter.
+/// An optimizer's wrong result may be known by its explanation. Anything else must go when the bug's trigger is hidden.
+/// Almost any edit can hide a wrong result, so that must also show where the bug does, and have no other explanation.
+/// In doubt it is none, and reducing it settles the matter.
 std::optional<size_t> recognize(const Lab& lab, const Case& subject, const Failure& failure,
                                 std::span<const KnownBug> bugs, const OtherToolkits& others, Meter* meter);
 

@@ -74,7 +74,7 @@ bool optimizer_misreads_alike(const Bug& a, const Bug& b) {
     return name.empty() ? s.leads : std::set{name};
   };
   const std::set<std::string> others = names(b.report);
-  return !lies_in_back_end(a) && a.signature.traits.contains("loop") == b.signature.traits.contains("loop") &&
+  return !lies_in_back_end(a) &&
          std::ranges::any_of(names(a.report), [&](const std::string& name) { return others.contains(name); });
 }
 

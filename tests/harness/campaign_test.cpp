@@ -31,6 +31,12 @@ TEST_F(Campaign, ManyFailuresBecomeOneReducedBug) {
   EXPECT_THAT(text_of(bug.report.verification), testing::StartsWith("verified"));
 }
 
+TEST_F(Campaign, CrashesWithOneMessageThatComeTogetherAreReducedOnce) {
+  const Json result = run(command({"--count", "150", "--jobs", "6", "--triage-share", "100"})).json();
+  EXPECT_GT(result["failures"], 5);
+  EXPECT_FALSE(load_bug(result["findings"].at(0)["path"]).samples.contains("reduced1.wsp"));
+}
+
 TEST_F(Campaign, SteersAwayFromABugThatKeepsComingBack) {
   const int early = run(command({"--count", "150"})).json()["failures"];
   const int late = run(command({"--count", "450"})).json()["failures"].get<int>() - early;

@@ -58,5 +58,22 @@ TEST_F(Repeats, ARareInstructionTellsOneOnlyOnceItsBugHasBeenMet) {
   EXPECT_FALSE(is_repeat("brev", 1)) << "too many programs have it";
 }
 
+TEST_F(Repeats, AnOptimizersBugIsKnownByItsExplanationWithoutATrigger) {
+  const ScopedVariable plant{"FAKE_NVRTC_PLANT", "neg.s32=mov.u32"};
+  const Case subject = case_with("(body (set (at g1 thread) (brev (neg (at g0 thread)))))");
+  auto is_repeat = [&](const char* name, bool in_optimizer, const Cell& unoptimized) {
+    const KnownBug bug{.failure = failure_,
+                       .explanations = {{name, ""}},
+                       .levels = {{"O0", unoptimized}},
+                       .in_optimizer = in_optimizer};
+    return recognize(lab_, subject, failure_, {&bug, 1}, {}, nullptr).has_value();
+  };
+  const Cell fails = Cell::failing(Kind::WrongOutput);
+  EXPECT_TRUE(is_repeat("negation-lost", true, fails));
+  EXPECT_FALSE(is_repeat("no-wrap", true, fails));
+  EXPECT_FALSE(is_repeat("negation-lost", false, fails));
+  EXPECT_FALSE(is_repeat("negation-lost", true, Cell::passed()));
+}
+
 }  // namespace
 }  // namespace warpsmith::test
