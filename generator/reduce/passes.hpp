@@ -12,6 +12,8 @@ Edits keep_one_output(const Program& program);
 Edits show_one_value(const Program& program);
 Edits delete_runs(const Program& program);
 Edits delete_statements(const Program& program);
+/// An arrival and the wait for it are valid only together, and may stand far apart.
+Edits delete_signals(const Program& program);
 Edits unwrap_control_flow(const Program& program);
 Edits simplify_functions(const Program& program);
 

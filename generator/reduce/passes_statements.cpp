@@ -199,6 +199,27 @@ Edits delete_statements(const Program& program) {
   return edits;
 }
 
+Edits delete_signals(const Program& program) {
+  auto signals = [](const Stmt& s) {
+    return s.kind == StmtKind::Eval && s.exprs[0].op != nullptr && s.exprs[0].op->effect == Effect::Sync;
+  };
+  std::set<Feature> features;
+  each_stmt(program, [&](const Stmt& s) {
+    if (signals(s)) features.insert(s.exprs[0].op->feature);
+  });
+  Edits edits;
+  auto add = [&](const std::set<Feature>& gone) {
+    edits.push_back({kWholeProgram, [signals, gone](Program& p) {
+                       auto goes = [&](const Stmt& s) { return signals(s) && gone.contains(s.exprs[0].op->feature); };
+                       for (Function& function : p.functions)
+                         each_block(function.body, [&](Block& block) { std::erase_if(block, goes); });
+                     }});
+  };
+  if (features.size() > 1) add(features);
+  for (const Feature feature : features) add({feature});
+  return edits;
+}
+
 Edits unwrap_control_flow(const Program& program) {
   Edits edits;
   each_stmt_site(program, [&](size_t site, const Function&, const Block& block, size_t i) {

@@ -133,6 +133,16 @@ TEST(Reducer, DropsUnusedBuffersWhereAFailureNeedsTheAddressesInAnother) {
   EXPECT_EQ(reduce(program, predicate(bug)).program.globals.size(), 1);
 }
 
+TEST(Reducer, DropsArrivalsTogetherWithTheirWaits) {
+  const Miscompiles bug = [](const Program& p) { return traits_of(p).contains("popc"); };
+  const Program program = program_with(R"((body (if (lt thread 32:u32)
+      (then (do (bar_arrive 1:u32 64:u32)) (set (at g2 thread) (cast u32 (popc thread))) (do (bar_sync 2:u32 64:u32)))
+      (else (do (bar_sync 1:u32 64:u32)) (do (bar_arrive 2:u32 64:u32))))))",
+                                       "(output g2 u32[64])");
+  ASSERT_TRUE(run_reference(program));
+  EXPECT_EQ(count_statements(reduce(program, predicate(bug)).program), 1);
+}
+
 TEST(Reducer, StopsWhenTheTimeIsUp) {
   const Program program = *ProfileMix().cases(0, 1, {})[0].program;
   EXPECT_EQ(

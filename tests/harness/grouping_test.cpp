@@ -89,6 +89,9 @@ TEST(Grouping, OnlyTheBestExplanationJoinsOrParts) {
   EXPECT_TRUE(same_bug(explained("shl>add64", {"no-wrap"}), explained("mul>add64", {"no-wrap", "carry"})));
   EXPECT_FALSE(same_bug(explained("shl>add64", {"carry"}), explained("shl>add64", {"no-wrap", "carry"})));
   EXPECT_FALSE(same_bug(explained("shl>add64", {"missed:store"}), explained("mul>add64", {"missed:store"})));
+  Bug in_loop = explained("mul>add64", {"no-wrap"});
+  in_loop.signature = with_trigger("mul>add64", {"loop"}).signature;
+  EXPECT_TRUE(same_bug(explained("shl>add64", {"no-wrap"}), in_loop));
 }
 
 TEST(Grouping, StageVersionsLevelsAndArchitecturesMustFit) {

@@ -65,7 +65,7 @@ TEST(OwnCompiler, NeedsNoChangeOutsideItsOwnClass) {
   const fs::path path = folder.path() / "crashes" / result.bugs[0].id;
   const Bug bug = load_bug(path);
   EXPECT_EQ(title_of(bug), "the compiler crashes with `__popc`: it cannot count");
-  EXPECT_LE(bug.report.reduction.to_statements, 2);
+  EXPECT_LE(bug.report.reduction.to_statements, 2) << read_file(path / kProgramFile);
   EXPECT_EQ(bug.report.blame.stage, Stage::BackEnd);
   EXPECT_THAT(bug.report.blame.workarounds, ElementsAre("compile with `--lazy`"));
   EXPECT_EQ(bug.report.verification.shown_with, "toy 13.0.7");
