@@ -6,10 +6,17 @@
 
 namespace warpsmith::passes {
 
-// passes_statements.cpp
+// passes_outputs.cpp
+/// Stores the value to a new output in the place of the statement, which may only be what makes a wrong value visible.
+void write_out(Program& program, const StmtSite& at, const Expr& value);
 Edits keep_one_output(const Program& program);
 /// Makes an assigned value the only output. The statements after it may only carry a wrong value on.
 Edits show_one_value(const Program& program);
+/// Writes a value out whole where an output or a condition is narrower. What lies between may only bring a wrong upper
+/// half down, and would be taken for a part of the bug.
+Edits show_wide_values(const Program& program);
+
+// passes_statements.cpp
 Edits delete_runs(const Program& program);
 Edits delete_statements(const Program& program);
 /// An arrival and the wait for it are valid only together, and may stand far apart.

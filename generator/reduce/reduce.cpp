@@ -42,9 +42,17 @@ class Reducer {
     // later candidate cheap to compile.
     const std::vector<Pass> coarse{drop_whole_spellings, keep_one_output, shrink_launch,      delete_runs,
                                    delete_statements,    delete_signals,  unwrap_control_flow};
-    const std::vector<Pass> fine{
-        drop_single_spellings, read_values_from_inputs, simplify_expressions, simplify_functions,     split_aggregates,
-        inline_variables,      simplify_declarations,   show_one_value,       compute_values_plainly, name_idioms};
+    const std::vector<Pass> fine{drop_single_spellings,
+                                 read_values_from_inputs,
+                                 simplify_expressions,
+                                 simplify_functions,
+                                 split_aggregates,
+                                 inline_variables,
+                                 simplify_declarations,
+                                 show_one_value,
+                                 show_wide_values,
+                                 compute_values_plainly,
+                                 name_idioms};
     for (bool progress = true; progress;) {
       while (run_passes(coarse, false)) {
       }

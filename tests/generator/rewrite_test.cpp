@@ -1,4 +1,5 @@
 #include "generator/emit/cuda.hpp"
+#include "generator/program/build.hpp"
 #include "generator/program/spelling.hpp"
 #include "generator/program/walk.hpp"
 #include "generator/reduce/passes.hpp"
@@ -107,6 +108,22 @@ TEST(Reducer, PutsAPlainSumInThePlaceOfAnIntrinsicThatEndsInOne) {
     return bug(p) && std::ranges::count(run_reference(p).outputs[0].buffers, output) != 0;
   };
   EXPECT_THAT(flows_of(reduce(program, predicate(with_its_values)).program), ElementsAre("add>saturate"));
+}
+
+TEST(Reducer, WritesAWideValueOutWholeWhereOnlyItsUpperHalfIsWrong) {
+  for (const char* body : {"(set (at g1 thread) (cast u32 (shr WIDE 32:u32)))",
+                           "(if (lt WIDE 0x8000000000000000:u64) (then (set (at g1 thread) 1:u32)))"}) {
+    const Program program = program_with("(body " + replace_all(body, "WIDE", "(brev (cast u64 thread))") + ")");
+    const Miscompiles loses_upper_half = [](const Program& p) {
+      Program wrong = p;
+      each_expr(wrong, [](Expr& e) {
+        if (e.op != nullptr && e.op->name == "brev") e = cast(e.type, cast(Scalar::U32, e));
+      });
+      const ReferenceResult got = guard_and_run(wrong);
+      return got && got.outputs[0].buffers != run_reference(p).outputs[0].buffers;
+    };
+    EXPECT_THAT(traits_of(reduce(program, predicate(loses_upper_half)).program), ElementsAre("brev")) << body;
+  }
 }
 
 TEST(Reducer, GivesAnIdiomItsName) {
