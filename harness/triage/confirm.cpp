@@ -54,9 +54,11 @@ bool fail_alike(const Case& subject, const Outcome& one, const Outcome& other) {
 }
 
 Trial quick_trial(const Failure& failure, Meter* meter) {
+  // The driver can take longer to report a fault than a short watchdog waits, and it would then look like a hang.
+  const bool faults = failure.kind == Kind::DeviceFault || failure.kind == Kind::IllegalInstruction;
   return {.queue = failure.kind == Kind::WrongOutput ? Queue::Triage : Queue::Hazard,
           .build = {.time_share = failure.kind == Kind::CompilerHang ? 0.03 : 0.1},
-          .run = {.enabled = !is_compile_time(failure.kind), .time_share = 0.1},
+          .run = {.enabled = !is_compile_time(failure.kind), .time_share = faults ? 1 : 0.1},
           .meter = meter};
 }
 

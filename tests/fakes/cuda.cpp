@@ -5,6 +5,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <csignal>
 #include <cstring>
 #include <string>
@@ -28,6 +29,8 @@ namespace {
 
 /// As on a real GPU, an error stays until the process ends.
 CUresult sticky = CUDA_SUCCESS;
+/// Until then the stream is busy, whatever has happened to its kernel.
+std::chrono::steady_clock::time_point busy_until;
 
 int own_device = 0;
 
@@ -74,7 +77,9 @@ CUresult cuCtxSetLimit(CUlimit /*limit*/, size_t /*value*/) { return CUDA_SUCCES
 CUresult cuFuncSetAttribute(CUfunction /*kernel*/, CUfunction_attribute /*attribute*/, int /*value*/) {
   return CUDA_SUCCESS;
 }
-CUresult cuStreamQuery(CUstream /*stream*/) { return sticky; }
+CUresult cuStreamQuery(CUstream /*stream*/) {
+  return std::chrono::steady_clock::now() < busy_until ? CUDA_ERROR_NOT_READY : sticky;
+}
 CUresult cuMemFree(CUdeviceptr /*memory*/) { return CUDA_SUCCESS; }
 
 CUresult cuDeviceGetName(char* name, int size, CUdevice /*device*/) {
@@ -190,6 +195,7 @@ CUresult cuLaunchKernel(CUfunction kernel, unsigned /*grid_x*/, unsigned /*grid_
   if (has("RUN_TOO_BIG")) return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
   if (has("RUN_ILLEGAL")) sticky = CUDA_ERROR_ILLEGAL_INSTRUCTION;
   if (has("RUN_FAULT")) sticky = CUDA_ERROR_ILLEGAL_ADDRESS;
+  if (has("RUN_LATE")) busy_until = std::chrono::steady_clock::now() + std::chrono::milliseconds(100);
   if (has("RUN_ECC")) sticky = CUDA_ERROR_ECC_UNCORRECTABLE;
   if (has("RUN_HANG")) sticky = CUDA_ERROR_NOT_READY;
   return CUDA_SUCCESS;

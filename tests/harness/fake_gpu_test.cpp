@@ -336,6 +336,14 @@ TEST_F(FakeGpu, BlameFindsStageVersionsAndArchitectures) {
   EXPECT_THAT(crash.architectures[1].cell.text(), HasSubstr("compiler-crash"));
 }
 
+TEST_F(FakeGpu, AFaultThatTheDriverReportsLateIsNoHang) {
+  for (const auto& [marker, kind] :
+       {std::pair{"RUN_LATE RUN_FAULT", Kind::DeviceFault}, {"RUN_LATE RUN_ILLEGAL", Kind::IllegalInstruction}}) {
+    const Trial trial = quick_trial({kind, "O3"}, nullptr);
+    EXPECT_EQ(try_cell(lab(), marked_case(marker), nvrtc().level("O3"), trial, 1), Cell::failing(kind)) << marker;
+  }
+}
+
 TEST_F(FakeGpu, TheReproducerTellsBugFromNoBugFromNoAnswer) {
   make_folder(folder_.path() / "14.0.1");
   fs::copy(fake("libnvrtc.so"), folder_.path() / "14.0.1");
