@@ -85,6 +85,8 @@ class StageFinder {
       blame_.ptx += fmt::format(" That of {} computes the expected output.", flags);
       return Guess{Stage::Optimizer, alike};
     }
+    // A GPU may get away with an invalid access, or give wrong values for it, as the back end happens to translate it.
+    if (!alike && cell.kind == Kind::DeviceFault) return Guess{Stage::FrontEndOrOptimizer, false};
     if (!alike) return std::nullopt;
     if (!fail_alike(subject, own, plain)) return Guess{Stage::FrontEndOrOptimizer};
     if (!is_own)

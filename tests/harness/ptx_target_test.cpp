@@ -196,6 +196,14 @@ TEST_F(PlantedPtx, OnAGpuPtxWithOtherWrongWordsSettlesLess) {
   EXPECT_EQ(stage_of({.blame = blame_on_gpu()}), "probably NVVM");
 }
 
+TEST_F(PlantedPtx, OnAGpuPtxWithAnInvalidAccessDoesNotBlamePtxas) {
+  const ScopedVariable plant("FAKE_NVRTC_PLANT_ALWAYS",
+                             "ret;={ .local .align 4 .b8 bytes[8]; st.local.u32 [bytes+1], 0; } ret;");
+  const Blame b = blame_on_gpu();
+  EXPECT_THAT(b.ptx, HasSubstr("not as on the GPU (device-fault: a misaligned address"));
+  EXPECT_EQ(stage_of({.blame = b}), "probably front end or NVVM");
+}
+
 TEST_F(PlantedPtx, OnAGpuPtxThatCannotBeEmulatedLeavesBlameToTheLevels) {
   const ScopedVariable plant("FAKE_NVRTC_PLANT", "ret;=brkpt;");
   const Blame b = blame_on_gpu();
