@@ -91,7 +91,8 @@ bool fail_for_one_reason(const Bug& a, const Bug& b) {
                                           : is_unusual(trigger) && !has_role(trigger, Construct::Role::Scaffolding);
     return telling && cures(x, y) && cures(y, x);
   }
-  if (!one.empty() && lies_in_back_end(a) &&
+  // Threads that part and meet wrongly skip or repeat whatever code lies there, so its explanation is chance.
+  if (!one.empty() && lies_in_back_end(a) && !diverges(x) && !diverges(y) &&
       (!in_both(x.cures, y.cures).empty() || regress_together(a.report, b.report)))
     return true;
   return cures_firmly(x, y) || cures_firmly(y, x);

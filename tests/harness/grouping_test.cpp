@@ -155,6 +155,17 @@ TEST(Grouping, BugsOfPtxasAreOneIfTheyStartAtOneInstructionAndNotIfTheyEndThere)
   EXPECT_FALSE(same_bug(one, other)) << "one version says too little";
 }
 
+TEST(Grouping, TheExplanationOfBentControlFlowJoinsNothing) {
+  auto explained = [](const char* trigger) {
+    Bug bug = in_ptxas(trigger, {"neg>compare"});
+    bug.report.explanations = {{"negation-lost", ""}};
+    return bug;
+  };
+  EXPECT_TRUE(same_bug(explained("abs>neg"), explained("neg>add")));
+  EXPECT_FALSE(same_bug(explained("abs>neg"), explained("goto-into-loop")));
+  EXPECT_FALSE(same_bug(explained("recursion"), explained("abs>neg")));
+}
+
 TEST(Grouping, OneInstructionThatIsIllegalOrWrongIsOneBug) {
   Bug illegal = in_ptxas("bulk_reduce", {"call"});
   illegal.report.failure.kind = Kind::IllegalInstruction;
@@ -322,7 +333,8 @@ TEST_F(LabelledSet, NoBugOfAGpuCampaignIsSwallowedAndNoMoreRepeatsAreCalledNew) 
                                                   {"gpu/second", 12, 2},
                                                   {"gpu/third", 5, 3},
                                                   {"gpu/fourth", 9, 1},
-                                                  {"gpu/fifth", 5, 0}}) {
+                                                  {"gpu/fifth", 5, 0},
+                                                  {"gpu/sixth", 11, 2}}) {
     const Score result = score(campaign);
     EXPECT_THAT(result.swallowed, IsEmpty()) << campaign;
     EXPECT_EQ(result.called_new - result.repeats_called_new.size(), causes) << campaign;
