@@ -8,6 +8,7 @@
 #include <chrono>
 #include <csignal>
 #include <cstring>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -30,7 +31,7 @@ namespace {
 /// As on a real GPU, an error stays until the process ends.
 CUresult sticky = CUDA_SUCCESS;
 /// Until then the stream is busy, whatever has happened to its kernel.
-std::chrono::steady_clock::time_point busy_until;
+std::optional<std::chrono::steady_clock::time_point> busy_until;
 
 int own_device = 0;
 
@@ -78,7 +79,7 @@ CUresult cuFuncSetAttribute(CUfunction /*kernel*/, CUfunction_attribute /*attrib
   return CUDA_SUCCESS;
 }
 CUresult cuStreamQuery(CUstream /*stream*/) {
-  return std::chrono::steady_clock::now() < busy_until ? CUDA_ERROR_NOT_READY : sticky;
+  return busy_until && std::chrono::steady_clock::now() < *busy_until ? CUDA_ERROR_NOT_READY : sticky;
 }
 CUresult cuMemFree(CUdeviceptr /*memory*/) { return CUDA_SUCCESS; }
 
