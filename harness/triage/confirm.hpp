@@ -15,7 +15,7 @@ bool shows(const Failure& failure, const Case& subject, const Outcome& outcome);
 bool fail_alike(const Case& subject, const Outcome& one, const Outcome& other);
 
 /// A trial in which hangs cost little. Kernels take microseconds and compiles milliseconds, so these limits are
-/// still wide; what they find is confirmed under the full ones.
+/// still wide; what they find is confirmed under the full ones. A fault keeps the full watchdog.
 Trial quick_trial(const Failure& failure, Meter* meter);
 
 /// How a case does at one level, as blame's tables show it. It gets up to `tries` chances to fail.

@@ -30,17 +30,22 @@ StillFails predicate(const Miscompiles& bug, size_t* failures = nullptr) {
   };
 }
 
-/// A compiler that takes every `from` for a `to`.
-Miscompiles confuses(const std::string& from, const std::string& to) {
+/// A compiler that makes this mistake with every expression.
+Miscompiles misreads(const std::function<void(Expr&)>& mistake) {
   return [=](const Program& program) {
     Program wrong = program;
-    each_expr(wrong, [&](Expr& e) {
-      if (const Operation* other = e.op != nullptr && e.op->name == from ? find_operation(to, e.op->params) : nullptr)
-        e.op = other;
-    });
+    each_expr(wrong, mistake);
     const ReferenceResult got = wrong == program ? ReferenceResult{} : guard_and_run(wrong);
     return !got.outputs.empty() && got.outputs[0].buffers != run_reference(program).outputs[0].buffers;
   };
+}
+
+/// A compiler that takes every `from` for a `to`.
+Miscompiles confuses(const std::string& from, const std::string& to) {
+  return misreads([=](Expr& e) {
+    if (const Operation* other = e.op != nullptr && e.op->name == from ? find_operation(to, e.op->params) : nullptr)
+      e.op = other;
+  });
 }
 
 TEST(Reducer, GetsWrongCodeDownToAStatementOrTwoInEveryProfile) {
@@ -114,14 +119,9 @@ TEST(Reducer, WritesAWideValueOutWholeWhereOnlyItsUpperHalfIsWrong) {
   for (const char* body : {"(set (at g1 thread) (cast u32 (shr WIDE 32:u32)))",
                            "(if (lt WIDE 0x8000000000000000:u64) (then (set (at g1 thread) 1:u32)))"}) {
     const Program program = program_with("(body " + replace_all(body, "WIDE", "(brev (cast u64 thread))") + ")");
-    const Miscompiles loses_upper_half = [](const Program& p) {
-      Program wrong = p;
-      each_expr(wrong, [](Expr& e) {
-        if (e.op != nullptr && e.op->name == "brev") e = cast(e.type, cast(Scalar::U32, e));
-      });
-      const ReferenceResult got = guard_and_run(wrong);
-      return got && got.outputs[0].buffers != run_reference(p).outputs[0].buffers;
-    };
+    const Miscompiles loses_upper_half = misreads([](Expr& e) {
+      if (e.op != nullptr && e.op->name == "brev") e = cast(e.type, cast(Scalar::U32, e));
+    });
     EXPECT_THAT(traits_of(reduce(program, predicate(loses_upper_half)).program), ElementsAre("brev")) << body;
   }
 }
