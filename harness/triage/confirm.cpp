@@ -33,6 +33,14 @@ bool reference_stands_alone(const Lab& lab, const Case& subject, const Outcome& 
   return judge(subject.expected, outcomes).suspect_reference;
 }
 
+/// A hang that comes as a surprise gets the whole watchdog, since it may be a fault that the driver has yet to report.
+Outcome run_to_a_sure_kind(const Lab& lab, const Case& subject, const Level& level, Trial trial) {
+  Outcome outcome = lab.run(subject, level, trial);
+  if (!outcome.failed_as(Kind::KernelHang) || trial.queue == Queue::Hazard || trial.run.time_share >= 1) return outcome;
+  trial.run.time_share = 1;
+  return lab.run(subject, level, trial);
+}
+
 }  // namespace
 
 Failure failure_of(const Compiler& compiler, const Verdict& verdict, std::span<const Outcome> outcomes) {
@@ -69,7 +77,7 @@ Cell try_cell(const Lab& lab, const Case& subject, const Level& level, const Tri
   if (const auto lack = lab.lacks(subject)) return Cell::not_tried(*lack);
   if (const auto lack = Lab::lacks(subject, level)) return Cell::not_tried(*lack);
   for (; tries > 0; --tries) {
-    const Outcome outcome = lab.run(subject, level, trial);
+    const Outcome outcome = run_to_a_sure_kind(lab, subject, level, trial);
     const Verdict verdict = judge(subject.expected, {&outcome, 1});
     if (const auto lack = verdict.kind && goes_by_message(*verdict.kind) ? lab.lacks(level) : std::nullopt)
       return Cell::not_tried(scrub(*lack));

@@ -339,8 +339,10 @@ TEST_F(FakeGpu, BlameFindsStageVersionsAndArchitectures) {
 TEST_F(FakeGpu, AFaultThatTheDriverReportsLateIsNoHang) {
   for (const auto& [marker, kind] :
        {std::pair{"RUN_LATE RUN_FAULT", Kind::DeviceFault}, {"RUN_LATE RUN_ILLEGAL", Kind::IllegalInstruction}}) {
-    const Trial trial = quick_trial({kind, "O3"}, nullptr);
-    EXPECT_EQ(try_cell(lab(), marked_case(marker), nvrtc().level("O3"), trial, 1), Cell::failing(kind)) << marker;
+    for (const Kind of_the_bug : {kind, Kind::WrongOutput}) {
+      const Trial trial = quick_trial({of_the_bug, "O3"}, nullptr);
+      EXPECT_EQ(try_cell(lab(), marked_case(marker), nvrtc().level("O3"), trial, 1), Cell::failing(kind)) << marker;
+    }
   }
 }
 
