@@ -28,6 +28,13 @@ u64 weight(const Operation& op) {
          (op.passing.empty() ? 0 : 200);
 }
 
+/// A guard costs less than the step up to 64 bits. An optimizer narrows a widened operation, so a bug
+/// behind it should reduce to the narrow one.
+u64 weight_of_operation(const Expr& e) {
+  const bool wide = e.type.is_int() && width(e.type.scalar) > 32;
+  return weight(*e.op) + (e.guarded ? 8 : 0) + weight(e.type) + (wide ? 7 : 0);
+}
+
 /// A thread's element in a row of inputs reads as one name.
 bool is_own_input(const Program& program, const Expr& e) {
   return e.kind == ExprKind::Index && e.args[0].kind == ExprKind::Index &&
@@ -44,7 +51,7 @@ u64 weight(const Program& program, const Expr& e) {
     case ExprKind::Local: cost = 9; break;
     case ExprKind::Global: cost = 10; break;
     case ExprKind::Cast: cost = 2; break;
-    case ExprKind::Apply: cost = weight(*e.op) + (e.guarded ? 8 : 0) + weight(e.type); break;
+    case ExprKind::Apply: cost = weight_of_operation(e); break;
     default: cost = e.kind == ExprKind::Call ? 60 : 20;
   }
   for (const Expr& arg : e.args) cost += weight(program, arg);
@@ -74,6 +81,7 @@ Complexity complexity(const Program& program) {
       total.code += 6 + (f.bits != 0 ? 2 : 0) + (record.kind == RecordKind::Union ? 1 : 0);
   }
   for (const Function& function : program.functions) {
+    total.detail += function.targets.size();
     total.code += 100 + (4 * function.params) + (function.inlining != Inlining::Default ? 4 : 0);
     for (const Variable& v : function.locals) {
       declare(v);

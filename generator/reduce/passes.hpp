@@ -22,6 +22,10 @@ Edits delete_statements(const Program& program);
 /// An arrival and the wait for it are valid only together, and may stand far apart.
 Edits delete_signals(const Program& program);
 Edits unwrap_control_flow(const Program& program);
+
+// passes_functions.cpp
+/// Calls a target directly, or leaves a table fewer of them.
+Edits simplify_tables(const Program& program);
 Edits simplify_functions(const Program& program);
 
 // passes_expressions.cpp

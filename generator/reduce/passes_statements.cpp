@@ -1,4 +1,4 @@
-// Reduction passes on statements, control flow and functions.
+// Reduction passes on statements and control flow.
 #include "generator/edit/plain.hpp"
 #include "generator/edit/tidy.hpp"
 #include "generator/program/build.hpp"
@@ -76,45 +76,6 @@ void simplify_effect(size_t site, const Stmt& s, Edits& edits) {
   // All of them together may be no simpler than the operation.
   for (size_t i = 0; stores->size() > 1 && i < std::min<size_t>(stores->size(), 4); ++i)
     edits.push_back(edit_stmt(site, [one = (*stores)[i]](Program&, const StmtSite& at) { at.replace({one}); }));
-}
-
-/// Replaces a call by the callee's body. Only a return at the end can be translated.
-void inline_call(Program& program, const StmtSite& at) {
-  const Stmt& site = at.stmt();
-  const Expr& invocation = site.exprs.back();
-  const Function callee = program.functions[invocation.id];
-  const auto first = static_cast<u32>(at.function.locals.size());
-  at.function.locals.insert(at.function.locals.end(), callee.locals.begin(), callee.locals.end());
-  Block body = callee.body;
-  each_expr(body, [&](Expr& e) {
-    if (e.kind != ExprKind::Local) return;
-    e = e.id < callee.params && e.type.is_array() ? invocation.args[e.id] : local(at.function, first + e.id);
-  });
-  each_stmt(body, [](Stmt& s) { s.number += s.info().names_label ? 1000 : 0; });
-  if (!body.empty() && body.back().kind == StmtKind::Return) {
-    const Stmt last = body.back();
-    body.pop_back();
-    if (site.kind == StmtKind::Assign) body.push_back(assign(site.exprs[0], last.exprs[0]));
-  }
-  for (u32 i = callee.params; i-- > 0;) {
-    if (!invocation.args[i].type.is_array())
-      body.insert(body.begin(), assign(local(at.function, first + i), invocation.args[i]));
-  }
-  at.replace(std::move(body));
-}
-
-void remove_parameter(Program& program, u32 id, u32 param) {
-  Function& function = program.functions[id];
-  // It becomes the last local. If the body still reads it, the reference will say so.
-  const auto last = static_cast<u32>(function.locals.size() - 1);
-  std::rotate(function.locals.begin() + param, function.locals.begin() + param + 1, function.locals.end());
-  --function.params;
-  each_expr(function.body, [&](Expr& e) {
-    if (e.kind == ExprKind::Local && e.id >= param) e.id = e.id == param ? last : e.id - 1;
-  });
-  each_expr(program, [&](Expr& e) {
-    if (e.kind == ExprKind::Call && e.id == id) e.args.erase(e.args.begin() + param);
-  });
 }
 
 }  // namespace
@@ -198,28 +159,6 @@ Edits unwrap_control_flow(const Program& program) {
         edits.push_back(change(site, [kind](Stmt& t) { t = {.kind = kind}; }));
     }
   });
-  return edits;
-}
-
-Edits simplify_functions(const Program& program) {
-  Edits edits;
-  auto add = [&](std::function<void(Program&)> apply) { edits.push_back({kWholeProgram, std::move(apply)}); };
-  each_stmt_site(program, [&](size_t site, const Function& caller, const Block& block, size_t i) {
-    if (block[i].exprs.empty() || block[i].exprs.back().kind != ExprKind::Call) return;
-    const Function& callee = program.functions[block[i].exprs.back().id];
-    if (callee.targets.empty() && &callee != &caller) add(edit_stmt(site, inline_call).apply);
-    for (u32 target : callee.targets) {
-      add(change(site, [target](Stmt& s) {
-            s.exprs.back().id = target;
-            s.exprs.back().args.erase(s.exprs.back().args.begin());
-          }).apply);
-    }
-  });
-  for (u32 id = 0; id + 1 < program.functions.size(); ++id) {
-    add([id](Program& p) { p.functions[id].inlining = Inlining::Default; });
-    for (u32 param = 0; param < program.functions[id].params; ++param)
-      add([id, param](Program& p) { remove_parameter(p, id, param); });
-  }
   return edits;
 }
 

@@ -40,8 +40,8 @@ class Reducer {
     using namespace passes;
     // The passes that remove much come first and reach their own fixed point, since a small program makes every
     // later candidate cheap to compile.
-    const std::vector<Pass> coarse{drop_whole_spellings, keep_one_output, shrink_launch,      delete_runs,
-                                   delete_statements,    delete_signals,  unwrap_control_flow};
+    const std::vector<Pass> coarse{drop_whole_spellings, keep_one_output,   shrink_launch,  simplify_tables,
+                                   delete_runs,          delete_statements, delete_signals, unwrap_control_flow};
     const std::vector<Pass> fine{drop_single_spellings,
                                  read_values_from_inputs,
                                  simplify_expressions,

@@ -126,6 +126,44 @@ TEST(Reducer, WritesAWideValueOutWholeWhereOnlyItsUpperHalfIsWrong) {
   }
 }
 
+TEST(Reducer, NarrowsAWidenedOperationEvenIfThatTakesAGuard) {
+  const Program program =
+      program_with("(body (set (at g1 thread) (cast u32 (abs (cast i64 (cast i32 (shl thread 31:u32)))))))");
+  const std::string output = run_reference(program).outputs[0].buffers.back();
+  const Miscompiles with_its_values = [&](const Program& p) {
+    return !in_both(traits_of(p), {"abs", "abs64"}).empty() &&
+           std::ranges::count(run_reference(p).outputs[0].buffers, output) != 0;
+  };
+  EXPECT_THAT(traits_of(reduce(program, predicate(with_its_values)).program), Contains("abs"));
+}
+
+Program with_a_table() {
+  const std::vector<Case> cases = ProfileMix("functions").cases(0, 100, {});
+  return *std::ranges::find_if(cases, [](const Case& c) {
+            return std::ranges::any_of(c.program->functions, [](const Function& f) { return f.targets.size() > 2; });
+          })->program;
+}
+
+TEST(Reducer, CallsDirectlyWhereAPointerOnlyKeepsTheCalleeFromBeingInlined) {
+  const Miscompiles bug = [](const Program& p) {
+    return traits_of(p).contains("function-pointer") ||
+           std::ranges::count(p.functions, Inlining::Never, &Function::inlining) != 0;
+  };
+  Program program = with_a_table();
+  for (Function& function : program.functions) function.inlining = Inlining::Default;
+  const Program reduced = reduce(program, predicate(bug)).program;
+  ASSERT_EQ(reduced.functions.size(), 2) << to_cuda(reduced);
+  EXPECT_EQ(reduced.functions[0].inlining, Inlining::Never);
+}
+
+TEST(Reducer, LeavesATableOnlyTheTargetsAndParametersThatAreNeeded) {
+  const Miscompiles bug = [](const Program& p) { return traits_of(p).contains("function-pointer"); };
+  const Program reduced = reduce(with_a_table(), predicate(bug)).program;
+  ASSERT_EQ(reduced.functions.size(), 3) << to_cuda(reduced);
+  EXPECT_EQ(reduced.functions[0].params, 0) << to_cuda(reduced);
+  EXPECT_THAT(reduced.functions[1].targets, ElementsAre(0));
+}
+
 TEST(Reducer, GivesAnIdiomItsName) {
   for (const auto& [idiom, name] : {std::pair{"(sub (xor X S) S)", "abs"},
                                     {"(select (lt (cast i32 X) 0:i32) (neg X) X)", "abs"},
