@@ -13,6 +13,21 @@ namespace {
 
 constexpr unsigned kSureTries = 3;
 constexpr unsigned kFlakyTries = 10;
+/// Starting a compiler costs as much as five small kernels. But a search for the first failure mostly ends early, so
+/// its units take no further kernel once they have this much source.
+constexpr size_t kSearchBytes = 8000;
+
+/// Where each unit ends, if the cases go into units in turn.
+std::vector<size_t> ends_of_units(std::span<const Case> cases, size_t most, size_t enough_bytes) {
+  std::vector<size_t> ends;
+  for (size_t i = 0, count = 0, bytes = 0; i < cases.size(); ++i) {
+    bytes += cases[i].source.size();
+    if (++count < most && bytes < enough_bytes && i + 1 < cases.size()) continue;
+    ends.push_back(i + 1);
+    count = bytes = 0;
+  }
+  return ends;
+}
 
 Answer answer_of(const Failure& failure, const Case& subject, const Outcome& outcome) {
   if (outcome.state == Outcome::State::Inconclusive) return Answer::Unknown;
@@ -97,17 +112,17 @@ std::vector<Answer> try_cases(const Lab& lab, std::span<const Case> cases, const
   // One kernel that stops the compiler takes its unit along, so those go one to a compile.
   const bool alone = search.alone || is_compile_time(failure.kind);
   const bool costly = first_only && !is_compile_time(failure.kind) && is_costly(failure.kind);
-  // Starting a compiler costs as much as five small kernels. But a search for the first failure mostly ends early.
   const size_t unit = lab.compiler().info().unit_size;
-  const size_t size = alone ? 1 : (costly ? unit / 2 : (first_only ? unit / 4 : unit));
+  const size_t most = alone ? 1 : (costly ? unit / 2 : (first_only ? unit / 4 : unit));
+  const std::vector<size_t> ends = ends_of_units(cases, most, first_only ? kSearchBytes : SIZE_MAX);
   const unsigned threads = costly || (first_only && !alone) ? 1 : std::min(lab.cores().count(), first_only ? 4U : 8U);
   Trial own = trial;
   own.run.stop_at_fault = costly;
   std::vector<Answer> answers(cases.size());
   std::atomic<bool> found = false;
-  parallel_for((cases.size() + size - 1) / size, threads, [&](size_t group) {
-    const size_t first = group * size;
-    const auto part = pointers_to(cases.subspan(first, std::min(size, cases.size() - first)));
+  parallel_for(ends.size(), threads, [&](size_t group) {
+    const size_t first = group == 0 ? 0 : ends[group - 1];
+    const auto part = pointers_to(cases.subspan(first, ends[group] - first));
     for (unsigned attempt = 0; attempt < search.tries && !(first_only && found); ++attempt) {
       const Outcomes outcomes = lab.run(part, {&lab.compiler().level(failure.level), 1}, own);
       for (size_t i = 0; i < part.size(); ++i) {

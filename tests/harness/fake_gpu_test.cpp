@@ -210,6 +210,14 @@ TEST_F(FakeGpu, WhatCouldNotBeTriedIsNeitherPassNorFailure) {
               ElementsAre(Answer::Unknown, Answer::Passes, Answer::FailsOtherwise, Answer::Fails));
 }
 
+TEST_F(FakeGpu, ASearchForTheFirstFailureBuildsFewLargeKernelsPastIt) {
+  for (const auto& [padding, last] : {std::pair{0, Answer::Fails}, {5000, Answer::Unknown}}) {
+    const std::vector cases(3, marked_case("RUN_WRONG" + std::string(padding, ' ')));
+    EXPECT_THAT(try_cases(lab(), cases, {Kind::WrongOutput, "O3"}, {}, {.first_only = true}),
+                ElementsAre(Answer::Fails, Answer::Fails, last));
+  }
+}
+
 TEST_F(FakeGpu, FaultsAndHangsAreReduced) {
   for (const auto& [error, kind] :
        {std::pair{"715", Kind::IllegalInstruction}, {"700", Kind::DeviceFault}, {"600", Kind::KernelHang}}) {
