@@ -1,6 +1,7 @@
 #include "harness/triage/needs.hpp"
 
 #include "generator/program/spelling.hpp"
+#include "generator/program/walk.hpp"
 #include "generator/triggers/constructs.hpp"
 #include "generator/triggers/rarity.hpp"
 #include "generator/triggers/remnants.hpp"
@@ -10,13 +11,16 @@ namespace warpsmith {
 namespace {
 
 constexpr size_t kMostSteadyTraits = 8;
+/// A kernel with more was not reduced to the end, so it need not need what it has.
+constexpr size_t kMostReducedStatements = 24;
 
 /// The operation whose result is the first to go wrong.
 std::string source_of(const Signature& signature) { return split(signature.triggers[0], '>')[0]; }
 
 Traits remnants_in(const Bug& bug) {
   const auto& program = bug.report.subject.program;
-  Traits remnants = program ? remnants_of(*program) : Traits{};
+  if (!program || count_statements(*program) > kMostReducedStatements) return {};
+  Traits remnants = remnants_of(*program);
   // The optimizer unrolls. To ptxas that is only more code.
   if (!bug.signature.cures.contains("loop") || bug.report.blame.stage == Stage::BackEnd)
     remnants.erase(kUnrolledInPart);
@@ -67,6 +71,10 @@ bool share_rare_need(const Bug& a, const Bug& b) {
 bool share_rare_pair(const Signature& a, const Signature& b) {
   return std::ranges::any_of(in_both(a.cures, b.cures),
                              [](const std::string& cure) { return is_flow(cure) && is_rare(cure); });
+}
+
+bool are_steady_and_share_pair(const Signature& a, const Signature& b) {
+  return !is_fragile(a) && !is_fragile(b) && std::ranges::any_of(in_both(a.cures, b.cures), is_flow);
 }
 
 bool start_at_one_intrinsic(const Signature& a, const Signature& b) {

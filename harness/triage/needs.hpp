@@ -18,6 +18,9 @@ bool share_rare_need(const Bug& a, const Bug& b);
 /// Whether both need a pair that few kernels have.
 bool share_rare_pair(const Signature& a, const Signature& b);
 
+/// A steady kernel has few pairs, and none of its cures is chance. So there even a common pair tells.
+bool are_steady_and_share_pair(const Signature& a, const Signature& b);
+
 /// Whether their triggers start at one intrinsic. A compiler keeps facts about each instruction's result, and many
 /// rules use them. So one wrong fact shows with whatever takes that result.
 bool start_at_one_intrinsic(const Signature& a, const Signature& b);

@@ -91,10 +91,11 @@ bool fail_for_one_reason(const Bug& a, const Bug& b) {
                                           : is_unusual(trigger) && !has_role(trigger, Construct::Role::Scaffolding);
     return telling && cures(x, y) && cures(y, x);
   }
-  // Threads that part and meet wrongly skip or repeat whatever code lies there, so its explanation is chance.
-  if (!one.empty() && lies_in_back_end(a) && !diverges(x) && !diverges(y) &&
-      (!in_both(x.cures, y.cures).empty() || regress_together(a.report, b.report)))
-    return true;
+  // Threads that part and meet wrongly skip or repeat whatever code lies there, so what it has and gives is chance.
+  if (lies_in_back_end(a) && !diverges(x) && !diverges(y)) {
+    if (!one.empty() && (!in_both(x.cures, y.cures).empty() || regress_together(a.report, b.report))) return true;
+    if (have_one_history(a.report, b.report) && are_steady_and_share_pair(x, y)) return true;
+  }
   return cures_firmly(x, y) || cures_firmly(y, x);
 }
 
@@ -155,8 +156,10 @@ bool same_cause(const Bug& a, const Bug& b) {
            (one.subject.program || one.needs_unit || one.subject.source == other.subject.source);
   }
   if (explanations_conflict(a, b)) return false;
+  // A bug that is fixed must not take one that is still there.
+  if (!end_alike(one, other)) return false;
   // Wrong code may be illegal, fault, hang or give wrong values. So for the strongest evidence the kinds may differ.
-  const bool may_meet = end_alike(one, other) && (in_same_places || (at_run_time && is_fragile(x) && is_fragile(y)));
+  const bool may_meet = in_same_places || (at_run_time && is_fragile(x) && is_fragile(y));
   // Levels and architectures have other PTX, and so other ways into ptxas.
   const bool may_meet_in_ptxas = one.blame.stage == Stage::BackEnd && have_one_history(one, other);
   if ((may_meet || may_meet_in_ptxas) && share_rare_need(a, b)) return true;

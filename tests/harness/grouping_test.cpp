@@ -177,9 +177,31 @@ TEST(Grouping, BugsOfPtxasThatNeedOneRarePairOrOneInstructionInALoopAreOne) {
   Bug fault = in_ptxas("fp8>pack", {"narrow>pack"});
   fault.report.failure.kind = Kind::DeviceFault;
   EXPECT_TRUE(same_bug(fault, in_ptxas("logic64>pack", {"narrow>pack"})));
-  EXPECT_FALSE(same_bug(in_ptxas("fp8>pack", {"div>add"}), in_ptxas("logic64>pack", {"div>add"})));
+  EXPECT_FALSE(same_bug(in_ptxas("fp8>pack", {"div>add"}), in_ptxas("logic64>pack", {"div>add", "loop"})));
   EXPECT_TRUE(same_bug(in_ptxas("bfe", {"loop"}), in_ptxas("bfi", {"bfe", "loop"})));
   EXPECT_FALSE(same_bug(in_ptxas("bfe", {"branch"}), in_ptxas("bfi", {"bfe", "loop"})));
+}
+
+TEST(Grouping, SteadyKernelsOfPtxasWithOneHistoryAreOneBugEvenByACommonPair) {
+  const Bug one = in_ptxas("fp8>pack", {"div>add"});
+  Bug other = in_ptxas("logic64>pack", {"div>add"});
+  EXPECT_TRUE(same_bug(one, other));
+  other.report.explanations = {{"negation-lost", ""}};
+  EXPECT_FALSE(same_bug(one, other));
+  EXPECT_FALSE(same_bug(one, in_ptxas("logic64>pack", {"div>add"}, true)));
+}
+
+TEST(Grouping, WhatIsLeftInAKernelThatWasHardlyReducedJoinsNothing) {
+  auto with_remnant = [](const char* trigger, size_t statements) {
+    Bug bug = in_ptxas(trigger, {});
+    bug.report.subject = case_with("(body (set (at g1 thread) (cast u32 (ptx_shr_s64 (cast i64 thread) 1:u32))))");
+    Program program = *bug.report.subject.program;
+    program.kernel().body.resize(statements, Stmt(program.kernel().body[0]));
+    bug.report.subject = try_case(program).value();
+    return bug;
+  };
+  EXPECT_TRUE(same_bug(with_remnant("fns", 1), with_remnant("bfe", 5)));
+  EXPECT_FALSE(same_bug(with_remnant("fns", 1), with_remnant("bfe", 60)));
 }
 
 TEST(Grouping, ARareInstructionJoinsKernelsThatAreBothSteadyOrBothFragile) {
@@ -196,6 +218,17 @@ TEST(Grouping, OnlyFragileKernelsMayDifferInTheirVersions) {
   Bug fixed = in_ptxas("bfi", {"bfe", "loop"});
   fixed.report.blame.toolkits.back().cell = Cell::passed();
   EXPECT_FALSE(same_bug(in_ptxas("bfe", {"loop"}), fixed));
+}
+
+TEST(Grouping, ABugThatIsFixedTakesNoneThatTheNewestVersionHas) {
+  Bug live = in_ptxas("neg>narrow", {});
+  for (const char* version : {"13.2", "13.4"})
+    live.report.blame.toolkits.push_back({version, Cell::failing(Kind::WrongOutput)});
+  for (const size_t passing : {1, 3}) {
+    Bug other = live;
+    other.report.blame.toolkits[passing].cell = Cell::passed();
+    EXPECT_EQ(same_bug(live, other), passing == 1);
+  }
 }
 
 TEST(Grouping, ALeadStandsInForAnExplanationBeforePtxas) {
@@ -334,7 +367,8 @@ TEST_F(LabelledSet, NoBugOfAGpuCampaignIsSwallowedAndNoMoreRepeatsAreCalledNew) 
                                                   {"gpu/third", 5, 3},
                                                   {"gpu/fourth", 9, 1},
                                                   {"gpu/fifth", 5, 0},
-                                                  {"gpu/sixth", 11, 2}}) {
+                                                  {"gpu/sixth", 11, 2},
+                                                  {"gpu/seventh", 11, 2}}) {
     const Score result = score(campaign);
     EXPECT_THAT(result.swallowed, IsEmpty()) << campaign;
     EXPECT_EQ(result.called_new - result.repeats_called_new.size(), causes) << campaign;
