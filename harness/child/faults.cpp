@@ -35,7 +35,7 @@ void handle(int signal, void (*handler)(int), unsigned flags) {
 }
 
 /// Prints nothing, and is false, unless the address lies in the compiler.
-bool print_address(void* address) {
+bool print_address(void* address, const char* marker) {
   Dl_info library{};
   if (::dladdr(address, &library) == 0 || library.dli_fname == nullptr) return false;
   std::string_view name = library.dli_fname;
@@ -43,7 +43,7 @@ bool print_address(void* address) {
   // A crash in abort() or memcpy() belongs to their caller.
   if (name.starts_with("warpsmith-child") || name.starts_with("libc.") || name.starts_with("libpthread")) return false;
   name = name.substr(0, name.find(".so"));
-  ::dprintf(STDERR_FILENO, "\n%s%.*s+%#tx\n", kFaultMarker, static_cast<int>(name.size()), name.data(),
+  ::dprintf(STDERR_FILENO, "\n%s%.*s+%#tx\n", marker, static_cast<int>(name.size()), name.data(),
             static_cast<char*>(address) - static_cast<char*>(library.dli_fbase));
   return true;
 }
@@ -51,7 +51,8 @@ bool print_address(void* address) {
 void on_crash(int signal) {
   std::array<void*, 32> frames{};
   const int depth = ::backtrace(frames.data(), frames.size());
-  std::ignore = std::ranges::any_of(std::span(frames).first(static_cast<size_t>(depth)), print_address);
+  std::ignore = std::ranges::any_of(std::span(frames).first(static_cast<size_t>(depth)),
+                                    [](void* frame) { return print_address(frame, kFaultMarker); });
   std::raise(signal);
 }
 
@@ -70,7 +71,8 @@ std::span<void*> functions_into(std::array<void*, kDeepestStack>& room) {
 }
 
 /// A compiler hangs in the innermost call that is under way at each of several moments. A recursion belongs to its
-/// caller, since the program decides which of its functions run.
+/// caller, since the program decides which of its functions run. A loop may spend nearly all its time in one callee,
+/// which is then taken for the place, so the caller is named too.
 void sample_hang(int /*signal*/) {
   static std::array<void*, kDeepestStack> first;
   static std::array<void*, kDeepestStack> latest;
@@ -80,9 +82,11 @@ void sample_hang(int /*signal*/) {
   const std::span<void*> now = functions_into(latest);
   lasting = {lasting.begin(), std::ranges::mismatch(lasting, now).in1};
   if (samples < kHangSamples) return;
-  std::ignore = std::ranges::any_of(lasting | std::views::reverse, [&](void* function) {
-    return std::ranges::count(now, function) == 1 && print_address(function);
-  });
+  constexpr std::array markers{kFaultMarker, kCallerMarker};
+  for (size_t named = 0; void* function : lasting | std::views::reverse) {
+    if (named < markers.size() && std::ranges::count(now, function) == 1 && print_address(function, markers[named]))
+      ++named;
+  }
   end_as_hang(SIGXCPU);
 }
 

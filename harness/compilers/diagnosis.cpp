@@ -55,7 +55,8 @@ std::string fatal_signal(std::string_view log) {
 }  // namespace
 
 std::string place_in(std::string_view log) {
-  return printable(replace_all(line_with(log, {kFaultMarker}), kFaultMarker, "at "));
+  return printable(replace_all(line_with(log, {kFaultMarker}), kFaultMarker, "at ") +
+                   replace_all(line_with(log, {kCallerMarker}), kCallerMarker, kCalledFrom));
 }
 
 Outcome diagnose_refusal(const std::string& log, bool internal) {

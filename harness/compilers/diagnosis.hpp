@@ -5,7 +5,8 @@
 
 namespace warpsmith {
 
-/// Where a compiler that is a library crashed or hangs, as in "at libnvrtc+0x1f00". Empty if its log does not say.
+/// Where a compiler that is a library crashed or hangs, as in "at libnvrtc+0x1f00". The place of a hang goes on with
+/// its caller. Empty if the log does not say.
 std::string place_in(std::string_view log);
 
 /// Compiling is bounded by CPU time, which a busy machine does not use up. The clock catches only a deadlock.

@@ -5,6 +5,7 @@
 
 #include "generator/triggers/triggers.hpp"
 #include "harness/model/mark.hpp"
+#include "harness/model/message.hpp"
 #include "harness/model/sample.hpp"
 
 namespace warpsmith {
@@ -20,6 +21,9 @@ struct Signature {
 
   [[nodiscard]] bool has_message(const std::string& message) const {
     return std::ranges::count(messages, message) != 0;
+  }
+  [[nodiscard]] bool hangs_in(const std::string& place) const {
+    return std::ranges::any_of(messages, [&](const std::string& own) { return hang_in_one_place(own, place); });
   }
   void add_message(const std::string& message) {
     if (!message.empty() && !has_message(message)) messages.push_back(message);

@@ -1,5 +1,6 @@
 #include "harness/model/message.hpp"
 
+#include <algorithm>
 #include <array>
 #include <regex>
 
@@ -35,6 +36,14 @@ std::string normalize_message(std::string_view line) {
   std::string text = without_places(line);
   for (const auto& [pattern, replacement] : rules) text = std::regex_replace(text, pattern, replacement);
   return printable(text);
+}
+
+bool hang_in_one_place(std::string_view one, std::string_view other) {
+  auto lies_on_way_to = [](std::string_view place, std::string_view inner) {
+    const std::vector<std::string> way = split(replace_all(std::string(inner), kCalledFrom, "\nat "), '\n');
+    return std::ranges::count(way, place.substr(0, place.find(kCalledFrom))) != 0;
+  };
+  return lies_on_way_to(one, other) || lies_on_way_to(other, one);
 }
 
 }  // namespace warpsmith

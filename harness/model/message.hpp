@@ -18,4 +18,10 @@ std::string without_places(std::string_view line);
 /// A message without what differs between two programs that hit one bug: places, names and numbers.
 std::string normalize_message(std::string_view line);
 
+/// Stands between the place of a hang and that of its caller.
+inline constexpr const char* kCalledFrom = ", called from ";
+
+/// Whether two hangs are in one function, or one is in the caller of the other.
+bool hang_in_one_place(std::string_view one, std::string_view other);
+
 }  // namespace warpsmith

@@ -7,6 +7,8 @@ namespace warpsmith {
 
 /// On a child's standard error, this comes before the place where it crashed or hangs.
 inline constexpr const char* kFaultMarker = "warpsmith-fault: ";
+/// The same for the caller of the function that hangs.
+inline constexpr const char* kCallerMarker = "warpsmith-caller: ";
 
 struct CompileRequest {
   std::string source;

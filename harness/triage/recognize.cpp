@@ -134,7 +134,7 @@ KnownBug known_bug(const Bug& bug) {
 std::vector<size_t> likely_bugs(const Lab& lab, const Case& subject, const Failure& failure,
                                 std::span<const KnownBug> bugs, Meter* meter, unsigned tries) {
   if (const std::string place = where_it_hangs(lab, subject, failure, meter); !place.empty()) {
-    const auto same = std::ranges::find_if(bugs, [&](const KnownBug& bug) { return bug.signature.has_message(place); });
+    const auto same = std::ranges::find_if(bugs, [&](const KnownBug& bug) { return bug.signature.hangs_in(place); });
     return same == bugs.end() ? std::vector<size_t>{} : std::vector{static_cast<size_t>(same - bugs.begin())};
   }
   std::vector<std::pair<u32, size_t>> suspects;

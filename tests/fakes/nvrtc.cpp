@@ -62,6 +62,12 @@ std::string try_to_escape() {
   for (volatile int half = 0; depth > 0 && half < 2; half = half + 1) recurse(depth - 1);
 }
 
+/// A pass of its own. The work after the call keeps it on the stack.
+[[gnu::noinline]] void analyse(size_t depth) {
+  recurse(depth);
+  spin();
+}
+
 nvrtcResult misbehave(nvrtcProgram program) {
   const std::string& source = program->source;
   auto refuse = [&](const std::string& log, nvrtcResult result = NVRTC_ERROR_COMPILATION) {
@@ -76,7 +82,7 @@ nvrtcResult misbehave(nvrtcProgram program) {
   if (has(source, "FAKE_EXIT")) _exit(11);
   if (has(source, "FAKE_KILLED")) std::raise(SIGKILL);
   if (has(source, "FAKE_SPIN")) spin();
-  if (has(source, "FAKE_RECURSE")) recurse(40 + (source.size() % 20));
+  if (has(source, "FAKE_RECURSE")) analyse(40 + (source.size() % 20));
   while (has(source, "FAKE_WAIT") && access(std::getenv("FAKE_NVRTC_WAIT_FOR"), F_OK) != 0) usleep(10000);
   if (has(source, "FAKE_ICE")) return refuse("ptxas fatal   : (C7907) Internal compiler error.");
   if (has(source, "FAKE_REJECT"))

@@ -256,6 +256,7 @@ TEST_F(FakeGpu, AHangOfTheCompilerIsKnownByWhereItHangs) {
   const Bug spins = bug_with("FAKE_SPIN");
   const Bug recurses = bug_with("FAKE_RECURSE");
   EXPECT_THAT(recurses.signature.messages, ElementsAre(testing::StartsWith("at libnvrtc+0x")));
+  EXPECT_THAT(spins.signature.messages, ElementsAre(HasSubstr(", called from libnvrtc+0x")));
   EXPECT_FALSE(same_cause(spins, recurses));
   EXPECT_TRUE(same_cause(recurses, bug_with("FAKE_RECURSE to another depth")));
   const std::array known{known_bug(spins), known_bug(recurses)};
