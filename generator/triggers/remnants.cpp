@@ -23,6 +23,11 @@ bool is_wide_shared_atomic(const Program& program, const Expr& e) {
   return width(e.op->params[0]) > 32 && cell.kind == ExprKind::Global && is_shared(program.globals[cell.id].storage);
 }
 
+bool has_varying_mask(const Expr& e) {
+  return e.kind == ExprKind::Apply && e.op->effect == Effect::Warp && e.op->aligned == 0 && !e.args.empty() &&
+         e.args[0].kind != ExprKind::Constant;
+}
+
 /// A call passes it in a whole register.
 bool reads_narrow_parameter(const Function& function) {
   return any_expr(function.body, [&](const Expr& e) {
@@ -45,6 +50,7 @@ Traits remnants_of(const Program& program) {
   each_stmt(program, [&](const Stmt& s) { note(is_unrolled_in_part(s), kUnrolledInPart); });
   each_expr(program, [&](const Expr& e) {
     note(is_wide_shared_atomic(program, e), "wide-shared-atomic");
+    note(has_varying_mask(e), kVaryingMask);
     // Its trait is that of an operator, which would have taken its place if that failed too.
     if (e.kind == ExprKind::Apply && !e.op->ptx.empty()) note(!is_intrinsic(trait_of(e)), e.op->name);
   });

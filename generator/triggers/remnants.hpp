@@ -9,6 +9,9 @@ namespace warpsmith {
 /// A `#pragma unroll N` on a loop with a fixed number of trips. Other loops are unrolled in more than one way.
 inline constexpr const char* kUnrolledInPart = "unrolled-in-part";
 
+/// A warp operation whose mask is no constant. It may split the warp into groups that each run it by themselves.
+inline constexpr const char* kVaryingMask = "varying-mask";
+
 /// None of the names is a trait. They are not stored.
 Traits remnants_of(const Program& program);
 

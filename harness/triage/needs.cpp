@@ -51,6 +51,10 @@ bool diverges(const Signature& signature) {
                              [](const std::string& trigger) { return has_role(trigger, Construct::Role::Divergence); });
 }
 
+bool splits_warp(const Bug& bug) {
+  return !is_compile_time(bug.report.failure.kind) && remnants_in(bug).contains(kVaryingMask);
+}
+
 bool is_fragile(const Signature& signature) {
   return signature.traits.contains("loop") || signature.traits.size() > kMostSteadyTraits;
 }

@@ -8,6 +8,9 @@ namespace warpsmith {
 /// Whether threads part and meet wrongly. All else about such a bug is chance.
 bool diverges(const Signature& signature);
 
+/// Whether the kernel runs wrongly only with a warp operation that has several masks. Its threads part there too.
+bool splits_warp(const Bug& bug);
+
 /// Almost any edit can hide a bug in a loop, or one that needs much code around it. So most of its cures are chance,
 /// and so are the versions and levels at which one kernel shows it.
 bool is_fragile(const Signature& signature);

@@ -40,6 +40,7 @@ bool fails_with_plain_ptxas(const Bug& bug) {
 
 /// Whether threads part and meet wrongly in both. Which levels and versions then show it is chance.
 bool diverge_alike(const Bug& a, const Bug& b) {
+  if (!diverges(a.signature) && !diverges(b.signature)) return splits_warp(a) && splits_warp(b);
   return std::ranges::any_of(a.signature.triggers, [&](const std::string& trigger) {
     return has_role(trigger, Construct::Role::Divergence) && std::ranges::count(b.signature.triggers, trigger) != 0;
   });
@@ -112,8 +113,7 @@ std::optional<bool> same_by_message(const Bug& a, const Bug& b) {
   }
   const std::vector<std::string>& places = a.signature.messages;
   if (one.kind == Kind::CompilerHang && !places.empty() && !b.signature.messages.empty()) {
-    if (std::ranges::any_of(places, [&](const std::string& place) { return b.signature.has_message(place); }))
-      return true;
+    if (std::ranges::any_of(places, [&](const std::string& place) { return b.signature.hangs_in(place); })) return true;
     if (a.report.setup.toolkit == b.report.setup.toolkit) return false;
   }
   if (goes_by_message(one.kind) && signal_in(one.detail) != signal_in(other.detail)) return false;

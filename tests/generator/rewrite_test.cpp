@@ -236,6 +236,8 @@ TEST(Remnants, AreFoundOnlyWhereACompilerHasOtherWorkToDo) {
   };
   EXPECT_THAT(call("noinline"), ElementsAre("narrow-parameter"));
   EXPECT_THAT(call("forceinline"), IsEmpty());
+  EXPECT_THAT(remnants("(body (do (syncwarp (at g0 thread))))"), ElementsAre("varying-mask"));
+  EXPECT_THAT(remnants("(body (do (syncwarp 0xffffffff:u32)))"), IsEmpty());
   EXPECT_THAT(remnants("(body (set (at g1 thread) (ptx_shl thread 40:u32)))"), ElementsAre("ptx_shl"));
   EXPECT_THAT(remnants("(body (set (at g1 thread) (shl (ptx_bfe thread 1:u32 4:u32) 4:u32)))"), IsEmpty());
 }

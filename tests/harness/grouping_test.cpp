@@ -204,6 +204,20 @@ TEST(Grouping, WhatIsLeftInAKernelThatWasHardlyReducedJoinsNothing) {
   EXPECT_FALSE(same_bug(with_remnant("fns", 1), with_remnant("bfe", 60)));
 }
 
+TEST(Grouping, KernelsThatNeedSeveralMasksInAWarpAreOneBugWhereverTheyShow) {
+  auto with_mask = [](const char* trigger, const std::string& mask, bool regression) {
+    Bug bug = in_ptxas(trigger, {}, regression);
+    bug.report.subject = case_with("(body (do (syncwarp " + mask + ")))");
+    return bug;
+  };
+  const std::string halves = "(shl 0xffff:u32 (and thread 16:u32))";
+  Bug hang = with_mask("bulk_load", halves, true);
+  hang.report.failure.kind = Kind::KernelHang;
+  EXPECT_TRUE(same_bug(with_mask("vote", halves, false), hang));
+  EXPECT_FALSE(same_bug(with_mask("vote", "0xffffffff:u32", false), hang));
+  EXPECT_FALSE(same_bug(with_mask("recursion", halves, false), hang));
+}
+
 TEST(Grouping, ARareInstructionJoinsKernelsThatAreBothSteadyOrBothFragile) {
   EXPECT_TRUE(same_bug(in_ptxas("narrow>unpack", {"unpack"}), in_ptxas("float_clamp>unpack", {"unpack"})));
   EXPECT_FALSE(same_bug(in_ptxas("popc>brev", {"popc"}), in_ptxas("brev>popc", {"popc"})));
@@ -276,6 +290,21 @@ TEST(Grouping, OneCrashAtTwoAddressesOrInTwoToolkitsIsOneBug) {
   one.report.blame.toolkits = {{"13.4.92", Cell::failing(Kind::CompilerCrash, later.report.failure.detail)}};
   EXPECT_TRUE(same_bug(one, later));
   EXPECT_FALSE(same_bug(crash("lop3", "Assertion a failed"), crash("lop3", "Assertion b failed")));
+}
+
+TEST(Grouping, AHangThatIsAtTimesCaughtInACalleeIsOneBug) {
+  auto hang = [](const char* trigger, const char* place) {
+    Bug bug = with_trigger(trigger);
+    bug.report.failure.kind = Kind::CompilerHang;
+    bug.signature.messages = {place};
+    return bug;
+  };
+  const Bug in_loop = hang("bfe", "at libnvrtc+0x20, called from libnvrtc+0x10");
+  const Bug in_callee = hang("fns", "at libnvrtc+0x30, called from libnvrtc+0x20");
+  EXPECT_TRUE(same_bug(in_loop, in_callee));
+  EXPECT_TRUE(same_bug(in_callee, in_loop));
+  EXPECT_TRUE(same_bug(in_loop, hang("fns", "at libnvrtc+0x20")));
+  EXPECT_FALSE(same_bug(in_loop, hang("bfe", "at libnvrtc+0x200, called from libnvrtc+0x10")));
 }
 
 std::vector<Bug> bugs_under(const fs::path& root) {
@@ -363,12 +392,13 @@ TEST_F(LabelledSet, TheReleasedCampaignHasOneRepeatAmongItsNewBugs) {
 
 TEST_F(LabelledSet, NoBugOfAGpuCampaignIsSwallowedAndNoMoreRepeatsAreCalledNew) {
   for (const auto& [campaign, causes, repeats] : {std::tuple{"gpu/first", 9, 3},
-                                                  {"gpu/second", 12, 2},
+                                                  {"gpu/second", 11, 2},
                                                   {"gpu/third", 5, 3},
                                                   {"gpu/fourth", 9, 1},
-                                                  {"gpu/fifth", 5, 0},
-                                                  {"gpu/sixth", 11, 2},
-                                                  {"gpu/seventh", 11, 2}}) {
+                                                  {"gpu/fifth", 4, 0},
+                                                  {"gpu/sixth", 10, 2},
+                                                  {"gpu/seventh", 10, 2},
+                                                  {"gpu/eighth", 10, 4}}) {
     const Score result = score(campaign);
     EXPECT_THAT(result.swallowed, IsEmpty()) << campaign;
     EXPECT_EQ(result.called_new - result.repeats_called_new.size(), causes) << campaign;
