@@ -398,7 +398,8 @@ TEST_F(LabelledSet, NoBugOfAGpuCampaignIsSwallowedAndNoMoreRepeatsAreCalledNew) 
                                                   {"gpu/fifth", 4, 0},
                                                   {"gpu/sixth", 10, 2},
                                                   {"gpu/seventh", 10, 2},
-                                                  {"gpu/eighth", 10, 4}}) {
+                                                  {"gpu/eighth", 10, 4},
+                                                  {"gpu/ninth", 8, 1}}) {
     const Score result = score(campaign);
     EXPECT_THAT(result.swallowed, IsEmpty()) << campaign;
     EXPECT_EQ(result.called_new - result.repeats_called_new.size(), causes) << campaign;
