@@ -48,6 +48,13 @@ Miscompiles confuses(const std::string& from, const std::string& to) {
   });
 }
 
+/// A bug that also needs the values in the last buffer of this program.
+Miscompiles with_values_of(const Program& program, const Miscompiles& bug) {
+  return [bug, output = run_reference(program).outputs[0].buffers.back()](const Program& p) {
+    return bug(p) && std::ranges::count(run_reference(p).outputs[0].buffers, output) != 0;
+  };
+}
+
 TEST(Reducer, GetsWrongCodeDownToAStatementOrTwoInEveryProfile) {
   const Miscompiles bug = confuses("max", "min");
   for (const Profile& profile : named_profiles()) {
@@ -108,11 +115,7 @@ TEST(Reducer, PutsAPlainSumInThePlaceOfAnIntrinsicThatEndsInOne) {
   };
   const Program program = program_with(
       "(body (set (at g1 thread) (cast u32 (ptx_add_sat (cast i32 (ptx_bfe thread 1:u32 4:u32)) 1:i32))))");
-  const std::string output = run_reference(program).outputs[0].buffers.back();
-  const Miscompiles with_its_values = [&](const Program& p) {
-    return bug(p) && std::ranges::count(run_reference(p).outputs[0].buffers, output) != 0;
-  };
-  EXPECT_THAT(flows_of(reduce(program, predicate(with_its_values)).program), ElementsAre("add>saturate"));
+  EXPECT_THAT(flows_of(reduce(program, predicate(with_values_of(program, bug))).program), ElementsAre("add>saturate"));
 }
 
 TEST(Reducer, WritesAWideValueOutWholeWhereOnlyItsUpperHalfIsWrong) {
@@ -129,12 +132,8 @@ TEST(Reducer, WritesAWideValueOutWholeWhereOnlyItsUpperHalfIsWrong) {
 TEST(Reducer, NarrowsAWidenedOperationEvenIfThatTakesAGuard) {
   const Program program =
       program_with("(body (set (at g1 thread) (cast u32 (abs (cast i64 (cast i32 (shl thread 31:u32)))))))");
-  const std::string output = run_reference(program).outputs[0].buffers.back();
-  const Miscompiles with_its_values = [&](const Program& p) {
-    return !in_both(traits_of(p), {"abs", "abs64"}).empty() &&
-           std::ranges::count(run_reference(p).outputs[0].buffers, output) != 0;
-  };
-  EXPECT_THAT(traits_of(reduce(program, predicate(with_its_values)).program), Contains("abs"));
+  const Miscompiles bug = [](const Program& p) { return !in_both(traits_of(p), {"abs", "abs64"}).empty(); };
+  EXPECT_THAT(traits_of(reduce(program, predicate(with_values_of(program, bug))).program), Contains("abs"));
 }
 
 Program with_a_table() {
