@@ -21,11 +21,11 @@ add_folder(sandbox USES model LINKS Boost::process ${SECCOMP_LIBRARY})
 add_folder(compilers USES sandbox grammar)
 add_folder(targets USES sandbox)
 add_folder(lab USES compilers targets)
-add_folder(triage USES lab reduce)
 # The emulator shares no meanings with the reference, or one mistake could hide in both. It uses `program` only for
 # the names of integer types.
 add_folder(ptx ROUNDS USES program support)
-add_folder(check USES triage ptx)
+add_folder(triage USES lab reduce ptx)
+add_folder(check USES triage)
 add_folder(bugs USES triage LINKS nlohmann_json::nlohmann_json)
 add_folder(report USES bugs)
 add_folder(feedback USES support program)

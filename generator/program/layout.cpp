@@ -78,7 +78,8 @@ Launch launch_of(const Program& program, u32 input_set) {
     const Layout layout = layout_of(program, variable.type);
     Argument argument{.name = global_name(program, id),
                       .bytes = std::string(layout.size, kPoison),
-                      .by_value = variable.storage == Storage::Param};
+                      .by_value = variable.storage == Storage::Param,
+                      .unset = !has_inputs(variable.storage)};
     for (size_t i = 0; has_inputs(variable.storage) && i < layout.leaves.size(); ++i) {
       const Leaf& leaf = layout.leaves[i];
       std::memcpy(&argument.bytes[leaf.offset], &variable.data[input_set][i], info(leaf.scalar).bytes);

@@ -32,8 +32,7 @@ struct Argument {
   /// For a user's buffer, what its pointer points to: a number's type such as "f32", or kRecordElement.
   std::string element{};
 
-  /// Whether it is an output with nothing in it yet.
-  [[nodiscard]] bool unset() const { return !by_value && bytes.find_first_not_of(kPoison) == std::string::npos; }
+  bool unset = false;  ///< It is an output with nothing in it yet. Its bytes are kPoison.
 };
 inline constexpr const char* kRecordElement = "record";
 

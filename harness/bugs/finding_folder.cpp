@@ -63,6 +63,11 @@ bool is_of_newer_format(const fs::path& folder) {
          object_in(folder / kMarkFile)["format"] > kMarkFormat;
 }
 
+std::string stored_id(const fs::path& folder) {
+  const nlohmann::json id = object_in(folder / kSummary)["id"];
+  return id.is_string() ? id.get<std::string>() : "";
+}
+
 FileSet sparing_edits(const fs::path& folder, FileSet files, const Mark& mark) {
   refuse_newer(folder);
   nlohmann::json summary = object_in(folder / kSummary);

@@ -9,6 +9,9 @@ namespace warpsmith {
 /// UsageError for such a folder.
 bool is_of_newer_format(const fs::path& folder);
 
+/// The id in the folder's finding.json, whatever else it has. Empty if there is none.
+std::string stored_id(const fs::path& folder);
+
 /// What to write in order to bring `files` into the folder. A report or reproducer that the user has edited stays, and
 /// the new one gets ".new" after its name. Any other file that is not as warpsmith left it is copied to replaced/.
 FileSet sparing_edits(const fs::path& folder, FileSet files, const Mark& mark);

@@ -43,7 +43,7 @@ Json launch_json(const Launch& launch) {
   Json arguments = Json::array();
   for (const Argument& a : launch.arguments) {
     arguments.push_back(buffer_json(a.bytes));
-    arguments.back().update({{"name", a.name}, {"by_value", a.by_value}, {"element", a.element}});
+    arguments.back().update({{"name", a.name}, {"by_value", a.by_value}, {"element", a.element}, {"unset", a.unset}});
   }
   return {{"grid", launch.shape.grid},           {"grid_yz", launch.grid_yz},         {"block", launch.shape.block},
           {"shared_bytes", launch.shared_bytes}, {"stack_bytes", launch.stack_bytes}, {"arguments", arguments}};
@@ -55,9 +55,13 @@ Launch launch_from(const Json& json) {
                 .stack_bytes = json.at("stack_bytes"),
                 .arguments = {},
                 .grid_yz = json.value("grid_yz", std::array<u32, 2>{1, 1})};
-  for (const Json& a : json.at("arguments"))
-    launch.arguments.push_back(
-        {name_from(a.at("name"), "_"), buffer_from(a), a.at("by_value"), a.value("element", "")});
+  for (const Json& a : json.at("arguments")) {
+    Argument argument{name_from(a.at("name"), "_"), buffer_from(a), a.at("by_value"), a.value("element", "")};
+    // Earlier releases told it by its bytes.
+    argument.unset =
+        a.value("unset", !argument.by_value && argument.bytes.find_first_not_of(kPoison) == std::string::npos);
+    launch.arguments.push_back(std::move(argument));
+  }
   return launch;
 }
 

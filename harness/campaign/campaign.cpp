@@ -39,6 +39,9 @@ void check_same_setup(Store& store, const Lab& lab, const fs::path& folder) {
     const std::string_view name = kSetupNames[i];
     const std::string stored = store.remember(kSetupNames[i], values[i]);
     if (stored == values[i]) continue;
+    if (name == "target" && stored == kGpuTarget.name && !lab.untested().empty())
+      throw MachineError(
+          fmt::format("the campaign in {} has target {}, and here {}", folder.string(), stored, lab.notes()[0]));
     const bool is_option = stored != kNotGiven && name != "flags" && name != "compiler-version";
     throw UsageError(fmt::format("the campaign in {} has {} {}, and this run would have {}; give {}, or another --dir",
                                  folder.string(), name, replace_all(stored, "\n", " "),
@@ -85,8 +88,9 @@ class Campaign {
       store_.add({{{kCoreSeconds, "triage"}, unrecorded_triage()}});
       bugs_.save_counts();
     });
-    return {progress(),   bugs_.met(), triage_spent_,      first_seed_,
-            interrupted_, error_,      supply_.untested(), bugs_.unread()};
+    return {progress(),         bugs_.met(),    triage_spent_,
+            first_seed_,        interrupted_,   error_,
+            supply_.untested(), bugs_.unread(), supply_.useless_corpora()};
   }
 
  private:

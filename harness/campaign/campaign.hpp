@@ -37,6 +37,7 @@ struct CampaignResult {
   std::exception_ptr error;  ///< What stopped it early. All that was found is stored.
   size_t untested = 0;       ///< Files of the corpus.
   size_t unread = 0;         ///< Findings that are damaged, or of a newer format.
+  std::vector<fs::path> useless_corpora{};
 };
 
 /// Runs until the time or the count is reached, or the sandbox is cancelled. `watch` is called a few times a second.

@@ -30,13 +30,18 @@ CampaignBugs::CampaignBugs(const Lab& lab, Store& store, std::span<const fs::pat
   for (const fs::path& folder : finding_folders(store.crashes())) {
     try {
       Bug& bug = bugs_.add(load_bug(folder));
+      // A failure that still waits may be the one that has made this folder, and will count it.
+      if (store.tally(bug.id).count == 0 && store.totals().waiting == 0) {
+        announce_(fmt::format("crashes/{} is not in the database, and is taken up again", bug.id));
+        store.adopt(bug);
+      }
       if (std::exchange(bug.tally, store.tally(bug.id)).count != bug.tally.count) stale_.insert(&bug);
       // What has kept a suspect one from being cleared may be over.
       if (!bug.report.investigated() || (bug.report.suspect_reference && !bug.is_settled()))
         to_investigate_.push_back(&bug);
     } catch (const UsageError& error) {
       announce_(fmt::format("skipped: {}", error.what()));
-      if (store.tally(folder.filename()).count != 0) unread_.insert(folder.filename());
+      unread_.insert(folder.filename());
     }
   }
   for (const std::string& id : store.bugs()) {

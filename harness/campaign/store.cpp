@@ -172,6 +172,24 @@ Tally Store::settle(i64 failure, const std::string& bug, double repeat_seconds) 
   return read_tally(db_, bug);
 }
 
+void Store::adopt(const Bug& bug) {
+  // The count comes from a file.
+  constexpr u64 kMostRows = 100000;
+  const std::scoped_lock lock(mutex_);
+  const Failure& failure = bug.report.failure;
+  u64 number = totals_.failures;
+  db_.transaction([&] {
+    for (u64 n = std::clamp<u64>(bug.tally.count, 1, kMostRows); n > 0; --n) {
+      db_.query(
+          "INSERT INTO failures (run, number, time, source, bug, repeat_seconds, kind, level, detail, focus) VALUES "
+          "(?, ?, ?, 'found earlier', ?, 0, ?, ?, ?, 0)",
+          {run_, stored(++number), started_, bug.id, std::string(name_of(failure.kind)), failure.level,
+           failure.detail});
+    }
+  });
+  totals_.failures = number;
+}
+
 std::vector<std::string> Store::bugs() {
   const std::scoped_lock lock(mutex_);
   std::vector<std::string> ids;

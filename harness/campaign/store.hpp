@@ -68,6 +68,8 @@ class Store {
   /// Ends a failure's triage. An empty `bug` dismisses it.
   Tally settle(i64 failure, const std::string& bug, double repeat_seconds);
   Tally tally(const std::string& bug);
+  /// Counts a finding of which the database knows nothing, as often as its folder says.
+  void adopt(const Bug& bug);
   /// The ids that have a tally.
   std::vector<std::string> bugs();
 

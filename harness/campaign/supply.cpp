@@ -40,18 +40,22 @@ Supply::Supply(const Lab& lab, Store& store, const ProfileMix& profiles, const G
 }
 
 void Supply::copy_in(const fs::path& folder) {
+  bool useful = false;
   add_files(folder_, [&](const FileSink& write) {
     for (const fs::path& file : corpus_files(folder)) {
       try {
         const std::string text = read_program_text(file);
-        if (fs::exists(folder_ / corpus_name(text))) continue;
+        const bool is_there = fs::exists(folder_ / corpus_name(text));
         // Programs for a newer GPU or toolkit are no damage, and go without a word.
-        if (!lab_.lacks(load_program(file))) write(corpus_name(text), gzip(text));
+        if (!is_there && lab_.lacks(load_program(file))) continue;
+        if (!is_there) write(corpus_name(text), gzip(text));
+        useful = true;
       } catch (const UsageError& error) {
         announce_("skipped: " + printable(error.what(), 1000));
       }
     }
   });
+  if (!useful) useless_.push_back(folder);
 }
 
 std::optional<Case> Supply::next_untested(Origin& origin) {

@@ -45,6 +45,8 @@ class Supply {
              Batch& batch);
   /// The files of the corpus that have not had their turn.
   size_t untested();
+  /// The starting corpora of which every file was skipped.
+  [[nodiscard]] const std::vector<fs::path>& useless_corpora() const { return useless_; }
   void credit_bug(const std::string& source) { schedule_.credit(source, {.bugs = 1}); }
 
  private:
@@ -62,6 +64,7 @@ class Supply {
   const Guidance& guidance_;
   Announce announce_;
   Schedule schedule_;
+  std::vector<fs::path> useless_;
 
   std::mutex mutex_;
   FeatureSet seen_;

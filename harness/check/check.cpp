@@ -1,5 +1,6 @@
 #include "harness/check/check.hpp"
 
+#include "harness/check/source_reasons.hpp"
 #include "harness/check/vote.hpp"
 #include "harness/compilers/refusal.hpp"
 #include "harness/model/message.hpp"
@@ -33,11 +34,9 @@ class Checker {
       throw MachineError(lab_.toolkit().label() + " cannot build it here: " +
                          lab_.lacks(lab_.compiler().main_level()).value_or("none of the levels is for such a source"));
     const bool can_run = subject_.whole_program
-                             ? lab_.can().sees_back_end
+                             ? lab_.can().sees_back_end || (lab_.can().stops_at_ptx() && screening_.emulated)
                              : lab_.can().sees_front_end || !subject_.foreign() || screening_.on_host;
     const bool runs = !subject_.launches.empty() && lab_.can().runs_kernels && can_run && screening_.bad_launch.empty();
-    if (subject_.whole_program && !runs)
-      result_.notes.emplace_back("a whole program needs a GPU to run, so it is only compiled");
     outcomes_ = lab_.run(subject_, levels, {.queue = Queue::Triage, .run = {.enabled = runs}});
 
     if (subject_.foreign() && runs) weigh();
@@ -98,7 +97,7 @@ class Checker {
   bool refusal_is_bug(const Outcome& refused) {
     const Level& level = lab_.compiler().level(refused.level);
     const RefusedFor refusal = refusal_in(refused.log);
-    const std::string words = printable(error_line(refused.log), 400);
+    const std::string words = refusal_words(refused.log);
     const bool own_ptx =
         lab_.compiler().info().takes_ptx || has_word(subject_.source, "asm") || has_word(subject_.source, "__asm__");
     if (!builds_somewhere()) {
@@ -123,26 +122,26 @@ class Checker {
 
   /// Whether a failure of a user's source can be the compiler's.
   bool is_compilers(const Failure& failure, std::span<const Outcome> failing) {
-    const std::string what =
-        fmt::format("level {} ends with a {} ({})", failure.level, name_of(failure.kind), failure.detail);
+    const std::string what = fmt::format("level {} ends with a {}{}", failure.level, name_of(failure.kind),
+                                         failure.detail.empty() ? "" : " (" + failure.detail + ")");
     if (failure.kind == Kind::CompilerReject)
       return refusal_is_bug(*std::ranges::find(failing, failure.level, &Outcome::level));
     if (failure.kind == Kind::CompilerCrash || failure.kind == Kind::LoadFailure) return true;
-    if (const auto macro = level_macro_in(subject_)) {
-      doubt(fmt::format("{}, but the source asks for {}, and so may rightly differ between levels", what, *macro));
+    if (const std::string reason = source_reason(lab_, subject_, failure, result_.levels); !reason.empty()) {
+      doubt(what + ", but " + reason);
       return false;
     }
     if (failure.kind == Kind::WrongOutput) return true;
-    const Marked marked = screening_.emulated ? screening_.emulated->marked : Marked{};
+    const RunTrace trace = screening_.emulated ? screening_.emulated->trace : RunTrace{};
     const bool plain_ends = is_ok(result_.levels, lab_.compiler().unoptimized().name);
     std::string why;
     if (failure.kind == Kind::CompilerHang) {
       if (!builds_somewhere()) why = "the source may need that long; raise --compile-limit";
     } else if (!vote_.expected) {
       why = "no witness has run it to its end";
-    } else if (failure.kind == Kind::KernelHang && !plain_ends && (!screening_.emulated || marked.steps > kFewSteps)) {
+    } else if (failure.kind == Kind::KernelHang && !plain_ends && (!screening_.emulated || trace.steps > kFewSteps)) {
       why = "it may need that long; raise --watchdog";
-    } else if (failure.kind == Kind::DeviceFault && marked.recursive) {
+    } else if (failure.kind == Kind::DeviceFault && trace.recursive) {
       why = "its recursion may need a larger stack";
     } else if (failure.kind == Kind::DeviceFault && !screening_.emulated &&
                std::ranges::none_of(result_.levels, [](const Row& row) { return row.cell.ok(); })) {
@@ -176,7 +175,37 @@ class Checker {
     if (!screening_.bad_launch.empty()) return screening_.bad_launch;
     const auto stopped = std::ranges::find(outcomes_, Outcome::State::Inconclusive, &Outcome::state);
     if (stopped != outcomes_.end()) return stopped->reason();
-    return subject_.whole_program ? "a whole program needs a GPU to run" : "it was only compiled";
+    const bool needs_gpu = subject_.whole_program && lab_.can().runs_kernels;
+    return needs_gpu ? "the emulator cannot run this program, so it needs a GPU" : "it was only compiled";
+  }
+
+  /// Why the runs that agree have tested no code of the compiler's. Empty if they have.
+  [[nodiscard]] std::string why_nothing_was_tested() const {
+    const auto ran = std::ranges::find(outcomes_, Outcome::State::Ran, &Outcome::state);
+    if (!subject_.foreign() || ran == outcomes_.end()) return "";
+    const std::vector<std::string>& buffers = ran->outputs[0].buffers;
+    if (!subject_.whole_program) {
+      auto is_as_given = [](const Argument& given, const std::string& left) {
+        return given.by_value || given.bytes == left;
+      };
+      const bool writes = screening_.emulated
+                              ? screening_.emulated->trace.writes_arguments
+                              : !std::ranges::equal(subject_.launches[0].arguments, buffers, is_as_given);
+      return writes ? ""
+                    : "the kernel writes to none of its buffers, so nothing was compared; check its arguments and its "
+                      "launch";
+    }
+    if (screening_.emulated && screening_.emulated->trace.launches != 0) return "";
+    // The emulator's GPU is not the real one, and a library may launch kernels too.
+    if (lab_.can().sees_back_end) {
+      const Outcome blind =
+          lab_.run(subject_, lab_.compiler().level(ran->level), {.queue = Queue::Triage, .run = {.hide_gpu = true}});
+      if (blind.state != Outcome::State::Ran || blind.outputs[0].buffers != buffers) {
+        if (!screening_.emulated || screening_.emulated->buffers != buffers) return "";
+      }
+    }
+    return screening_.emulated ? "the program launches no kernel; it gets no arguments and an empty folder"
+                               : "the program gives the same output with no GPU, so no kernel's result was compared";
   }
 
   void rule() {
@@ -188,6 +217,10 @@ class Checker {
     if (std::ranges::any_of(outcomes_, is_unsupported) && !not_run.empty())
       doubt("the kernel could not be tried: " + not_run + "; choose another --target");
 
+    if (result_.samples.empty() && !vote_.wrong.empty())
+      doubt(
+          fmt::format("the output of {} differs in a line that changes from run to run", fmt::join(vote_.wrong, ", ")));
+    if (result_.samples.empty() && fault_.empty() && doubt_.empty()) doubt(why_nothing_was_tested());
     if (!fault_.empty()) result_.samples.clear();
 
     if (!result_.samples.empty()) {

@@ -23,7 +23,7 @@ const Level* good_level(const Compiler& compiler, const Sample& sample) {
 /// No tool may object, and the source may not slip away from one that has vouched for it.
 bool stays_sound(const Sample& sample, const Screening& screening) {
   const std::string before = caveat_of(sample.evidence);
-  auto is_emulated = [](const Opinion& o) { return o.tool == kScrutiny && o.says == Opinion::Says::Clean; };
+  auto is_emulated = [](const Opinion& o) { return o.tool == kEmulatorChecks && o.says == Opinion::Says::Clean; };
   if (std::ranges::any_of(sample.evidence, is_emulated) && !screening.emulated) return false;
   return screening.fault().empty() && screening.bad_launch.empty() && screening.trouble.empty() &&
          (!screening.emulated || !before.empty() || caveat_of(screening.opinions).empty());

@@ -82,7 +82,7 @@ class Describer {
       return {spec,
               options_.input_file.empty() ? std::string(spare_, '\0') : read_data(options_.input_file, element, note_),
               false, element};
-    if (kind == "out") return {kind, output(text, element, wanted), false, element};
+    if (kind == "out") return {kind, output(text, element, wanted), false, element, text.empty()};
     if (kind == "buffer") return {name, read_data(text, element, note_), false, element};
     if (kind == "struct") return {name, record(text, parameter), true};
     if (kind == "zeros") {

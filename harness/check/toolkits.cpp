@@ -28,7 +28,7 @@ Screening screen_fully(const Lab& lab, const Case& subject, const Announce& note
     note(fmt::format("the source is not checked {}: {}",
                      opinion.from == Opinion::From::Host
                          ? "on the host"
-                         : (opinion.tool == kScrutiny ? "in the emulator" : "by " + opinion.tool),
+                         : (opinion.tool == kEmulatorChecks ? "in the emulator" : "by " + opinion.tool),
                      opinion.detail));
   }
   return screening;

@@ -1,6 +1,6 @@
 #include "harness/check/vote.hpp"
 
-#include "harness/check/leeway.hpp"
+#include "harness/check/tolerance.hpp"
 #include "harness/compilers/registry.hpp"
 
 namespace warpsmith {
@@ -36,7 +36,7 @@ class Poll {
       : lab_(lab),
         subject_(subject),
         expects_(has_expectation(subject)),
-        leeway_((subject.whole_program ? leeway_in_text : leeway_in_buffers)(lab, subject, screening)) {
+        tolerances_((subject.whole_program ? tolerances_in_text : tolerances_in_buffers)(lab, subject, screening)) {
     const bool from_ptx = lab.compiler().info().takes_ptx;
     const Family family = !lab.can().sees_front_end
                               ? Family::Host
@@ -52,7 +52,8 @@ class Poll {
     if (screening.emulated && !emulated_already)
       witnesses_.push_back({from_ptx ? "the emulator" : "the emulator, on the PTX of " + plain,
                             from_ptx ? Family::Emulator : Family::Own, *screening.emulated});
-    if (screening.on_host) witnesses_.push_back({"the host", Family::Host, *screening.on_host});
+    if (screening.on_host && !tolerances_->flags_change_floats())
+      witnesses_.push_back({"the host", Family::Host, *screening.on_host});
   }
 
   Vote run(bool ask_rival) {
@@ -60,13 +61,23 @@ class Poll {
     Party best = strongest();
     const bool disputed = best.to_expected == Likeness::Different ||
                           std::ranges::any_of(witnesses_, [&](const Witness& w) { return is_wrong(best, w); });
-    if (ask_rival && disputed && best.strength.first < 2 && hear_rival()) best = strongest();
-    return result(best);
+    // The host and the user may differ from every GPU's compiler, where C++ leaves the result open.
+    const bool only_outsiders = std::ranges::none_of(
+        best.members, [](const Witness* one) { return one->is_level() || one->family <= Family::Emulator; });
+    const bool heard = ask_rival && disputed && (best.strength.first < 2 || only_outsiders) && hear_rival();
+    if (heard) best = strongest();
+    Vote vote = result(best);
+    if (ask_rival && only_outsiders && !heard && !vote.wrong.empty()) {
+      vote.doubt = fmt::format("every level differs from {}, and no other CUDA compiler could say who is right",
+                               fmt::join(vote.agreeing, " and "));
+      vote.wrong.clear();
+    }
+    return vote;
   }
 
  private:
   [[nodiscard]] Likeness likeness(const Witness& one, const Witness& other) const {
-    return leeway_->between(one.output, other.output);
+    return tolerances_->between(one.output, other.output);
   }
   [[nodiscard]] bool is_wrong(const Party& best, const Witness& one) const {
     return one.is_level() && likeness(*best.head, one) == Likeness::Different;
@@ -83,7 +94,7 @@ class Poll {
       if (one.role != Witness::Role::Optimized || !std::exchange(optimized, true))
         party.strength.second += one.role == Witness::Role::Unoptimized ? kPlainWeight : kUsualWeight;
     }
-    if (expects_) party.to_expected = leeway_->to_expected(subject_.expected[0], head.output);
+    if (expects_) party.to_expected = tolerances_->to_expected(subject_.expected[0], head.output);
     if (expects_ && party.to_expected <= Likeness::Allowed) {
       families.insert(Family::User);
       party.strength.second += kPlainWeight;
@@ -120,8 +131,9 @@ class Poll {
 
   bool hear_rival() {
     const std::string& name = lab_.compiler().info().rival;
-    const std::optional<Lab> rival =
-        name.empty() || !lab_.can().sees_front_end ? std::nullopt : lab_.with_compiler(find_compiler(name));
+    const std::optional<Lab> rival = name.empty() || !lab_.can().sees_front_end || tolerances_->flags_change_floats()
+                                         ? std::nullopt
+                                         : lab_.with_compiler(find_compiler(name));
     if (!rival) return false;
     const Level& level = rival->compiler().unoptimized();
     const Outcome outcome = rival->run(subject_, level, {.queue = Queue::Triage});
@@ -156,16 +168,16 @@ class Poll {
       vote.wrong.push_back(one.name);
       wrong.push_back(&one.output);
     }
-    vote.expected = leeway_->expectation(right, wrong);
+    vote.expected = tolerances_->expectation(right, wrong);
 
     const std::string agreeing = fmt::format("{}", fmt::join(vote.agreeing, ", "));
     if (expects_ && best.to_expected <= Likeness::Allowed) vote.agreeing.emplace_back("--expect");
     if (!doubtful.empty())
       vote.doubt = fmt::format("the output of {} differs from that of {}, but may hang on {}",
-                               fmt::join(doubtful, ", "), best.head->name, leeway_->doubt());
+                               fmt::join(doubtful, ", "), best.head->name, tolerances_->doubt());
     if (best.to_expected == Likeness::Doubtful)
       vote.doubt =
-          fmt::format("{}, but that may hang on {}", difference_from_expected(best.head->output), leeway_->doubt());
+          fmt::format("{}, but that may hang on {}", difference_from_expected(best.head->output), tolerances_->doubt());
     if (best.to_expected == Likeness::Different && best.strength.first > 1)
       vote.against_expectation = fmt::format("{} (so say {})", difference_from_expected(best.head->output), agreeing);
     if (best.to_expected == Likeness::Different && best.strength.first == 1)
@@ -182,7 +194,7 @@ class Poll {
   const Lab& lab_;
   const Case& subject_;
   bool expects_;
-  std::unique_ptr<Leeway> leeway_;
+  std::unique_ptr<Tolerances> tolerances_;
   std::vector<Witness> witnesses_;  ///< The levels come first.
   bool tied_ = false;
 };
@@ -192,14 +204,6 @@ class Poll {
 bool has_expectation(const Case& subject) {
   return !subject.expected.empty() &&
          std::ranges::any_of(subject.expected[0].buffers, [](const std::string& bytes) { return !bytes.empty(); });
-}
-
-std::optional<std::string> level_macro_in(const Case& subject) {
-  for (const char* word :
-       {"__CUDACC_DEBUG__", "__CUDACC_RDC__", "__CLANG_RDC__", "__OPTIMIZE__", "__builtin_constant_p"}) {
-    if (has_word(subject.source, word)) return word;
-  }
-  return std::nullopt;
 }
 
 Vote hold_vote(const Lab& lab, const Case& subject, const Screening& screening, std::span<const Outcome> outcomes,

@@ -18,9 +18,6 @@ struct Vote {
 /// Whether the user expects anything of the case.
 bool has_expectation(const Case& subject);
 
-/// A word in the source by which it can tell one level from another.
-std::optional<std::string> level_macro_in(const Case& subject);
-
 /// `outcomes` are the levels'. Another compiler is asked where they do not settle it, if `ask_rival`.
 Vote hold_vote(const Lab& lab, const Case& subject, const Screening& screening, std::span<const Outcome> outcomes,
                bool ask_rival = true);

@@ -15,13 +15,13 @@ RunReply run(std::optional<ptx::Module>& module, const RunRequest& request, cons
                      .block = job.launch.shape.block,
                      .shared_bytes = job.launch.shared_bytes,
                      .steps = request.steps(),
-                     .scrutiny = request.scrutiny};
+                     .sanitizer = request.sanitizer};
   for (const Argument& argument : job.launch.arguments)
     launch.arguments.push_back(
-        {argument.bytes, argument.by_value, argument.name, request.scrutiny.enabled && argument.unset()});
+        {argument.bytes, argument.by_value, argument.name, request.sanitizer.enabled && argument.unset});
   try {
     ptx::Output output = ptx::emulate(module ? *module : module.emplace(request.code), launch);
-    return {.output = {std::move(output.buffers), output.guards_intact, std::move(output.marked)}};
+    return {.output = {std::move(output.buffers), output.guards_intact, std::move(output.trace)}};
   } catch (const ptx::Unsupported& error) {
     return {.result = Result::Unsupported, .message = error.what()};
   } catch (const ptx::BadLaunch& error) {

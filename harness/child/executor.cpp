@@ -30,8 +30,12 @@ Result result_of(CUresult error) {
     case CUDA_ERROR_INVALID_PC:
     case CUDA_ERROR_HARDWARE_STACK_ERROR:
     case CUDA_ERROR_ASSERT:
+    case CUDA_ERROR_TENSOR_MEMORY_LEAK:
     case CUDA_ERROR_LAUNCH_FAILED: return Result::Fault;
     case CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES:
+    case CUDA_ERROR_INVALID_CLUSTER_SIZE:
+    case CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE:
+    case CUDA_ERROR_LAUNCH_INCOMPATIBLE_TEXTURING:
     case CUDA_ERROR_INVALID_VALUE:
     case CUDA_ERROR_NOT_FOUND: return Result::Skipped;
     default: return Result::MachineFault;
@@ -162,7 +166,7 @@ class Executor : Driver {
       CUdeviceptr& address = addresses.emplace_back();
       if (argument.by_value) continue;
       WARPSMITH_CALL(cuMemAlloc, &address, argument.bytes.size());
-      if (!argument.unset()) WARPSMITH_CALL(cuMemcpyHtoD, address, argument.bytes.data(), argument.bytes.size());
+      if (!argument.unset) WARPSMITH_CALL(cuMemcpyHtoD, address, argument.bytes.data(), argument.bytes.size());
     }
     launch(module, job, addresses);
     if (!finishes(watchdog_seconds)) return hang();

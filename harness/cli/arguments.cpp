@@ -87,6 +87,8 @@ void Arguments::lab(LabOptions& options) {
       "--compile-limit", [&](double seconds) { options.compile_seconds = seconds; },
       fmt::format("A compile that takes more CPU time hangs (default: {}s)", options.compile_seconds));
   text("--host-compiler", options.host_compiler, "With --target host: test this C++ compiler at each level", "PATH");
+  flag("--allow-mps", options.allow_mps,
+       "Use a GPU that is shared through MPS, though a fault there can end other jobs");
 }
 
 void Arguments::profile(std::string& value) {

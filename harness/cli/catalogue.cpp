@@ -64,7 +64,7 @@ int replay_all(const CatalogueArguments& options) {
   if (count(Remains) + count(FailsOtherwise) != 0) return kExitBug;
   if (count(NotTried) != 0)
     throw MachineError("some bugs could not be tried, so they may remain; replay them on a GPU");
-  return kExitDone;
+  return pass_gate(lab);
 }
 
 }  // namespace

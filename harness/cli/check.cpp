@@ -15,6 +15,7 @@
 #include "harness/report/report_files.hpp"
 #include "harness/support/text.hpp"
 #include "harness/triage/investigate.hpp"
+#include "harness/triage/signature.hpp"
 
 namespace warpsmith::cli {
 namespace {
@@ -81,6 +82,8 @@ fs::path save_finding(const Lab& lab, Bug& bug, const fs::path& crashes) {
       say_note("the bug does not show with your headers copied into the source, so the finding needs them beside it");
     }
   }
+  // Its repeats are known by that.
+  bug.signature = signature_of(lab, sample);
   investigate(lab, sample, OtherToolkits::find(lab));
   make_folder(crashes);
   const std::string stem = bug.id;
@@ -106,6 +109,8 @@ CheckResult run_check(CheckArguments& options, CheckOutput& output) {
   std::ranges::copy(source_flags(options.macros, options.standard), std::back_inserter(chosen.flags));
   if (!stored && is_ptx_file(options.files[0])) choose_for_ptx(chosen, subject.source);
   chosen.for_source = subject.foreign();
+  // A source is checked for faults before it runs.
+  chosen.allow_mps = chosen.allow_mps || !stored;
   if (!options.folder.empty()) make_folder(options.folder);
 
   InterruptibleSandbox sandbox;
@@ -139,6 +144,8 @@ CheckResult run_check(CheckArguments& options, CheckOutput& output) {
   if (result.ruling == Ruling::CompiledOnly && !launch.expect_file.empty())
     objection = "nothing was compared with --expect: " + result.reason;
   if (!objection.empty()) result.ruling = Ruling::Undecided, result.reason = objection;
+  if (result.ruling == Ruling::NoBug && !lab.untested().empty())
+    result.ruling = Ruling::Undecided, result.reason = "no bug shows in the emulator, but " + lab.untested();
   return result;
 }
 
@@ -178,6 +185,8 @@ int check_command(CheckArguments& options) {
   std::fflush(stdout);
   if (at_fault) throw UsageError("the source or its expected output is at fault, not the compiler: " + result.reason);
   if (result.ruling == Ruling::Undecided) throw MachineError("cannot tell: " + result.reason);
+  if (result.ruling == Ruling::CompiledOnly && options.lab.target != kCompileTarget.name)
+    throw MachineError("nothing was run; `--target compile` accepts that");
   return result.ruling == Ruling::CompilerBug ? kExitBug : kExitDone;
 }
 

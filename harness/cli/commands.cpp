@@ -30,6 +30,7 @@ InterruptibleSandbox::~InterruptibleSandbox() { interruptible = nullptr; }
 void say(std::string_view line) { std::fputs(fmt::format("{}\n", line).c_str(), stderr); }
 
 void introduce(const Lab& lab) {
+  lab.refuse_mps();
   const std::vector<Device> gpus = lab.target().devices();
   const std::string device =
       gpus.empty() ? "" : fmt::format(" ({} x {}, driver {})", gpus.size(), gpus[0].name, gpus[0].driver);
@@ -38,6 +39,11 @@ void introduce(const Lab& lab) {
   for (const std::string& note : lab.notes()) say("note: " + note);
   for (const std::string& note : lab.target().take_notes()) say("note: " + note);
   for (const std::string& gap : lab.sandbox().gaps()) say("note: " + gap);
+}
+
+int pass_gate(const Lab& lab) {
+  if (!lab.untested().empty()) throw MachineError("nothing failed, but " + lab.untested());
+  return kExitDone;
 }
 
 LabOptions with_common_compiler(LabOptions given, std::span<const Bug> bugs) {

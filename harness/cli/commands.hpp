@@ -40,8 +40,11 @@ class InterruptibleSandbox : public Sandbox {
 
 /// A line on standard error.
 void say(std::string_view line);
-/// Says which toolkit and target were chosen, and what goes unchecked or unprotected.
+/// Says which toolkit and target were chosen, and what goes unchecked or unprotected. Throws as Lab::refuse_mps does.
 void introduce(const Lab& lab);
+
+/// The status of a gate at which nothing has failed. Throws MachineError if the lab has left ptxas untested.
+int pass_gate(const Lab& lab);
 
 /// Chooses the compiler of the bugs, if they all have one and the user has given none.
 LabOptions with_common_compiler(LabOptions given, std::span<const Bug> bugs);

@@ -94,10 +94,12 @@ int compare_command(const CompareArguments& options) {
     fmt::println("From {} to {}: {} regressed, {} remain, {} fixed, {}, {} not tried", from.toolkit().label(),
                  to.toolkit().label(), count(Regressed), count(Remains), count(Fixed), clean, count(NotTried));
   }
+  if (std::cmp_equal(count(NotTried), files.size() + bugs.size()))
+    throw MachineError("nothing could be tried, so nothing was compared");
   if (!options.fail_on_regressed) return kExitDone;
   if (count(Regressed) != 0) return kExitBug;
   if (count(NotTried) != 0) throw MachineError("some could not be tried, so they may have regressed");
-  return kExitDone;
+  return pass_gate(from);
 }
 
 }  // namespace

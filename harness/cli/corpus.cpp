@@ -111,7 +111,7 @@ int replay_programs(const CorpusArguments& options) {
     return kExitBug;
   }
   if (!result.untested.empty()) throw MachineError("some programs could not be tested, so they may fail");
-  return kExitDone;
+  return pass_gate(lab);
 }
 
 }  // namespace

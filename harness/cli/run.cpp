@@ -98,6 +98,27 @@ void summarize(const RunArguments& options, const Lab& lab, const CampaignResult
                     p.waiting));
 }
 
+/// Why a campaign with no new bug has not shown that there is none. Empty if it has.
+std::string why_no_pass(const CampaignOptions& options, const CampaignResult& result) {
+  const Totals& totals = result.progress.totals;
+  const bool reached = (options.count && totals.programs >= *options.count) ||
+                       (options.seconds && result.progress.seconds >= *options.seconds);
+  if (result.interrupted && !reached && (options.count || options.seconds))
+    return fmt::format("it was stopped after {} programs, before its --count or --time; run the command again",
+                       totals.programs);
+  if (totals.waiting != 0 || std::ranges::any_of(result.bugs, &Bug::awaits_triage))
+    return "triage is not finished, so there may be a new bug; run the command again";
+  if (result.unread != 0) return "some findings could not be read, so they may be new bugs";
+  for (const Bug& bug : result.bugs) {
+    if (bug.report.suspect_reference && !bug.is_settled())
+      return bug.id +
+             " is suspect-reference, and may be a new bug; look at it, and give your verdict with `warpsmith mark`";
+  }
+  if (!result.useless_corpora.empty())
+    return fmt::format("--corpus {} has no program that can be tested here", result.useless_corpora[0].string());
+  return totals.programs == totals.invalid + totals.incomplete ? "no program was tested in full" : "";
+}
+
 int run_command(RunArguments& options) {
   const ProfileMix profiles(options.profile);
   options.campaign.folder = options.folder;
@@ -127,10 +148,8 @@ int run_command(RunArguments& options) {
   if (result.error) std::rethrow_exception(result.error);
   if (!options.fail_on_new) return kExitDone;
   if (result.progress.new_bugs != 0) return kExitBug;
-  if (result.progress.totals.waiting != 0 || std::ranges::any_of(result.bugs, &Bug::awaits_triage))
-    throw MachineError("triage is not finished, so there may be a new bug; run the command again");
-  if (result.unread != 0) throw MachineError("some findings could not be read, so they may be new bugs");
-  return kExitDone;
+  if (const std::string why = why_no_pass(options.campaign, result); !why.empty()) throw MachineError(why);
+  return pass_gate(lab);
 }
 
 }  // namespace
@@ -165,7 +184,7 @@ void add_run(Arguments& top) {
       0, kMaxCount);
   a.flag("--unguided", o->unguided, "Test only fresh programs, from each profile in turn");
   a.flag("--fail-on-new", o->fail_on_new,
-         "Exit with 1 if the campaign has a new bug, or else 3 if triage is not finished");
+         "Exit with 1 if the campaign has a new bug, or else 3 if anything is untested or unsettled");
   a.number(
       "--batch", [o](u64 n) { o->campaign.batch = static_cast<unsigned>(n); },
       "Kernels in one compile (default: 32, and more for nvcc, clang and libraries)", 1, kLargestBatch);

@@ -93,6 +93,16 @@ class PassControl {
   /// The IR that shows a fault of the pass with this number; with zero, of one that cannot be left out.
   [[nodiscard]] virtual std::optional<Ir> ir(Sandbox& sandbox, const Toolkit& toolkit, const BuildRequest& request,
                                              unsigned pass) const = 0;
+
+  /// One build of the IR as it is, and one in which libdevice does not promise that its arithmetic never wraps.
+  struct LibraryTrial {
+    std::string ptx;
+    std::string wrapping_ptx;
+    std::vector<std::string> functions;  ///< Those that make such promises.
+  };
+  /// Nothing if the source calls no such function.
+  [[nodiscard]] virtual std::optional<LibraryTrial> try_library(Sandbox& sandbox, const Toolkit& toolkit,
+                                                                const BuildRequest& request) const = 0;
 };
 
 /// A compiler in all its versions. It has no state, and is safe to use from many threads.

@@ -3,6 +3,7 @@
 #include <csignal>
 #include <regex>
 
+#include "harness/compilers/refusal.hpp"
 #include "harness/model/message.hpp"
 #include "harness/sandbox/compile_protocol.hpp"
 #include "harness/sandbox/confine.hpp"
@@ -122,8 +123,11 @@ Build diagnose_child(const Exit& exit, const std::string& name) {
   using enum CompileReply::Result;
   switch (reply->result) {
     case Built: build.outcome = {.state = Outcome::State::Built, .log = log}; break;
-    case Refused: build.outcome = diagnose_refusal(log); break;
-    case InternalError: build.outcome = diagnose_refusal(log, true); break;
+    case Refused:
+      build.outcome = diagnose_refusal(log);
+      break;
+      // nvJitLink gives that status to an ordinary link error too.
+    case InternalError: build.outcome = diagnose_refusal(log, refusal_in(log) != RefusedFor::Missing); break;
     case BadOption: build.outcome = inconclusive(name + " refuses an option: " + printable(log), log); break;
     case OutOfMemory: build.outcome = inconclusive(name + " ran out of memory", log); break;
     case Unable: build.outcome = inconclusive(name + " cannot compile: " + printable(log), log); break;

@@ -1,6 +1,7 @@
 #include "harness/compilers/llvm_passes.hpp"
 
 #include "harness/compilers/clang_command.hpp"
+#include "harness/compilers/diagnosis.hpp"
 #include "harness/support/text.hpp"
 
 namespace warpsmith {
@@ -43,6 +44,37 @@ class LlvmPasses : public PassControl {
     const std::string llc = fmt::format("llc {} -mcpu={}{}", effort, request.arch.name(), ptx_feature(made.code.ptx));
     return Ir{std::move(made.code.ptx), on_ir ? fmt::format("opt {} {} | {} -o {}", effort, kIrFile, llc, kPtxFile)
                                               : fmt::format("{} {} -o {}", llc, kIrFile, kPtxFile)};
+  }
+
+  [[nodiscard]] std::optional<LibraryTrial> try_library(Sandbox& sandbox, const Toolkit& toolkit,
+                                                        const BuildRequest& request) const override {
+    const Build plain = run_clang(sandbox, toolkit, request, {"-emit-llvm", "-Xclang", "-disable-llvm-passes"});
+    LibraryTrial trial;
+    std::string wrapping;
+    std::string function;
+    for (const std::string& line : split(plain.code.ptx, '\n')) {
+      if (line.starts_with("define "))
+        function = line.substr(line.find('@') + 1, line.find('(', line.find('@')) - line.find('@') - 1);
+      const std::string changed =
+          function.starts_with("__nv_") ? replace_all(replace_all(line, " nsw ", " "), " nuw ", " ") : line;
+      if (changed != line && std::ranges::count(trial.functions, function) == 0) trial.functions.push_back(function);
+      wrapping += changed + "\n";
+    }
+    if (trial.functions.empty()) return std::nullopt;
+    auto to_ptx = [&](const std::string& ir) {
+      const TemporaryFolder scratch;
+      write_scratch_file(scratch.path() / kIrFile, ir);
+      return sandbox
+          .run({.arguments = tool({toolkit.path, "--target=nvptx64-nvidia-cuda", "-march=" + request.arch.name(),
+                                   "-nogpulib", "--cuda-feature=" + replace_all(ptx_feature(ir), " -mattr=", ""),
+                                   request.level.front_end.at(0), "-w", "-S", kIrFile, "-o", "-"}),
+                .limits = compile_limits(request.cpu_seconds),
+                .scratch = scratch.path()})
+          .output;
+    };
+    trial.ptx = to_ptx(plain.code.ptx);
+    trial.wrapping_ptx = to_ptx(wrapping);
+    return trial;
   }
 
  private:

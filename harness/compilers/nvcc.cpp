@@ -99,7 +99,9 @@ class Nvcc : public Compiler {
     std::ranges::copy(fill_build_folder(scratch.path(), request), std::back_inserter(argv));
     if (request.product == Product::Program) argv.insert(argv.end(), {"-o", kExecutable});
     if (!request.runtime.empty()) {
-      argv.emplace_back("--cudart=none");
+      // With no runtime at all, nvcc would not link device code.
+      fs::create_symlink(request.runtime, scratch.path() / "libcudart.so");
+      argv.insert(argv.end(), {"--cudart=shared", "-L."});
       for (const char* check : kHostChecks) argv.insert(argv.end(), {"-Xcompiler", check});
     }
     const Exit exit = sandbox.run({.arguments = tool(argv),

@@ -3,6 +3,7 @@
 #include <regex>
 
 #include "harness/model/message.hpp"
+#include "harness/support/demangle.hpp"
 #include "harness/support/text.hpp"
 
 namespace warpsmith {
@@ -15,7 +16,7 @@ RefusedFor refusal_in(std::string_view log) {
   if (says(log, {"undefined reference to `main'", "undefined symbol: main"})) return RefusedFor::NoMain;
   if (says(first, {"JIT mode", "considered a host"})) return RefusedFor::HostCode;
   if (says(first, {"open source file", "No such file", "file not found", "Unresolved extern", "ndefined reference",
-                   "undefined symbol", "ld returned", "linker command failed", "requires .target",
+                   "undefined symbol", "ultiple definition", "ld returned", "linker command failed", "requires .target",
                    "not supported on .target", "higher than default SM", "cannot be compiled for",
                    "requires separate compilation", "requires relocatable"}))
     return RefusedFor::Missing;
@@ -27,6 +28,19 @@ RefusedFor refusal_in(std::string_view log) {
   if (first.starts_with('/') && !says(log, {".cu(", ".cu:", " of kernel.cu", "at line"})) return RefusedFor::Missing;
   static const std::regex place(R"((\(\d+\)|:\d+(:\d+)?): (catastrophic |fatal )?error)");
   return std::regex_search(first, place) ? RefusedFor::InSource : RefusedFor::Unplaced;
+}
+
+std::string refusal_words(std::string_view log) {
+  const std::string lacking = line_with(log, {"ndefined reference", "undefined symbol"});
+  // A linker starts its line with the paths of its own files.
+  std::string words = printable(lacking.empty() ? error_line(log) : lacking.substr(lacking.find("ndefined") - 1), 400);
+  static const std::regex symbol(R"(\b_Z\w+)");
+  if (std::smatch found; std::regex_search(words, found, symbol)) {
+    if (const auto name = demangle(found.str()))
+      words = fmt::format("{}{}({}){}", found.prefix().str(), name->name, fmt::join(name->parameters, ", "),
+                          found.suffix().str());
+  }
+  return words;
 }
 
 }  // namespace warpsmith

@@ -19,4 +19,7 @@ enum class RefusedFor : u8 {
 
 RefusedFor refusal_in(std::string_view log);
 
+/// The line that says why, for a user. It names what a linker lacks, as the source spells it.
+std::string refusal_words(std::string_view log);
+
 }  // namespace warpsmith

@@ -150,10 +150,14 @@ Reproducer staged_reproducer(const Compiler& compiler, const Sample& sample, con
   const std::string run_line = fmt::format(
       "{}./{}", compiler.level(sample.failure.level).route == Route::Driver ? std::string(kForceJit) + " " : "",
       kExecutable);
+  std::vector<std::string> times;
+  for (const auto& [pattern, instead] : kPrintedTimes)
+    times.insert(times.end(), {"-e", fmt::format("s#{}#{}#g", pattern, instead)});
   const std::string end = fill(!runs ? kStagedCompiles : (whole ? kProgramRuns : kStagedRuns),
                                {{"inputs", shell_command(steps.inputs)},
                                 {"tries", tries(sample)},
                                 {"run", run_line},
+                                {"times", shell_command(times)},
                                 {"main", whole ? "echo 'int main() {}' >>kernel.cu\n" : ""}});
   steps.files["repro.sh"] =
       fill(kStagedScript, {{"start", std::string(kScriptStart)},

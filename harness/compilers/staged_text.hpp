@@ -74,7 +74,8 @@ tries=@tries@
 while [ $((tries -= 1)) -ge 0 ]; do
   limited env @run@ >output
   status=$?
-  awk -v status="$status" '{ print } END { print "exit status " status; print NR " lines" }' output >actual
+  awk -v status="$status" '{ print } END { print "exit status " status; print NR " lines" }' output |
+    sed -E @times@ >actual
   sort actual | comm -23 expected - >missing
   if [ -s missing ]; then
     echo "BUG: expected these lines:" && head -n 8 missing

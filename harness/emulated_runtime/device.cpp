@@ -1,10 +1,13 @@
 #include "harness/emulated_runtime/device.hpp"
 
 #include <fmt/format.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
+#include <cstdio>
 #include <cstring>
 
+#include "harness/ptx/entries.hpp"
 #include "harness/ptx/machine.hpp"
 #include "harness/support/files.hpp"
 
@@ -24,16 +27,21 @@ Gpu::Gpu() {
     std::string_view message = packed;
     request_ = wire::unpack<RunRequest>(message).value();
     module_.emplace(request_.code);
-    memory_.emplace(module_->variables(), request_.scrutiny.fill);
-    scrutiny_.emplace(*module_, *memory_, request_.scrutiny, request_.steps());
+    memory_.emplace(module_->variables(), request_.sanitizer.fill);
+    sanitizer_.emplace(*module_, *memory_, request_.sanitizer, request_.steps());
+    architecture_ = static_cast<int>(std::strtol(ptx::entries_of(request_.code).target.substr(3).c_str(), nullptr, 10));
+    // A printed address then shows as one.
+    ptx::Lexer nothing("");
+    if (request_.sanitizer.nudge != SanitizerOptions::Nudge::None)
+      module_->add_variable(ptx::Space::Global, {}, nothing);
   });
   std::atexit([] { only().report(Result::Done, ""); });
 }
 
 void Gpu::report(Result result, const std::string& message) const {
   RunReply reply{.result = result, .message = message};
-  if (scrutiny_) reply.output.marked = scrutiny_->marked();
-  reply.output.marked.everywhere |= reached_host_;
+  if (sanitizer_) reply.output.trace = sanitizer_->trace();
+  reply.output.trace.everywhere |= reached_host_;
   write_scratch_file(kReplyFile, wire::pack(reply));
 }
 
@@ -62,11 +70,34 @@ void* Gpu::allocate(size_t size) {
     const auto bytes = static_cast<u32>(std::min<size_t>(size, UINT32_MAX));
     address = module_->add_variable(ptx::Space::Global, {.name = {}, .type = {}, .size = bytes}, nothing).address;
     const ptx::Spot spot = memory_->spot(ptx::Space::Global, address, {});
-    std::ranges::fill(spot.bytes, static_cast<char>(request_.scrutiny.fill));
-    std::ranges::fill(scrutiny_->marks(spot.object), kMarkUnset);
-    scrutiny_->name(spot.object, fmt::format("allocation {}", ++allocations_));
+    std::ranges::fill(spot.bytes, static_cast<char>(request_.sanitizer.fill));
+    std::ranges::fill(sanitizer_->taints(spot), kTaintUnset);
+    sanitizer_->name(spot.object, fmt::format("allocation {}", ++allocations_));
   });
   return std::bit_cast<void*>(address);
+}
+
+void* Gpu::allocate_managed(size_t size) {
+  auto* address = static_cast<char*>(allocate(size));
+  guarded([&] {
+    const size_t before = std::bit_cast<u64>(address) % static_cast<u64>(::getpagesize());
+    if (::mmap(address - before, before + size, PROT_READ | PROT_WRITE,
+               MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) == MAP_FAILED)
+      throw ptx::Unsupported("managed memory at an address that is in use");
+    std::ranges::fill(managed_.emplace_back(address, size), static_cast<char>(request_.sanitizer.fill));
+  });
+  return address;
+}
+
+void Gpu::update_managed(bool from_host) {
+  for (const std::span<char> copy : managed_) {
+    const ptx::Spot spot = memory_->spot(ptx::Space::Global, std::bit_cast<u64>(copy.data()), {});
+    Taints& taints = sanitizer_->taints(spot);
+    for (size_t i = 0; i < copy.size(); ++i) {
+      if (from_host && spot.bytes[i] != copy[i]) spot.bytes[i] = copy[i], taints[i] = 0;
+      if (!from_host) copy[i] = spot.bytes[i], reached_host_ |= taints[i];
+    }
+  }
 }
 
 void* Gpu::allocate_pinned(size_t size) {
@@ -85,7 +116,7 @@ char* Gpu::symbol(const void* host_address) {
   return std::bit_cast<char*>(address);
 }
 
-std::pair<char*, char*> Gpu::reach(const void* address, size_t size) {
+std::pair<char*, Taint*> Gpu::reach(const void* address, size_t size) {
   const auto number = std::bit_cast<u64>(address);
   const ptx::Spot spot =
       memory_->spot(number >> 32 == UINT32_MAX ? ptx::Space::Constant : ptx::Space::Global, number, {});
@@ -93,22 +124,24 @@ std::pair<char*, char*> Gpu::reach(const void* address, size_t size) {
   if (spot.offset > spot.bytes.size() || size > spot.bytes.size() - spot.offset)
     throw ptx::Fault(fmt::format("the host copies or sets {} bytes at byte {} of device memory that has {}", size,
                                  static_cast<i64>(spot.offset), spot.bytes.size()));
-  return {&spot.bytes[spot.offset], &scrutiny_->marks(spot.object)[spot.offset]};
+  return {&spot.bytes[spot.offset], &sanitizer_->taints(spot)[spot.offset]};
 }
 
 void Gpu::copy(void* to, const void* from, size_t size) {
   if (size == 0) return;
   guarded([&] {
+    update_managed(true);
     // The first call may set an object up, and so move the others.
     reach(from, size);
-    const auto [target, target_marks] = reach(to, size);
-    const auto [source, source_marks] = reach(from, size);
+    const auto [target, target_taint] = reach(to, size);
+    const auto [source, source_taint] = reach(from, size);
     std::memmove(target, source, size);
     for (size_t i = 0; i < size; ++i) {
-      const char marks = source_marks != nullptr ? source_marks[i] : '\0';
-      if (target_marks != nullptr) target_marks[i] = marks;
-      if (target_marks == nullptr) reached_host_ |= static_cast<Marks>(marks);
+      const Taint taint = source_taint != nullptr ? source_taint[i] : 0;
+      if (target_taint != nullptr) target_taint[i] = taint;
+      if (target_taint == nullptr) reached_host_ |= taint;
     }
+    update_managed(false);
   });
 }
 
@@ -121,7 +154,13 @@ void Gpu::launch(const void* kernel, std::array<u32, 3> grid, std::array<u32, 3>
         .kernel = names_[kernel], .grid = grid, .block = block, .shared_bytes = static_cast<u32>(shared_bytes)};
     for (const ptx::Declaration& parameter : ptx::kernel_named(*module_, job.kernel).parameters)
       job.arguments.push_back({{static_cast<const char*>(*arguments++), parameter.size.value_or(0)}, true});
-    ptx::emulate(*module_, job, *memory_, &*scrutiny_);
+    std::string printed;
+    job.printed = &printed;
+    job.steps = request_.steps();
+    update_managed(true);
+    ptx::emulate(*module_, job, *memory_, request_.sanitizer.enabled ? &*sanitizer_ : nullptr);
+    update_managed(false);
+    std::fwrite(printed.data(), 1, printed.size(), stdout);
   });
 }
 

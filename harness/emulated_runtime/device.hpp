@@ -1,5 +1,5 @@
-// The GPU that a user's program sees when its source is checked: the emulator, under scrutiny. It takes a RunRequest
-// from a file, and leaves a RunReply in another when the program ends or a kernel does wrong.
+// The GPU that a user's program sees when its source is checked: the emulator, under the sanitizer. It takes a
+// RunRequest from a file, and leaves a RunReply in another when the program ends or a kernel does wrong.
 #pragma once
 
 #include <array>
@@ -8,7 +8,7 @@
 #include <map>
 #include <mutex>
 
-#include "harness/ptx/scrutiny.hpp"
+#include "harness/ptx/sanitizer.hpp"
 #include "harness/sandbox/run_protocol.hpp"
 
 namespace warpsmith::emulated {
@@ -19,6 +19,10 @@ class Gpu {
 
   void add_name(const void* host_address, const char* name);
   void* allocate(size_t size);
+  /// The host gets a copy at the same address, which is brought up to date around each launch.
+  void* allocate_managed(size_t size);
+  /// As in 90.
+  [[nodiscard]] int architecture() const { return architecture_; }
   /// Memory of the host that a kernel may use too, which the emulator cannot follow.
   void* allocate_pinned(size_t size);
   /// The address of a `__device__` or `__constant__` variable.
@@ -34,18 +38,21 @@ class Gpu {
   /// Ends the process if `work` throws.
   void guarded(const std::function<void()>& work);
   void report(RunReply::Result result, const std::string& message) const;
-  /// The bytes, and their marks if they are the device's.
-  std::pair<char*, char*> reach(const void* address, size_t size);
+  /// The bytes, and their taint if they are the device's.
+  std::pair<char*, Taint*> reach(const void* address, size_t size);
+  void update_managed(bool from_host);
 
   std::mutex mutex_;
   RunRequest request_;
   std::optional<ptx::Module> module_;
   std::optional<ptx::Memory> memory_;
-  std::optional<ptx::Scrutiny> scrutiny_;
+  std::optional<ptx::Sanitizer> sanitizer_;
   std::map<const void*, std::string> names_;
   unsigned allocations_ = 0;
+  std::vector<std::span<char>> managed_;
+  int architecture_ = 0;
   std::atomic<bool> has_pinned_ = false;
-  Marks reached_host_ = 0;
+  Taint reached_host_ = 0;
 };
 
 }  // namespace warpsmith::emulated

@@ -72,6 +72,16 @@ double Lab::compile_limit() const { return shared_->compile_seconds; }
 double Lab::compiler_cpu_seconds() const { return shared_->compiler_cpu_seconds; }
 double Lab::emulator_cpu_seconds() const { return shared_->emulator->cpu_seconds(); }
 
+std::string Lab::untested() const {
+  if (chosen_.why_no_gpu.empty()) return "";
+  return fmt::format("the code of ptxas was not run, since there is no GPU ({}); `--target ptx` accepts the emulator",
+                     chosen_.why_no_gpu);
+}
+
+void Lab::refuse_mps() const {
+  if (!chosen_.allow_mps) warpsmith::refuse_mps(target());
+}
+
 Setup Lab::setup() const {
   const std::vector<Device> devices = target().devices();
   return {.warpsmith = WARPSMITH_VERSION,
@@ -155,7 +165,8 @@ std::vector<Outcome> Lab::execute(const Unit& unit, const Level& level, const Co
                            .queue = trial.queue,
                            .watchdog_seconds = shared_->watchdog_seconds * trial.run.time_share,
                            .stop_at_fault = trial.run.stop_at_fault,
-                           .scrutiny = trial.run.scrutiny,
+                           .hide_gpu = trial.run.hide_gpu,
+                           .sanitizer = trial.run.sanitizer,
                            .host_flags = host_flags(*unit.cases[0])});
 }
 

@@ -89,6 +89,10 @@ class Lab {
   /// As a sample records it.
   [[nodiscard]] Setup setup() const;
   [[nodiscard]] const std::vector<std::string>& notes() const { return chosen_.notes; }
+  /// Why a pass here does not say what the user has asked: `--target auto` has found no GPU. Otherwise empty.
+  [[nodiscard]] std::string untested() const;
+  /// For work that makes kernels fault on purpose. Throws MachineError under MPS, unless the user allows it.
+  void refuse_mps() const;
 
   /// The CPU time after which a compile of one kernel hangs.
   [[nodiscard]] double compile_limit() const;

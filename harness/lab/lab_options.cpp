@@ -36,7 +36,7 @@ ChosenSetup choose_setup(Sandbox& sandbox, const LabOptions& options) {
   Toolkit toolkit = compiler.choose(sandbox, version);
   const auto ptxas = options.ptxas.empty() ? std::nullopt : std::optional(choose_ptxas(sandbox, options.ptxas));
 
-  auto [target, notes] = choose_target(sandbox, options.target, wanted, options.host_compiler);
+  auto [target, why_no_gpu] = choose_target(sandbox, options.target, wanted, options.host_compiler);
   const std::vector<Device> devices = target->devices();
   const Arch arch = wanted.value_or(Arch{devices.empty() ? kDefaultArch : devices[0].arch});
   if (!toolkit.builds_for(arch)) {
@@ -46,8 +46,9 @@ ChosenSetup choose_setup(Sandbox& sandbox, const LabOptions& options) {
     if (!wanted) throw MachineError(message);
     throw UsageError(message);
   }
-  ChosenSetup setup{std::move(toolkit), arch, std::move(target), std::move(levels), std::move(notes),
-                    options.flags,      ptxas};
+  ChosenSetup setup{std::move(toolkit), arch,  std::move(target), std::move(levels), {},
+                    options.flags,      ptxas, why_no_gpu,        options.allow_mps};
+  if (!why_no_gpu.empty()) setup.notes.push_back("no gpu target: " + why_no_gpu);
   if (const std::string note = floats_note(options.flags); !note.empty() && !options.for_source)
     setup.notes.push_back(note);
   note_blind_spots(setup);

@@ -19,8 +19,9 @@ struct LabOptions {
   unsigned jobs = 0;            ///< Zero: all cores.
   double watchdog_seconds = 1;
   double compile_seconds = 30;  ///< Of CPU time for one kernel. A usual one takes a tenth of a second.
-  bool for_ptx = false;         ///< The source is PTX.
-  bool for_source = false;      ///< The source is a user's, so no programs are generated.
+  bool allow_mps = false;
+  bool for_ptx = false;     ///< The source is PTX.
+  bool for_source = false;  ///< The source is a user's, so no programs are generated.
 };
 
 struct ChosenSetup {
@@ -32,6 +33,8 @@ struct ChosenSetup {
   std::vector<std::string> notes;
   std::vector<std::string> flags{};
   std::optional<Ptxas> ptxas{};
+  std::string why_no_gpu{};  ///< As in TargetChoice.
+  bool allow_mps = false;
 };
 
 /// Throws UsageError or MachineError if what was asked cannot be had.

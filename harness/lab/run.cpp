@@ -96,7 +96,9 @@ Outcomes Lab::run(std::span<const Case* const> cases, std::span<const Level> lev
                   const BuildObserver& observer) const {
   auto dialects = by_dialect(cases);
   std::vector<std::vector<Outcome>> columns(levels.size(), std::vector(cases.size(), inconclusive("not tried")));
-  BatchRun batch(*this, cases, trial, observer);
+  Trial own = trial;
+  own.build.for_emulator = trial.run.enabled && can().stops_at_ptx();
+  BatchRun batch(*this, cases, own, observer);
   // The campaign has a thread for each core already. Other callers wait for the answer, and get it sooner so.
   const bool in_turn = trial.queue == Queue::Campaign;
   parallel_for(levels.size(), in_turn ? 1 : std::max(cores().count(), 4U), [&](size_t turn) {

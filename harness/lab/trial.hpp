@@ -22,7 +22,8 @@ struct RunOptions {
   bool stop_at_fault = false;  ///< After a fault or a hang, the remaining kernels of the unit go untried.
   double time_share = 1;       ///< Of the watchdog.
   Meter* meter = nullptr;      ///< Null: the trial's.
-  ScrutinyOptions scrutiny{};
+  SanitizerOptions sanitizer{};
+  bool hide_gpu = false;  ///< From a whole program.
 };
 
 struct Trial {

@@ -14,6 +14,7 @@
 #include "harness/support/errors.hpp"
 #include "harness/support/text.hpp"
 #include "harness/triage/confirm.hpp"
+#include "harness/triage/pipeline.hpp"
 
 namespace warpsmith::libfuzzer {
 namespace {
@@ -41,7 +42,10 @@ Options parse_options(std::span<char* const> arguments) {
       {"--ptxas", &options.lab.ptxas},   {"--arch", &options.lab.arch},         {"--levels", &options.lab.levels},
       {"--profile", &options.profile}};
   for (const std::string_view argument : arguments) {
-    if (!argument.starts_with("--")) continue;
+    constexpr std::string_view kPrefix = "-artifact_prefix=";
+    if (argument.starts_with(kPrefix)) options.artifact_prefix = argument.substr(kPrefix.size());
+    options.lab.allow_mps = options.lab.allow_mps || argument == "--allow-mps";
+    if (!argument.starts_with("--") || argument == "--allow-mps") continue;
     const size_t equals = argument.find('=');
     const std::string_view name = argument.substr(0, equals);
     if (equals == std::string_view::npos || (name != "--known" && name != "--flag" && !texts.contains(name)))
@@ -58,13 +62,38 @@ Options parse_options(std::span<char* const> arguments) {
   return options;
 }
 
-Fuzzer::Fuzzer(const Options& options) : lab_(sandbox_, options.lab), profiles_(options.profile) {
+Fuzzer::Fuzzer(const Options& options)
+    : lab_(sandbox_, options.lab), profiles_(options.profile), artifact_prefix_(options.artifact_prefix) {
+  lab_.refuse_mps();
   self_test(lab_);
   say(fmt::format("{} for {}, target {}", lab_.toolkit().label(), lab_.arch().name(), lab_.target().name()));
   std::ranges::for_each(lab_.notes(), say);
-  // A high count steers mutations well away from them.
-  for (const Bug& bug : load_known(lab_, options.known, say))
-    known_.push_back({bug.report.failure, bug.signature, 100});
+  for (Bug& bug : load_known(lab_, options.known, say)) {
+    // A high count steers mutations well away from them.
+    avoided_.push_back({bug.report.failure, bug.signature, 100});
+    bug.known = true;
+    bug.tally = {};
+    bugs_.add(std::move(bug));
+  }
+}
+
+const Bug* Fuzzer::known_as(const Case& subject, const Failure& failure) {
+  if (avoided_.empty()) return nullptr;
+  if (!others_) others_ = OtherToolkits::find(lab_);
+  std::vector<KnownBug> known;
+  std::ranges::transform(bugs_, std::back_inserter(known), known_bug);
+  Meter spent = 0;
+  const Triaged verdict = triage(
+      lab_, {.failure = failure, .unit = {to_text(*subject.program)}}, known,
+      [&](const Bug& draft) { return bugs_.take_as_repeat(draft); }, *others_, spent);
+  const auto* reduced = std::get_if<Bug>(&verdict);
+  const auto* repeat = std::get_if<Repeat>(&verdict);
+  Bug* bug = repeat != nullptr ? &bugs_[repeat->known] : (reduced != nullptr ? bugs_.match_fresh(*reduced) : nullptr);
+  if (bug != nullptr && ++bug->tally.count <= kSamplesKept) {
+    const std::string text = to_text(*subject.program);
+    write_file(fmt::format("{}known-{}-{:016x}.wsp", artifact_prefix_, bug->id, stable_hash(text)), text);
+  }
+  return bug;
 }
 
 Fuzzer::Result Fuzzer::test(std::string_view input) {
@@ -89,8 +118,7 @@ Fuzzer::Result Fuzzer::test(std::string_view input) {
   if (verdict.incomplete) return {.unfit = "it could not be tested: " + spoiled->reason()};
   if (!verdict.kind) return {.features = std::move(observed.features[0])};
   const Failure failure = failure_of(lab_.compiler(), verdict, observed.outcomes[0]);
-  // It cannot reduce a failure, so the trigger alone decides.
-  if (!likely_bugs(lab_, subject, failure, known_, nullptr).empty()) return {.unfit = "it shows a known bug"};
+  if (const Bug* bug = known_as(subject, failure)) return {.unfit = "it shows a known bug, " + bug->id};
   const std::optional<Sample> sample = confirm(lab_, subject, failure);
   if (!sample) return {.unfit = "it failed once, and not again"};
   return {.bug = fmt::format("{}{}: {} ({}){}", sample->suspect_reference ? "suspect-reference " : "",
@@ -113,7 +141,7 @@ std::string Fuzzer::next(std::string_view input, std::string_view other, size_t 
       child = profiles_.generate(random.next(), platform);
     }
     if (!child || to_text(*child).size() > limit) continue;
-    steer(*child, known_, random);
+    steer(*child, avoided_, random);
     if (!guard_and_run(*child)) continue;
     if (std::string text = to_text(*child); text.size() <= limit) return text;
   }

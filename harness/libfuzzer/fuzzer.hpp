@@ -1,8 +1,10 @@
 // What warpsmith-libfuzzer does with an input, and how it makes the next.
 #pragma once
 
+#include "harness/bugs/bug_set.hpp"
 #include "harness/campaign/profiles.hpp"
 #include "harness/corpus/observe.hpp"
+#include "harness/triage/blame.hpp"
 #include "harness/triage/steer.hpp"
 
 namespace warpsmith::libfuzzer {
@@ -11,6 +13,7 @@ struct Options {
   LabOptions lab{.levels = "O0,O3", .jobs = 1};
   std::string profile = kMixedProfile;
   std::vector<fs::path> known{};
+  std::string artifact_prefix{};  ///< libFuzzer's.
 };
 
 /// libFuzzer leaves arguments that start with two dashes alone, and hands them on to its children. Throws UsageError.
@@ -19,7 +22,7 @@ Options parse_options(std::span<char* const> arguments);
 inline constexpr const char* kUsage =
     "warpsmith's options, beside libFuzzer's:\n"
     "  --target=NAME --compiler=NAME|PATH --toolkit=VERSION|PATH --ptxas=PATH --flag=FLAG --arch=sm_NN\n"
-    "                    as for `warpsmith run`\n"
+    "  --allow-mps       as for `warpsmith run`\n"
     "  --levels=LIST     the levels to build (default: O0,O3)\n"
     "  --profile=NAME    for fresh programs\n"
     "  --known=DIR       do not stop at the findings under this folder\n"
@@ -41,10 +44,16 @@ class Fuzzer {
   std::string next(std::string_view input, std::string_view other, size_t limit, u64 seed);
 
  private:
+  /// The known bug that a campaign would count the failure as, or null.
+  const Bug* known_as(const Case& subject, const Failure& failure);
+
   Sandbox sandbox_;
   Lab lab_;
   ProfileMix profiles_;
-  std::vector<KnownBug> known_;
+  std::string artifact_prefix_;
+  BugSet bugs_;
+  std::vector<KnownBug> avoided_;
+  std::optional<OtherToolkits> others_;
   unsigned spoiled_in_a_row_ = 0;
 };
 

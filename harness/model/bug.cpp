@@ -25,9 +25,11 @@ Bug make_bug(Sample sample, Signature signature) {
   const Failure& failure = sample.failure;
   const std::string& anchor = signature.anchor;
   Bug bug;
-  bug.id = fmt::format(
-      "{}-{}{:06x}", name_of(failure.kind), anchor.empty() ? "" : replace_all(anchor, "_", "-") + "-",
-      stable_hash(known_by_message(failure) ? failure.detail : sample.subject.source + failure.level) & 0xffffff);
+  bug.id = fmt::format("{}-{}{:06x}", name_of(failure.kind), anchor.empty() ? "" : replace_all(anchor, "_", "-") + "-",
+                       stable_hash(known_by_message(failure) && !signature.triggers.empty()
+                                       ? failure.detail + signature.triggers[0]
+                                       : sample.subject.source + failure.level + failure.detail) &
+                           0xffffff);
   bug.signature = std::move(signature);
   bug.report = std::move(sample);
   return bug;

@@ -5,7 +5,7 @@
 #include <tuple>
 
 #include "generator/program/layout.hpp"
-#include "harness/support/marks.hpp"
+#include "harness/support/taint.hpp"
 
 namespace warpsmith {
 
@@ -38,8 +38,8 @@ constexpr bool is_costly(Kind kind) { return !goes_by_message(kind) && kind != K
 struct RunOutput {
   std::vector<std::string> buffers;  ///< One for each argument; empty for those passed by value.
   bool guards_intact = true;
-  Marked marked{};  ///< Only from the emulator, under scrutiny.
-  static auto wire(auto& m) { return std::tie(m.buffers, m.guards_intact, m.marked); }
+  RunTrace trace{};  ///< Only from the emulator, under the sanitizer.
+  static auto wire(auto& m) { return std::tie(m.buffers, m.guards_intact, m.trace); }
 };
 
 /// Why an outcome is inconclusive.

@@ -29,7 +29,7 @@ std::string caveat_of(std::span<const Opinion> opinions) {
     });
   };
   const bool arithmetic = clean({kHostSanitizers, kTrappingBuild, kWrappingPtx});
-  const bool memory = clean({kScrutiny, kHostRaces, kRacecheck});
+  const bool memory = clean({kEmulatorChecks, kHostRaces, kRacecheck});
   if (arithmetic && memory) return "";
   if (!arithmetic && !memory) return "Nothing could vouch for the source.";
   return memory ? "Nothing could vouch for the source's arithmetic: a signed overflow would go unseen."

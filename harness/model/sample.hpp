@@ -23,7 +23,7 @@ enum class Stage : u8 {
   Driver,
   HostPass,
   HostCompiler,
-  Header  ///< A header of the toolkit does something undefined for valid arguments.
+  Header  ///< A header of the toolkit, or libdevice, does something undefined for valid arguments.
 };
 
 /// Lines of a listing that a build which is right does not have.
@@ -35,6 +35,8 @@ struct SuspectLines {
 
 /// The detail of a bug's own cell, where blame could not make it fail. Findings store it.
 inline constexpr const char* kNotShownAgain = "it showed when it was found, and not in these tries";
+
+inline constexpr const char* kLibdevice = "libdevice: ";
 
 struct Blame {
   Stage stage = Stage::Unknown;  ///< Unknown until blame has run.
@@ -52,7 +54,7 @@ struct Blame {
   unsigned pass_number = 0;
   std::string ir_command{};  ///< Builds the listing of the optimizer's IR with the optimizer's own tools.
 
-  std::string header{};  ///< For Stage::Header: the file and line.
+  std::string header{};  ///< For Stage::Header: the file and line, or kLibdevice and its functions.
   std::vector<std::string>
       samples_fail_with{};  ///< Versions that are right on this kernel, and not on the bug's others.
   SuspectLines suspect{};
@@ -88,7 +90,7 @@ struct Opinion {
 // The tools that can vouch for a source. Findings store these names.
 inline constexpr const char* kHostSanitizers = "host build with ASan and UBSan";
 inline constexpr const char* kHostRaces = "host build with race detection";
-inline constexpr const char* kScrutiny = "emulator with checks for races, overruns and unset reads";
+inline constexpr const char* kEmulatorChecks = "emulator with checks for races, overruns and unset reads";
 inline constexpr const char* kTrappingBuild = "clang's build with UBSan, emulated";
 inline constexpr const char* kWrappingPtx = "the rules of PTX";
 inline constexpr const char* kRacecheck = "compute-sanitizer racecheck";
@@ -101,11 +103,13 @@ struct Verification {
   enum class State : u8 { NotTried, Verified, Unverified };
   State state = State::NotTried;  ///< Of the last run.
   std::string why_not{};
-  std::string shown_with{};  ///< The compiler with which the last run, or an earlier one, showed the bug.
+  std::string shown_with{};        ///< The compiler with which the last run, or an earlier one, showed the bug.
+  bool kept_from_running = false;  ///< The last run says nothing of the bug, only of this machine. It is not stored.
 
   [[nodiscard]] bool ever_shown() const { return state == State::Verified || !shown_with.empty(); }
 
   static Verification unverified(std::string why) { return {State::Unverified, std::move(why)}; }
+  static Verification could_not_run(std::string why) { return {State::Unverified, std::move(why), "", true}; }
 };
 
 struct Reduction {

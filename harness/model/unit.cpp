@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <regex>
 #include <set>
 
 #include "generator/program/sexpr.hpp"
@@ -35,6 +36,16 @@ std::string includes_before(std::span<const Case* const> cases) {
   return fmt::format("{}", fmt::join(lines, ""));
 }
 
+std::string without_times(std::string line) {
+  constexpr size_t kLongestLine = 1000;
+  static const std::array patterns{std::regex(kPrintedTimes[0].first, std::regex::extended),
+                                   std::regex(kPrintedTimes[1].first, std::regex::extended)};
+  if (line.size() > kLongestLine) return line;
+  for (size_t i = 0; i < patterns.size(); ++i)
+    line = std::regex_replace(line, patterns.at(i), kPrintedTimes.at(i).second, std::regex_constants::format_sed);
+  return line;
+}
+
 }  // namespace
 
 std::string Case::includes() const {
@@ -51,8 +62,9 @@ void Case::set_files(std::vector<std::string> all) {
 
 Launch program_launch() { return {.shape = {}, .arguments = {{"output", ""}, {"summary", ""}}}; }
 
-RunOutput program_output(std::string output, int status) {
-  if (!output.empty() && !output.ends_with('\n')) output += '\n';
+RunOutput program_output(const std::string& printed, int status) {
+  std::string output;
+  for (const std::string& line : split(printed, '\n')) output += without_times(line) + "\n";
   std::string summary = fmt::format("exit status {}\n{} lines\n", status, std::ranges::count(output, '\n'));
   return {{std::move(output), std::move(summary)}};
 }

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "generator/program/scalar.hpp"
-#include "harness/ptx/nature.hpp"
+#include "harness/ptx/effect.hpp"
 
 namespace warpsmith::ptx {
 
@@ -65,6 +65,7 @@ struct Instruction {
 struct Place {
   u32 offset = 0;
   u32 size = 0;
+  u32 alignment = 1;
 };
 
 /// An operand in a list of any length.
@@ -77,6 +78,7 @@ struct Term {
 struct OperandList {
   std::vector<Term> terms;  ///< Each element of a vector is one.
   u32 variant = 0;          ///< The row's.
+  u32 results = 0;          ///< The terms of the first operand, unless that is an address.
 };
 
 struct Call {
@@ -85,18 +87,21 @@ struct Call {
 };
 
 // clang-format off
-inline constexpr std::array<std::string_view, 20> kSpecialRegisters{
+inline constexpr std::array<std::string_view, 34> kSpecialRegisters{
     "%tid.x", "%tid.y", "%tid.z", "%ntid.x", "%ntid.y", "%ntid.z",
     "%ctaid.x", "%ctaid.y", "%ctaid.z", "%nctaid.x", "%nctaid.y", "%nctaid.z",
     "%laneid", "%lanemask_eq", "%lanemask_lt", "%lanemask_le", "%lanemask_gt", "%lanemask_ge",
-    "%dynamic_smem_size", "WARP_SZ"};
+    "%dynamic_smem_size", "WARP_SZ",
+    "%cluster_ctarank", "%cluster_ctaid.x", "%cluster_ctaid.y", "%cluster_ctaid.z",
+    "%cluster_nctarank", "%cluster_nctaid.x", "%cluster_nctaid.y", "%cluster_nctaid.z",
+    "%clusterid.x", "%clusterid.y", "%clusterid.z", "%nclusterid.x", "%nclusterid.y", "%nclusterid.z"};
 // clang-format on
 
-/// What only the scrutiny needs of an instruction.
+/// What only the sanitizer needs of an instruction.
 struct Note {
-  Nature nature{};
-  u32 place = 0;  ///< As Module::read_place gives it.
-  u32 name = 0;   ///< Of one that it cannot follow: an index into `unsupported`.
+  Effect effect{};
+  u32 place = 0;                 ///< As Module::read_place gives it.
+  bool leaves_variable = false;  ///< Its address names a local or a parameter, and lies outside that.
 };
 
 struct Code {
@@ -104,6 +109,7 @@ struct Code {
   std::vector<Note> notes;                ///< One for each instruction.
   bool in_library = false;                ///< It is a function of the math library.
   std::vector<u64> slots;                 ///< What a new frame starts with.
+  Taints taints;                          ///< Of those slots.
   /// The slots that differ between frames: with an index into kSpecialRegisters, and with an offset in local memory.
   std::vector<std::pair<Slot, u32>> special_slots;
   std::vector<std::pair<Slot, u32>> local_slots;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <utility>
 
 #include "harness/ptx/names.hpp"
 #include "harness/ptx/table.hpp"
@@ -16,6 +17,11 @@ constexpr size_t kMaxTerms = 64;
 
 void give_up(Thread& thread, const Instruction& instruction) {
   throw Unsupported(thread.code().unsupported[instruction.immediate]);
+}
+
+/// Each reading is a microsecond later. libcu++ reads it while it waits at a barrier.
+void read_timer(Thread& thread, const Instruction& instruction) {
+  thread.set(instruction.slots[0], thread.timer += 1000);
 }
 
 class Decoder {
@@ -35,7 +41,7 @@ class Decoder {
   Code run() {
     while (!lexer_.peek().empty()) statement();
     code_.instructions.push_back({.run = find_opcode("ret")->row->run, .modifiers = {}});
-    code_.notes.push_back({.nature = find_opcode("ret")->nature});
+    code_.notes.push_back({.effect = find_opcode("ret")->effect});
     for (const Use& use : uses_) {
       const u32 target = resolve(use.label, use.scope);
       if (use.table) {
@@ -148,10 +154,16 @@ class Decoder {
       lexer_.skip_past(";");
     }
     code_.instructions.push_back(instruction);
-    code_.notes.push_back({instruction.run != give_up ? opcode->nature : Nature{.sort = Sort::Branch}, place_});
-    if (code_.notes.back().nature.sort != Sort::Unwatched) return;
-    code_.notes.back().name = static_cast<u32>(code_.unsupported.size());
-    code_.unsupported.emplace_back(word.substr(0, 80));
+    Note note{instruction.run != give_up ? opcode->effect : Effect{.sort = Sort::Branch}, place_};
+    if (instruction.run == read_timer) note.effect.adds |= kTaintOrder;
+    if (const auto named = std::exchange(named_, {}); named && note.effect.bytes != 0) {
+      // A copy of a record may take its padding along.
+      const u64 room = (named->size + named->alignment - 1) & -named->alignment;
+      const u64 offset = instruction.immediate - named->offset;
+      note.leaves_variable =
+          offset >= room || offset + (u64{note.effect.bytes} * instruction.modifiers.elements) > room;
+    }
+    code_.notes.push_back(note);
   }
 
   void operands(const Opcode& opcode, Instruction& instruction) {
@@ -179,7 +191,11 @@ class Decoder {
         return push(lexer_.accept("|") ? names_.target(lexer_.name()) : kSinkSlot);
       case 'n': instruction.operand_negated = lexer_.accept("!"); [[fallthrough]];
       case 'o':
-      case 'a': return push(source(opcode.type));
+      case 'a':
+        if (opcode.effect.sort != Sort::Copy || opcode.form != "da" || !lexer_.accept("%globaltimer"))
+          return push(source(opcode.type));
+        instruction.run = read_timer;
+        return;
       case 'D':
       case 'A': {
         const u8 before = instruction.operands;
@@ -222,9 +238,11 @@ class Decoder {
 
   void list(const Opcode& opcode, Instruction& instruction) {
     OperandList made{.terms = {}, .variant = opcode.row->variant};
+    bool braced = false;
+    bool in_first = lexer_.peek() != "[";
     for (bool more = lexer_.peek() != ";"; more; more = lexer_.accept(",")) {
       if (made.terms.size() == kMaxTerms) lexer_.refuse("fewer operands");
-      lexer_.accept("{");
+      braced = lexer_.accept("{") || braced;
       Term& term = made.terms.emplace_back();
       if (lexer_.peek() == "[") {
         Instruction part;
@@ -236,8 +254,11 @@ class Decoder {
         term.predicate = names_.is_predicate(lexer_.peek());
         term.slot = source(opcode.type);
       }
-      lexer_.accept("}");
+      braced = !lexer_.accept("}") && braced;
+      made.results += in_first ? 1 : 0;
+      in_first = in_first && braced;
     }
+    named_.reset();
     instruction.immediate = code_.lists.size();
     code_.lists.push_back(std::move(made));
   }
@@ -256,7 +277,7 @@ class Decoder {
     if (lexer_.at_literal()) {
       base = names_.constant(lexer_.literal().bits);
     } else if (const std::string_view name = lexer_.name(); names_.is_local(name)) {
-      instruction.immediate = names_.place(name).offset;
+      instruction.immediate = named_.emplace(names_.place(name)).offset;
       if (instruction.modifiers.space == Space::Generic) instruction.modifiers.space = Space::Local;
     } else {
       base = names_.value(name);
@@ -303,6 +324,7 @@ class Decoder {
   Code code_;
   Names names_;
   u32 place_ = 0;
+  std::optional<Place> named_;  ///< The local that the address of the current instruction names.
   u32 scope_ = 0;
   std::vector<u32> outer_scopes_{0};
   std::map<std::pair<u32, std::string_view>, u32> labels_;

@@ -19,6 +19,7 @@ struct Entry {
 struct Entries {
   std::string target;  ///< As in "sm_90a".
   std::vector<Entry> kernels;
+  std::vector<std::string> undefined{};  ///< Functions that it declares, and that neither it nor the driver defines.
 };
 
 /// As far as the text is understood.

@@ -43,6 +43,12 @@ inline constexpr Format kTensorFloat{8, 10};
 inline constexpr Format kSingle{8, 23};
 inline constexpr Format kDouble{11, 52};
 
+/// The widest that the taint names. It must name one.
+constexpr Format format_of(Taint taint) {
+  if ((taint & (kTaintDouble | kTaintSingle)) != 0) return (taint & kTaintDouble) != 0 ? kDouble : kSingle;
+  return (taint & kTaintHalf) != 0 ? kHalf : kBrainFloat;
+}
+
 /// A format of at most eight bits.
 struct Tiny {
   Format format;

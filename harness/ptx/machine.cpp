@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "harness/ptx/scrutiny.hpp"
+#include "harness/ptx/sanitizer.hpp"
 #include "harness/ptx/thread.hpp"
 
 namespace warpsmith::ptx {
@@ -14,13 +14,21 @@ using State = Thread::State;
 
 constexpr u32 kMaxBlockThreads = 1024;
 
-void release(Thread& thread, const Meeting& meeting) {
-  thread.gather(thread, thread.next[-1], meeting);
-  thread.state = State::Ready;
+/// Gives those that take part their results. With no lanes, that is all of a block.
+void release(std::span<Thread> threads, const Meeting& meeting, Sanitizer* sanitizer) {
+  auto release_one = [&](Thread& thread) {
+    thread.gather(thread, thread.next[-1], meeting);
+    thread.state = State::Ready;
+  };
+  if (sanitizer != nullptr) return sanitizer->meet(threads, meeting.lanes, release_one);
+  for (Thread& thread : threads) {
+    if (thread.state != State::Done && (meeting.lanes == 0 || (meeting.lanes >> thread.lane & 1) != 0))
+      release_one(thread);
+  }
 }
 
 /// Completes each operation at which all lanes of its mask have arrived. Lanes that have exited are not waited for.
-void meet_in_warp(std::span<Thread> warp, Scrutiny* scrutiny) {
+void meet_in_warp(std::span<Thread> warp, Sanitizer* sanitizer) {
   for (const Thread& first : warp) {
     if (first.state != State::InWarpOperation) continue;
     Meeting meeting{.threads = warp};
@@ -29,14 +37,12 @@ void meet_in_warp(std::span<Thread> warp, Scrutiny* scrutiny) {
       meeting.lanes |= 1U << other.lane;
       return other.state == State::InWarpOperation && other.party == first.party && other.gather == first.gather;
     });
-    for (u32 lanes = complete ? meeting.lanes : 0; lanes != 0; lanes &= lanes - 1)
-      release(warp[std::countr_zero(lanes)], meeting);
-    if (complete && scrutiny != nullptr) scrutiny->met(warp, meeting.lanes, false);
+    if (complete) release(warp, meeting, sanitizer);
   }
 }
 
 /// Opens the barrier if all threads that have not exited are at it.
-void meet_in_block(std::span<Thread> block, Scrutiny* scrutiny) {
+void meet_in_block(std::span<Thread> block, Sanitizer* sanitizer) {
   Meeting meeting{.threads = block};
   const Thread* last = nullptr;
   bool divergent = false;
@@ -51,20 +57,18 @@ void meet_in_block(std::span<Thread> block, Scrutiny* scrutiny) {
     meeting.votes += thread.offer != 0 ? 1 : 0;
   }
   if (divergent) throw Hang("the threads of a warp wait at different barriers");
-  for (Thread& thread : block) {
-    if (thread.state != State::Done) release(thread, meeting);
-  }
-  if (scrutiny != nullptr) scrutiny->met(block, 0, true);
+  if (last != nullptr) release(block, meeting, sanitizer);
 }
 
 class Machine {
  public:
-  Machine(Module& module, const Launch& launch, const Code& kernel, Cluster cluster, Memory& memory, Scrutiny* scrutiny)
+  Machine(Module& module, const Launch& launch, const Code& kernel, Cluster cluster, Memory& memory,
+          Sanitizer* sanitizer)
       : module_(module),
         launch_(launch),
         kernel_(kernel),
         memory_(memory),
-        scrutiny_(scrutiny),
+        sanitizer_(sanitizer),
         cluster_(std::move(cluster)),
         threads_(size_t{cluster_.blocks} * cluster_.block_threads) {
     memory_.start_launch();
@@ -77,32 +81,35 @@ class Machine {
       value.resize(kernel.signature.arguments[i].size, static_cast<char>(kUnset));
       memory_.place(parameter_object(i), Space::Param, value);
       if (!argument.by_value) memory_.place(buffer_object(i), Space::Global, argument.bytes);
-      if (scrutiny_ != nullptr) watch(i, argument);
+      if (sanitizer_ != nullptr) watch(i, argument);
     }
   }
 
   Output run() {
-    if (scrutiny_ != nullptr) scrutiny_->start_launch();
+    if (sanitizer_ != nullptr) sanitizer_->start_launch();
     for (u32 block = 0; block < launch_.grid[0] * launch_.grid[1] * launch_.grid[2]; block += cluster_.blocks)
       run_cluster(block);
     Output output{.buffers = {}, .guards_intact = memory_.guards_intact()};
-    for (size_t i = 0; i < launch_.arguments.size(); ++i)
+    if (sanitizer_ != nullptr) {
+      sanitizer_->end_launch();
+      output.trace = sanitizer_->trace();
+    }
+    for (size_t i = 0; i < launch_.arguments.size(); ++i) {
+      if (sanitizer_ != nullptr)
+        output.trace.buffers.push_back(launch_.arguments[i].by_value ? Taints{}
+                                                                     : sanitizer_->finish_buffer(buffer_object(i)));
       output.buffers.emplace_back(memory_.contents(buffer_object(i)));
-    if (scrutiny_ == nullptr) return output;
-    scrutiny_->end_launch();
-    output.marked = scrutiny_->marked();
-    for (size_t i = 0; i < launch_.arguments.size(); ++i)
-      output.marked.buffers.push_back(scrutiny_->final_marks(buffer_object(i)));
+    }
     return output;
   }
 
  private:
   void watch(size_t i, const Argument& argument) {
-    scrutiny_->marks(parameter_object(i))
-        .assign(kernel_.signature.arguments[i].size, static_cast<char>(argument.by_value ? 0 : kMarkAddress));
+    sanitizer_->taints(memory_.whole(parameter_object(i)))
+        .assign(kernel_.signature.arguments[i].size, argument.by_value ? 0 : kTaintAddress);
     if (argument.by_value) return;
-    scrutiny_->name(buffer_object(i), fmt::format("`{}`", argument.name));
-    if (argument.unset) scrutiny_->leave_untouched(buffer_object(i));
+    sanitizer_->name(buffer_object(i), fmt::format("`{}`", argument.name));
+    if (argument.unset) sanitizer_->leave_untouched(buffer_object(i));
   }
 
   void start(Thread& thread, u32 index, u32 block) {
@@ -113,12 +120,15 @@ class Machine {
     thread.module = &module_;
     thread.memory = &memory_;
     thread.cluster = &cluster_;
-    thread.rank = block % cluster_.blocks;
+    thread.printed = launch_.printed;
+    thread.timer = 0;
     // clang-format off
     thread.specials = {index % x, index / x % y, index / x / y, x, y, z,
                        block % gx, block / gx % gy, block / gx / gy, gx, gy, gz,
                        thread.lane, own, own - 1, own | (own - 1), ~(own | (own - 1)), ~(own - 1),
-                       launch_.shared_bytes, kLanes};
+                       launch_.shared_bytes, kLanes,
+                       thread.rank, thread.rank, 0, 0, cluster_.blocks, cluster_.blocks, 1, 1,
+                       block % gx / cluster_.blocks, block / gx % gy, block / gx / gy, gx / cluster_.blocks, gy, gz};
     // clang-format on
     thread.all_slots.swap(spare_slots_);
     thread.enter(kernel_, nullptr);
@@ -126,11 +136,11 @@ class Machine {
 
   void take_turn(Thread& thread, u32 index, u32 block) {
     if (thread.frames.empty()) start(thread, index, block);
-    scrutiny_ != nullptr ? scrutiny_->run(thread) : thread.run(launch_.steps);
+    sanitizer_ != nullptr ? sanitizer_->run(thread) : thread.run(launch_.steps);
     // Most threads end in their first turn. The next one then finds their registers in the CPU's cache.
     if (thread.state == State::Done) return thread.all_slots.swap(spare_slots_);
     thread.steps += kStepsOfATurn;
-    if (scrutiny_ == nullptr && thread.steps >= launch_.steps) throw Hang("the kernel does not end");
+    if (sanitizer_ == nullptr && thread.steps >= launch_.steps) throw Hang("the kernel does not end");
   }
 
   void take_turns(u32 block, bool backwards) {
@@ -142,20 +152,22 @@ class Machine {
       if (threads[index].state == State::Ready) take_turn(threads[index], index, block);
     }
     for (u32 first = 0; first < count; first += kLanes)
-      meet_in_warp(threads.subspan(first, std::min(kLanes, count - first)), scrutiny_);
-    meet_in_block(threads, scrutiny_);
+      meet_in_warp(threads.subspan(first, std::min(kLanes, count - first)), sanitizer_);
+    meet_in_block(threads, sanitizer_);
   }
 
   void run_cluster(u32 block) {
     memory_.start_blocks(cluster_.blocks);
     cluster_.barrier = {};
     cluster_.named.assign(cluster_.blocks, {});
-    for (Thread& thread : threads_) {
+    for (u32 index = 0; Thread& thread : threads_) {
+      thread.rank = index / cluster_.block_threads;
+      thread.index = index++;
       thread.state = State::Ready;
       thread.steps = 0;
       thread.carry = false;
     }
-    if (scrutiny_ != nullptr) scrutiny_->start_block(threads_);
+    if (sanitizer_ != nullptr) sanitizer_->start_cluster(threads_, cluster_.blocks);
     const auto count = static_cast<u32>(threads_.size());
     // The order changes from round to round, so that an access which was moved across a barrier shows either way.
     for (bool backwards = block % 2 != 0; std::ranges::count(threads_, State::Ready, &Thread::state) != 0;
@@ -170,7 +182,7 @@ class Machine {
   const Launch& launch_;
   const Code& kernel_;
   Memory& memory_;
-  Scrutiny* scrutiny_;
+  Sanitizer* sanitizer_;
   Cluster cluster_;
   std::vector<Thread> threads_;
   std::vector<u64> spare_slots_;
@@ -186,12 +198,12 @@ Function& kernel_named(Module& module, std::string_view name) {
 }
 
 Output emulate(Module& module, const Launch& launch) {
-  Memory memory(module.variables(), launch.scrutiny.fill);
-  Scrutiny scrutiny(module, memory, launch.scrutiny, launch.steps);
-  return emulate(module, launch, memory, launch.scrutiny.enabled ? &scrutiny : nullptr);
+  Memory memory(module.variables(), launch.sanitizer.fill);
+  Sanitizer sanitizer(module, memory, launch.sanitizer, launch.steps);
+  return emulate(module, launch, memory, launch.sanitizer.enabled ? &sanitizer : nullptr);
 }
 
-Output emulate(Module& module, const Launch& launch, Memory& memory, Scrutiny* scrutiny) {
+Output emulate(Module& module, const Launch& launch, Memory& memory, Sanitizer* sanitizer) {
   Function& kernel = kernel_named(module, launch.kernel);
   const u128 threads = u128{launch.block[0]} * launch.block[1] * launch.block[2];
   if (threads == 0 || threads > kMaxBlockThreads)
@@ -203,10 +215,10 @@ Output emulate(Module& module, const Launch& launch, Memory& memory, Scrutiny* s
     if (argument.bytes.size() > largest_object(Space::Global))
       throw Unsupported(fmt::format("a buffer of over {} MiB", largest_object(Space::Global) >> 20));
   }
-  if (kernel.cluster_blocks > 1 && scrutiny != nullptr) throw Unsupported("clusters");
+
   if (launch.grid[0] % kernel.cluster_blocks != 0) throw BadLaunch("the grid is no multiple of the kernel's cluster");
   return Machine(module, launch, module.code_of(kernel), {kernel.cluster_blocks, static_cast<u32>(threads)}, memory,
-                 scrutiny)
+                 sanitizer)
       .run();
 }
 

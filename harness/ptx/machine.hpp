@@ -16,7 +16,7 @@ struct BadLaunch : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Two threads race. Only the scrutiny sees that.
+/// Two threads race. Only the sanitizer sees that.
 struct Race : KernelError {
   using KernelError::KernelError;
 };
@@ -34,22 +34,23 @@ struct Launch {
   std::array<u32, 3> block{1, 1, 1};
   u32 shared_bytes = 0;
   std::vector<Argument> arguments{};
-  u64 steps = 0;  ///< The instructions that one thread may run; under scrutiny, all together.
-  ScrutinyOptions scrutiny{};
+  u64 steps = 0;  ///< The instructions that one thread may run; under the sanitizer, all together.
+  SanitizerOptions sanitizer{};
+  std::string* printed = nullptr;  ///< Takes what the kernel prints, unless it is null.
 };
 
 struct Output {
   std::vector<std::string> buffers;  ///< One for each argument; empty for those passed by value.
   bool guards_intact = true;
-  Marked marked{};
+  RunTrace trace{};
 };
 
 /// The same launch always gives the same result. Throws Fault, Hang, Race, BadLaunch or Unsupported.
 Output emulate(Module& module, const Launch& launch);
 
-class Scrutiny;
-/// The same in memory that outlasts the launch. `scrutiny` may be null.
-Output emulate(Module& module, const Launch& launch, Memory& memory, Scrutiny* scrutiny);
+class Sanitizer;
+/// The same in memory that outlasts the launch. `sanitizer` may be null.
+Output emulate(Module& module, const Launch& launch, Memory& memory, Sanitizer* sanitizer);
 /// Throws Unsupported if there is none.
 Function& kernel_named(Module& module, std::string_view name);
 

@@ -26,7 +26,7 @@ constexpr bool is_global(Space space, u64 address) {
 }
 
 [[noreturn]] void refuse(std::string_view what, Access access, Space space) {
-  constexpr std::array accesses{"load", "store", "atomic"};
+  constexpr std::array accesses{"load", "store", "atomic", "atomic"};
   constexpr std::array spaces{"generic", "global", "shared", "constant", "parameter", "local"};
   throw Fault(fmt::format("{} in a {} {}", what, spaces.at(static_cast<size_t>(space)),
                           accesses.at(static_cast<size_t>(access))));
@@ -74,14 +74,15 @@ u64 Memory::described(u32 low_bits, u32 bytes) const {
   return found[0];
 }
 
-char* Memory::reach_in_cluster(Object& object, u64 from_margin, u64 needed) const {
-  const size_t stride = object.size + kWidestAccess;
+Spot Memory::in_cluster(u32 object, u64 from_margin) {
+  Object& copies = objects_[object];
+  const size_t stride = copies.size + kWidestAccess;
   if (kMargin + stride > u64{1} << kRankShift) throw Unsupported("a shared variable of over 62 KiB in a cluster");
   const u64 rank = from_margin >> kRankShift == 0 ? rank_ : (from_margin >> kRankShift) - 1;
-  from_margin &= (u64{1} << kRankShift) - 1;
-  if (rank >= blocks_ || from_margin < kMargin || from_margin - kMargin + needed > object.size) return nullptr;
-  object.bytes.resize(blocks_ * stride, fill_);
-  return &object.bytes[(rank * stride) + from_margin - kMargin];
+  if (rank >= blocks_) return {};
+  copies.bytes.resize(blocks_ * stride, fill_);
+  return {Space::Shared, object, std::span(copies.bytes).subspan(rank * stride, copies.size),
+          (from_margin & ((u64{1} << kRankShift) - 1)) - kMargin, static_cast<u32>(rank)};
 }
 
 void Memory::start_blocks(u32 count) {
@@ -112,6 +113,9 @@ Spot Memory::spot(Space space, u64 address, std::span<char> local) {
   const u64 within = global ? address - kGlobalBase : static_cast<u32>(address);
   if (!global && within >= kLocalBase)
     return within - kLocalBase < local.size() ? Spot{Space::Local, 0, local, within - kLocalBase} : Spot{};
+  if (const auto own = static_cast<u32>(within >> kWindowShift);
+      !global && blocks_ > 1 && whole(own).space == Space::Shared)
+    return in_cluster(own, within & ((u64{1} << kWindowShift) - 1));
   // The last part of the gap between two objects counts for the later one.
   const u64 object = (within + (u64{1} << (shift_of(global) - 2))) >> shift_of(global);
   Spot found = object < kMaxObjects ? whole(static_cast<u32>(object)) : Spot{};
@@ -153,7 +157,9 @@ char* Memory::reach(Space space, u64 address, u32 size, Access access, std::span
     // A load may be widened past the end of its object, since its alignment keeps it within the page.
     const u64 needed = access == Access::Load ? 1 : size;
     if (blocks_ > 1 && object->space == Space::Shared) {
-      if (char* found = reach_in_cluster(*object, from_margin, needed)) return found;
+      const Spot found = in_cluster(static_cast<u32>(within >> kWindowShift), from_margin);
+      if (found.offset < found.bytes.size() && found.offset + needed <= found.bytes.size())
+        return &found.bytes[found.offset];
     } else if (from_margin >= kMargin && from_margin - kMargin + needed <= object->size) {
       if (global && access != Access::Load && object->launched.empty()) object->launched = object->bytes;
       return &object->bytes[from_margin - kMargin];

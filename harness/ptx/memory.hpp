@@ -51,7 +51,7 @@ u64 address_of(u32 object, Space space);
 u64 to_generic(u64 address, Space space);
 u64 from_generic(u64 address, Space space);
 
-enum class Access : u8 { Load, Store, Atomic };
+enum class Access : u8 { Load, Store, Atomic, Mbarrier };
 
 /// Where an address leads.
 struct Spot {
@@ -59,6 +59,10 @@ struct Spot {
   u32 object = 0;
   std::span<char> bytes{};  ///< All of the object.
   u64 offset = 0;           ///< It may lie outside.
+  u32 rank = 0;             ///< Of the block whose shared memory it is.
+
+  /// Tells the copies of a shared variable apart.
+  [[nodiscard]] u32 instance() const { return object + (rank * kMaxObjects); }
 };
 
 /// The memory of a launch, or of all those of a program.
@@ -99,7 +103,8 @@ class Memory {
   };
 
   Object* find(u64 object);
-  char* reach_in_cluster(Object& object, u64 from_margin, u64 needed) const;
+  /// A shared object of one of several blocks. It has no bytes if the cluster lacks that block.
+  Spot in_cluster(u32 object, u64 from_margin);
 
   const std::deque<Variable>& variables_;
   std::vector<Object> objects_;

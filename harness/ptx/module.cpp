@@ -120,7 +120,8 @@ void Module::read_file_name(Lexer lexer) {
       std::ranges::any_of(std::array{"/usr/include/", "/include/c++/", "/lib/clang/", "/lib/gcc/", "-linux/include/",
                                      "/include/cccl/", "/cuda/include/", "/cuda_runtime/include/"},
                           [&](const char* part) { return path.find(part) != std::string_view::npos; });
-  if (key == 0 || path.size() < 3 || is_library) return;
+  const bool in_toolkit = path.find("/include/", path.find("/cuda-")) != std::string_view::npos;
+  if (key == 0 || path.size() < 3 || is_library || in_toolkit) return;
   path.remove_suffix(1);
   files_[key] = path.substr(path.find_last_of("/\"") + 1);
 }

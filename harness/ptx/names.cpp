@@ -18,6 +18,7 @@ constexpr size_t kMaxDeclaredRegisters = size_t{1} << 20;
 
 Names::Names(const Module& module, Code& code) : module_(module), code_(code) {
   code_.slots.resize(kFrameSlot + 1);
+  code_.taints.resize(kFrameSlot + 1);
   code_.slots[kTrueSlot] = 1;
 }
 
@@ -42,7 +43,8 @@ void Names::add_registers(std::string_view name, std::optional<u32> count, std::
 }
 
 Place Names::add_local(const Declaration& declaration) {
-  const Place place{(local_bytes_ + declaration.alignment - 1) & -declaration.alignment, declaration.size.value_or(0)};
+  const Place place{(local_bytes_ + declaration.alignment - 1) & -declaration.alignment, declaration.size.value_or(0),
+                    declaration.alignment};
   local_bytes_ = place.offset + place.size;
   if (local_bytes_ > largest_object(Space::Local))
     throw Unsupported(fmt::format("a frame of over {} KiB", largest_object(Space::Local) >> 10));
@@ -68,18 +70,19 @@ std::pair<const Names::Entry*, u32> Names::find(std::string_view name) const {
   return {nullptr, 0};
 }
 
-Slot Names::new_slot(u64 initial) {
+Slot Names::new_slot(u64 initial, Taint taint) {
   if (code_.slots.size() == kMaxFunctionSlots)
     throw Unsupported(fmt::format("over {} registers and constants in a function", kMaxFunctionSlots));
   code_.slots.push_back(initial);
+  code_.taints.push_back(taint);
   return static_cast<Slot>(code_.slots.size() - 1);
 }
 
 Slot Names::register_slot(const Entry& entry, u32 index) {
   Slot& slot = registers_[entry.number + index];
   if (slot != 0) return slot;
-  slot = new_slot(kUnsetRegister);
-  if (entry.type.ends_with(".b128")) new_slot(kUnsetRegister);
+  slot = new_slot(kUnsetRegister, kTaintUnset);
+  if (entry.type.ends_with(".b128")) new_slot(kUnsetRegister, kTaintUnset);
   return slot;
 }
 

@@ -50,7 +50,7 @@ class Names {
   /// Also gives the name's index among registers that were declared together.
   [[nodiscard]] std::pair<const Entry*, u32> find(std::string_view name) const;
   Slot register_slot(const Entry& entry, u32 index);
-  Slot new_slot(u64 initial);
+  Slot new_slot(u64 initial, Taint taint = 0);
 
   const Module& module_;
   Code& code_;

@@ -9,33 +9,20 @@
 
 namespace warpsmith::ptx {
 
-void Races::start_block(u32 threads) {
+void Races::start_cluster(u32 blocks, u32 block_threads) {
+  ordering_.start_cluster(blocks, block_threads);
   released_.push_back(0);
-  lanes_.assign(threads, {});
   acquired_ = 0;
-  block_started_ = last_barrier_ = ++now_;
-}
-
-void Races::warp_meets(u32 first, u32 lanes) {
-  std::array<u32, 32> joined{};
-  ++now_;
-  for (u32 rest = lanes; rest != 0; rest &= rest - 1) {
-    const int lane = std::countr_zero(rest);
-    std::ranges::transform(joined, lanes_[first + lane], joined.begin(), [](u32 a, u32 b) { return std::max(a, b); });
-    joined[lane] = now_;
-  }
-  for (u32 rest = lanes; rest != 0; rest &= rest - 1) lanes_[first + std::countr_zero(rest)] = joined;
+  cluster_started_ = ordering_.now();
 }
 
 void Races::release(bool fence) {
-  released_.back() = ++now_;
+  released_.back() = ordering_.tick();
   fenced_ = fenced_ || fence;
 }
 
 bool Races::ordered(const Touch& earlier, const Touch& now) const {
-  if (earlier.block != now.block) return false;
-  return earlier.thread == now.thread || earlier.time < last_barrier_ ||
-         (earlier.thread / 32 == now.thread / 32 && earlier.time < lanes_[now.thread][earlier.thread % 32]);
+  return earlier.cluster == now.cluster && ordering_.precedes(earlier.thread, earlier.time, earlier.job, now.thread);
 }
 
 bool Races::conflict(const Race& pair, Space space) {
@@ -50,7 +37,9 @@ bool Races::conflict(const Race& pair, Space space) {
     const bool extreme = atomic == Strength::Min || atomic == Strength::Max;
     return !read.writes && (atomic == Strength::CompareAndSwap || (extreme && space == Space::Global));
   };
-  const bool handed_over = released_[pair.earlier.block] > pair.earlier.time && acquired_ > pair.earlier.time;
+  // No fence makes a thread wait for asynchronous work.
+  const bool handed_over = (pair.earlier.job == 0 || pair.earlier.cluster != pair.later.cluster) &&
+                           released_[pair.earlier.cluster] > pair.earlier.time && acquired_ > pair.earlier.time;
   if (!handed_over && !guesses(pair.earlier, b) && !guesses(pair.later, a)) {
     if ((a == Strength::Plain || b == Strength::Plain) && !race_) race_ = pair;
     if (a == b && !volatile_race_) volatile_race_ = pair;
@@ -73,21 +62,25 @@ void Races::remember(History& history, const Touch& touch, bool silent) const {
 }
 
 bool Races::access(const Spot& spot, u32 size, Touch touch, bool silent) {
-  touch.time = now_;
-  touch.block = static_cast<u32>(released_.size() - 1);
+  touch.time = ordering_.now();
+  touch.cluster = static_cast<u32>(released_.size() - 1);
   touch.bytes = static_cast<u8>(((1U << std::min(size, 4U)) - 1) << spot.offset % 4);
   bool unordered = false;
   for (u64 word = spot.offset / 4; 4 * word < spot.offset + size; ++word) {
-    std::vector<History>& page = pages_[u64{spot.object} << 32 | word / kPageWords];
+    std::vector<History>& page = pages_[u64{spot.instance()} << 32 | word / kPageWords];
     if (page.empty() && pages_.size() * kPageWords * 4 > kMaxWatchedBytes)
       throw Unsupported(fmt::format("a launch that touches over {} MiB", kMaxWatchedBytes >> 20));
     page.resize(kPageWords);
     History& history = page[word % kPageWords];
     for (Touch& old : history) {
-      if (spot.space == Space::Shared && old.time < block_started_) old = {};
-      if (old.time != 0 && !silent && (old.bytes & touch.bytes) != 0 && (old.writes || touch.writes) &&
-          !ordered(old, touch))
+      if (spot.space == Space::Shared && old.time < cluster_started_) old = {};
+      if (old.time == 0 || silent || (old.bytes & touch.bytes) == 0 || !(old.writes || touch.writes)) continue;
+      if (!ordered(old, touch)) {
         unordered = conflict({old, touch, spot.object}, spot.space) || unordered;
+      } else if (!race_ && spot.space == Space::Shared && old.job == 0 && !touch.writes &&
+                 ordering_.lacks_proxy_fence(touch.job, old.time)) {
+        race_ = {old, touch, spot.object, true};
+      }
     }
     remember(history, touch, silent);
   }

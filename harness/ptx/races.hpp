@@ -7,8 +7,9 @@
 #include <unordered_map>
 #include <vector>
 
+#include "harness/ptx/effect.hpp"
 #include "harness/ptx/memory.hpp"
-#include "harness/ptx/nature.hpp"
+#include "harness/ptx/ordering.hpp"
 
 namespace warpsmith::ptx {
 
@@ -19,10 +20,11 @@ class Races {
  public:
   struct Touch {
     u32 time = 0;  ///< Zero: none.
-    u32 block = 0;
-    u32 place = 0;  ///< The caller's name for where it is in the source.
-    u16 thread = 0;
-    u8 bytes = 0;  ///< A bit for each of its word's.
+    u32 cluster = 0;
+    Job job = 0;
+    u32 place = 0;   ///< The caller's name for where it is in the source.
+    u16 thread = 0;  ///< In the cluster.
+    u8 bytes = 0;    ///< A bit for each of its word's.
     Strength strength : 7 = Strength::Plain;
     bool writes : 1 = false;
   };
@@ -30,16 +32,16 @@ class Races {
     Touch earlier;
     Touch later;
     u32 object;
+    bool lacks_proxy_fence = false;  ///< They are ordered, but in different proxies.
   };
 
-  void start_block(u32 threads);
-  void barrier() { last_barrier_ = ++now_; }
-  /// The `lanes` of the warp that starts with thread `first` have met.
-  void warp_meets(u32 first, u32 lanes);
+  void start_cluster(u32 blocks, u32 block_threads);
+  Ordering& ordering() { return ordering_; }
+  /// Fences and strong accesses hand data over too, in ways that are not followed in detail.
   void release(bool fence);
-  void acquire() { acquired_ = ++now_; }
+  void acquire() { acquired_ = ordering_.tick(); }
 
-  /// `touch` needs no time, block or bytes. A `silent` store leaves memory as it was, and so harms nobody.
+  /// `touch` needs no time, cluster or bytes. A `silent` store leaves memory as it was, and so harms nobody.
   /// Returns whether the order of the threads decides what it reads or leaves. Throws Unsupported.
   bool access(const Spot& spot, u32 size, Touch touch, bool silent);
 
@@ -56,12 +58,10 @@ class Races {
   bool conflict(const Race& pair, Space space);
   void remember(History& history, const Touch& touch, bool silent) const;
 
-  u32 now_ = 1;
-  u32 last_barrier_ = 0;
-  u32 block_started_ = 0;
+  Ordering ordering_;
+  u32 cluster_started_ = 0;
   u32 acquired_ = 0;
-  std::vector<u32> released_;               ///< By block.
-  std::vector<std::array<u32, 32>> lanes_;  ///< By thread: up to when it is ordered after each lane of its warp.
+  std::vector<u32> released_;  ///< By cluster.
   std::unordered_map<u64, std::vector<History>> pages_;
   std::optional<Race> race_;
   std::optional<Race> volatile_race_;

@@ -1,6 +1,7 @@
 // Branches, calls, barriers and the operations in which the lanes of a warp meet.
 #include <algorithm>
 
+#include "harness/ptx/print.hpp"
 #include "harness/ptx/rows.hpp"
 
 namespace warpsmith::ptx {
@@ -17,8 +18,7 @@ void branch_by_index(Thread& t, const Instruction& i) {
 void call(Thread& t, const Instruction& i) {
   Function* callee = t.module->function_at(t.get<u64>(i.slots[0]));
   if (callee == nullptr || callee->kernel) throw Fault("a call of an address that is no function");
-  // What a kernel prints is no part of its output.
-  if (!callee->body && callee->name == "vprintf") return;
+  if (!callee->body && callee->name == "vprintf") return print(t, t.code().calls[i.immediate]);
   if (!callee->body && callee->name == "__assertfail") throw Fault("an assert that fails");
   t.enter(t.module->code_of(*callee), &t.code().calls[i.immediate]);
 }
@@ -27,36 +27,35 @@ void nothing(Thread& /*t*/, const Instruction& /*i*/, const Meeting& /*m*/) {}
 
 CountedBarrier& named_barrier(Thread& t, u32 number) {
   // Mixed with a barrier for all, or with a partial warp, the count would need rules that are not here.
-  if (t.marked || number == 0 || t.cluster->block_threads % kLanes != 0)
-    throw Unsupported("a barrier with a count of threads");
+  if (number == 0 || t.cluster->block_threads % kLanes != 0) throw Unsupported("a barrier with a count of threads");
   if (number >= t.cluster->named[t.rank].size()) throw Fault("a barrier that does not exist");
   return t.cluster->named[t.rank][number];
 }
 
 void try_again(Thread& t, const Instruction& i) {
   t.next = &i;
-  t.end_turn();
+  t.yield();
 }
 
 /// With no operands it is the cluster's.
 void arrive(Thread& t, const Instruction& i) {
   if (t.terms(i, 0).empty()) {
-    t.cluster_phase = t.cluster->barrier.arrive(t.cluster->blocks * t.cluster->block_threads);
+    t.cluster_phase = t.cluster->barrier.arrive(t, t.cluster->blocks * t.cluster->block_threads);
   } else {
-    named_barrier(t, t.get<u32>(t.terms(i, 2)[0].slot)).arrive(t.get<u32>(t.terms(i, 2)[1].slot));
+    named_barrier(t, t.get<u32>(t.terms(i, 2)[0].slot)).arrive(t, t.get<u32>(t.terms(i, 2)[1].slot));
   }
 }
 
 void wait_for_cluster(Thread& t, const Instruction& i) {
-  if (t.cluster->barrier.phase == t.cluster_phase) try_again(t, i);
+  if (!t.cluster->barrier.has_ended(t, t.cluster_phase)) try_again(t, i);
 }
 
 template <State Where>
 void barrier(Thread& t, const Instruction& i) {
   if (i.operands == 2) {
     CountedBarrier& named = named_barrier(t, t.get<u32>(i.slots[0]));
-    if (!t.named_phase) t.named_phase = named.arrive(t.get<u32>(i.slots[1]));
-    return named.phase == t.named_phase ? try_again(t, i) : t.named_phase.reset();
+    if (!t.named_phase) t.named_phase = named.arrive(t, t.get<u32>(i.slots[1]));
+    return named.has_ended(t, *t.named_phase) ? t.named_phase.reset() : try_again(t, i);
   }
   t.wait(Where, t.get<u32>(i.slots[0]), 0, nothing);
 }
@@ -73,8 +72,8 @@ void add_barriers(Table& table, const std::string& stem, const std::string& alig
     table[stem + ".red" + name + aligned + type] = {"dan", barrier_with_vote<Where, Meaning>, kOrdering};
   };
   table[stem + ".sync" + aligned] = {"ao", barrier<Where>, kOrdering};
-  table[stem + ".arrive" + aligned] = {"*", arrive, kOrdering | kUnwatched};
-  if (stem == "barrier") table["barrier.wait" + aligned] = {"", wait_for_cluster, kOrdering | kUnwatched};
+  table[stem + ".arrive" + aligned] = {"*", arrive, kOrdering};
+  if (stem == "barrier") table["barrier.wait" + aligned] = {"", wait_for_cluster, kOrdering};
   reduction(".popc", ".u32", [](const Meeting& m) { return m.votes; });
   reduction(".and", ".pred", [](const Meeting& m) { return m.votes == m.arrived; });
   reduction(".or", ".pred", [](const Meeting& m) { return m.votes != 0; });
@@ -100,7 +99,8 @@ void shuffle(Thread& t, const Instruction& i, const Meeting& m) {
   const i32 wanted = sources[static_cast<size_t>(Mode)];
   const bool in_range = Mode == Shuffle::Up ? wanted >= bound : wanted <= bound;
   const i32 source = in_range ? wanted : lane;
-  t.set(i.slots[0], (m.lanes >> source & 1) != 0 ? m.threads[source].offer : kUnsetRegister);
+  t.got_nothing = (m.lanes >> source & 1) == 0;
+  t.set(i.slots[0], t.got_nothing ? t.unset_register() : m.threads[source].offer);
   t.set(i.slots[1], in_range);
 }
 
@@ -148,7 +148,7 @@ void elect(Thread& t, const Instruction& i, const Meeting& m) {
 }
 
 void add_warp_rows(Table& t) {
-  t["elect.sync"] = {"pa", in_warp<u32, 2, elect>, kUnwatched};
+  t["elect.sync"] = {"pa", in_warp<u32, 2, elect>};
   // Any lanes may happen to run together, and here none do.
   t["activemask.b32"] = {"d", [](Thread& self, const Instruction& i) { self.set(i.slots[0], 1U << self.lane); }};
   t["bar.warp.sync"] = {"a", in_warp<u32, 0, nothing>};
@@ -181,7 +181,7 @@ void add_control_rows(Table& table) {
   table["ret"] = table["ret.uni"] = {"", [](Thread& t, const Instruction&) { t.leave(); }};
   table["exit"] = {"", [](Thread& t, const Instruction&) { t.exit(); }};
   table["trap"] = {"", [](Thread&, const Instruction&) { throw Fault("a trap"); }};
-  table["nanosleep.u32"] = {"a", [](Thread& t, const Instruction&) { t.end_turn(); }};
+  table["nanosleep.u32"] = {"a", [](Thread& t, const Instruction&) { t.yield(); }};
   add_barriers<State::AtAlignedBarrier>(table, "bar", "");
   add_barriers<State::AtAlignedBarrier>(table, "barrier", ".aligned");
   add_barriers<State::AtBarrier>(table, "barrier", "");

@@ -65,6 +65,14 @@ const Thread& lane_of(const Meeting& m, u32 lane) {
   return m.threads[lane];
 }
 
+/// The row and column of a lane's n-th element. A fragment is made of tiles of eight rows, column after column, and a
+/// lane has `together` neighbours in each.
+std::pair<u32, u32> place_in_fragment(u32 lane, u32 rows, u32 together, u32 n) {
+  const u32 tile = n / together;
+  return {(lane / 4) + (8 * (tile % (rows / 8))),
+          (((4 * (tile / (rows / 8))) + (lane % 4)) * together) + (n % together)};
+}
+
 /// Sets the thread's registers of D from those of C. `b_word(column, n)` is the n-th word of a column of B.
 void multiply(Thread& t, const Meeting& m, MatrixShape s, std::span<const Term> d, std::span<const Term> c,
               const auto& b_word) {
@@ -72,14 +80,19 @@ void multiply(Thread& t, const Meeting& m, MatrixShape s, std::span<const Term> 
   const u32 sum_bits = kMatrixTypes.at(s.sum).bits;
   std::vector<u32> results(d.size());
   for (u32 n = 0; n < d.size() * 32 / sum_bits; ++n) {
-    const u32 row = (t.lane / 4) + (8 * (n / 2 % 2));
-    const u32 column = (8 * (n / 4)) + (2 * (t.lane % 4)) + (n % 2);
+    const auto [row, column] = place_in_fragment(t.lane, s.rows, 2, n);
     Exact sum = c.empty() ? 0 : part_of(t.get<u32>(c[n * sum_bits / 32].slot), s.sum, n);
+    Exact magnitude = std::fabs(sum);
     for (u32 word = 0; word < s.depth / in_word; ++word) {
       const u32 left = lane_of(m, (4 * (row % 8)) + (word % 4)).words.at((word / 4 * (s.rows / 8)) + (row / 8));
       const u32 right = b_word(column, word);
-      for (u32 k = 0; k < in_word; ++k) sum += part_of(left, s.a, k) * part_of(right, s.b, k);
+      for (u32 k = 0; k < in_word; ++k) {
+        const Exact term = part_of(left, s.a, k) * part_of(right, s.b, k);
+        sum += term;
+        magnitude += std::fabs(term);
+      }
     }
+    if (s.sum != 0 && t.nudge != 0) sum += t.nudge * magnitude * (sum_bits == 16 ? 0x1p-9 : 0x1p-20);
     const u64 bits = s.sum == 0 ? u32(i64(sum)) : round_to(sum_bits == 16 ? kHalf : kSingle, sum, Rounding::Nearest);
     results[n * sum_bits / 32] |= u32(bits << (n * sum_bits % 32));
   }
@@ -114,10 +127,11 @@ void multiply_with_tile(Thread& t, const Instruction& i, const Meeting& m) {
   if (descriptor >> 46 != 0) throw Unsupported("a swizzled matrix");
   auto field = [&](u32 shift) { return u32(descriptor >> shift & 0x3fff) * 16; };
   const u64 tile = t.memory->described(field(0), field(16) + ((s.columns / 8 - 1) * field(32)) + 128);
+  const Job job = t.start(Work::Matrix);
   multiply(t, m, s, sums, t.get<bool>(rest[1].slot) ? sums : sums.first(0), [&](u32 column, u32 word) {
     const u32 offset = (column / 8 * field(32)) + (word / 4 * field(16)) + (column % 8 * 16) + (word % 4 * 4);
     u32 bits = 0;
-    std::memcpy(&bits, t.memory->reach(Space::Shared, tile + offset, sizeof bits, Access::Load, {}), sizeof bits);
+    std::memcpy(&bits, t.reach(Space::Shared, tile + offset, sizeof bits, Access::Load, job), sizeof bits);
     return bits;
   });
 }
@@ -139,10 +153,10 @@ void add_products(Table& table, u8 a, u8 b, u8 sum) {
     const u32 depth = row_bits / kMatrixTypes.at(a).bits;
     const std::string k = "k" + std::to_string(depth);
     table[fmt::format("mma.sync.aligned.m{}n8{}.row.col{}.{}", rows, k, types, kMatrixTypes.at(sum).name)] = {
-        "*", mma, kUnwatched, std::bit_cast<u32>(MatrixShape{a, b, sum, rows, 8, depth})};
+        "*", mma, 0, std::bit_cast<u32>(MatrixShape{a, b, sum, rows, 8, depth})};
     for (u32 columns = 8; row_bits == 256 && columns <= 32; columns += 8) {
       table[fmt::format("wgmma.mma_async.sync.aligned.m64n{}{}{}", columns, k, types)] = {
-          "*", wgmma, kUnwatched, std::bit_cast<u32>(MatrixShape{a, b, sum, rows, columns, depth})};
+          "*", wgmma, 0, std::bit_cast<u32>(MatrixShape{a, b, sum, rows, columns, depth})};
     }
   }
 }
@@ -195,6 +209,110 @@ void transpose(Thread& t, const Instruction& i) {
   });
 }
 
+/// The variant of a `wmma.load` or `wmma.store`. B is held as its transpose, so all have one layout.
+struct Tile {
+  u32 rows : 6;
+  u32 columns : 6;
+  u32 bits : 6;
+  u32 together : 3;
+  u32 by_columns : 11;  ///< In memory.
+};
+
+/// Calls `visit` with each element's number in the lane's registers, and its bytes in memory.
+void each_tile_element(Thread& t, const Instruction& i, size_t registers, size_t at, Access access, const auto& visit) {
+  const auto tile = std::bit_cast<Tile>(t.variant(i));
+  const std::span<const Term> terms = t.terms(i, registers + 1);
+  const u32 packed = tile.by_columns != 0 ? tile.rows : tile.columns;
+  const u64 stride = terms.size() > registers + 1 ? t.get<u32>(terms.back().slot) : packed;
+  // A fragment of halves always has eight registers, and repeats itself to fill them.
+  for (u32 n = 0; n < registers * 32 / tile.bits; ++n) {
+    const auto [row, column] =
+        place_in_fragment(t.lane, tile.rows, tile.together, n % (tile.rows * tile.columns / kLanes));
+    Term address = terms[at];
+    address.offset += (tile.by_columns != 0 ? (column * stride) + row : (row * stride) + column) * (tile.bits / 8);
+    visit(n * tile.bits / 32, n * tile.bits % 32 / 8, t.reach(i.modifiers.space, address, tile.bits / 8, access),
+          tile.bits / 8);
+  }
+}
+
+void load_tile(Thread& t, const Instruction& i) {
+  const u32 registers = std::min(t.code().lists[i.immediate].results, 8U);
+  each_tile_element(t, i, registers, registers, Access::Load, [&](u32 word, u32 byte, const char* from, u32 size) {
+    std::memcpy(reinterpret_cast<char*>(&t.words.at(word)) + byte, from, size);
+  });
+  meet_whole_warp(t, {}, [](Thread& self, const Instruction& own, const Meeting& m) {
+    lane_of(m, 0);
+    const u32 count = std::min(self.code().lists[own.immediate].results, 8U);
+    for (u32 n = 0; n < count; ++n) self.set(self.terms(own, count)[n].slot, self.words.at(n));
+  });
+}
+
+void store_tile(Thread& t, const Instruction& i) {
+  const auto tile = std::bit_cast<Tile>(t.variant(i));
+  const u32 registers = tile.rows * tile.columns * tile.bits / 32 / kLanes;
+  const std::span<const Term> values = t.terms(i, registers + 1).subspan(1);
+  each_tile_element(t, i, registers, 0, Access::Store, [&](u32 word, u32 byte, char* to, u32 size) {
+    const u32 bits = t.get<u32>(values[word].slot) >> (8 * byte);
+    std::memcpy(to, &bits, size);
+  });
+  meet_whole_warp(t, {}, [](Thread&, const Instruction&, const Meeting& m) { lane_of(m, 0); });
+}
+
+/// Of A and of B, in a `wmma.mma`.
+std::pair<u32, u32> factor_registers(MatrixShape s) {
+  return kMatrixTypes.at(s.a).name == "f16" ? std::pair(8U, 8U) : std::pair(s.a_registers(), s.b_registers());
+}
+
+void multiply_tiles(Thread& t, const Instruction& i) {
+  const MatrixShape s = shape_of(t, i);
+  const u32 factors = factor_registers(s).first + factor_registers(s).second;
+  meet_whole_warp(
+      t, t.terms(i, (2 * s.sum_registers()) + factors).subspan(s.sum_registers(), factors),
+      [](Thread& self, const Instruction& own, const Meeting& m) {
+        const MatrixShape shape = shape_of(self, own);
+        const std::span<const Term> terms = self.terms(own, 0);
+        multiply(self, m, shape, terms.first(shape.sum_registers()), terms.last(shape.sum_registers()),
+                 [&](u32 column, u32 word) {
+                   return lane_of(m, (4 * (column % 8)) + (word % 4))
+                       .words.at(factor_registers(shape).first + (word / 4 * (shape.columns / 8)) + (column / 8));
+                 });
+      });
+}
+
+/// `wmma`. The ISA leaves the layout of its fragments open, and here it is that of `mma`.
+void add_warp_matrix_rows(Table& table) {
+  auto type = [](std::string_view name) {
+    return u8(std::ranges::find(kMatrixTypes, name, &MatrixType::name) - kMatrixTypes.begin());
+  };
+  for (const auto& [factor, sum] :
+       {std::pair{"f16", "f16"}, {"f16", "f32"}, {"bf16", "f32"}, {"tf32", "f32"}, {"s8", "s32"}, {"u8", "s32"}}) {
+    const u32 bits = kMatrixTypes.at(type(factor)).bits;
+    const u32 sum_bits = kMatrixTypes.at(type(sum)).bits;
+    const u32 depth = bits == 32 ? 8 : 16;
+    for (const u32 rows : {8, 16, 32}) {
+      const u32 columns = 256 / rows;
+      const std::string shape = fmt::format("m{}n{}k{}", rows, columns, depth);
+      for (const std::string_view order : {"row", "col"}) {
+        const u32 by_columns = order == "col" ? 1 : 0;
+        auto add = [&](const char* stem, const char* element, Handler run, Tile tile) {
+          table[fmt::format("wmma.{}.sync.aligned.{}.{}.{}", stem, order, shape, element)] = {"*", run, kSpace,
+                                                                                              std::bit_cast<u32>(tile)};
+        };
+        add("load.a", factor, load_tile, {rows, depth, bits, 32 / bits, by_columns});
+        add("load.b", factor, load_tile, {columns, depth, bits, 32 / bits, 1 - by_columns});
+        add("load.c", sum, load_tile, {rows, columns, sum_bits, 2, by_columns});
+        add("store.d", sum, store_tile, {rows, columns, sum_bits, 2, by_columns});
+        const std::string factors = std::string_view(factor) == "f16" ? "" : fmt::format(".{0}.{0}", factor);
+        for (const char* other : {"row", "col"}) {
+          table[fmt::format("wmma.mma.sync.aligned.{0}.{1}.{2}.{3}{4}.{3}", order, other, shape, sum, factors)] = {
+              "*", multiply_tiles, 0,
+              std::bit_cast<u32>(MatrixShape{type(factor), type(factor), type(sum), rows, columns, depth})};
+        }
+      }
+    }
+  }
+}
+
 }  // namespace
 
 void add_matrix_rows(Table& table) {
@@ -207,16 +325,15 @@ void add_matrix_rows(Table& table) {
       for (u8 sum = integers ? 0 : 1; sum < end; ++sum) add_products(table, a, b, sum);
     }
   }
-  for (const char* name : {"fence", "commit_group", "wait_group"})
-    table[fmt::format("wgmma.{}.sync.aligned", name)] = {"*", [](Thread&, const Instruction&) {}, kUnwatched};
+  add_warp_matrix_rows(table);
   for (u32 count : {1, 2, 4}) {
     const std::string shape = ".sync.aligned.m8n8.x" + std::to_string(count);
-    table["ldmatrix" + shape + ".b16"] = {"*", load_matrices<false>, kSpace | kUnwatched, count};
-    table["ldmatrix" + shape + ".trans.b16"] = {"*", load_matrices<true>, kSpace | kUnwatched, count};
-    table["stmatrix" + shape + ".b16"] = {"*", store_matrices<false>, kSpace | kUnwatched, count};
-    table["stmatrix" + shape + ".trans.b16"] = {"*", store_matrices<true>, kSpace | kUnwatched, count};
+    table["ldmatrix" + shape + ".b16"] = {"*", load_matrices<false>, kSpace, count};
+    table["ldmatrix" + shape + ".trans.b16"] = {"*", load_matrices<true>, kSpace, count};
+    table["stmatrix" + shape + ".b16"] = {"*", store_matrices<false>, kSpace, count};
+    table["stmatrix" + shape + ".trans.b16"] = {"*", store_matrices<true>, kSpace, count};
   }
-  table["movmatrix.sync.aligned.m8n8.trans.b16"] = {"*", transpose, kUnwatched};
+  table["movmatrix.sync.aligned.m8n8.trans.b16"] = {"*", transpose};
 }
 
 }  // namespace warpsmith::ptx

@@ -86,7 +86,7 @@ void add_floats(Thread& t, const Instruction& i) {
 
 template <Format F, class T>
 void add_half_atomics(Table& table, const std::string& type) {
-  constexpr unsigned takes = kSpace | kOrdering | kVector | kUnwatched;
+  constexpr unsigned takes = kSpace | kOrdering | kVector;
   table["atom.add.noftz" + type] = {"*", add_floats<F, T, true>, takes};
   table["red.add.noftz" + type] = {"*", add_floats<F, T, false>, takes};
 }
@@ -164,9 +164,9 @@ void add_atomics(Table& t) {
   add_half_atomics<kHalf, u32>(t, ".f16x2");
   add_half_atomics<kBrainFloat, u16>(t, ".bf16");
   add_half_atomics<kBrainFloat, u32>(t, ".bf16x2");
-  t["mov.b128"] = {"DA", move_wide, kUnwatched};
-  t["atom.exch.b128"] = {"dma", exchange_wide<false>, kSpace | kOrdering | kUnwatched};
-  t["atom.cas.b128"] = {"dmaa", exchange_wide<true>, kSpace | kOrdering | kUnwatched};
+  t["mov.b128"] = {"DA", move_wide};
+  t["atom.exch.b128"] = {"dma", exchange_wide<false>, kSpace | kOrdering};
+  t["atom.cas.b128"] = {"dmaa", exchange_wide<true>, kSpace | kOrdering};
   atomics<std::tuple<Type<u64, 'f'>>>(t, "add", [](u64 a, u64 b) { return std::bit_cast<u64>(std::bit_cast<double>(a) + std::bit_cast<double>(b)); });
   each_type<BitTypes>([&]<class T>(const std::string& type) { t["atom.cas" + type] = {"dmaa", compare_and_swap<T>, kSpace | kOrdering}; });
 }
@@ -175,6 +175,10 @@ void add_atomics(Table& t) {
 template <u64 (*Convert)(u64, Space)>
 void convert_address(Thread& t, const Instruction& i) {
   t.set(i.slots[0], Convert(t.get<u64>(i.slots[1]), i.modifiers.space));
+}
+
+void map_address(Thread& t, const Instruction& i) {
+  t.set(i.slots[0], t.memory->in_block(t.get<u64>(i.slots[1]), t.get<u32>(i.slots[2])));
 }
 
 void is_in_space(Thread& t, const Instruction& i) {
@@ -196,11 +200,7 @@ void add_memory_rows(Table& table) {
     table[hint] = {"*", [](Thread&, const Instruction&) {}, kSpace | kOrdering};
   table["createpolicy.fractional.b64"] = table["createpolicy.range.b64"] = {
       "d*", [](Thread& t, const Instruction& i) { t.set(i.slots[0], 0); }, kSpace | kOrdering};
-  table["mapa.u32"] = {"daa",
-                       [](Thread& t, const Instruction& i) {
-                         t.set(i.slots[0], t.memory->in_block(t.get<u32>(i.slots[1]), t.get<u32>(i.slots[2])));
-                       },
-                       kSpace | kUnwatched};
+  table["mapa.u32"] = table["mapa.u64"] = {"daa", map_address, kSpace};
   table["cvta.u64"] = {"da", convert_address<to_generic>, kSpace};
   table["cvta.to.u64"] = {"da", convert_address<from_generic>, kSpace};
   table["isspacep"] = {"da", is_in_space, kSpace};

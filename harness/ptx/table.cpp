@@ -93,11 +93,9 @@ Opcode read_opcode(std::string_view word) {
   const auto row = table().find(name);
   if (row == table().end() || (used & ~row->second.takes) != 0) return {};
   opcode.row = &row->second;
-  opcode.nature = nature_of(word);
+  opcode.effect = effect_of(word);
   opcode.form = opcode.row->form + (opcode.modifiers.combine != Combine::None ? "n" : "");
   if (opcode.modifiers.has_policy && !opcode.form.ends_with('*')) opcode.form += 'i';
-  const bool vector_atomic = opcode.nature.sort == Sort::Atomic && opcode.modifiers.elements > 1;
-  if ((opcode.row->takes & kUnwatched) != 0 || vector_atomic) opcode.nature.sort = Sort::Unwatched;
   return opcode;
 }
 

@@ -8,7 +8,7 @@
 namespace warpsmith::ptx {
 
 /// The classes of modifiers that a row's handler heeds. An instruction with any other is unsupported.
-enum Takes : u16 {
+enum Takes : u8 {
   kRounding = 1,
   kFlush = 2,
   kSaturate = 4,
@@ -16,8 +16,8 @@ enum Takes : u16 {
   kVector = 16,
   kOrdering = 32,  ///< With scopes and hints for caches. Every access is seen by all threads at once.
   kComparison = 64,
-  kClamp = 128,      ///< `.satfinite`, and `.relu` on floats.
-  kUnwatched = 256,  ///< No modifier: the scrutiny does not know what the row does.
+  kClamp = 128,  ///< `.satfinite`, and `.relu` on floats.
+
 };
 
 struct Row {
@@ -45,7 +45,7 @@ struct Opcode {
   const Row* row = nullptr;
   Modifiers modifiers;
   std::string form;
-  Nature nature;
+  Effect effect;
   std::string type;  ///< Of its literals.
 };
 

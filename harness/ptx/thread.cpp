@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "harness/ptx/sanitizer.hpp"
+
 namespace warpsmith::ptx {
 namespace {
 
@@ -9,8 +11,7 @@ namespace {
 constexpr size_t kMaxLocalBytes = size_t{512} << 10;
 constexpr size_t kMaxSlots = size_t{1} << 20;
 
-void copy_places(std::vector<char>& local, std::span<const Place> from, u32 from_frame, std::span<const Place> to,
-                 u32 to_frame) {
+void copy_places(auto& local, std::span<const Place> from, u32 from_frame, std::span<const Place> to, u32 to_frame) {
   for (size_t i = 0; i < std::min(from.size(), to.size()); ++i) {
     std::copy_n(local.begin() + from_frame + from[i].offset, std::min(from[i].size, to[i].size),
                 local.begin() + to_frame + to[i].offset);
@@ -18,6 +19,24 @@ void copy_places(std::vector<char>& local, std::span<const Place> from, u32 from
 }
 
 }  // namespace
+
+u32 CountedBarrier::arrive(const Thread& thread, u32 count) {
+  if (thread.ordering != nullptr) thread.ordering->arrive(thread.index, this);
+  if (++arrived < count) return phase;
+  if (thread.ordering != nullptr) thread.ordering->end_phase(this);
+  arrived = 0;
+  return phase++;
+}
+
+bool CountedBarrier::has_ended(const Thread& thread, u32 own_phase) const {
+  if (phase != own_phase && thread.ordering != nullptr) thread.ordering->wait(thread.index, this);
+  return phase != own_phase;
+}
+
+char* Thread::reach(Space space, u64 address, u32 size, Access access, Job job) {
+  if (sanitizer != nullptr) sanitizer->will_access(memory->spot(space, address, local), size, access, job);
+  return memory->reach(space, address, size, access, local);
+}
 
 void Thread::run(u64 budget) {
   for (turn_ends = budget; steps < turn_ends; ++steps) {
@@ -39,27 +58,27 @@ void Thread::enter(const Code& callee, const Call* call) {
   if (top > kMaxLocalBytes) throw Fault("a stack overflow");
   if (all_slots.size() > kMaxSlots) throw Unsupported("calls that hold over a million registers");
   local.resize(top, static_cast<char>(fill));
-  if (marked) {
-    local_marks.resize(used);
-    local_marks.resize(top, kMarkUnset);
+  if (sanitizer != nullptr) {
+    local_taint.resize(used);
+    local_taint.resize(top, kTaintUnset);
     if (call != nullptr)
-      copy_places(local_marks, call->arguments, frames.back().first_local, callee.signature.arguments, base);
+      copy_places(local_taint, call->arguments, frames.back().first_local, callee.signature.arguments, base);
   }
   if (call != nullptr) copy_places(local, call->arguments, frames.back().first_local, callee.signature.arguments, base);
   frames.push_back({&callee, next, call, all_slots.size(), base, used,
                     callee.in_library || (call != nullptr && frames.back().in_library)});
   all_slots.insert(all_slots.end(), callee.slots.begin(), callee.slots.end());
   slots = &all_slots[frames.back().first_slot];
-  if (marked) {
-    slot_marks.resize(frames.back().first_slot);
-    for (u64& slot : std::span(slots, callee.slots.size())) {
-      slot_marks.push_back(static_cast<char>(slot == kUnsetRegister ? kMarkUnset : 0));
-      if (slot == kUnsetRegister) slot = unset_register();
+  if (sanitizer != nullptr) {
+    slot_taint.resize(frames.back().first_slot);
+    slot_taint.insert(slot_taint.end(), callee.taints.begin(), callee.taints.end());
+    for (size_t n = 0; n < callee.taints.size(); ++n) {
+      if (callee.taints[n] != 0) slots[n] = unset_register();
     }
   }
   slots[kFrameSlot] = kLocalBase + base;
   for (const auto& [slot, offset] : callee.local_slots) slots[slot] = slots[kFrameSlot] + offset;
-  for (const auto& [slot, index] : callee.special_slots) slots[slot] = specials[index];
+  for (const auto& [slot, which] : callee.special_slots) slots[slot] = specials[which];
   jump(0);
 }
 
@@ -68,8 +87,8 @@ void Thread::leave() {
   const Frame frame = frames.back();
   frames.pop_back();
   copy_places(local, frame.code->signature.results, frame.first_local, frame.call->results, frames.back().first_local);
-  if (marked)
-    copy_places(local_marks, frame.code->signature.results, frame.first_local, frame.call->results,
+  if (sanitizer != nullptr)
+    copy_places(local_taint, frame.code->signature.results, frame.first_local, frame.call->results,
                 frames.back().first_local);
   local.resize(frame.callers_locals);
   all_slots.resize(frame.first_slot);

@@ -2,8 +2,11 @@
 #pragma once
 
 #include "harness/ptx/module.hpp"
+#include "harness/ptx/ordering.hpp"
 
 namespace warpsmith::ptx {
+
+class Sanitizer;
 
 inline constexpr u32 kLanes = 32;
 /// A barrier or an atomic is slow on a GPU too. All threads go round a loop with one, so its hang must end sooner.
@@ -26,11 +29,8 @@ struct CountedBarrier {
   u32 phase = 0;
 
   /// Gives the phase that this arrival belongs to.
-  u32 arrive(u32 count) {
-    if (++arrived < count) return phase;
-    arrived = 0;
-    return phase++;
-  }
+  u32 arrive(const Thread& thread, u32 count);
+  [[nodiscard]] bool has_ended(const Thread& thread, u32 own_phase) const;
 };
 
 /// What the threads of the blocks that run together have in common.
@@ -66,12 +66,16 @@ struct Thread {
   Gather gather = nullptr;
   u32 party = 0;  ///< The mask of lanes, or the barrier's number.
   u64 offer = 0;
-  std::array<u32, 8> words{};  ///< Its part of a matrix.
+  std::array<u32, 16> words{};  ///< Its part of a matrix.
+  bool got_nothing = false;     ///< Its shuffle has read a lane that was not there.
   std::optional<u32> named_phase;
   u32 cluster_phase = 0;
 
   Cluster* cluster = nullptr;
-  u32 rank = 0;  ///< Of its block in the cluster.
+  u32 rank = 0;   ///< Of its block in the cluster.
+  u32 index = 0;  ///< In the cluster.
+  u64 timer = 0;
+  std::string* printed = nullptr;  ///< Null: what it prints is dropped.
   Module* module = nullptr;
   Memory* memory = nullptr;
   std::array<u32, kSpecialRegisters.size()> specials{};
@@ -79,12 +83,15 @@ struct Thread {
   std::vector<u64> all_slots;
   std::vector<char> local;
 
-  // Under scrutiny: marks beside `all_slots` and `local`.
-  bool marked = false;
+  // Under the sanitizer: taint beside `all_slots` and `local`.
+  Sanitizer* sanitizer = nullptr;
+  Ordering* ordering = nullptr;
   u8 fill = kUnset;
-  Marks offer_marks = 0;
-  std::vector<char> slot_marks;
-  std::vector<char> local_marks;
+  int nudge = 0;      ///< The sign of the error that an inexact sum gets.
+  bool idle = false;  ///< Its turn has ended with a wait that failed, or with a sleep.
+  Taint offer_taint = 0;
+  Taints slot_taint;
+  Taints local_taint;
 
   [[nodiscard]] u64 unset_register() const { return kUnsetRegister / kUnset * fill; }
 
@@ -109,11 +116,16 @@ struct Thread {
   [[nodiscard]] u32 variant(const Instruction& instruction) const {
     return code().lists[instruction.immediate].variant;
   }
-  char* reach(Space space, const Term& address, u32 size, Access access) {
-    return memory->reach(space, get<u64>(address.slot) + address.offset, size, access, local);
+  /// For an instruction that has a list. The sanitizer is told of the access.
+  char* reach(Space space, const Term& address, u32 size, Access access, Job job = 0) {
+    return reach(space, get<u64>(address.slot) + address.offset, size, access, job);
   }
-  void jump(u64 index) { next = &code().instructions[index]; }
+  char* reach(Space space, u64 address, u32 size, Access access, Job job = 0);
+  [[nodiscard]] Job start(Work work) const { return ordering != nullptr ? ordering->start(index, work) : 0; }
+
+  void jump(u64 to) { next = &code().instructions[to]; }
   void end_turn() { turn_ends = 0; }
+  void yield() { idle = true, end_turn(); }
 
   /// Runs until it waits, ends its turn, or has taken `budget` steps in all.
   void run(u64 budget);

@@ -48,29 +48,52 @@ std::string Markup::with_code(std::string_view text) const {
   return out;
 }
 
+std::string Markup::text_within(size_t most) const {
+  constexpr std::string_view kLeftOut =
+      "\nA part is left out here, since it is too long. The attached archive has all the data.\n";
+  std::vector<std::string_view> blocks;
+  blocks.reserve(starts_.size());
+  for (size_t i = 0; i < starts_.size(); ++i)
+    blocks.push_back(std::string_view(out_).substr(
+        starts_[i], (i + 1 < starts_.size() ? starts_[i + 1] : out_.size()) - starts_[i]));
+  for (size_t size = out_.size(); size > most;) {
+    std::string_view& longest = *std::ranges::max_element(blocks, {}, &std::string_view::size);
+    if (longest.size() <= kLeftOut.size()) break;
+    size -= std::exchange(longest, kLeftOut).size() - kLeftOut.size();
+  }
+  return fmt::to_string(fmt::join(blocks, ""));
+}
+
 void Markup::title(std::string_view text) {
   constexpr std::array starts{"# ", "Summary: ", "h1. "};
   out_ += starts.at(static_cast<size_t>(tracker_)) + with_code(text) + "\n";
 }
 
 void Markup::link(std::string_view text, std::string_view address) {
+  starts_.push_back(out_.size());
   out_ += fmt::format("\n{} {}\n", escape(text), safe_address(address));
 }
 
 void Markup::heading(std::string_view text) {
+  starts_.push_back(out_.size());
   constexpr std::array starts{"## ", "", "h2. "};
   out_ += fmt::format("\n{}{}{}\n", starts.at(static_cast<size_t>(tracker_)), escape(text),
                       tracker_ == Tracker::Nvidia ? ":" : "");
 }
 
-void Markup::paragraph(std::string_view text) { out_ += "\n" + with_code(text) + "\n"; }
+void Markup::paragraph(std::string_view text) {
+  starts_.push_back(out_.size());
+  out_ += "\n" + with_code(text) + "\n";
+}
 
 void Markup::list(std::span<const std::string> items) {
+  starts_.push_back(out_.size());
   out_ += "\n";
   for (const std::string& item : items) out_ += (tracker_ == Tracker::Jira ? "* " : "- ") + with_code(item) + "\n";
 }
 
 void Markup::code(std::string_view text, std::string_view language) {
+  starts_.push_back(out_.size());
   const std::string body = clean_text(text.substr(0, text.find_last_not_of('\n') + 1));
   if (tracker_ == Tracker::Nvidia) {
     out_ += "\n    " + replace_all(body, "\n", "\n    ") + "\n";
@@ -85,6 +108,7 @@ void Markup::code(std::string_view text, std::string_view language) {
 }
 
 void Markup::table(const TextRow& header, std::span<const TextRow> rows) {
+  starts_.push_back(out_.size());
   if (rows.empty()) return;
   size_t widest = header.name.size();
   for (const TextRow& row : rows) widest = std::max(widest, row.name.size());

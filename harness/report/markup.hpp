@@ -29,6 +29,8 @@ class Markup {
   void table(const TextRow& header, std::span<const TextRow> rows);
 
   [[nodiscard]] const std::string& text() const { return out_; }
+  /// With whole blocks left out, the longest first, and a word in the place of each.
+  [[nodiscard]] std::string text_within(size_t most) const;
   /// For a caller that lays text out by itself.
   [[nodiscard]] std::string with_code(std::string_view text) const;
 
@@ -37,6 +39,7 @@ class Markup {
 
   Tracker tracker_;
   std::string out_;
+  std::vector<size_t> starts_{0};  ///< Of the blocks in `out_`.
 };
 
 }  // namespace warpsmith

@@ -16,8 +16,10 @@
 namespace warpsmith {
 namespace {
 
-/// Trackers cut long texts. A longer source is in the attached files only.
+/// A longer source is in the attached files only.
 constexpr size_t kLongestInline = 12000;
+/// The most characters of a report that each tracker takes.
+constexpr std::array<size_t, 3> kLongestReport{65536, 32000, 32767};
 
 /// Joins the names of rows that have the same result.
 std::vector<TextRow> condensed(std::span<const TextRow> rows) {
@@ -37,6 +39,10 @@ std::vector<TextRow> condensed(std::span<const TextRow> rows) {
 std::string newest_version(const Sample& sample) {
   const Blame& b = sample.blame;
   const std::string name = versioned(sample);
+  // The table has versions of CUDA, which say nothing of a fault in clang itself.
+  if (!sample.setup.compiler_version.empty() && b.stage < Stage::BackEnd)
+    return fmt::format("The newest version tried, {} {}, has this bug. No other was tried.",
+                       compiler_of(sample).info().title, sample.setup.compiler_version);
   auto has_verdict = [](const Row& row) { return row.cell.has_verdict(); };
   const auto newest = std::ranges::find_if(b.toolkits.rbegin(), b.toolkits.rend(), has_verdict);
   if (std::ranges::count_if(b.toolkits, has_verdict) < 2)
@@ -56,10 +62,18 @@ std::string newest_version(const Sample& sample) {
                       : fmt::format("{} It is a regression: {} is right, and {} is not.", text, good, b.first_bad);
 }
 
-void steps(Markup& out, const Sample& sample) {
+void steps(Markup& out, const Sample& sample, size_t room) {
   out.heading("Steps to reproduce");
-  for (const std::string& source : sample.subject.files()) {
-    if (source.size() <= kLongestInline) out.code(source, compiler_of(sample).info().takes_ptx ? "text" : "cuda");
+  const std::vector<std::string> sources = sample.subject.files();
+  for (size_t i = 0; i < sources.size(); ++i) {
+    if (sources[i].size() <= std::min(room, kLongestInline)) {
+      out.code(sources[i], compiler_of(sample).info().takes_ptx ? "text" : "cuda");
+      room -= sources[i].size();
+    } else {
+      out.paragraph(fmt::format("`{}` has {} lines, which is too long for this page. It is in the attached archive.",
+                                sources.size() > 1 ? part_file(i) : compiler_of(sample).info().source_file(),
+                                std::ranges::count(sources[i], '\n')));
+    }
   }
   if (sample.needs_unit)
     out.paragraph("The failure needs all kernels of `kernel.cu` in one compile. The one at issue is `" +
@@ -145,7 +159,13 @@ void extent(Markup& out, const Sample& sample) {
   if (!b.done()) return;
   out.heading("Where it shows");
   out.paragraph(fmt::format("Stage: {}. Lowest failing level: {}.", stage_of(sample), b.lowest_level));
-  if (!b.header.empty()) {
+  if (b.header.starts_with(kLibdevice)) {
+    out.paragraph(
+        fmt::format("The fault lies in NVIDIA's `{}`. Its IR says that its arithmetic never wraps (`nsw`), though it "
+                    "does for valid arguments. Without that promise the result is right. So the optimizer is within "
+                    "its rights, and this report is for NVIDIA's own tracker.",
+                    b.header));
+  } else if (!b.header.empty()) {
     out.paragraph(
         fmt::format("The fault lies in a header, at `{}`. A build with UBSan traps there, on arguments that are valid. "
                     "So the optimizer is within its rights, and this report is for {}.",
@@ -201,7 +221,8 @@ std::string report_title(const Bug& bug) {
   const Setup& setup = sample.setup;
   std::string part = compiler_of(sample).info().title + " " + setup.front_end_version();
   if (sample.blame.stage == Stage::BackEnd) part = "ptxas " + setup.back_end_version();
-  if (sample.blame.stage == Stage::Header) part = "CUDA " + setup.toolkit + " headers";
+  if (sample.blame.stage == Stage::Header)
+    part = "CUDA " + setup.toolkit + (sample.blame.header.starts_with(kLibdevice) ? " libdevice" : " headers");
   return fmt::format("{}, {}: {}", scrub(part), setup.arch.name(), title_of(bug));
 }
 
@@ -225,7 +246,8 @@ std::string report_text(const Bug& bug, Tracker tracker) {
                        ? ". The reproducer has shown it on a GPU."
                        : ", and has not been seen on a GPU. The reproducer runs it on one."));
   }
-  steps(out, sample);
+  const size_t most = kLongestReport.at(static_cast<size_t>(tracker));
+  steps(out, sample, most / 2);
   outcome(out, sample);
   reliability(out, sample);
   versions(out, sample);
@@ -238,7 +260,7 @@ std::string report_text(const Bug& bug, Tracker tracker) {
     out.heading("Is the source well defined");
     out.table({"Check", "Result"}, evidence);
   }
-  return out.text();
+  return out.text_within(most);
 }
 
 }  // namespace warpsmith

@@ -146,7 +146,7 @@ std::vector<std::string> input_lines(const Sample& sample) {
   std::vector<std::string> lines;
   for (size_t i = 0; launch != nullptr && i < launch->arguments.size(); ++i) {
     const Argument& argument = launch->arguments[i];
-    if (argument.unset()) continue;
+    if (argument.unset) continue;
     const Elements elements(sample, *launch, i);
     size_t shown = 0;
     for (size_t leaf = 0; leaf < elements.size();) {

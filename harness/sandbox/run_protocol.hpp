@@ -9,7 +9,7 @@ namespace warpsmith {
 
 template <>
 struct wire::Members<Argument> {
-  static auto of(auto& m) { return std::tie(m.name, m.bytes, m.by_value); }
+  static auto of(auto& m) { return std::tie(m.name, m.bytes, m.by_value, m.unset); }
 };
 
 template <>
@@ -50,15 +50,15 @@ struct RunRequest {
   std::string code;  ///< A cubin, or for the emulator the PTX.
   double watchdog_seconds = 1;
   std::vector<KernelLaunch> launches;
-  ScrutinyOptions scrutiny{};
+  SanitizerOptions sanitizer{};
 
-  /// The emulator's watchdog. One thread of a GPU runs no more than 1e9 instructions in a second. The scrutiny counts
+  /// The emulator's watchdog. One thread of a GPU runs no more than 1e9 instructions in a second. The sanitizer counts
   /// those of all threads, and takes a few seconds for its share.
   [[nodiscard]] u64 steps() const {
-    return static_cast<u64>(std::min(watchdog_seconds, 1e6) * (scrutiny.enabled ? 2e8 : 1e9));
+    return static_cast<u64>(std::min(watchdog_seconds, 1e6) * (sanitizer.enabled ? 2e8 : 1e9));
   }
 
-  static auto wire(auto& m) { return std::tie(m.code, m.watchdog_seconds, m.launches, m.scrutiny); }
+  static auto wire(auto& m) { return std::tie(m.code, m.watchdog_seconds, m.launches, m.sanitizer); }
 };
 
 struct RunReply {

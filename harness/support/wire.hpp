@@ -29,14 +29,17 @@ struct Members {
 template <class T>
 concept Sequence = requires(T t) { t.resize(0); };
 
+template <Sequence T>
+inline constexpr bool kOfNumbers = std::is_integral_v<typename T::value_type>;
+
 template <class T>
 void put(std::string& out, const T& value) {
   if constexpr (std::is_trivially_copyable_v<T>) {
     out.append(reinterpret_cast<const char*>(&value), sizeof value);
   } else if constexpr (Sequence<T>) {
     put(out, std::uint64_t{value.size()});
-    if constexpr (std::is_same_v<T, std::string>) {
-      out += value;
+    if constexpr (kOfNumbers<T>) {
+      out.append(reinterpret_cast<const char*>(value.data()), value.size() * sizeof(value[0]));
     } else {
       for (const auto& element : value) put(out, element);
     }
@@ -63,9 +66,9 @@ void get(std::string_view& in, T& value) {
     std::uint64_t size = 0;
     take(&size, sizeof size);
     if (size > in.size()) throw Damaged();
-    if constexpr (std::is_same_v<T, std::string>) {
+    if constexpr (kOfNumbers<T>) {
       value.resize(size);
-      take(value.data(), size);
+      if (size != 0) take(value.data(), size * sizeof(value[0]));
     } else {
       // One at a time, so that a wrong count claims no memory.
       for (value.clear(); size > 0; --size) get(in, value.emplace_back());

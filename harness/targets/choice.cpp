@@ -44,13 +44,20 @@ TargetChoice choose_target(Sandbox& sandbox, const std::string& name, std::optio
                            const std::string& host_compiler) {
   const bool automatic = name == kAutoTarget;
   try {
-    return {make_target(sandbox, automatic ? kGpuTarget.name : name, arch, host_compiler), {}};
+    return {make_target(sandbox, automatic ? kGpuTarget.name : name, arch, host_compiler)};
   } catch (const MachineError& error) {
     if (!automatic)
       throw MachineError(fmt::format("the {} target cannot run here: {}; try --target auto", name, error.what()));
     // The emulator needs nothing of the machine.
-    return {std::make_shared<EmulatorTarget>(sandbox), {fmt::format("no gpu target: {}", error.what())}};
+    return {std::make_shared<EmulatorTarget>(sandbox), error.what()};
   }
+}
+
+void refuse_mps(const Target& target) {
+  if (std::ranges::any_of(target.devices(), &Device::mps))
+    throw MachineError(
+        "the GPU is shared through MPS, where a kernel that warpsmith makes fault can end other people's jobs; use a "
+        "GPU without MPS, or give --allow-mps if nobody else uses it");
 }
 
 }  // namespace warpsmith

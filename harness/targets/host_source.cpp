@@ -127,6 +127,10 @@ std::optional<std::string> beyond_host(const Case& subject) {
   if (!subject.foreign()) return std::nullopt;
   if (subject.whole_program || subject.must_link) return "it is more than one kernel's file";
   if (contains(subject.source, "__cluster_dims__")) return "it is launched in clusters";
+  if (!line_with(subject.source, {"<cuda/barrier>", "<cuda/pipeline>", "<cuda/semaphore>", "<cuda/latch>",
+                                  "<cuda/std/barrier>", "<cuda/std/semaphore>", "<cuda/std/latch>"})
+           .empty())
+    return "libcu++ waits for other threads in a way that the host's fibers do not notice";
   if (contains(subject.source, "__CUDA_ARCH__")) return "it has other code for the GPU";
   const std::vector<std::string> statements = split(subject.source, ';');
   const auto arrays = std::ranges::count_if(statements, [](const std::string& text) {

@@ -60,8 +60,10 @@ std::vector<Outcome> run_launches(const Execution& execution, const std::string&
   std::vector<Outcome> outcomes(unit.cases.size(), inconclusive("not tried"));
   // Each pass settles at least one case, so it starts at most one process for each.
   for (size_t next = 0; next < unit.cases.size();) {
-    RunRequest request{
-        .code = image, .watchdog_seconds = execution.watchdog_seconds, .launches = {}, .scrutiny = execution.scrutiny};
+    RunRequest request{.code = image,
+                       .watchdog_seconds = execution.watchdog_seconds,
+                       .launches = {},
+                       .sanitizer = execution.sanitizer};
     for (size_t i = next; i < unit.cases.size(); ++i) {
       for (const Launch& launch : unit.cases[i]->launches) request.launches.push_back({unit.kernels[i], launch});
     }

@@ -26,7 +26,8 @@ struct Execution {
   double watchdog_seconds = 1;
   /// After a fault or a hang, leave the remaining kernels untried.
   bool stop_at_fault = false;
-  ScrutinyOptions scrutiny{};             ///< For the emulator.
+  bool hide_gpu = false;                  ///< From a whole program.
+  SanitizerOptions sanitizer{};           ///< For the emulator.
   std::vector<std::string> host_flags{};  ///< For the host: the user's macros and standard, and the folders of headers.
 };
 

@@ -46,15 +46,14 @@ Outcome run_on_gpu(Sandbox& sandbox, const Execution& execution, const fs::path&
                    std::vector<std::string> watcher) {
   std::vector<std::string> variables;
   if (execution.level.route == Route::Driver) variables.emplace_back(kForceJit);
+  if (execution.hide_gpu) variables.emplace_back("CUDA_VISIBLE_DEVICES=");
   return program_outcome(run_executable(sandbox, execution, folder, std::move(watcher), Reach::Gpu, variables));
 }
 
 Outcome run_emulated(Sandbox& sandbox, const Execution& execution) {
-  if (!execution.scrutiny.enabled)
-    return {.detail = "a whole program, which needs a GPU", .obstacle = Obstacle::Unsupported};
   const TemporaryFolder scratch;
   write_scratch_file(scratch.path() / kRequestFile,
-                     wire::pack(RunRequest{execution.code.ptx, execution.watchdog_seconds, {}, execution.scrutiny}));
+                     wire::pack(RunRequest{execution.code.ptx, execution.watchdog_seconds, {}, execution.sanitizer}));
   fs::create_directory_symlink(emulated_runtime().parent_path(), scratch.path() / "runtime");
   Execution patient = execution;
   patient.watchdog_seconds *= 3;
@@ -70,7 +69,7 @@ Outcome run_emulated(Sandbox& sandbox, const Execution& execution) {
   const RunReply reply = wire::unpack<RunReply>(message).value_or(
       RunReply{.result = RunReply::Result::MachineFault, .message = "the emulator's answer is cut short"});
   if (reply.result != RunReply::Result::Done) return outcome_of(reply);
-  if (!outcome.outputs.empty()) outcome.outputs[0].marked = reply.output.marked;
+  if (!outcome.outputs.empty()) outcome.outputs[0].trace = reply.output.trace;
   return outcome;
 }
 

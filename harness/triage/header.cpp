@@ -29,6 +29,24 @@ Traps numbered_traps(const std::string& ptx) {
   return traps;
 }
 
+/// UBSan does not see into libdevice. Its functions are at fault if clang's build is wrong only with their promises.
+std::string faulty_library_function(const Lab& emulator, const Sample& sample, Meter* meter) {
+  const Compiler& compiler = emulator.compiler();
+  const Unit unit = make_unit({&sample.subject});
+  const Level& level = compiler.main_level();
+  std::optional<PassControl::LibraryTrial> trial;
+  if (const MeteredCore core(emulator.cores(), Queue::Triage, meter); compiler.pass_control() != nullptr)
+    trial = compiler.pass_control()->try_library(emulator.sandbox(), emulator.toolkit(),
+                                                 emulator.request(unit, level, {.product = Product::Ptx}));
+  if (!trial) return "";
+  auto result = [&](const std::string& ptx) {
+    return cell_of(sample.subject.expected,
+                   emulator.execute(unit, level, {.ptx = ptx}, {.queue = Queue::Triage, .meter = meter})[0]);
+  };
+  const bool is_cause = result(trial->ptx).state == Cell::State::Fails && result(trial->wrapping_ptx).ok();
+  return is_cause ? fmt::format("{}{}", kLibdevice, fmt::join(trial->functions, ", ")) : "";
+}
+
 }  // namespace
 
 std::optional<std::pair<Lab, Level>> trapping_build(const Lab& lab) {
@@ -45,10 +63,15 @@ void find_faulty_header(const Lab& lab, const Sample& sample, Blame& blame, Mete
   if (!trapping) return;
   const Level& level = trapping->second;
   const Lab emulator = trapping->first.emulated();
+  if (std::string function = faulty_library_function(emulator, sample, meter); !function.empty()) {
+    blame.stage = Stage::Header;
+    blame.header = std::move(function);
+    return;
+  }
   const Unit unit = make_unit({&sample.subject});
   const Trial trial{.queue = Queue::Triage,
                     .build = {.product = Product::Ptx},
-                    .run = {.scrutiny = {.enabled = true}},
+                    .run = {.sanitizer = {.enabled = true}},
                     .meter = meter};
   const Build build = emulator.build(unit, level, trial);
   if (!build.ok()) return;

@@ -78,10 +78,10 @@ Verification run_reproducer(Sandbox& sandbox, const Sample& sample, const Toolki
                             const std::optional<Ptxas>& ptxas) {
   const Compiler& compiler = compiler_of(sample);
   if (toolkit == nullptr)
-    return Verification::unverified(compiler.label(sample.setup.compiler_version, sample.setup.toolkit) +
-                                    " is not installed here");
+    return Verification::could_not_run(compiler.label(sample.setup.compiler_version, sample.setup.toolkit) +
+                                       " is not installed here");
   if (!sample.setup.ptxas.empty() && !ptxas)
-    return Verification::unverified("ptxas " + sample.setup.ptxas + " is not installed here");
+    return Verification::could_not_run("ptxas " + sample.setup.ptxas + " is not installed here");
   if (!is_compile_time(sample.failure.kind) && !abilities_of(sample.setup.target).sees_front_end)
     return Verification::unverified("the reproducer is for a GPU, and the bug was found on the " + sample.setup.target +
                                     " target");
@@ -104,7 +104,7 @@ Verification run_reproducer(Sandbox& sandbox, const Sample& sample, const Toolki
     return {.state = Verification::State::Verified, .shown_with = with};
   if (exit.ok()) return Verification::unverified("repro.sh did not show the bug with " + with);
   const std::string why = line_with(exit.output + exit.errors, {"cannot tell", "error while loading"});
-  return Verification::unverified(printable(why.empty() ? "repro.sh " + exit.describe() : why));
+  return Verification::could_not_run(printable(why.empty() ? "repro.sh " + exit.describe() : why));
 }
 
 }  // namespace
@@ -115,12 +115,16 @@ Verification verify(Sandbox& sandbox, const Sample& sample, const Toolkit* toolk
   return now;
 }
 
-void investigate(const Lab& lab, Sample& sample, const OtherToolkits& others, Meter* meter) {
-  if (!sample.blame.done()) sample.blame = blame(lab, sample, others, meter);
-  gather_evidence(lab, sample, meter);
+void add_listings(const Lab& lab, Sample& sample, const OtherToolkits& others, Meter* meter) {
   sample.listings = listings(lab, sample, meter);
   sample.blame.suspect = find_suspect_lines(lab, sample, others, meter);
   find_guilty_pass(lab, sample, meter);
+}
+
+void investigate(const Lab& lab, Sample& sample, const OtherToolkits& others, Meter* meter) {
+  if (!sample.blame.done()) sample.blame = blame(lab, sample, others, meter);
+  gather_evidence(lab, sample, meter);
+  add_listings(lab, sample, others, meter);
   if (sample.emulated()) {
     sample.verification.state = Verification::State::Unverified;
     sample.verification.why_not = "the bug was found in emulated PTX; `warpsmith export` tries it on a GPU";

@@ -11,9 +11,10 @@ namespace {
 constexpr unsigned kSecondChances = 4;
 
 /// A recognized repeat is still reduced now and then, in case another bug hides behind the same trigger. The place of
-/// a hang leaves no such doubt.
+/// a hang leaves no such doubt, nor does the message of a crash.
 bool due_for_reduction(const KnownBug& bug) {
-  if (bug.failure.kind == Kind::CompilerHang && !bug.signature.messages.empty()) return false;
+  if (known_by_message(bug.failure) || (bug.failure.kind == Kind::CompilerHang && !bug.signature.messages.empty()))
+    return false;
   return bug.count >= (ends_executor(bug.failure.kind) || bug.settled ? 16 : 4) && std::has_single_bit(bug.count) &&
          std::countr_zero(bug.count) % 2 == 0;
 }
@@ -36,8 +37,6 @@ class Pipeline {
   [[nodiscard]] Triaged run(std::span<const KnownBug> known) const {
     const std::vector<Case> subject = parse_cases({&raw_.unit.at(raw_.focus), 1});
     auto recognized = [&] { return recognize(lab_, subject[0], failure_, known, others_, meter_); };
-    // A crash is known by its message. Anything else must first show alone.
-    if (const auto repeat = known_by_message(failure_) ? recognized() : std::nullopt) return Repeat{*repeat};
     const Trial trial = quick_trial(failure_, meter_);
     auto count_or_isolate = [&](std::optional<size_t> repeat) {
       return repeat && !due_for_reduction(known[*repeat]) ? Repeat{*repeat} : isolate(subject[0]);

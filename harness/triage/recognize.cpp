@@ -128,7 +128,8 @@ KnownBug known_bug(const Bug& bug) {
           .levels = report.blame.levels,
           .toolkits = report.blame.toolkits,
           .in_optimizer = report.blame.stage == Stage::Optimizer,
-          .settled = bug.is_settled()};
+          .settled = bug.is_settled(),
+          .source_hash = stable_hash(report.subject.source)};
 }
 
 std::vector<size_t> likely_bugs(const Lab& lab, const Case& subject, const Failure& failure,
@@ -141,13 +142,15 @@ std::vector<size_t> likely_bugs(const Lab& lab, const Case& subject, const Failu
   std::vector<Case> cases;
   for (size_t i = 0; i < bugs.size(); ++i) {
     const KnownBug& bug = bugs[i];
-    if (known_by_message(failure) && bug.failure.kind == failure.kind &&
-        (bug.failure.detail == failure.detail || bug.signature.has_message(failure.detail)))
-      return {i};
-    if (known_by_message(failure) || !subject.program) continue;
+    // Unrelated bugs share a message or an address, so that only names the suspects.
+    const bool by_message = known_by_message(failure);
+    if (!subject.program ||
+        (by_message && bug.failure.detail != failure.detail && !bug.signature.has_message(failure.detail)))
+      continue;
+    if (by_message && bug.source_hash == stable_hash(subject.source)) return {i};
     for (const std::string& trigger : bug.signature.triggers) {
       if (!shows_as(failure.kind, bug.failure.kind, trigger)) continue;
-      if (auto variant = !is_common(trigger) ? hidden(*subject.program, trigger) : std::nullopt) {
+      if (auto variant = by_message || !is_common(trigger) ? hidden(*subject.program, trigger) : std::nullopt) {
         suspects.emplace_back(percent_with(trigger), i);
         cases.push_back(std::move(*variant));
       }

@@ -17,6 +17,7 @@ struct KnownBug {
   std::vector<Row> toolkits{};
   bool in_optimizer = false;
   bool settled = false;  ///< The user needs no more samples of it.
+  u64 source_hash = 0;
 };
 
 KnownBug known_bug(const Bug& bug);
@@ -24,10 +25,10 @@ KnownBug known_bug(const Bug& bug);
 /// As place_in. Empty unless the failure is a hang of the compiler, and shows.
 std::string where_it_hangs(const Lab& lab, const Case& subject, const Failure& failure, Meter* meter);
 
-/// The bug of which a failure is a repeat. A crash is known by its message, and a compiler's hang by its place.
-/// An optimizer's wrong result may be known by its explanation. Anything else must go when the bug's trigger is hidden.
-/// Almost any edit can hide a wrong result, so that must also show where the bug does, and have no other explanation.
-/// In doubt it is none, and reducing it settles the matter.
+/// The bug of which a failure is a repeat. A compiler's hang is known by its place, and a crash needs the bug's
+/// message. An optimizer's wrong result may be known by its explanation. All else must also go when the bug's trigger
+/// is hidden. Almost any edit can hide a wrong result, so that must also show where the bug does, and have no other
+/// explanation. In doubt it is none, and reducing it settles the matter.
 std::optional<size_t> recognize(const Lab& lab, const Case& subject, const Failure& failure,
                                 std::span<const KnownBug> bugs, const OtherToolkits& others, Meter* meter);
 
@@ -35,7 +36,7 @@ std::optional<size_t> recognize(const Lab& lab, const Case& subject, const Failu
 std::optional<size_t> recognize_flaky(const Lab& lab, const Case& subject, const Failure& failure,
                                       std::span<const KnownBug> bugs, Meter* meter);
 
-/// The first of those tests alone: the bugs with that message, or whose trigger the failure needs. The rarest is first.
+/// The first of those tests alone: the bugs whose trigger the failure needs. The rarest is first.
 std::vector<size_t> likely_bugs(const Lab& lab, const Case& subject, const Failure& failure,
                                 std::span<const KnownBug> bugs, Meter* meter, unsigned tries = 1);
 

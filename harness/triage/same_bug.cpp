@@ -100,16 +100,29 @@ bool fail_for_one_reason(const Bug& a, const Bug& b) {
   return cures_firmly(x, y) || cures_firmly(y, x);
 }
 
+/// For two crashes in one place. ptxas has one message for most internal errors, and unrelated bugs end at one address.
+bool need_one_thing(const Bug& a, const Bug& b) {
+  auto is_cured_by = [](const Signature& one, const Signature& other) {
+    return std::ranges::any_of(other.triggers, [&](const std::string& trigger) { return one.cures.contains(trigger); });
+  };
+  const Signature& x = a.signature;
+  const Signature& y = b.signature;
+  if (a.report.subject.files() == b.report.subject.files()) return true;
+  if (x.triggers.empty() && y.triggers.empty())
+    return !a.report.subject.foreign() && !b.report.subject.foreign() && x.traits == y.traits;
+  return is_cured_by(x, y) || is_cured_by(y, x);
+}
+
 /// Nothing where the messages of two crashes or the places of two hangs leave it open.
 std::optional<bool> same_by_message(const Bug& a, const Bug& b) {
   const Failure& one = a.report.failure;
   const Failure& other = b.report.failure;
   if (one.kind != other.kind) return std::nullopt;
   if (known_by_message(one) && known_by_message(other)) {
-    if (has_message(a, other.detail) || has_message(b, one.detail)) return true;
+    if (has_message(a, other.detail) || has_message(b, one.detail)) return need_one_thing(a, b);
     // Words tell bugs apart. An address does not: one bug may end at several, and each build has its own.
     if (signal_in(one.detail).empty() || signal_in(other.detail).empty()) return false;
-    if (crashes_as(a, b) || crashes_as(b, a)) return true;
+    if (crashes_as(a, b) || crashes_as(b, a)) return need_one_thing(a, b);
   }
   const std::vector<std::string>& places = a.signature.messages;
   if (one.kind == Kind::CompilerHang && !places.empty() && !b.signature.messages.empty()) {

@@ -1,5 +1,6 @@
 #include "harness/triage/screening.hpp"
 
+#include "harness/compilers/refusal.hpp"
 #include "harness/compilers/registry.hpp"
 #include "harness/compilers/user_flags.hpp"
 #include "harness/model/message.hpp"
@@ -28,7 +29,8 @@ Build build_for_emulator(const Lab& lab, const Case& subject, const Level& level
        .meter = meter});
 }
 
-Outcome scrutinize(const Lab& lab, const Case& subject, const Compiled& code, ScrutinyOptions options, Meter* meter) {
+Outcome sanitize_in_emulator(const Lab& lab, const Case& subject, const Compiled& code, SanitizerOptions options,
+                             Meter* meter) {
   const CompilerInfo& info = lab.compiler().info();
   const bool hidden_math =
       info.inlines_math && (names_inexact_math(subject.source) || contains(subject.source, "#include"));
@@ -36,7 +38,7 @@ Outcome scrutinize(const Lab& lab, const Case& subject, const Compiled& code, Sc
   options.inexact_floats = options.inexact_floats || hidden_math || lab.platform().floats != Floats::All;
   options.from_source = !info.takes_ptx;
   return lab.emulated().execute(make_unit({&subject}), lab.compiler().unoptimized(), code,
-                                {.queue = Queue::Triage, .run = {.scrutiny = options}, .meter = meter})[0];
+                                {.queue = Queue::Triage, .run = {.sanitizer = options}, .meter = meter})[0];
 }
 
 /// A sanitizer's own words, with the user's file and line.
@@ -48,21 +50,32 @@ std::string sanitizer_words(const Outcome& outcome) {
 /// Where two runs differ in a way that padding does not explain. Empty if they do not.
 std::string unset_effect(const Case& subject, const RunOutput& one, const RunOutput& other) {
   if (subject.whole_program) return one.buffers == other.buffers ? "" : "what the program prints";
-  for (size_t i = 0; i < one.marked.buffers.size(); ++i) {
+  for (size_t i = 0; i < one.trace.buffers.size(); ++i) {
     const Argument& argument = subject.launches[0].arguments[i];
-    const std::string& marks = one.marked.buffers[i];
+    const Taints& taint = one.trace.buffers[i];
     const bool padded = may_have_padding(subject, argument);
     size_t in_a_row = 0;
-    for (size_t at = 0; at < marks.size(); ++at) {
+    for (size_t at = 0; at < taint.size(); ++at) {
       const bool differs = one.buffers[i][at] != other.buffers[i][at];
       in_a_row = differs ? in_a_row + 1 : 0;
       const bool too_long =
-          in_a_row == marks.size() || (in_a_row == kLongestPadding && argument.element != kRecordElement);
-      if (differs && (!padded || too_long || (marks[at] & kMarkUnset) == 0))
+          in_a_row == taint.size() || (in_a_row == kLongestPadding && argument.element != kRecordElement);
+      if (differs && (!padded || too_long || (taint[at] & kTaintUnset) == 0))
         return fmt::format("word {} of {}", (at + 1 - in_a_row) / 4, argument.name);
     }
   }
   return "";
+}
+
+void untaint_what_stays(RunOutput& usual, std::span<const RunOutput> refilled) {
+  usual.trace.everywhere = without(usual.trace.everywhere, kTaintsUnset);
+  for (size_t i = 0; i < usual.trace.buffers.size(); ++i) {
+    for (size_t at = 0; Taint& taint : usual.trace.buffers[i]) {
+      auto stays = [&](const RunOutput& other) { return other.buffers[i][at] == usual.buffers[i][at]; };
+      if (std::ranges::all_of(refilled, stays)) taint = without(taint, kTaintsUnset);
+      ++at;
+    }
+  }
 }
 
 class Screener {
@@ -105,9 +118,9 @@ class Screener {
     if (links_libraries(lab_.flags())) return beyond("a library that may use the GPU by itself");
     const Build build = build_for_emulator(lab_, subject_, lab_.compiler().unoptimized(), meter_);
     if (build.outcome.state == Outcome::State::Inconclusive) return build.outcome;
-    if (!build.ok()) return beyond("it does not build for the emulator: " + printable(error_line(build.outcome.log)));
+    if (!build.ok()) return beyond("it does not build for the emulator: " + refusal_words(build.outcome.log));
     made_.code = build.code;
-    return scrutinize(lab_, subject_, made_.code, {}, meter_);
+    return sanitize_in_emulator(lab_, subject_, made_.code, {}, meter_);
   }
 
   Outcome on_host(HostTarget::Mode mode) const { return run_on_host(lab_, make_unit({&subject_}), mode, meter_)[0]; }
@@ -121,32 +134,36 @@ class Screener {
         has_word(subject_.source, "sync"))
       made_.bad_launch = "a barrier of the whole grid needs a cooperative launch; give the file a main that makes one";
     if (outcome.state == Outcome::State::Failed && outcome.failure != Kind::LoadFailure)
-      return add(from, kScrutiny, outcome.data_race ? Unpredictable : Faulty, sanitizer_words(outcome));
-    if (!has_run(outcome)) return cannot_tell(from, kScrutiny, outcome);
-    const RunOutput& output = made_.emulated.emplace(outcome.outputs[0]);
-    if (output.marked.accumulates)
+      return add(from, kEmulatorChecks, outcome.data_race ? Unpredictable : Faulty, sanitizer_words(outcome));
+    if (!has_run(outcome)) return cannot_tell(from, kEmulatorChecks, outcome);
+    RunOutput& output = made_.emulated.emplace(outcome.outputs[0]);
+    if (output.trace.accumulates)
       made_.notes.emplace_back("atomics change an output that starts as 0xa5 bytes; --arg out:zeros starts it at zero");
     const std::string read = unset_read(output);
-    add(from, kScrutiny, read.empty() ? Clean : Unpredictable, read);
+    add(from, kEmulatorChecks, read.empty() ? Clean : Unpredictable, read);
   }
 
   /// A copy of unset bytes is harmless by itself. So the fault must show: the result must change with what they hold.
-  [[nodiscard]] std::string unset_read(const RunOutput& usual) const {
-    const Marked& marked = usual.marked;
-    auto has_unset = [](const std::string& marks) {
-      return std::ranges::any_of(marks, [](char m) { return (m & kMarksUnset) != 0; });
+  /// Bytes that do not change lose that taint, such as a member that was copied together with the padding beside it.
+  std::string unset_read(RunOutput& usual) const {
+    RunTrace& trace = usual.trace;
+    auto has_unset = [](const Taints& taints) {
+      return std::ranges::any_of(taints, [](Taint taint) { return (taint & kTaintsUnset) != 0; });
     };
-    if ((marked.everywhere & kMarksUnset) == 0 && marked.unset_use.empty() &&
-        std::ranges::none_of(marked.buffers, has_unset))
+    if ((trace.everywhere & kTaintsUnset) == 0 && trace.unset_use.empty() &&
+        std::ranges::none_of(trace.buffers, has_unset))
       return "";
+    std::vector<RunOutput> refilled;
     for (const u8 fill : {u8{0x00}, u8{0x7f}}) {
-      const Outcome other = scrutinize(lab_, subject_, made_.code, {.fill = fill}, meter_);
+      const Outcome other = sanitize_in_emulator(lab_, subject_, made_.code, {.fill = fill}, meter_);
       std::string effect = has_run(other) ? unset_effect(subject_, usual, other.outputs[0]) : "";
       if (other.state == Outcome::State::Failed) effect = "whether the kernel fails";
       if (!effect.empty())
         return fmt::format("a read of memory that is not set{}: {} changes with what that memory holds",
-                           marked.unset_use.empty() ? "" : ", first at " + marked.unset_use, effect);
+                           trace.unset_use.empty() ? "" : ", first at " + trace.unset_use, effect);
+      if (has_run(other)) refilled.push_back(other.outputs[0]);
     }
+    if (refilled.size() == 2) untaint_what_stays(usual, refilled);
     return "";
   }
 
@@ -184,13 +201,14 @@ class Screener {
     if (!build.ok())
       return add(from, kTrappingBuild, CannotTell,
                  "clang cannot build it: " + printable(error_line(build.outcome.log)));
-    const Outcome outcome = scrutinize(other, subject_, build.code, {}, meter_);
+    const Outcome outcome = sanitize_in_emulator(other, subject_, build.code, {}, meter_);
     constexpr std::string_view kTrap = "a trap";
     if (outcome.state != Outcome::State::Failed || !outcome.detail.starts_with(kTrap))
       return add(from, kTrappingBuild, has_run(outcome) ? Clean : CannotTell, outcome.reason());
     // The source's own trap may be reached only under this compiler.
     const Build plain = build_for_emulator(other, subject_, other.compiler().unoptimized(), meter_);
-    const Outcome unchecked = plain.ok() ? scrutinize(other, subject_, plain.code, {}, meter_) : plain.outcome;
+    const Outcome unchecked =
+        plain.ok() ? sanitize_in_emulator(other, subject_, plain.code, {}, meter_) : plain.outcome;
     if (!has_run(unchecked) && !unchecked.stopped_by(Obstacle::Unsupported))
       return add(from, kTrappingBuild, CannotTell, "it also stops without the checks");
     add(from, kTrappingBuild, Faulty,
@@ -220,12 +238,13 @@ Screening screen(const Lab& lab, const Case& subject, Meter* meter) {
 }
 
 std::vector<RunOutput> nudged_runs(const Lab& lab, const Case& subject, const Screening& screening) {
-  using enum ScrutinyOptions::Nudge;
+  using enum SanitizerOptions::Nudge;
   constexpr std::array ways{Up, Down, Mixed};
   if (!screening.emulated) return {};
   std::vector<Outcome> outcomes(ways.size());
   parallel_for(ways.size(), ways.size(), [&](size_t i) {
-    outcomes[i] = scrutinize(lab, subject, screening.code, {.inexact_floats = true, .nudge = ways.at(i)}, nullptr);
+    outcomes[i] =
+        sanitize_in_emulator(lab, subject, screening.code, {.inexact_floats = true, .nudge = ways.at(i)}, nullptr);
   });
   if (!std::ranges::all_of(outcomes, has_run)) return {};
   std::vector<RunOutput> outputs;

@@ -8,7 +8,7 @@ namespace warpsmith {
 struct Screening {
   std::vector<Opinion> opinions{};
   Compiled code{};                      ///< Unoptimized. That of a whole program is for the emulator.
-  std::optional<RunOutput> emulated{};  ///< What that code computes, with its marks.
+  std::optional<RunOutput> emulated{};  ///< What that code computes, with its taint.
   std::optional<RunOutput> on_host{};
   std::string trouble{};     ///< Not empty: the machine has kept a tool from working.
   std::string bad_launch{};  ///< Not empty: the launch lacks something that the kernel needs.

@@ -83,7 +83,7 @@ std::optional<Opinion> gather_for_source(const Lab& lab, Sample& sample, Meter* 
     Case subject = sample.subject;
     // What atomics add to is an input too.
     for (Argument& argument : subject.launches.at(0).arguments) {
-      if (screening.emulated && screening.emulated->marked.accumulates && argument.unset())
+      if (screening.emulated && screening.emulated->trace.accumulates && std::exchange(argument.unset, false))
         std::ranges::fill(argument.bytes, '\0');
     }
     std::ranges::copy(ask_compute_sanitizer(lab, std::array<const Case*, 1>{&subject}, meter),

@@ -1,5 +1,6 @@
 #include "harness/triage/stage.hpp"
 
+#include "harness/ptx/entries.hpp"
 #include "harness/support/privacy.hpp"
 
 namespace warpsmith {
@@ -35,6 +36,12 @@ class StageFinder {
  private:
   [[nodiscard]] Stage failing_step() const {
     const Unit unit = make_unit({&sample_.subject});
+    Trial trial = trial_;
+    trial.build.product = Product::Ptx;
+    const Build front = lab_.build(unit, level_, trial);
+    // ptxas and the linker are right to refuse a function that the front end has left undefined.
+    if (sample_.failure.kind == Kind::CompilerReject && !ptx::entries_of(front.code.ptx).undefined.empty())
+      return Stage::FrontEndOrOptimizer;
     if (level_.links() || level_.route == Route::Driver) {
       const Stage stage = lab_.build(unit, level_, trial_).stage;
       if (stage == Stage::Linker || stage == Stage::Driver) return stage;
@@ -42,9 +49,7 @@ class StageFinder {
     Level device_only = level_;
     device_only.route = Route::Direct;
     if (level_.route == Route::HostPass && lab_.build(unit, device_only, trial_).ok()) return Stage::HostPass;
-    Trial trial = trial_;
-    trial.build.product = Product::Ptx;
-    return lab_.build(unit, level_, trial).ok() ? Stage::BackEnd : Stage::FrontEndOrOptimizer;
+    return front.ok() ? Stage::BackEnd : Stage::FrontEndOrOptimizer;
   }
 
   [[nodiscard]] Outcome emulate(const Level& level) const {
@@ -52,7 +57,7 @@ class StageFinder {
     Trial trial = trial_;
     trial.run.time_share = 1;
     trial.build.product = sample_.subject.whole_program ? Product::Cubin : Product::Ptx;
-    trial.build.for_emulator = trial.run.scrutiny.enabled = sample_.subject.whole_program;
+
     return lab_.emulated().run(sample_.subject, level, trial);
   }
 

@@ -194,6 +194,8 @@ CUresult cuLaunchKernel(CUfunction kernel, unsigned /*grid_x*/, unsigned /*grid_
   if (has("RUN_OVERFLOW")) out[32] = 0;
   if (has("RUN_DRIVER_CRASH")) std::raise(SIGSEGV);
   if (has("RUN_TOO_BIG")) return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
+  if (has("RUN_BAD_CLUSTER")) return CUDA_ERROR_INVALID_CLUSTER_SIZE;
+  if (has("RUN_LEAK")) sticky = CUDA_ERROR_TENSOR_MEMORY_LEAK;
   if (has("RUN_ILLEGAL")) sticky = CUDA_ERROR_ILLEGAL_INSTRUCTION;
   if (has("RUN_FAULT")) sticky = CUDA_ERROR_ILLEGAL_ADDRESS;
   if (has("RUN_LATE")) busy_until = std::chrono::steady_clock::now() + std::chrono::milliseconds(100);

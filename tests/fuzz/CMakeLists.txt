@@ -8,7 +8,8 @@ file(GLOB sanitized_sources CONFIGURE_DEPENDS
 foreach(source generator/edit/tidy harness/support/duration harness/support/privacy harness/support/text
         harness/support/toml harness/support/words harness/model/arch harness/model/message harness/compilers/compiler
         harness/compilers/toolkit harness/compilers/ptx_inliner harness/compilers/user_flags harness/compilers/refusal
-        harness/targets/host_source harness/check/source_file harness/check/own_headers
+        harness/targets/host_source harness/check/source_file harness/check/own_headers harness/check/source_tokens
+        harness/check/source_reasons
         harness/check/data_file harness/check/launch harness/support/demangle harness/bugs/bug_files
         harness/bugs/launch_files harness/bugs/spelling harness/bugs/stored_json harness/campaign/profile_file
         harness/bugs/mark_file harness/support/archive harness/support/unicode harness/triage/suspect_lines)

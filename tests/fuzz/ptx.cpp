@@ -15,7 +15,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, size_t size) {
                      .shared_bytes = 64,
                      .arguments = {{buffer}, {buffer}},
                      .steps = 5000,
-                     .scrutiny = {.enabled = size % 2 == 0}});
+                     .sanitizer = {.enabled = size % 2 == 0}});
     // NOLINTBEGIN(bugprone-empty-catch): each is an answer. Anything else that is thrown is a bug.
   } catch (const Unsupported&) {
   } catch (const BadLaunch&) {

@@ -160,7 +160,8 @@ extern "C" __global__ void axpy(long long n, float a, const int* x, int* sum, in
 TEST_F(Check, FindsTheToolkitsOwnHeadersAndTakesNoNumberForAPointer) {
   const Ran ran = check(
       file("k.cu", "#include <cuda_fp16.h>\nextern \"C\" __global__ void k(__half* out, size_t n) { out[n] = 1; }"));
-  EXPECT_EQ(ran.status, 0) << ran.err;
+  EXPECT_EQ(ran.status, kExitMachine) << ran.err;
+  EXPECT_EQ(ran.json()["verdict"], "compiled-only");
   EXPECT_THAT(ran.err, HasSubstr("only compiled"));
 }
 
@@ -182,7 +183,7 @@ TEST_F(Check, AKernelThatCannotBeLaunchedIsStillCompiled) {
   const ScopedVariable driver("WARPSMITH_DRIVER", fake("libcuda.so"));
   const Ran ran = warpsmith({"check", file("k.cu", marked_case("RUN_TOO_BIG").source), "--toolkit", fake("libnvrtc.so"),
                              "--levels", "O1,O2,O3"});
-  EXPECT_EQ(ran.status, 0) << ran.err;
+  EXPECT_EQ(ran.status, kExitMachine) << ran.err;
   EXPECT_THAT(ran.out, HasSubstr("compiles; not launched"));
 }
 

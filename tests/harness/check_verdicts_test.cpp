@@ -66,12 +66,14 @@ TEST_F(CheckPlanted, WhatMayHangOnTheOrderOfAtomicsIsUndecided) {
   EXPECT_EQ(ran.status, kExitMachine);
 }
 
-TEST_F(CheckVerdicts, WhereNothingVouchedForTheSourceThatIsSaidFirst) {
+TEST_F(CheckVerdicts, WhereNothingVouchedForTheSourceADifferenceIsUndecidedAndAFaultSaysSoFirst) {
   const ScopedVariable driver("WARPSMITH_DRIVER", fake("libcuda.so"));
-
-  const Ran ran =
-      check(kernel(kBeyondHost + std::string("out[t] = in[t];  // RUN_WRONG")),
-            {"--target", "gpu", "--toolkit", fake("libnvrtc.so"), "--output-words", "32", "--dir", at("d")});
+  auto with = [&](const std::string& marker) {
+    return check(kernel(kBeyondHost + ("out[t] = in[t];  // " + marker)),
+                 {"--target", "gpu", "--toolkit", fake("libnvrtc.so"), "--output-words", "32", "--dir", at("d")});
+  };
+  EXPECT_THAT(ruling(with("RUN_WRONG")), is("undecided", "only the emulator could trace"));
+  const Ran ran = with("RUN_ILLEGAL");
   ASSERT_EQ(ruling(ran), "compiler-bug") << ran.err;
   const std::string caveat = ran.json()["caveat"];
   EXPECT_THAT(caveat, HasSubstr("Nothing could vouch"));

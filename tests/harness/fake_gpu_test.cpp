@@ -204,6 +204,12 @@ TEST_F(FakeGpu, MpsGetsAWarning) {
   EXPECT_THAT(lab().target().take_notes(), ElementsAre(HasSubstr("MPS")));
 }
 
+TEST_F(FakeGpu, ALeakOfTensorMemoryIsAFaultAndAWrongClusterIsABadLaunch) {
+  const Level& level = lab().compiler().main_level();
+  EXPECT_TRUE(lab().run(marked_case("RUN_LEAK"), level).failed_as(Kind::DeviceFault));
+  EXPECT_TRUE(lab().run(marked_case("RUN_BAD_CLUSTER"), level).stopped_by(Obstacle::NotLaunched));
+}
+
 TEST_F(FakeGpu, WhatCouldNotBeTriedIsNeitherPassNorFailure) {
   const std::vector cases{marked_case("RUN_ECC"), marked_case(""), marked_case("RUN_FAULT"), marked_case("RUN_WRONG")};
   EXPECT_THAT(try_cases(lab(), cases, {Kind::WrongOutput, "O3"}, {}),

@@ -1,10 +1,12 @@
 // The ptx target on what the real NVRTC emits, as it is and with a wrong instruction planted in it.
 #include "harness/audit/operations.hpp"
 #include "harness/bugs/known.hpp"
+#include "harness/compilers/registry.hpp"
 #include "harness/report/tracker_text.hpp"
 #include "harness/triage/blame.hpp"
 #include "harness/triage/header.hpp"
 #include "harness/triage/recognize.hpp"
+#include "harness/triage/stage.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace warpsmith::test {
@@ -53,6 +55,25 @@ TEST_F(PtxTargetTest, AnOverflowInAHeaderIsNotBlamedOnTheOptimizer) {
   save_bug(folder_.path() / "f", bug, {});
   const Json exported = warpsmith({"export", folder_.path() / "f", "--out", folder_.path() / "out", "--json"}).json();
   EXPECT_THAT(exported["command"].get<std::string>(), HasSubstr("--repo NVIDIA/cccl"));
+}
+
+TEST_F(PtxTargetTest, APromiseInLibdeviceIsNoFaultOfTheOptimizer) {
+  const Sample sample = load_bug(fs::path(WARPSMITH_SOURCE_DIR) / "crashes/wrong-output-mul24-191ca1").report;
+  const Lab clang = lab_.with_compiler(find_compiler("clang")).value();
+  const Blame found = locate(clang, sample, {}, nullptr);
+  EXPECT_EQ(found.stage, Stage::Header);
+  EXPECT_EQ(found.header, "libdevice: __nv_mul24");
+}
+
+TEST_F(PtxTargetTest, ASymbolThatTheFrontEndLeavesUndefinedIsNoFaultOfPtxas) {
+  const Sample sample =
+      load_bug(fs::path(WARPSMITH_SOURCE_DIR) / "crashes/compiler-reject-virtual-function-2da465").report;
+  const Lab clang = lab_.with_compiler(find_compiler("clang")).value();
+  Sample blamed = sample;
+  find_stage(clang, sample, blamed.blame, nullptr);
+  EXPECT_EQ(blamed.blame.stage, Stage::FrontEndOrOptimizer);
+  EXPECT_THAT(report_text({.report = blamed}, Tracker::Nvidia),
+              HasSubstr("The newest version tried, clang " + sample.setup.compiler_version));
 }
 
 TEST_F(PtxTargetTest, AFailureThatAnotherBugsTriggerCuresIsNoRepeatOfThatBug) {

@@ -34,9 +34,10 @@ class JobScript : public testing::Test {
 };
 
 TEST_F(JobScript, GivesATaskItsFolderAndCoresAndPassesOptionsOn) {
-  EXPECT_THAT(
-      split(task("3", {root_, "--known", "old bugs"}).out, '\n'),
-      ElementsAre("run", "--dir", root_ / "task-3", "--seed", testing::_, "--jobs", "6", "--known", "old bugs"));
+  EXPECT_THAT(split(task("3", {root_, "--known", "old bugs"}).out, '\n'),
+              ElementsAre("run", "--dir", root_ / "task-3", "--seed", testing::_, "--jobs", "6", "--target", "gpu",
+                          "--known", "old bugs"));
+  EXPECT_THAT(task("3", {root_, "--target", "ptx"}).out, Not(HasSubstr("gpu\n")));
   EXPECT_THAT(task("3", {root_, "--jobs=2"}).out, Not(HasSubstr("--jobs\n")));
 }
 

@@ -25,8 +25,8 @@ const std::vector<UserFile>& user_files() {
       {"race_in_template", "race_in_template.cu --shared-bytes 128", "source-fault", "data race"},
       {"overrun", "overrun.cu --input overrun.in --output-words 32", "source-fault", "overrun.cu("},
       {"copy_and_dot", "copy_and_dot.cu", "no-bug"},
-      {"whole_program", "whole_program.cu", "compiled-only", "needs a GPU"},
-      {"anon_union", "anon_union.cu", "compiled-only", R"("compiler":"nvcc")"},
+      {"whole_program", "whole_program.cu --levels O3", "no-bug"},
+      {"anon_union", "anon_union.cu --levels O3", "no-bug", R"("compiler":"nvcc")"},
       {"cg_sync", with_data("cg_sync.cu"), "no-bug", R"("--expect"])"},
       {"redux_mask", with_data("redux_mask.cu"), "no-bug", R"("--expect"])"},
       {"redux_mask_wrongly_expected", "redux_mask.cu --input redux_mask.in --expect cg_sync.expect --output-words 64",
@@ -48,7 +48,7 @@ std::vector<std::string> UserFile::command(const std::string& program, const std
   std::vector<std::string> argv{"env", "-C",     fixture("user-files"), program, "check", "--target",
                                 "ptx", "--json", "--toolkit",           toolkit};
   if (verdict != "compiler-bug" && !contains(arguments, "--levels") && !contains(arguments, ".ptx"))
-    argv.emplace_back(verdict == "compiled-only" ? "--levels=O3" : "--levels=O3,debug");
+    argv.emplace_back("--levels=O3,debug");
   std::ranges::copy(split(arguments, ' '), std::back_inserter(argv));
   return argv;
 }
@@ -58,8 +58,7 @@ void UserFile::expect_right(const Ran& ran) const {
   const Json result = ran.json();
   EXPECT_EQ(result["verdict"], verdict);
   EXPECT_THAT(result.dump(), HasSubstr(says));
-  const std::map<std::string, int> statuses{
-      {"no-bug", 0}, {"compiled-only", 0}, {"compiler-bug", 1}, {"source-fault", 2}, {"undecided", 3}};
+  const std::map<std::string, int> statuses{{"no-bug", 0}, {"compiler-bug", 1}, {"source-fault", 2}, {"undecided", 3}};
   EXPECT_EQ(ran.status, statuses.at(verdict));
   EXPECT_EQ(result["findings"].size(), verdict == "compiler-bug" ? 1 : 0);
   if (verdict != "compiler-bug") return;

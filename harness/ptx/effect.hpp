@@ -1,10 +1,10 @@
-// What an instruction is to the scrutiny: how it passes marks on, and how it takes part in races.
+// What an instruction is to the sanitizer: how it passes taint on, and how it takes part in races.
 #pragma once
 
 #include <string_view>
 
 #include "generator/program/scalar.hpp"
-#include "harness/support/marks.hpp"
+#include "harness/support/taint.hpp"
 
 namespace warpsmith::ptx {
 
@@ -21,7 +21,8 @@ enum class Sort : u8 {
   Branch,
   Meet,
   Fence,
-  Unwatched,  ///< The scrutiny cannot follow it.
+  Transfer,  ///< It has a list of operands, and moves or updates memory: an asynchronous copy, an mbarrier.
+  Matrix,
 };
 
 /// How a memory access is ordered.
@@ -41,16 +42,19 @@ enum class Strength : u8 {
   CompareAndSwap,
 };
 
-struct Nature {
+struct Effect {
   Sort sort = Sort::Compute;
-  Marks adds = 0;
+  Taint adds = 0;
   u8 bytes = 0;  ///< Of its last type.
   Strength strength = Strength::Plain;
   bool releases = false;
-  u8 float_bytes = 0;  ///< Of each float that it makes or moves.
+  Taint format = 0;  ///< Of the floats that it makes or stores.
+  bool converts = false;
+  bool accumulates = false;     ///< It also reads its results.
+  bool absolute_error = false;  ///< Its error bound does not shrink with its result.
 };
 
 /// From a word such as "atom.global.add.f32".
-Nature nature_of(std::string_view word);
+Effect effect_of(std::string_view word);
 
 }  // namespace warpsmith::ptx

@@ -1,4 +1,4 @@
-#include "harness/support/marks.hpp"
+#include "harness/support/taint.hpp"
 
 #include <algorithm>
 #include <cctype>

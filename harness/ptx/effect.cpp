@@ -1,9 +1,11 @@
-#include "harness/ptx/nature.hpp"
+#include "harness/ptx/effect.hpp"
 
 #include <algorithm>
 #include <charconv>
 #include <ranges>
 #include <vector>
+
+#include "harness/support/text.hpp"
 
 namespace warpsmith::ptx {
 namespace {
@@ -27,20 +29,34 @@ class Parts {
     return static_cast<u8>(bits / 8);
   }
 
+  /// That of the result, whose type comes first.
+  [[nodiscard]] Taint format() const {
+    for (const std::string_view part : all_) {
+      if (part.starts_with("f16")) return kTaintHalf;
+      if (part.starts_with("bf16")) return kTaintBrainFloat;
+      if (part.starts_with("f32") || part == "tf32") return kTaintSingle;
+      if (part == "f64") return kTaintDouble;
+      if (part.size() > 1 && contains("suebn", part.substr(0, 1)) && std::isdigit(static_cast<u8>(part[1])) != 0) break;
+    }
+    return 0;
+  }
+
  private:
   std::vector<std::string_view> all_;
 };
 
 Sort sort_of(const Parts& parts, bool floats) {
+  if (parts.is({"cp", "mbarrier"}) || parts.has({"noftz", "proxy", "mbarrier_init"})) return Sort::Transfer;
+  if (parts.is({"mma", "wmma", "wgmma", "ldmatrix", "stmatrix", "movmatrix"})) return Sort::Matrix;
   if (parts.is({"ld", "ldu"})) return Sort::Load;
   if (parts.is({"st"})) return Sort::Store;
   if (parts.is({"atom", "red"})) return Sort::Atomic;
   if (parts.is({"bra", "brx", "call", "ret", "exit"})) return Sort::Branch;
-  if (parts.is({"shfl", "vote", "match", "redux", "bar", "barrier"})) return Sort::Meet;
+  if (parts.is({"shfl", "vote", "match", "redux", "elect", "bar", "barrier"})) return Sort::Meet;
   if (parts.is({"membar", "fence"})) return Sort::Fence;
   if (parts.is({"selp"})) return Sort::Select;
   if (parts.is({"setp", "set", "isspacep"})) return Sort::Compare;
-  if (parts.is({"mov", "cvta", "and", "or", "shl", "shr", "prmt", "bfi", "bfe"})) return Sort::Copy;
+  if (parts.is({"mov", "cvta", "mapa", "and", "or", "shl", "shr", "prmt", "bfi", "bfe"})) return Sort::Copy;
   if (floats) return Sort::Compute;
   if (parts.is({"cvt"}) && !parts.has({"pack"})) return Sort::Copy;
   if (parts.is({"div", "rem"})) return Sort::Divide;
@@ -49,7 +65,7 @@ Sort sort_of(const Parts& parts, bool floats) {
 
 Strength strength_of(const Parts& parts, Sort sort) {
   using enum Strength;
-  if (sort != Sort::Atomic)
+  if (sort != Sort::Atomic && sort != Sort::Transfer)
     return parts.has({"volatile"}) ? Volatile : (parts.has({"relaxed", "acquire", "release"}) ? Strong : Plain);
   for (const auto& [name, strength] : {std::pair{"add", Add},
                                        {"and", And},
@@ -67,24 +83,29 @@ Strength strength_of(const Parts& parts, Sort sort) {
 
 }  // namespace
 
-Nature nature_of(std::string_view word) {
+Effect effect_of(std::string_view word) {
   const Parts parts(word);
   const bool floats = parts.has({"f16", "f16x2", "bf16", "bf16x2", "f32", "f32x2", "f64"});
-  Nature nature{.sort = sort_of(parts, floats), .bytes = parts.bytes()};
-  if (floats && nature.sort != Sort::Compare) nature.float_bytes = nature.bytes;
-  // A conversion's last type is that of its operand.
-  if (parts.is({"cvt"})) nature.float_bytes = 0;
-  nature.strength = strength_of(parts, nature.sort);
+  Effect effect{.sort = sort_of(parts, floats),
+                .bytes = parts.bytes(),
+                .converts = parts.is({"cvt"}),
+                .accumulates = parts.has({"mma_async"})};
+  if (effect.sort != Sort::Compare) effect.format = parts.format();
+  effect.strength = strength_of(parts, effect.sort);
+  effect.absolute_error = parts.is({"sin", "cos", "lg2", "tanh"});
   // Locks are often made of exchanges alone.
-  nature.releases = nature.sort == Sort::Fence || parts.has({"release", "acq_rel", "exch", "cas"});
-  if (floats && nature.sort == Sort::Compute) nature.adds |= kMarkRounded;
-  if (floats && nature.sort == Sort::Atomic) nature.adds |= kMarkInexact;
+  const bool accesses = effect.sort == Sort::Store || effect.sort == Sort::Atomic;
+  effect.releases = effect.sort == Sort::Fence || (accesses && parts.has({"release", "acq_rel", "exch", "cas"}));
+  if (floats && effect.sort == Sort::Compute) effect.adds |= kTaintRounded;
+  // The order of a sum is open.
+  if (floats && (parts.is({"atom", "red"}) || parts.has({"mma", "mma_async"})))
+    effect.adds |= kTaintInexact | kTaintRounded;
   // ptxas may fuse a product that names no rounding.
   if (parts.has({"approx", "full"}) || (floats && parts.is({"mul"}) && !parts.has({"rn", "rz", "rm", "rp"})))
-    nature.adds |= kMarkInexact;
-  if (parts.is({"cvta"})) nature.adds |= kMarkAddress;
-  if (parts.is({"activemask"})) nature.adds |= kMarkOrder;
-  return nature;
+    effect.adds |= kTaintInexact;
+  if (parts.is({"cvta"})) effect.adds |= kTaintAddress;
+  if (parts.is({"activemask"})) effect.adds |= kTaintOrder;
+  return effect;
 }
 
 }  // namespace warpsmith::ptx

@@ -1,4 +1,5 @@
-// Says which differences between two runs of a user's source are allowed.
+// Says which differences between two runs of a user's source are allowed. Only what the emulator has traced to the
+// very output excuses one.
 #pragma once
 
 #include "harness/triage/screening.hpp"
@@ -9,17 +10,17 @@ namespace warpsmith {
 enum class Likeness : u8 {
   Same,
   Allowed,
-  Doubtful,  ///< The source may allow it, as by the order of its atomics.
+  Doubtful,  ///< The source may allow it, and nothing shows that it does.
   Different,
 };
 
-class Leeway {
+class Tolerances {
  public:
   /// All must outlive it.
-  Leeway(const Lab& lab, const Case& subject, const Screening& screening);
-  Leeway(const Leeway&) = delete;
-  Leeway& operator=(const Leeway&) = delete;
-  virtual ~Leeway() = default;
+  Tolerances(const Lab& lab, const Case& subject, const Screening& screening);
+  Tolerances(const Tolerances&) = delete;
+  Tolerances& operator=(const Tolerances&) = delete;
+  virtual ~Tolerances() = default;
 
   [[nodiscard]] virtual Likeness between(const RunOutput& one, const RunOutput& other) const = 0;
   /// The user's expectation may come from a build that fuses operations, and may cover only a part.
@@ -30,26 +31,33 @@ class Leeway {
 
   /// Why a difference can be doubtful.
   [[nodiscard]] std::string doubt() const;
+  /// Whether the flags change what the output's floats mean. A build without those flags is then no witness.
+  [[nodiscard]] bool flags_change_floats() const { return relaxed_ && (anywhere_ & kTaintInexact) != 0; }
 
  protected:
   /// As nudged_runs. They are made once, and only when a difference calls for them.
   [[nodiscard]] const std::vector<RunOutput>& nudged() const;
+  /// Of any difference, where the emulator could not run the source. The host's checks may stand in for it.
+  [[nodiscard]] Likeness untraced() const {
+    return screening_.on_host && anywhere_ == 0 ? Likeness::Different : Likeness::Doubtful;
+  }
 
   const Case& subject_;
   const Screening& screening_;
-  Marks everywhere_ = 0;  ///< What any part of the output may have.
+  bool relaxed_;          ///< The flags relax floating point.
+  Taint everywhere_ = 0;  ///< What may reach any part of the output, as by a branch.
 
  private:
   const Lab& lab_;
+  Taint anywhere_ = 0;
   mutable std::optional<std::vector<RunOutput>> nudged_;
 };
 
-std::unique_ptr<Leeway> leeway_in_buffers(const Lab& lab, const Case& subject, const Screening& screening);
-std::unique_ptr<Leeway> leeway_in_text(const Lab& lab, const Case& subject, const Screening& screening);
+std::unique_ptr<Tolerances> tolerances_in_buffers(const Lab& lab, const Case& subject, const Screening& screening);
+std::unique_ptr<Tolerances> tolerances_in_text(const Lab& lab, const Case& subject, const Screening& screening);
 
 /// Whether two floats are as close as long sums of inexact results leave them. `share` is of the larger.
 bool are_close(double one, double other, double share);
 inline constexpr double kSingleShare = 1e-3;
-inline constexpr double kDoubleShare = 1e-6;
 
 }  // namespace warpsmith

@@ -1,0 +1,15 @@
+// Looks in a user's source for the reason why its builds differ, before a compiler is blamed.
+#pragma once
+
+#include "harness/lab/lab.hpp"
+
+namespace warpsmith {
+
+/// Why the failure may be the source's own doing, as a clause. Empty if no reason is found. `levels` are the results
+/// of all levels.
+std::string source_reason(const Lab& lab, const Case& subject, const Failure& failure, std::span<const Row> levels);
+
+/// The source with `volatile` and a clobber of memory on each `asm` statement that touches memory.
+std::string with_strict_assembly(const std::string& source);
+
+}  // namespace warpsmith

@@ -1,0 +1,65 @@
+#include "harness/check/tolerance.hpp"
+
+#include <cmath>
+
+#include "harness/ptx/effect.hpp"
+
+namespace warpsmith {
+namespace {
+
+/// For code that the emulator cannot run: all taint that its instructions could give.
+Taint possible_taint(const Case& subject, const std::string& ptx) {
+  Taint taint = names_inexact_math(subject.source) ? kTaintInexact : 0;
+  if (ptx.empty()) return kTaintRounded | kTaintInexact | kTaintOrder;
+  for (const std::string& line : split(ptx, '\n')) {
+    std::string_view text = trim(line);
+    if (text.starts_with('@') || text.starts_with('{'))
+      text = trim(text.substr(std::min(text.find_first_of(" \t"), text.size())));
+    const std::string_view word = text.substr(0, text.find_first_of(" \t;"));
+    if (word == ".func" || word == ".weak") taint |= names_inexact_math(text) ? kTaintInexact : 0;
+    if (word.empty() || std::islower(static_cast<unsigned char>(word[0])) == 0) continue;
+    const ptx::Effect effect = ptx::effect_of(word);
+    taint |= effect.adds & (kTaintRounded | kTaintInexact);
+    const bool reads_time = contains(text, "%clock") || contains(text, "%globaltimer") || contains(text, "%smid") ||
+                            contains(text, "%warpid");
+    if (effect.sort == ptx::Sort::Atomic || reads_time || word.starts_with("activemask")) taint |= kTaintOrder;
+  }
+  return taint;
+}
+
+}  // namespace
+
+Tolerances::Tolerances(const Lab& lab, const Case& subject, const Screening& screening)
+    : subject_(subject), screening_(screening), relaxed_(lab.platform().floats != Floats::All), lab_(lab) {
+  if (!screening.emulated) {
+    anywhere_ = possible_taint(subject, screening.code.ptx);
+    return;
+  }
+  anywhere_ = everywhere_ = screening.emulated->trace.everywhere;
+  for (const Taints& taints : screening.emulated->trace.buffers) {
+    for (const Taint taint : taints) anywhere_ |= taint;
+  }
+}
+
+const std::vector<RunOutput>& Tolerances::nudged() const {
+  if (!nudged_) nudged_ = nudged_runs(lab_, subject_, screening_);
+  return *nudged_;
+}
+
+std::string Tolerances::doubt() const {
+  if (!screening_.emulated) return "what only the emulator could trace, and it cannot run the source";
+  std::vector<std::string> causes;
+  if ((anywhere_ & kTaintOrder) != 0) causes.emplace_back("the order in which threads run");
+  if ((anywhere_ & (kTaintInexact | kTaintRounded)) != 0) causes.emplace_back("the last bits of inexact floats");
+  if (flags_change_floats()) causes.emplace_back("the flags, which change the domain and the precision of functions");
+  if (subject_.whole_program) causes.emplace_back("what the program asks of the machine");
+  if ((anywhere_ & kTaintsUnset) != 0 || causes.empty()) causes.emplace_back("padding or other unset bytes");
+  return fmt::format("{}", fmt::join(causes, ", or "));
+}
+
+bool are_close(double one, double other, double share) {
+  if (!std::isfinite(one) || !std::isfinite(other)) return one == other || (std::isnan(one) && std::isnan(other));
+  return std::fabs(one - other) <= share * std::max(std::fabs(one), std::fabs(other));
+}
+
+}  // namespace warpsmith
