@@ -1,4 +1,4 @@
-// What users of release 0.1 rely on. Its program wrote all that is in fixtures/release-0.1, which is never changed.
+// What users of each release rely on. Its program wrote all that is in its folder of fixtures, which is never changed.
 #include "tests/support/helpers.hpp"
 
 namespace warpsmith::test {
@@ -14,9 +14,12 @@ void add_members(const std::string& path, const Json& json, std::set<std::string
   for (const auto& [key, value] : json.items()) add_members(path + "/" + (json.is_array() ? "*" : key), value, facts);
 }
 
-TEST(Release, AUsersScriptGetsEveryStatusMemberOptionAndFile) {
+class Release : public testing::TestWithParam<const char*> {};
+INSTANTIATE_TEST_SUITE_P(Each, Release, testing::Values("release-0.1", "release-0.2"));
+
+TEST_P(Release, AUsersScriptGetsEveryStatusMemberOptionAndFile) {
   const TemporaryFolder folder;
-  run({"env", "-C", folder.path(), released("script"), program_folder() / "warpsmith", fake("libnvrtc.so"),
+  run({"env", "-C", folder.path(), fixture(GetParam()) / "script", program_folder() / "warpsmith", fake("libnvrtc.so"),
        real_toolkit()});
   std::set<std::string> facts;
   for (fs::path file : fs::directory_iterator(folder.path())) {
@@ -27,7 +30,8 @@ TEST(Release, AUsersScriptGetsEveryStatusMemberOptionAndFile) {
   }
   for (const std::string& line : lines_of(folder.path() / "options.txt")) facts.insert("option " + line);
   for (const std::string& line : lines_of(folder.path() / "files.txt")) facts.insert("file " + line);
-  for (const std::string& fact : lines_of(released("interface.txt"))) EXPECT_TRUE(facts.contains(fact)) << fact;
+  for (const std::string& fact : lines_of(fixture(GetParam()) / "interface.txt"))
+    EXPECT_TRUE(facts.contains(fact)) << fact;
 }
 
 /// A real campaign of 15 minutes on a GPU, with 30 bugs. Its corpus and most of its features are left out.
@@ -102,6 +106,50 @@ TEST_F(ReleasedCampaign, CanBeResumed) {
     return by_id;
   };
   EXPECT_EQ(counts(resumed), counts(status_));
+}
+
+/// A marked campaign with flags and programs in C++, findings of a user's kernel and PTX, and the catalogue.
+class SecondRelease : public ReleasedCampaign {
+ protected:
+  void SetUp() override { ASSERT_EQ(run({"tar", "-xf", stored_ / "stored.tar.xz", "-C", folder_.path()}).status, 0); }
+
+  fs::path stored_ = fixture("release-0.2");
+};
+
+TEST_F(SecondRelease, ItsCampaignKeepsItsTotalsAndMarksAndCanBeResumed) {
+  const Json before = Json::parse(read_file(stored_ / "status.json"));
+  expect_kept(before, here({"status", "campaign"}));
+  const ScopedVariable toolkits("WARPSMITH_TOOLKITS", fake(""));
+  const Json resumed = here({"run", "--dir", "campaign", "--count", "130", "--profile", "cpp", "--mutate", "100",
+                             "--flag=-DN=1", "--target", "compile", "--levels", "O0,O3"});
+  expect_kept(before["findings"], resumed["findings"]);
+  EXPECT_EQ(resumed["programs"], 130);
+}
+
+TEST_F(SecondRelease, ItsFindingsKeepTheirIdsCountsAndMarksWhenTheyAreWrittenAgain) {
+  std::map<fs::path, Json> before;
+  for (const char* pattern : {"crashes/*/finding.json", "users/crashes/*/finding.json"}) {
+    for (const fs::path& file : matching_paths(folder_.path(), pattern)) before[file] = Json::parse(read_file(file));
+  }
+  ASSERT_EQ(before.size(), 96);
+  for (const char* folder : {"crashes", "users"})
+    ASSERT_EQ(warpsmith({"catalogue", "refresh", folder_.path() / folder}).status, 0);
+  for (auto& [file, json] : before) {
+    for (const char* member : {"format", "written"}) json.erase(member);
+    expect_kept(json, Json::parse(read_file(file)));
+  }
+  std::map<std::string, Json> group_of;
+  const Json groups = here({"group", "crashes", "users"});
+  for (const Json& group : groups["findings"]) {
+    for (const Json& member : group["members"]) group_of[member] = group["id"];
+  }
+  // A finding that is marked as a duplicate stays with its original.
+  for (const fs::path& file : matching_paths(folder_.path(), "crashes/*/mark.json")) {
+    const Json mark = Json::parse(read_file(file));
+    const std::string own = file.parent_path().lexically_relative(folder_.path());
+    EXPECT_EQ(group_of.at(own) == group_of.at("crashes/" + mark["of"].get<std::string>()), mark["as"] == "duplicate")
+        << own;
+  }
 }
 
 }  // namespace
