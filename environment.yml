@@ -15,6 +15,7 @@ dependencies:
   - ninja=1.13.2
   - patchelf=0.19.2
   - shellcheck=0.11.0
+  - actionlint=1.7.12
   - cuda-version=13.0
   - cuda-nvrtc-dev=13.0.88
   - cuda-driver-dev=13.0.96
@@ -32,6 +33,7 @@ dependencies:
   - sqlite=3.53.4
   - cli11=2.7.2
   - fmt=12.2.0
+  - inja=3.5.0
   - nlohmann_json=3.12.0
   - tomlplusplus=3.3.0
   - gtest=1.18.0

@@ -15,6 +15,7 @@ target_link_libraries(cold_headers PUBLIC nlohmann_json::nlohmann_json)
 target_precompile_headers(cold_headers PRIVATE <nlohmann/json.hpp>)
 
 # add_folder(NAME [PROGRAM name | SHARED name] [COLD | ROUNDS] [USES folders...] [LINKS libraries...])
+# The target of a/b is a_b. What a folder LINKS stays hidden from the folders that use it.
 # A COLD folder has no hot code, and is not optimized. It may use the JSON library.
 # One that ROUNDS changes the rounding mode, which no precompiled header is built for.
 function(add_folder name)
@@ -27,7 +28,7 @@ function(add_folder name)
 
   set(folder ${CMAKE_CURRENT_SOURCE_DIR}/${name})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  set(target ${name})
+  string(REPLACE "/" "_" target ${name})
   if(arg_PROGRAM)
     set(target ${arg_PROGRAM})
     add_executable(${target} ${sources})
@@ -43,9 +44,10 @@ function(add_folder name)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
   # A root of includes with a link to this one folder in it.
-  set(root ${PROJECT_BINARY_DIR}/include/${name})
+  set(root ${PROJECT_BINARY_DIR}/include/${target})
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME half)
-  file(MAKE_DIRECTORY ${root}/${half})
+  cmake_path(GET name PARENT_PATH parent)
+  file(MAKE_DIRECTORY ${root}/${half}/${parent})
   file(CREATE_LINK ${folder} ${root}/${half}/${name} SYMBOLIC)
   target_include_directories(${target} PUBLIC ${root})
 

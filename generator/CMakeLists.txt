@@ -1,13 +1,20 @@
-add_folder(program)
-add_folder(reference USES program)
-add_folder(emit USES program)
-add_folder(edit USES reference emit)
-add_folder(grammar USES edit)
-add_folder(mutate USES grammar)
-add_folder(reduce USES edit)
-add_folder(triggers USES edit)
-add_folder(explain USES triggers)
+add_folder(core)
+
+add_folder(cuda/program USES core)
+add_folder(cuda/reference USES cuda_program)
+add_folder(cuda/emit USES cuda_program)
+add_folder(cuda/edit USES cuda_reference cuda_emit)
+add_folder(cuda/grammar USES cuda_edit)
+add_folder(cuda/mutate USES cuda_grammar)
+add_folder(cuda/reduce USES cuda_edit)
+add_folder(cuda/triggers USES cuda_edit)
+add_folder(cuda/explain USES cuda_triggers)
+add_folder(cuda/language USES cuda_mutate cuda_reduce cuda_explain)
+
+# The emulator shares no meanings with CUDA's reference, or one mistake could hide in both.
+add_folder(ptx/form USES core)
+add_folder(ptx/machine ROUNDS USES ptx_form)
 
 # Rows are run-once initializers, and optimizing them takes minutes.
-file(GLOB rows CONFIGURE_DEPENDS program/operations/*.cpp program/spellings/*.cpp)
+file(GLOB rows CONFIGURE_DEPENDS cuda/program/operations/*.cpp cuda/program/spellings/*.cpp)
 set_source_files_properties(${rows} PROPERTIES COMPILE_OPTIONS "-O1;-frounding-math" SKIP_PRECOMPILE_HEADERS ON)

@@ -1,7 +1,8 @@
 #include "harness/audit/emulator.hpp"
 
-#include "generator/program/text.hpp"
+#include "generator/cuda/program/text.hpp"
 #include "harness/campaign/campaign.hpp"
+#include "harness/lab/offer.hpp"
 #include "harness/triage/confirm.hpp"
 
 namespace warpsmith {
@@ -9,7 +10,7 @@ namespace {
 
 Levels levels_for(const Lab& lab, u64 round) {
   const Level& usual = lab.compiler().main_level();
-  Levels others = lab.all_levels();
+  Levels others = all_levels(lab);
   std::erase_if(others, [&](const Level& level) { return level.front_end == usual.front_end; });
   return {usual, others.at(round % others.size())};
 }
@@ -28,7 +29,7 @@ EmulatorAudit::Difference examine(const Lab& lab, const Case& subject, const std
   }
   if (!folder.empty()) {
     d.file = folder / fmt::format("{}-{}.wsp", replace_all(replace_all(name, " ", "-"), "/", "-"), d.level);
-    write_file(d.file, to_text(*subject.program));
+    write_file(d.file, subject.program()->text());
   }
   return d;
 }
@@ -64,7 +65,7 @@ EmulatorAudit audit_emulator(const Lab& lab, const AuditedPrograms& programs, co
   const u64 invalid =
       programs.each_batch(lab, lab.compiler().info().unit_size, [&](const NamedCases& batch, u64 round) {
         const Outcomes outcomes =
-            lab.emulated().run(pointers_to(batch.cases), rotate ? levels_for(lab, round) : lab.all_levels(), trial);
+            lab.emulated().run(pointers_to(batch.cases), rotate ? levels_for(lab, round) : all_levels(lab), trial);
         for (size_t i = 0; i < batch.cases.size(); ++i) record(batch.cases[i], batch.names[i], outcomes[i]);
       });
   result.invalid = invalid;

@@ -5,7 +5,8 @@
 
 #include <algorithm>
 
-#include "generator/grammar/probes.hpp"
+#include "generator/cuda/grammar/probes.hpp"
+#include "generator/cuda/language/cuda_language.hpp"
 
 namespace warpsmith {
 namespace {
@@ -24,7 +25,7 @@ std::string explain(const Case& probe, const Verdict& verdict, std::span<const O
   std::string text = fmt::format("{} at {}", name_of(*verdict.kind), fmt::join(verdict.failing, ", "));
   if (!verdict.mismatch) return text + ": " + verdict.detail;
   const Mismatch& m = *verdict.mismatch;
-  const Program& program = *probe.program;
+  const Program& program = *as_cuda(probe.program());
   const size_t thread = m.offset * program.shape.threads() / probe.expected[0].buffers[m.argument].size();
   text += ": for";
   for (const Variable& v : program.globals) {
@@ -41,7 +42,7 @@ std::string explain(const Case& probe, const Verdict& verdict, std::span<const O
 OperationCheck check_operations(const Lab& lab, std::span<const Level> levels) {
   std::vector<const Operation*> rows;
   for (const Operation& op : operations()) {
-    if (lab.platform().has(op)) rows.push_back(&op);
+    if (offers(lab.platform(), op)) rows.push_back(&op);
   }
   std::vector<std::vector<TextRow>> found((rows.size() + kRowsInACompile - 1) / kRowsInACompile);
   parallel_for(found.size(), lab.cores().count(), [&](size_t group) {
@@ -50,12 +51,12 @@ OperationCheck check_operations(const Lab& lab, std::span<const Level> levels) {
     for (size_t i = group * kRowsInACompile; i < std::min(rows.size(), (group + 1) * kRowsInACompile); ++i) {
       for (Program& program : probe_programs(*rows[i], lab.platform())) {
         const bool guarded = !names.empty() && names.back() == signature(*rows[i]);
-        auto made = try_case(std::move(program));
+        const ProgramPtr made = checked(std::move(program));
         if (!made) {
           found[group].push_back({signature(*rows[i]), "the reference refuses its probe"});
           continue;
         }
-        cases.push_back(std::move(*made));
+        cases.push_back(make_case(made));
         names.push_back(signature(*rows[i]) + (guarded ? " guarded" : ""));
       }
     }

@@ -23,10 +23,11 @@ u64 AuditedPrograms::each_batch(const Lab& lab, u64 size,
   parallel_for((count() + size - 1) / size, lab.cores().count(), [&](size_t n) {
     NamedCases batch;
     for (u64 i = n * size; i < std::min(count(), (n + 1) * size); ++i) {
-      auto made = files.empty() ? try_case(profiles.generate(first_seed + i, lab.platform())) : load_program(files[i]);
+      const ProgramPtr made =
+          files.empty() ? profiles.generate(first_seed + i, lab.platform()) : read_program(files[i]);
       invalid += made ? 0 : 1;
       if (!made) continue;
-      batch.cases.push_back(std::move(*made));
+      batch.cases.push_back(make_case(made));
       batch.names.push_back(files.empty() ? fmt::format("seed {}", first_seed + i) : files[i].string());
     }
     if (!batch.cases.empty()) visit(batch, n);

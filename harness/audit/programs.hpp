@@ -1,8 +1,8 @@
 // The programs that an audit looks at, a batch at a time.
 #pragma once
 
-#include "harness/campaign/profiles.hpp"
 #include "harness/lab/lab.hpp"
+#include "harness/languages/profiles.hpp"
 
 namespace warpsmith {
 

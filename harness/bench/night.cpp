@@ -2,15 +2,15 @@
 
 #include <fmt/format.h>
 
-#include "generator/program/text.hpp"
+#include "generator/cuda/program/text.hpp"
 #include "harness/bugs/bug_files.hpp"
 #include "harness/bugs/finding_folder.hpp"
 #include "harness/campaign/merge.hpp"
-#include "harness/campaign/profiles.hpp"
 #include "harness/campaign/read_overview.hpp"
 #include "harness/campaign/store.hpp"
 #include "harness/compilers/registry.hpp"
 #include "harness/corpus/corpus_files.hpp"
+#include "harness/languages/profiles.hpp"
 #include "harness/report/page.hpp"
 #include "harness/report/report_files.hpp"
 
@@ -31,7 +31,7 @@ void fill(const fs::path& folder, const NightSize& size) {
     bug.report.failure = {Kind::CompilerCrash, level, bug.id};
     bug.report.subject = one;
     save_bug(store.crashes() / bug.id, bug, report_files(bug));
-    texts.push_back(to_text(*one.program));
+    texts.push_back(one.program()->text());
   }
   u64 failures = 0;
   for (u64 step = 0; step < kSteps; ++step) {

@@ -1,7 +1,7 @@
 // Measures the morning's commands on a made-up store that is as large as a night's.
 #pragma once
 
-#include "generator/program/scalar.hpp"
+#include "generator/core/scalar.hpp"
 
 namespace warpsmith {
 

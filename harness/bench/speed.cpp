@@ -4,8 +4,10 @@
 
 #include <thread>
 
-#include "generator/mutate/liveness.hpp"
+#include "generator/cuda/language/cuda_language.hpp"
+#include "generator/cuda/mutate/liveness.hpp"
 #include "harness/campaign/batch.hpp"
+#include "harness/lab/offer.hpp"
 #include "harness/support/usage.hpp"
 
 namespace warpsmith {
@@ -35,7 +37,7 @@ Speed measure_speed(const Lab& lab, const ProfileMix& profiles, const SpeedOptio
   auto test = [&] {
     while (clock.seconds() < options.seconds) {
       Batch batch{store.claim(0, options.batch)};
-      test_batch(lab, supply, {}, batch.seeds.first / options.batch, lab.usual_levels(), trial, batch);
+      test_batch(lab, supply, {}, batch.seeds.first / options.batch, usual_levels(lab), trial, batch);
       store.finish(batch);
       if (std::ranges::any_of(batch.failures,
                               [](const RawFailure& raw) { return raw.failure.kind == Kind::CompilerHang; })) {
@@ -72,7 +74,7 @@ double measure_bare(const Lab& lab, const ProfileMix& profiles, const SpeedOptio
     while (clock.seconds() < options.seconds && !units[i].empty()) {
       const Stopwatch own;
       auto builds = [&](const Level& level) { return lab.build(unit, level, kCampaignTrial).ok(); };
-      if (!std::ranges::all_of(lab.usual_levels(), builds)) continue;
+      if (!std::ranges::all_of(usual_levels(lab), builds)) continue;
       kernels += units[i].size();
       core_seconds += own.seconds();
     }
@@ -85,7 +87,7 @@ double measure_liveness(const Lab& lab, const ProfileMix& profiles, u64 tries) {
   parallel_for(tries, lab.cores().count(), [&](size_t seed) {
     Random random(seed);
     for (const Case& one : profiles.cases(seed, 1, lab.platform())) {
-      if (const auto shows = change_shows(*one.program, random)) ++by_answer[*shows ? 1 : 0];
+      if (const auto shows = change_shows(*as_cuda(one.program()), random)) ++by_answer[*shows ? 1 : 0];
     }
   });
   return static_cast<double>(by_answer[1]) / static_cast<double>(std::max<u64>(by_answer[0] + by_answer[1], 1));

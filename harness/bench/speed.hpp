@@ -1,8 +1,8 @@
 // Measures how fast programs are tested, and what that takes of the machine.
 #pragma once
 
-#include "harness/campaign/profiles.hpp"
 #include "harness/lab/lab.hpp"
+#include "harness/languages/profiles.hpp"
 
 namespace warpsmith {
 

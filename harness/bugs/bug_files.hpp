@@ -5,7 +5,7 @@
 
 namespace warpsmith {
 
-inline constexpr unsigned kFindingFormat = 3;
+inline constexpr unsigned kFindingFormat = 4;
 inline constexpr const char* kProgramFile = "program.wsp";
 
 /// The files that load_bug reads back. They hold no user name, host name or local path.

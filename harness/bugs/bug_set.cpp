@@ -1,24 +1,22 @@
 #include "harness/bugs/bug_set.hpp"
 
-#include "generator/edit/complexity.hpp"
-#include "generator/program/text.hpp"
 #include "harness/bugs/bug_files.hpp"
 #include "harness/compilers/registry.hpp"
-#include "harness/triage/same_bug.hpp"
-#include "harness/triage/widen.hpp"
+#include "harness/grouping/widen.hpp"
+#include "harness/triage/evidence.hpp"
 
 namespace warpsmith {
 namespace {
 
 bool tells_more(const Sample& fresh, const Sample& standing) {
   // The bug's name has its kind.
-  if (!fresh.subject.program || fresh.flaky() || fresh.failure.kind != standing.failure.kind) return false;
+  if (!fresh.subject.program() || fresh.flaky() || fresh.failure.kind != standing.failure.kind) return false;
   // A GPU is better proof than the emulator.
   if (fresh.emulated() != standing.emulated()) return standing.emulated();
-  if (!standing.subject.program) return standing.needs_unit;
+  if (!standing.subject.program()) return standing.needs_unit;
   auto is_usual = [](const Sample& s) { return s.failure.level == compiler_of(s).main_level().name; };
   if (is_usual(fresh) != is_usual(standing)) return is_usual(fresh);
-  return 3 * complexity(*fresh.subject.program).code < 2 * complexity(*standing.subject.program).code;
+  return 3 * fresh.subject.program()->complexity() < 2 * standing.subject.program()->complexity();
 }
 
 /// A marked duplicate may have nothing else in common with its original, so it catches its own repeats.
@@ -69,7 +67,8 @@ Bug* BugSet::cover(const Bug& other, bool (*same)(const Bug&, const Bug&)) {
 bool add_reduction(Bug& bug, Sample fresh) {
   const bool takes_over = !bug.is_settled() && tells_more(fresh, bug.report);
   if (takes_over) std::swap(bug.report, fresh);
-  if (fresh.subject.program) bug.keep_sample("reduced", to_text(*fresh.subject.program));
+  if (fresh.subject.program()) bug.keep_sample("reduced", fresh.subject.program()->text());
+  if (bug.evidence.size() < kSamplesKept) bug.evidence.push_back(evidence_of(fresh));
   return takes_over;
 }
 

@@ -3,10 +3,10 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
+#include "generator/core/text.hpp"
 #include "harness/bugs/mark_file.hpp"
 #include "harness/bugs/stored_json.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
 
 namespace warpsmith {
 namespace {
@@ -125,8 +125,9 @@ bool save_tally(const fs::path& folder, const Bug& bug) {
   if (summary.empty()) return false;
   FileSet files = bug_files(bug);
   const nlohmann::json now = nlohmann::json::parse(files.at(kSummary));
-  for (const char* member :
-       {"count", "repeat_seconds", "signature", "known", "known_as", "title", "own_title", "public_report"})
+  if (summary["format"] != kFindingFormat) return false;
+  for (const char* member : {"count", "repeat_seconds", "signature", "other_samples", "known", "known_as", "title",
+                             "own_title", "public_report"})
     summary[member] = now.at(member);
   for (const auto& [name, contents] : files) {
     if (!fs::path(name).has_parent_path() || fs::exists(folder / name)) continue;

@@ -20,7 +20,7 @@ FileSet sparing_edits(const fs::path& folder, FileSet files, const Mark& mark);
 void save_bug(const fs::path& folder, const Bug& bug, FileSet report);
 
 /// Writes only what a repeat changes: the tally, the signature, whether the bug is known, and samples that are new.
-/// False if there is no finding to add that to.
+/// False if there is no finding of the current format to add that to.
 bool save_tally(const fs::path& folder, const Bug& bug);
 
 /// Nothing is written if the folder has a later mark.

@@ -1,6 +1,7 @@
 #include "harness/bugs/launch_files.hpp"
 
 #include "harness/bugs/stored_json.hpp"
+#include "harness/model/whole_program.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/words.hpp"
 
@@ -97,12 +98,13 @@ void read_launch_files(const fs::path& folder, Sample& sample) {
   for (size_t i = 0; fits && i < c.expected.size(); ++i)
     fits = c.expected[i].buffers.size() == c.launches[i].arguments.size();
   for (const ExpectedOutput& e : c.expected) {
-    fits = fits && e.lines == c.whole_program && (!e.lines || e.buffers.size() == program_launch().arguments.size());
+    fits =
+        fits && e.lines == c.is<UserProgram>() && (!e.lines || e.buffers.size() == program_launch().arguments.size());
     for (const OpenBytes& open : e.open)
       fits = fits && open.argument < e.buffers.size() &&
              size_t{open.offset} + open.size <= e.buffers[open.argument].size();
   }
-  if (sample.mismatch && c.whole_program)
+  if (sample.mismatch && c.is<UserProgram>())
     fits = fits && !sample.actual.empty() && sample.actual[0].buffers.size() > sample.mismatch->argument;
   if (sample.mismatch)
     fits = fits && sample.mismatch->launch < c.expected.size() &&

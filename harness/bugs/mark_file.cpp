@@ -1,9 +1,8 @@
 #include "harness/bugs/mark_file.hpp"
 
-#include "generator/program/feature.hpp"
+#include "generator/core/text.hpp"
 #include "harness/bugs/stored_json.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
 #include "harness/support/unicode.hpp"
 
 namespace warpsmith {

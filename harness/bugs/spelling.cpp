@@ -105,19 +105,4 @@ Cell read_cell(std::string_view text) {
   unknown("result", text);
 }
 
-Opinion read_opinion(const TextRow& row) {
-  using enum Opinion::From;
-  Opinion opinion{.from = contains(row.name, "host") ? Host : (contains(row.name, "reference") ? Reference : Sanitizer),
-                  .tool = row.name};
-  for (const Opinion::Says says : {Opinion::Says::Clean, Opinion::Says::CannotTell, Opinion::Says::Faulty}) {
-    opinion.says = says;
-    std::string_view rest = row.text;
-    if (!take(rest, opinion.row().text)) continue;
-    take(rest, ": ");
-    opinion.detail = rest;
-    return opinion;
-  }
-  unknown("opinion", row.text);
-}
-
 }  // namespace warpsmith

@@ -17,7 +17,6 @@ std::string text_of(const Verification& verification);
 void read_stage(std::string_view text, Sample& sample);
 Verification read_verification(std::string_view text);
 Cell read_cell(std::string_view text);
-Opinion read_opinion(const TextRow& row);
 
 /// Its flags, and what else it does.
 std::string text_of(const Level& level);

@@ -1,7 +1,7 @@
 #include "harness/bugs/stored_json.hpp"
 
+#include "generator/core/text.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
 
 namespace warpsmith {
 namespace {

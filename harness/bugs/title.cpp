@@ -2,11 +2,11 @@
 
 #include <regex>
 
-#include "generator/explain/words.hpp"
+#include "generator/core/text.hpp"
 #include "harness/compilers/registry.hpp"
+#include "harness/languages/languages.hpp"
 #include "harness/model/message.hpp"
 #include "harness/support/privacy.hpp"
-#include "harness/support/text.hpp"
 #include "harness/support/unicode.hpp"
 
 namespace warpsmith {
@@ -26,13 +26,20 @@ std::string symptom_words(const Sample& sample) {
   return "wrong result";
 }
 
+std::string words_for(const Case& subject, const Trigger& trigger) {
+  const Language& language = subject.language() == nullptr ? find_language(kDefaultLanguage) : *subject.language();
+  auto words = [&](const std::string& trait) { return language.words_for(trait, subject.program()); };
+  if (!trigger.is_pair()) return "with " + words(trigger.first);
+  return fmt::format("where the result of {} goes into {}", words(trigger.first), words(trigger.second));
+}
+
 /// A bug of the usual build needs no word on its level.
 std::string level_words(const Sample& sample) {
   const Compiler& compiler = compiler_of(sample);
   const std::string& name = sample.failure.level;
   if (name == compiler.main_level().name) return "";
   const Level* level = compiler.find_level(name);
-  const bool flags_tell = level != nullptr && level->route == Route::Direct && !level->flags().empty();
+  const bool flags_tell = level != nullptr && level->is_plain() && !level->flags().empty();
   return flags_tell ? " under `" + shell_command(level->flags()) + "`" : " at the level " + name;
 }
 
@@ -61,7 +68,7 @@ std::string title_of(const Bug& bug) {
         (signature.traits.contains("loop") && !contains(sample.explanations[0].text, "loop") ? ", in code with a loop"
                                                                                              : "");
   } else if (!signature.triggers.empty()) {
-    text += " " + words_for_trigger(sample.subject.program.get(), signature.triggers[0]);
+    text += " " + words_for(sample.subject, signature.triggers[0]);
   }
   text += level_words(sample) + (sample.emulated() ? " (emulated)" : "");
   const Kind kind = sample.failure.kind;

@@ -1,7 +1,6 @@
 #include "harness/campaign/batch.hpp"
 
-#include "generator/program/text.hpp"
-#include "generator/program/walk.hpp"
+#include "harness/lab/offer.hpp"
 #include "harness/triage/confirm.hpp"
 
 namespace warpsmith {
@@ -25,7 +24,7 @@ void test_elsewhere(const Lab& other, std::span<const Case> all, std::span<const
                     const Outcomes& at_home, Trial trial, Batch& batch) {
   std::vector<const Case*> cases;
   for (size_t i = 0; i < all.size(); ++i) {
-    if (!judge(all[i].expected, at_home[i]).kind && !other.lacks(all[i])) cases.push_back(&all[i]);
+    if (!judge(all[i].expected, at_home[i]).kind && !lacks(other, all[i])) cases.push_back(&all[i]);
   }
   trial.run.meter = trial.meter;
   const Outcomes outcomes = other.run(cases, {&other.compiler().main_level(), 1}, trial);
@@ -33,7 +32,7 @@ void test_elsewhere(const Lab& other, std::span<const Case> all, std::span<const
   for (size_t i = 0; i < cases.size(); ++i) {
     const Verdict verdict = judge(cases[i]->expected, outcomes[i]);
     if (!verdict.kind) continue;
-    while (texts.size() < cases.size()) texts.push_back(to_text(*cases[texts.size()]->program));
+    while (texts.size() < cases.size()) texts.push_back(cases[texts.size()]->program()->text());
     RawFailure& raw = batch.failures.emplace_back(raw_failure(other.compiler(), verdict, outcomes[i], texts, i));
     raw.source = origins[static_cast<size_t>(cases[i] - all.data())].source;
     raw.elsewhere = other.arch();
@@ -65,7 +64,7 @@ std::string test_batch(const Lab& lab, Supply& supply, std::span<const KnownBug>
   trial.meter = &compiling;
   trial.run.meter = &running;
   const Observation observed = observe(lab, pointers_to(cases), levels, trial);
-  if (const auto arch = lab.other_arch(round))
+  if (const auto arch = other_arch(lab, round))
     test_elsewhere(lab.elsewhere(arch), cases, origins, observed.outcomes, trial, batch);
   batch.amounts[{kCoreSeconds, "generating and the reference"}] = making;
   batch.amounts[{kCoreSeconds, kCompiling}] = compiling;
@@ -90,10 +89,10 @@ std::string test_batch(const Lab& lab, Supply& supply, std::span<const KnownBug>
         trouble = spoiled.reason();
       }
     } else {
-      batch.statements += count_statements(*cases[i].program);
+      batch.statements += cases[i].program()->statements();
     }
     if (!verdict.kind) continue;
-    while (texts.size() < cases.size()) texts.push_back(to_text(*cases[texts.size()].program));
+    while (texts.size() < cases.size()) texts.push_back(cases[texts.size()].program()->text());
     batch.failures.push_back(raw_failure(lab.compiler(), verdict, outcomes, texts, i));
     batch.failures.back().source = origins[i].source;
   }

@@ -6,9 +6,9 @@
 #include <random>
 #include <thread>
 
-#include "generator/program/text.hpp"
 #include "harness/campaign/campaign_bugs.hpp"
 #include "harness/campaign/level_turns.hpp"
+#include "harness/lab/offer.hpp"
 #include "harness/lab/self_test.hpp"
 #include "harness/support/errors.hpp"
 
@@ -64,8 +64,9 @@ class Campaign {
         turns_(lab, options.guidance.guided),
         before_(store.totals()),
         // Each unit pays for its headers once, and they cost as much as dozens of kernels.
-        batch_(
-            options.batch.value_or(profiles.is_heavy_on_headers() ? kLargestBatch : lab.compiler().info().unit_size)),
+        batch_(options.batch.value_or(std::ranges::all_of(profiles.grammars(), &Grammar::heavy_on_headers)
+                                          ? kLargestBatch
+                                          : lab.compiler().info().unit_size)),
         claimed_(before_.programs) {
     const u64 chosen = options.seed.value_or(u64{std::random_device{}()} * 1000000);
     const u64 stored = std::stoull(store.remember("seed", std::to_string(chosen)));
@@ -263,7 +264,7 @@ CampaignResult run_campaign(const Lab& lab, const ProfileMix& profiles, const Ca
   Store store(options.folder);
   check_same_setup(store, lab, options.folder);
   std::map<std::string, std::vector<std::string>> by_reason;
-  for (const TextRow& row : lab.levels_left_out()) by_reason[row.text].push_back(row.name);
+  for (const TextRow& row : levels_left_out(lab)) by_reason[row.text].push_back(row.name);
   for (const auto& [reason, names] : by_reason)
     announce(fmt::format("note: without the level {}: {}", fmt::join(names, ", "), reason));
   return Campaign(lab, store, profiles, options, announce).run(watch);

@@ -6,12 +6,12 @@
 #include "harness/bugs/mark_file.hpp"
 #include "harness/bugs/spelling.hpp"
 #include "harness/bugs/title.hpp"
+#include "harness/grouping/widen.hpp"
 #include "harness/report/report_files.hpp"
 #include "harness/support/errors.hpp"
+#include "harness/triage/evidence.hpp"
 #include "harness/triage/investigate.hpp"
 #include "harness/triage/pipeline.hpp"
-#include "harness/triage/same_bug.hpp"
-#include "harness/triage/widen.hpp"
 
 namespace warpsmith {
 namespace {

@@ -1,6 +1,5 @@
 #include "harness/campaign/campaign_corpus.hpp"
 
-#include "generator/program/text.hpp"
 #include "harness/bugs/bug_files.hpp"
 #include "harness/campaign/folder.hpp"
 #include "harness/support/errors.hpp"
@@ -32,7 +31,7 @@ std::vector<std::string> failed_programs(const fs::path& folder, const Announce&
       const Bug bug = load_steadily(finding);
       if (bug.mark.as == Mark::As::NotABug || bug.report.suspect_reference) continue;
       size_t turn = 0;
-      if (bug.report.subject.program) by_turn.emplace(turn++, to_text(*bug.report.subject.program));
+      if (bug.report.subject.program()) by_turn.emplace(turn++, bug.report.subject.program()->text());
       if (bug.report.original.contains(kOriginalFile)) by_turn.emplace(turn++, bug.report.original.at(kOriginalFile));
       for (const auto& [name, text] : bug.samples) by_turn.emplace(turn++, text);
     } catch (const UsageError& error) {

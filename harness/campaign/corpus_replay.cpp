@@ -1,6 +1,7 @@
 #include "harness/campaign/corpus_replay.hpp"
 
 #include "harness/corpus/batches.hpp"
+#include "harness/lab/offer.hpp"
 #include "harness/lab/self_test.hpp"
 #include "harness/triage/confirm.hpp"
 
@@ -8,7 +9,7 @@ namespace warpsmith {
 
 ReplayedCorpus replay_corpus(const Lab& lab, std::span<const fs::path> files, const Announce& progress) {
   self_test(lab);
-  const Levels levels = lab.basic_levels();
+  const Levels levels = basic_levels(lab);
   ReplayedCorpus result;
   std::mutex mutex;
   auto settle = [&](const fs::path& file, const Case& subject, std::vector<Outcome> outcomes) {

@@ -5,9 +5,9 @@
 
 #include <thread>
 
+#include "generator/core/text.hpp"
 #include "harness/bugs/bug_files.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
 
 namespace warpsmith {
 namespace {

@@ -1,5 +1,7 @@
 #include "harness/campaign/level_turns.hpp"
 
+#include "harness/lab/offer.hpp"
+
 namespace warpsmith {
 namespace {
 
@@ -15,10 +17,10 @@ std::vector<std::string> turn_names(const Levels& rotation) {
 }  // namespace
 
 LevelTurns::LevelTurns(const Lab& lab, bool guided)
-    : lab_(lab), guided_(guided), rotation_(lab.third_levels()), names_(turn_names(rotation_)), schedule_(names_) {}
+    : lab_(lab), guided_(guided), rotation_(third_levels(lab)), names_(turn_names(rotation_)), schedule_(names_) {}
 
 Levels LevelTurns::pick(u64 round) {
-  Levels levels = lab_.usual_levels();
+  Levels levels = usual_levels(lab_);
   if (rotation_.empty()) return levels;
   Random random(round);
   const size_t in_order =

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "generator/grammar/random.hpp"
+#include "generator/core/random.hpp"
 
 namespace warpsmith {
 

@@ -5,7 +5,7 @@
 
 #include <random>
 
-#include "harness/support/text.hpp"
+#include "generator/core/text.hpp"
 
 namespace warpsmith {
 namespace {

@@ -1,11 +1,10 @@
 #include "harness/campaign/supply.hpp"
 
-#include "generator/mutate/mutate.hpp"
-#include "generator/program/text.hpp"
+#include "generator/core/text.hpp"
 #include "harness/corpus/corpus_files.hpp"
+#include "harness/lab/offer.hpp"
 #include "harness/support/archive.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
 
 namespace warpsmith {
 namespace {
@@ -47,7 +46,7 @@ void Supply::copy_in(const fs::path& folder) {
         const std::string text = read_program_text(file);
         const bool is_there = fs::exists(folder_ / corpus_name(text));
         // Programs for a newer GPU or toolkit are no damage, and go without a word.
-        if (!is_there && lab_.lacks(load_program(file))) continue;
+        if (!is_there && lacks(lab_, load_program(file))) continue;
         if (!is_there) write(corpus_name(text), gzip(text));
         useful = true;
       } catch (const UsageError& error) {
@@ -65,7 +64,7 @@ std::optional<Case> Supply::next_untested(Origin& origin) {
     untested_.pop_back();
     lock.unlock();
     try {
-      if (Case loaded = load_program(folder_ / origin.entry); !lab_.lacks(loaded)) return loaded;
+      if (Case loaded = load_program(folder_ / origin.entry); !lacks(lab_, loaded)) return loaded;
     } catch (const UsageError& error) {
       announce_("skipped: " + printable(error.what(), 1000));
     }
@@ -74,49 +73,46 @@ std::optional<Case> Supply::next_untested(Origin& origin) {
   return std::nullopt;
 }
 
-std::optional<Program> Supply::pick_parent(Random& random) {
+ProgramPtr Supply::pick_parent(Random& random) {
   std::unique_lock lock(mutex_);
-  if (entries_.empty()) return std::nullopt;
+  if (entries_.empty()) return nullptr;
   // Later entries have the rarer features, and have had fewer turns.
   const u32 one = random.below(entries_.size());
   const std::string name = entries_[std::max(one, random.below(entries_.size()))];
   lock.unlock();
   try {
-    return parse_program(read_program_text(folder_ / name));
+    return read_program(folder_ / name);
   } catch (const UsageError&) {
-    return std::nullopt;
-  } catch (const MalformedProgram&) {
-    return std::nullopt;
+    return nullptr;
   }
 }
 
-std::optional<Program> Supply::offspring(Random& random, Origin& origin) {
-  const std::optional<Program> parent = pick_parent(random);
-  if (!parent) return std::nullopt;
-  const std::optional<Program> other = random.percent(kSplicePercent) ? pick_parent(random) : std::nullopt;
+ProgramPtr Supply::offspring(std::span<const KnownBug> known, Random& random, Origin& origin) {
+  const ProgramPtr parent = pick_parent(random);
+  if (!parent) return nullptr;
+  const ProgramPtr other = random.percent(kSplicePercent) ? pick_parent(random) : nullptr;
   origin = {other ? "splice" : "mutation"};
-  return other ? splice(*parent, *other, lab_.platform(), random) : mutate(*parent, lab_.platform(), random);
+  return parent->mutate(other.get(), lab_.platform(), triggers_to_avoid(known, random), random);
 }
 
 std::optional<Case> Supply::make(u64 seed, std::span<const KnownBug> known, Origin& origin) {
   if (auto untested = next_untested(origin)) return untested;
   Random random(~seed);
+  const Platform platform = lab_.platform();
   const bool mutates = guidance_.guided && random.percent(guidance_.mutate_percent);
   for (unsigned i = 0; mutates && i < kMutationTries; ++i) {
-    std::optional<Program> child = offspring(random, origin);
-    if (child) steer(*child, known, random);
-    if (auto made = child ? try_case(std::move(*child)) : std::nullopt; made && !lab_.lacks(*made)) return made;
+    if (const ProgramPtr child = offspring(known, random, origin); child && !child->lacks(platform))
+      return make_case(child);
   }
-  const size_t profile = guidance_.guided ? schedule_.pick(random) : profiles_.turn_of(seed);
-  origin = {profiles_.name(profile)};
-  std::optional<Case> made;
+  const Grammar& grammar = guidance_.guided ? profiles_.grammars()[schedule_.pick(random)] : profiles_.turn_of(seed);
+  origin = {grammar.name};
+  ProgramPtr made;
   // Taking a trigger out can break a program that was valid. The seed's program as it was would bring the bug back.
   for (u64 i = 0; !made && i < (known.empty() ? 1 : kSteeringTries); ++i) {
-    Program program = profiles_.generate(i == 0 ? seed : random.next(), lab_.platform(), profile);
-    steer(program, known, random);
-    made = try_case(std::move(program));
+    const u64 own_seed = i == 0 ? seed : random.next();
+    made = grammar.generate(own_seed, platform, triggers_to_avoid(known, random));
   }
-  return made && !lab_.lacks(*made) ? made : std::nullopt;
+  return made && !made->lacks(platform) ? std::optional(make_case(made)) : std::nullopt;
 }
 
 size_t Supply::untested() {
@@ -156,7 +152,7 @@ void Supply::learn(const Case& tested, const Origin& origin, std::span<const Out
   std::string name = origin.entry;
   if (name.empty()) {
     if (gained == 0 || !has_room) return;
-    const std::string text = to_text(*tested.program);
+    const std::string text = tested.program()->text();
     name = corpus_name(text);
     if (fs::exists(folder_ / name)) return;
     const std::string packed = gzip(text);

@@ -3,10 +3,10 @@
 
 #include <deque>
 
-#include "harness/campaign/profiles.hpp"
 #include "harness/campaign/schedule.hpp"
 #include "harness/campaign/store.hpp"
 #include "harness/corpus/observe.hpp"
+#include "harness/languages/profiles.hpp"
 #include "harness/triage/steer.hpp"
 
 namespace warpsmith {
@@ -55,8 +55,8 @@ class Supply {
   void make_room(Batch& batch);
   void copy_in(const fs::path& folder);
   std::optional<Case> next_untested(Origin& origin);
-  std::optional<Program> pick_parent(Random& random);
-  std::optional<Program> offspring(Random& random, Origin& origin);
+  ProgramPtr pick_parent(Random& random);
+  ProgramPtr offspring(std::span<const KnownBug> known, Random& random, Origin& origin);
 
   const Lab& lab_;
   fs::path folder_;

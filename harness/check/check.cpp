@@ -3,6 +3,7 @@
 #include "harness/check/source_reasons.hpp"
 #include "harness/check/vote.hpp"
 #include "harness/compilers/refusal.hpp"
+#include "harness/lab/offer.hpp"
 #include "harness/model/message.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/triage/soundness.hpp"
@@ -24,26 +25,26 @@ class Checker {
       : lab_(lab), subject_(std::move(subject)), screening_(screening) {}
 
   CheckResult run() {
-    if (const auto lack = lab_.lacks(subject_)) throw UsageError(*lack + "; choose another --arch or --toolkit");
-    Levels levels = lab_.all_levels();
+    if (const auto lack = lacks(lab_, subject_)) throw UsageError(*lack + "; choose another --arch or --toolkit");
+    Levels levels = all_levels(lab_);
     std::erase_if(levels, [&](const Level& level) {
-      return Lab::lacks(subject_, level) ||
-             (subject_.must_link && lab_.lacks(lab_.compiler().level_for(subject_, level)));
+      return lacks(subject_, level) ||
+             (subject_.user().must_link && lacks(lab_, lab_.compiler().level_for(subject_, level)));
     });
     if (levels.empty())
       throw MachineError(lab_.toolkit().label() + " cannot build it here: " +
-                         lab_.lacks(lab_.compiler().main_level()).value_or("none of the levels is for such a source"));
-    const bool can_run = subject_.whole_program
+                         lacks(lab_, lab_.compiler().main_level()).value_or("none of the levels is for such a source"));
+    const bool can_run = subject_.is<UserProgram>()
                              ? lab_.can().sees_back_end || (lab_.can().stops_at_ptx() && screening_.emulated)
-                             : lab_.can().sees_front_end || !subject_.foreign() || screening_.on_host;
+                             : lab_.can().sees_front_end || !subject_.from_user() || screening_.on_host;
     const bool runs = !subject_.launches.empty() && lab_.can().runs_kernels && can_run && screening_.bad_launch.empty();
     outcomes_ = lab_.run(subject_, levels, {.queue = Queue::Triage, .run = {.enabled = runs}});
 
-    if (subject_.foreign() && runs) weigh();
+    if (subject_.from_user() && runs) weigh();
     std::map<std::pair<Kind, std::string>, std::vector<Outcome>> by_failure;
     std::map<std::string, std::vector<std::string>> only_compiled;
     for (const Outcome& outcome : outcomes_) {
-      const bool compared = !subject_.foreign() || outcome.state != Outcome::State::Ran ||
+      const bool compared = !subject_.from_user() || outcome.state != Outcome::State::Ran ||
                             std::ranges::count(vote_.wrong, outcome.level) != 0;
       const bool agrees = compared || std::ranges::count(vote_.agreeing, outcome.level) != 0;
       const Cell cell = compared
@@ -76,9 +77,9 @@ class Checker {
     result_.witnesses = vote_.agreeing;
     if (vote_.expected) subject_.expected = {*vote_.expected};
     if (!vote_.doubt.empty()) doubt(vote_.doubt);
-    auto ends_badly = [](const Outcome& o) { return o.state != Outcome::State::Ran || !ended_well(o.outputs[0]); };
+    auto ends_badly = [](const Outcome& o) { return o.state != Outcome::State::Ran || o.outputs[0].exit_status != 0; };
     const auto ran = std::ranges::find(outcomes_, Outcome::State::Ran, &Outcome::state);
-    if (subject_.whole_program && ran != outcomes_.end() && std::ranges::all_of(outcomes_, ends_badly) &&
+    if (subject_.is<UserProgram>() && ran != outcomes_.end() && std::ranges::all_of(outcomes_, ends_badly) &&
         !(screening_.emulated && screening_.emulated->buffers[1] == ran->outputs[0].buffers[1]) && vote_.wrong.empty())
       doubt(fmt::format("the program fails at every level, with {}: {}", split(ran->outputs[0].buffers[1], '\n')[0],
                         printable(ran->log + ran->outputs[0].buffers[0], 300)));
@@ -98,8 +99,7 @@ class Checker {
     const Level& level = lab_.compiler().level(refused.level);
     const RefusedFor refusal = refusal_in(refused.log);
     const std::string words = refusal_words(refused.log);
-    const bool own_ptx =
-        lab_.compiler().info().takes_ptx || has_word(subject_.source, "asm") || has_word(subject_.source, "__asm__");
+    const bool own_ptx = subject_.is_ptx() || has_word(subject_.source, "asm") || has_word(subject_.source, "__asm__");
     if (!builds_somewhere()) {
       const bool seen = refusal == RefusedFor::InSource || refusal == RefusedFor::Resources ||
                         (refusal == RefusedFor::InPtx && own_ptx);
@@ -111,9 +111,9 @@ class Checker {
     }
     // A source that builds for the device alone may still be wrong for the host, or need a library to link. Its own
     // assembly may need the optimizer, or break when it is inlined twice.
-    const bool plain_route = !level.links() && level.route != Route::HostPass;
-    if (plain_route && (refusal == RefusedFor::Unplaced ||
-                        (refusal == RefusedFor::InPtx && (!own_ptx || lab_.compiler().info().takes_ptx))))
+    const bool plain_route = !level.links() && !level.builds_for_host();
+    if (plain_route &&
+        (refusal == RefusedFor::Unplaced || (refusal == RefusedFor::InPtx && (!own_ptx || subject_.is_ptx()))))
       return true;
     result_.notes.push_back(
         fmt::format("level {} refuses the source, and warpsmith cannot tell who is right: {}", level.name, words));
@@ -154,17 +154,17 @@ class Checker {
   /// Turns the levels that fail in one way into a finding, if the compiler is at fault.
   void examine(std::span<const Outcome> failing) {
     const Failure failure = failure_of(lab_.compiler(), judge(subject_.expected, failing), failing);
-    if (subject_.foreign() && !is_compilers(failure, failing)) return;
+    if (subject_.from_user() && !is_compilers(failure, failing)) return;
     std::optional<Sample> sample = confirm(lab_, subject_, failure);
     const std::string what = fmt::format("a {} at {}", name_of(failure.kind), failure.level);
     if (!sample) return doubt(what + " did not show again");
     sample->blame.levels = result_.levels;
-    if (subject_.foreign()) {
-      if (!is_compile_time(failure.kind)) sample->evidence = screening_.opinions;
+    if (subject_.from_user()) {
+      if (!is_compile_time(failure.kind)) sample->opinions = screening_.opinions;
       if (sample->flaky() && !is_compile_time(failure.kind) && !screening_.emulated)
         return doubt(what + " shows only in some runs, and the source may have a race that nothing here could see");
     } else if (!is_compile_time(failure.kind)) {
-      gather_evidence(lab_, *sample);
+      gather_opinions(lab_, *sample);
     }
     result_.samples.push_back(std::move(*sample));
   }
@@ -175,16 +175,16 @@ class Checker {
     if (!screening_.bad_launch.empty()) return screening_.bad_launch;
     const auto stopped = std::ranges::find(outcomes_, Outcome::State::Inconclusive, &Outcome::state);
     if (stopped != outcomes_.end()) return stopped->reason();
-    const bool needs_gpu = subject_.whole_program && lab_.can().runs_kernels;
+    const bool needs_gpu = subject_.is<UserProgram>() && lab_.can().runs_kernels;
     return needs_gpu ? "the emulator cannot run this program, so it needs a GPU" : "it was only compiled";
   }
 
   /// Why the runs that agree have tested no code of the compiler's. Empty if they have.
   [[nodiscard]] std::string why_nothing_was_tested() const {
     const auto ran = std::ranges::find(outcomes_, Outcome::State::Ran, &Outcome::state);
-    if (!subject_.foreign() || ran == outcomes_.end()) return "";
+    if (!subject_.from_user() || ran == outcomes_.end()) return "";
     const std::vector<std::string>& buffers = ran->outputs[0].buffers;
-    if (!subject_.whole_program) {
+    if (!subject_.is<UserProgram>()) {
       auto is_as_given = [](const Argument& given, const std::string& left) {
         return given.by_value || given.bytes == left;
       };
@@ -232,7 +232,7 @@ class Checker {
       result_.ruling = Ruling::CompiledOnly;
       result_.reason = not_run;
     }
-    if (subject_.foreign() && not_run.empty()) result_.caveat = caveat_of(screening_.opinions);
+    if (subject_.from_user() && not_run.empty()) result_.caveat = caveat_of(screening_.opinions);
   }
 
   const Lab& lab_;

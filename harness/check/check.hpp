@@ -1,8 +1,8 @@
 // Checks one source with one toolkit, and says whose fault a failure is.
 #pragma once
 
+#include "harness/check/screening.hpp"
 #include "harness/triage/confirm.hpp"
-#include "harness/triage/screening.hpp"
 
 namespace warpsmith {
 

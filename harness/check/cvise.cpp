@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
+#include "generator/core/text.hpp"
 #include "harness/check/interesting.hpp"
 #include "harness/compilers/build_folder.hpp"
 #include "harness/compilers/registry.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
 
 namespace warpsmith {
 namespace {
@@ -33,7 +33,7 @@ std::string cvise_passes() {
 
 std::vector<std::string> cvise_files(const Sample& sample) {
   std::vector<std::string> names = source_names(sample.subject.files().size());
-  names[0] = compiler_of(sample).info().source_file();
+  names[0] = std::string(sample.subject.format->file);
   return names;
 }
 
@@ -42,7 +42,7 @@ fs::path prepare_cvise(const Lab& lab, const Sample& sample, const fs::path& fol
   std::vector<std::string> command{program_folder() / "warpsmith", "interesting", fs::absolute(folder)};
   const std::vector<std::string> names = cvise_files(sample);
   command.insert(command.end(), names.begin(), names.end());
-  const bool takes_ptx = lab.compiler().info().takes_ptx;
+  const bool takes_ptx = sample.subject.is_ptx();
   command.insert(command.end(), {takes_ptx ? "--toolkit" : "--compiler", lab.toolkit().path, "--target",
                                  lab.target().name(), "--arch", lab.arch().name()});
   if (!lab.toolkit().release.empty()) command.insert(command.end(), {"--toolkit", lab.toolkit().parts.root});
@@ -91,7 +91,8 @@ std::optional<Sample> reduce_with_cvise(const Lab& lab, const Sample& sample, co
   auto statements = [](const Case& c) { return static_cast<size_t>(std::ranges::count(c.source, ';')); };
   result->needs_unit = sample.needs_unit;
   result->reduction = {statements(sample.subject), statements(*smaller), 0, clock.seconds()};
-  result->subject.generated = sample.subject.generated;
+  if (const auto* unit = std::get_if<GeneratedUnit>(&sample.subject.origin))
+    result->subject.origin = GeneratedUnit{unit->language};
   for (size_t i = 0; i < names.size(); ++i)
     result->original[i == 0 ? "original" + fs::path(names[0]).extension().string() : "original-" + names[i]] =
         sample.subject.files()[i];

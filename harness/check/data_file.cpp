@@ -4,7 +4,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "generator/program/layout.hpp"
+#include "generator/core/launch.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/files.hpp"
 #include "harness/support/words.hpp"

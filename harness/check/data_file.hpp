@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "harness/support/text.hpp"
+#include "generator/core/text.hpp"
 
 namespace warpsmith {
 

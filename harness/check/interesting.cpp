@@ -22,9 +22,11 @@ const Level* good_level(const Compiler& compiler, const Sample& sample) {
 
 /// No tool may object, and the source may not slip away from one that has vouched for it.
 bool stays_sound(const Sample& sample, const Screening& screening) {
-  const std::string before = caveat_of(sample.evidence);
-  auto is_emulated = [](const Opinion& o) { return o.tool == kEmulatorChecks && o.says == Opinion::Says::Clean; };
-  if (std::ranges::any_of(sample.evidence, is_emulated) && !screening.emulated) return false;
+  const std::string before = caveat_of(sample.opinions);
+  auto is_emulated = [](const Opinion& o) {
+    return o.from == Opinion::From::Emulator && o.says == Opinion::Says::Clean;
+  };
+  if (std::ranges::any_of(sample.opinions, is_emulated) && !screening.emulated) return false;
   return screening.fault().empty() && screening.bad_launch.empty() && screening.trouble.empty() &&
          (!screening.emulated || !before.empty() || caveat_of(screening.opinions).empty());
 }
@@ -34,14 +36,14 @@ bool stays_sound(const Sample& sample, const Screening& screening) {
 std::optional<Case> still_interesting(const Lab& lab, const Sample& sample, std::vector<std::string> files) {
   const Failure& failure = sample.failure;
   Case subject = sample.subject;
-  subject.generated = false;
+
   subject.set_files(std::move(files));
   const Trial trial = quick_trial(failure, nullptr);
   const Level& bad = lab.compiler().level(failure.level);
   const Level* good = good_level(lab.compiler(), sample);
 
   if (is_compile_time(failure.kind)) {
-    if (!subject.whole_program) subject.launches.clear(), subject.expected.clear();
+    if (!subject.is<UserProgram>()) subject.launches.clear(), subject.expected.clear();
     const bool shown = shows(failure, subject, lab.run(subject, bad, trial));
     return shown && (good == nullptr || lab.build(make_unit({&subject}), *good).ok())
                ? std::optional(std::move(subject))
@@ -49,14 +51,14 @@ std::optional<Case> still_interesting(const Lab& lab, const Sample& sample, std:
   }
 
   // Most of C-Vise's texts do not compile, and that is quickly seen.
-  if (!subject.whole_program &&
+  if (!subject.is<UserProgram>() &&
       !lab.build(make_unit({&subject}), bad, {.queue = Queue::Triage, .build = {.product = Product::Ptx}}).ok())
     return std::nullopt;
   // The text may compute something else now, so its witnesses say anew what is expected.
-  subject.expected = {
-      {.buffers = std::vector<std::string>(subject.launches.at(0).arguments.size()), .lines = subject.whole_program}};
+  subject.expected = {{.buffers = std::vector<std::string>(subject.launches.at(0).arguments.size()),
+                       .lines = subject.is<UserProgram>()}};
   const Screening screening = screen(lab, subject);
-  if (!stays_sound(sample, screening) || (!subject.whole_program && !has_kernel(subject, screening.code.ptx)))
+  if (!stays_sound(sample, screening) || (!subject.is<UserProgram>() && !has_kernel(subject, screening.code.ptx)))
     return std::nullopt;
   if (!screening.emulated &&
       std::ranges::any_of(ask_compute_sanitizer(lab, std::array<const Case*, 1>{&subject}), &Opinion::objects))

@@ -1,8 +1,8 @@
 // Turns a user's description of a launch into its arguments.
 #pragma once
 
+#include "generator/core/text.hpp"
 #include "harness/model/unit.hpp"
-#include "harness/support/text.hpp"
 
 namespace warpsmith {
 

@@ -97,7 +97,7 @@ Case with_headers_inside(const Lab& lab, Case subject) {
   std::vector<std::string> files = subject.files();
   for (std::string& file : files) file = self_contained(lab, subject, file);
   subject.set_files(std::move(files));
-  subject.include_folders.clear();
+  subject.as_users().include_folders.clear();
   return subject;
 }
 

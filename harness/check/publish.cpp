@@ -108,7 +108,7 @@ class Cutter {
     can_show_ = can_show_ && still_shows(lab_, sample_.subject);
     if (!can_show_) cubin_ = cubin_of(lab_, sample_.subject);
     if (!can_show_ && cubin_.empty()) return sample_;
-    if (sample_.subject.foreign() && !lab_.compiler().info().takes_ptx) {
+    if (sample_.subject.from_user() && !sample_.subject.is_ptx()) {
       for (size_t i = 0; i < files.size(); ++i) cut_file(i);
     }
     drop_flags();
@@ -206,7 +206,7 @@ Sample with_only_what_it_needs(const Lab& lab, Sample sample) { return Cutter(la
 Sample without_unread_flags(Sample sample) {
   const std::string source = fmt::to_string(fmt::join(sample.subject.files(), "\n"));
   auto is_unread = [&](const std::string& flag) {
-    if (flag.starts_with("-I")) return !sample.subject.foreign() || !contains(source, "include");
+    if (flag.starts_with("-I")) return !sample.subject.from_user() || !contains(source, "include");
     return flag.starts_with("-D") && !contains(source, "include") &&
            !has_word(source, flag.substr(2, flag.find('=') - 2));
   };
@@ -226,7 +226,7 @@ std::vector<std::string> private_parts(const Sample& cut, const Sample& stored) 
   for (const std::string& flag : cut.setup.flags) {
     if (contains(flag, "/") && !flag.starts_with("-I") && !flag.starts_with("-D")) parts.push_back("the flag " + flag);
   }
-  if (!cut.subject.foreign()) return parts;
+  if (!cut.subject.from_user()) return parts;
   // A word that the user's own files lack has come from a macro.
   std::set<std::string, std::less<>> own_words;
   for (const std::string& file : stored.subject.files()) {

@@ -1,7 +1,7 @@
 #include "harness/check/source_file.hpp"
 
+#include "generator/core/text.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
 
 namespace warpsmith {
 
@@ -27,8 +27,10 @@ Case read_source(std::span<const std::string> paths, std::span<const std::string
   if (paths.size() > 1 && std::ranges::any_of(paths, is_ptx_file)) throw UsageError("a .ptx file is checked by itself");
   // Each level may fuse multiplies and adds in other places, and rightly give other bits.
   Case subject{.source = {}, .kernel = "k", .needs = {.no_contraction = true}};
+  if (is_ptx_file(paths[0])) subject.format = &kPtxSource;
   auto search = [&](const fs::path& folder) {
-    if (std::ranges::count(subject.include_folders, folder) == 0) subject.include_folders.push_back(folder);
+    std::vector<fs::path>& folders = subject.as_users().include_folders;
+    if (std::ranges::count(folders, folder) == 0) folders.push_back(folder);
   };
   std::vector<std::string> files;
   for (const fs::path path : paths) {

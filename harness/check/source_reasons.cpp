@@ -53,8 +53,7 @@ std::string with_strict_assembly(const std::string& source) {
 }
 
 std::string source_reason(const Lab& lab, const Case& subject, const Failure& failure, std::span<const Row> levels) {
-  Case whole =
-      subject.include_folders.empty() || lab.compiler().info().takes_ptx ? subject : with_headers_inside(lab, subject);
+  Case whole = subject.user().include_folders.empty() || subject.is_ptx() ? subject : with_headers_inside(lab, subject);
   std::vector<std::string> files = whole.files();
   for (const std::string& file : files) {
     for (const char* word : kBuildMacros) {

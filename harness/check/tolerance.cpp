@@ -2,7 +2,8 @@
 
 #include <cmath>
 
-#include "harness/ptx/effect.hpp"
+#include "generator/ptx/form/text.hpp"
+#include "generator/ptx/machine/effect.hpp"
 
 namespace warpsmith {
 namespace {
@@ -11,19 +12,17 @@ namespace {
 Taint possible_taint(const Case& subject, const std::string& ptx) {
   Taint taint = names_inexact_math(subject.source) ? kTaintInexact : 0;
   if (ptx.empty()) return kTaintRounded | kTaintInexact | kTaintOrder;
-  for (const std::string& line : split(ptx, '\n')) {
-    std::string_view text = trim(line);
-    if (text.starts_with('@') || text.starts_with('{'))
-      text = trim(text.substr(std::min(text.find_first_of(" \t"), text.size())));
-    const std::string_view word = text.substr(0, text.find_first_of(" \t;"));
-    if (word == ".func" || word == ".weak") taint |= names_inexact_math(text) ? kTaintInexact : 0;
-    if (word.empty() || std::islower(static_cast<unsigned char>(word[0])) == 0) continue;
-    const ptx::Effect effect = ptx::effect_of(word);
-    taint |= effect.adds & (kTaintRounded | kTaintInexact);
-    const bool reads_time = contains(text, "%clock") || contains(text, "%globaltimer") || contains(text, "%smid") ||
-                            contains(text, "%warpid");
-    if (effect.sort == ptx::Sort::Atomic || reads_time || word.starts_with("activemask")) taint |= kTaintOrder;
-  }
+  const ptx::Module module = ptx::parse_leniently(ptx);
+  ptx::each_function(module, [&](const ptx::Function& function) {
+    if (!function.kernel && names_inexact_math(function.name)) taint |= kTaintInexact;
+    for (const ptx::Statement& s : function.body.value_or(ptx::Body{})) {
+      if (!s.is_instruction()) continue;
+      const ptx::Effect effect = ptx::effect_of(s.word);
+      taint |= effect.adds & (kTaintRounded | kTaintInexact);
+      const bool reads_time = !line_with(ptx::print(s), {"%clock", "%globaltimer", "%smid", "%warpid"}).empty();
+      if (effect.sort == ptx::Sort::Atomic || reads_time || s.mnemonic() == "activemask") taint |= kTaintOrder;
+    }
+  });
   return taint;
 }
 
@@ -52,7 +51,7 @@ std::string Tolerances::doubt() const {
   if ((anywhere_ & kTaintOrder) != 0) causes.emplace_back("the order in which threads run");
   if ((anywhere_ & (kTaintInexact | kTaintRounded)) != 0) causes.emplace_back("the last bits of inexact floats");
   if (flags_change_floats()) causes.emplace_back("the flags, which change the domain and the precision of functions");
-  if (subject_.whole_program) causes.emplace_back("what the program asks of the machine");
+  if (subject_.is<UserProgram>()) causes.emplace_back("what the program asks of the machine");
   if ((anywhere_ & kTaintsUnset) != 0 || causes.empty()) causes.emplace_back("padding or other unset bytes");
   return fmt::format("{}", fmt::join(causes, ", or "));
 }

@@ -2,7 +2,7 @@
 // very output excuses one.
 #pragma once
 
-#include "harness/triage/screening.hpp"
+#include "harness/check/screening.hpp"
 
 namespace warpsmith {
 

@@ -3,8 +3,8 @@
 #include <cstring>
 #include <ranges>
 
+#include "generator/ptx/machine/floats.hpp"
 #include "harness/check/tolerance.hpp"
-#include "harness/ptx/floats.hpp"
 
 namespace warpsmith {
 namespace {

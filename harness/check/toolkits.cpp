@@ -1,5 +1,6 @@
 #include "harness/check/toolkits.hpp"
 
+#include "harness/lab/offer.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/triage/soundness.hpp"
 
@@ -10,9 +11,9 @@ namespace {
 void require_fit(const Lab& lab, const Toolkit& toolkit) {
   if (!toolkit.builds_for(lab.arch())) throw UsageError("it cannot build for " + lab.arch().name());
   const Lab other = lab.with_toolkit(toolkit);
-  if (const auto lack = other.lacks(lab.compiler().main_level())) throw UsageError(*lack);
-  for (const Level& level : other.all_levels()) {
-    if (other.lacks(level)) throw UsageError("it has no level " + level.name);
+  if (const auto lack = lacks(other, lab.compiler().main_level())) throw UsageError(*lack);
+  for (const Level& level : all_levels(other)) {
+    if (lacks(other, level)) throw UsageError("it has no level " + level.name);
   }
 }
 
@@ -28,7 +29,7 @@ Screening screen_fully(const Lab& lab, const Case& subject, const Announce& note
     note(fmt::format("the source is not checked {}: {}",
                      opinion.from == Opinion::From::Host
                          ? "on the host"
-                         : (opinion.tool == kEmulatorChecks ? "in the emulator" : "by " + opinion.tool),
+                         : (opinion.from == Opinion::From::Emulator ? "in the emulator" : "by " + opinion.tool),
                      opinion.detail));
   }
   return screening;

@@ -36,8 +36,8 @@ class Poll {
       : lab_(lab),
         subject_(subject),
         expects_(has_expectation(subject)),
-        tolerances_((subject.whole_program ? tolerances_in_text : tolerances_in_buffers)(lab, subject, screening)) {
-    const bool from_ptx = lab.compiler().info().takes_ptx;
+        tolerances_((subject.is<UserProgram>() ? tolerances_in_text : tolerances_in_buffers)(lab, subject, screening)) {
+    const bool from_ptx = subject.is_ptx();
     const Family family = !lab.can().sees_front_end
                               ? Family::Host
                               : (from_ptx && lab.can().stops_at_ptx() ? Family::Emulator : Family::Own);

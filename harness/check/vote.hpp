@@ -1,7 +1,7 @@
 // Weighs the runs of a user's source against each other, to find what it must give.
 #pragma once
 
-#include "harness/triage/screening.hpp"
+#include "harness/check/screening.hpp"
 
 namespace warpsmith {
 

@@ -1,14 +1,15 @@
 // warpsmith blame
 #include <fmt/format.h>
 
+#include "generator/core/text.hpp"
 #include "harness/bugs/bug_files.hpp"
 #include "harness/bugs/finding_folder.hpp"
 #include "harness/bugs/spelling.hpp"
 #include "harness/bugs/title.hpp"
+#include "harness/check/source_opinions.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
 #include "harness/report/report_files.hpp"
-#include "harness/support/text.hpp"
 #include "harness/triage/investigate.hpp"
 
 namespace warpsmith::cli {
@@ -22,7 +23,7 @@ struct BlameArguments {
 
 std::vector<TextRow> evidence_of(const Sample& sample) {
   std::vector<TextRow> rows;
-  std::ranges::transform(sample.evidence, std::back_inserter(rows), &Opinion::row);
+  std::ranges::transform(sample.opinions, std::back_inserter(rows), &Opinion::row);
   return rows;
 }
 
@@ -42,7 +43,7 @@ void print(const Bug& bug) {
   print_rows("nvcc", b.nvcc);
   print_rows("Architectures", b.architectures);
   fmt::println("Workarounds:{}", b.workarounds.empty() ? " none found" : "");
-  for (const std::string& advice : workarounds_of(sample)) fmt::println("  {}", advice);
+  for (const std::string& advice : sample.blame.workarounds) fmt::println("  {}", advice);
   print_rows("Is the source well defined", evidence_of(sample));
 }
 
@@ -57,7 +58,7 @@ int blame_command(const BlameArguments& options) {
   const OtherToolkits others = OtherToolkits::find(lab);
   sample.blame = blame(lab, sample, others);
   try_samples_where_it_passes(lab, bug, others);
-  investigate(lab, sample, others);
+  investigate_any(lab, sample, others);
   save_bug(options.folder, bug, report_files(bug));
   const Blame& b = sample.blame;
   if (options.json) {

@@ -3,12 +3,12 @@
 
 #include <fmt/format.h>
 
+#include "generator/core/text.hpp"
 #include "harness/bugs/bug_files.hpp"
 #include "harness/bugs/finding_folder.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
 #include "harness/report/report_files.hpp"
-#include "harness/support/text.hpp"
 #include "harness/triage/replay.hpp"
 
 namespace warpsmith::cli {

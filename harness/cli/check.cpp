@@ -1,19 +1,20 @@
 // warpsmith check
-#include "generator/program/text.hpp"
+#include "generator/core/text.hpp"
+#include "generator/cuda/program/text.hpp"
+#include "generator/ptx/form/entries.hpp"
 #include "harness/bugs/bug_files.hpp"
 #include "harness/bugs/finding_folder.hpp"
 #include "harness/check/binding.hpp"
 #include "harness/check/own_headers.hpp"
 #include "harness/check/source_file.hpp"
+#include "harness/check/source_opinions.hpp"
 #include "harness/check/toolkits.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
 #include "harness/compilers/assembler.hpp"
 #include "harness/compilers/registry.hpp"
 #include "harness/compilers/user_flags.hpp"
-#include "harness/ptx/entries.hpp"
 #include "harness/report/report_files.hpp"
-#include "harness/support/text.hpp"
 #include "harness/triage/investigate.hpp"
 #include "harness/triage/signature.hpp"
 
@@ -30,7 +31,7 @@ struct CheckArguments {
   std::vector<std::string> include_folders;
   std::vector<std::string> macros;
   std::string standard;
-  Wish wish;
+  SourceOptions source;
   std::string folder;
   bool json = false;
 };
@@ -41,26 +42,25 @@ void say_note(const std::string& text) { say("note: " + text); }
 std::optional<Case> read_stored(CheckArguments& options) {
   const fs::path path = options.files[0];
   const bool finding = fs::is_directory(path);
-  if (!finding && path.extension() != ".wsp" &&
-      !contains(read_file(path).substr(0, 200), fmt::format("({}", kProgramTag)))
-    return std::nullopt;
-  const Wish& wish = options.wish;
-  if (wish.launch.for_kernel() || !wish.launch.expect_file.empty() || !wish.kernel.empty() || options.files.size() > 1)
+  if (!finding && path.extension() != ".wsp" && language_of(read_file(path)) == nullptr) return std::nullopt;
+  const SourceOptions& given = options.source;
+  if (given.launch.for_kernel() || !given.launch.expect_file.empty() || !given.kernel.empty() ||
+      options.files.size() > 1)
     throw UsageError(path.string() +
                      " brings its own launch and inputs; the options that describe them are for CUDA files");
   if (!finding) return load_program(path);
   const Sample sample = load_bug(path).report;
   // A user's source may build with no other compiler or flags.
-  if (sample.subject.foreign()) {
+  if (sample.subject.from_user()) {
     if (options.lab.compiler.empty()) options.lab.compiler = sample.setup.compiler;
     if (options.lab.flags.empty()) options.lab.flags = sample.setup.flags;
-    options.lab.for_ptx = compiler_of(sample).info().takes_ptx;
   }
+  options.lab.source = sample.subject.format;
   return sample.subject;
 }
 
 void choose_for_ptx(LabOptions& lab, const std::string& text) {
-  lab.for_ptx = true;
+  lab.source = &kPtxSource;
   if (lab.compiler.empty()) lab.compiler = assembler().info().name;
   if (lab.toolkit.empty()) std::swap(lab.toolkit, lab.ptxas);
   lab.flags = as_ptxas_flags(lab.flags);
@@ -74,7 +74,7 @@ void choose_for_ptx(LabOptions& lab, const std::string& text) {
 /// Saves a finding under a name that no other has.
 fs::path save_finding(const Lab& lab, Bug& bug, const fs::path& crashes) {
   Sample& sample = bug.report;
-  if (!sample.subject.include_folders.empty()) {
+  if (!sample.subject.user().include_folders.empty()) {
     Case alone = with_headers_inside(lab, sample.subject);
     if (alone.files() == sample.subject.files() || confirm(lab, alone, sample.failure)) {
       sample.subject = std::move(alone);
@@ -83,8 +83,8 @@ fs::path save_finding(const Lab& lab, Bug& bug, const fs::path& crashes) {
     }
   }
   // Its repeats are known by that.
-  bug.signature = signature_of(lab, sample);
-  investigate(lab, sample, OtherToolkits::find(lab));
+  bug.signature = sample.signature = signature_of(lab, sample);
+  investigate_any(lab, sample, OtherToolkits::find(lab));
   make_folder(crashes);
   const std::string stem = bug.id;
   for (unsigned n = 2; !fs::create_directory(crashes / bug.id); ++n) bug.id = fmt::format("{}-{}", stem, n);
@@ -104,11 +104,11 @@ CheckResult run_check(CheckArguments& options, CheckOutput& output) {
   const std::optional<Case> stored = read_stored(options);
   Case subject = stored ? *stored : read_source(options.files, options.include_folders);
   LabOptions& chosen = options.lab;
-  options.wish.keep_compiler = !chosen.compiler.empty();
-  options.wish.keep_levels = !chosen.levels.empty();
+  options.source.keep_compiler = !chosen.compiler.empty();
+  options.source.keep_levels = !chosen.levels.empty();
   std::ranges::copy(source_flags(options.macros, options.standard), std::back_inserter(chosen.flags));
-  if (!stored && is_ptx_file(options.files[0])) choose_for_ptx(chosen, subject.source);
-  chosen.for_source = subject.foreign();
+  if (!stored && subject.is_ptx()) choose_for_ptx(chosen, subject.source);
+  chosen.for_source = subject.from_user();
   // A source is checked for faults before it runs.
   chosen.allow_mps = chosen.allow_mps || !stored;
   if (!options.folder.empty()) make_folder(options.folder);
@@ -116,7 +116,7 @@ CheckResult run_check(CheckArguments& options, CheckOutput& output) {
   InterruptibleSandbox sandbox;
   const Lab first(sandbox, chosen);
   output.target = first.target().name();
-  const Lab lab = stored ? first : bind_source(first, subject, options.wish, say_note);
+  const Lab lab = stored ? first : bind_source(first, subject, options.source, say_note);
   output.compiler = lab.compiler().info().name;
   introduce(lab);
 
@@ -129,8 +129,8 @@ CheckResult run_check(CheckArguments& options, CheckOutput& output) {
     Bug bug = make_bug(std::move(sample));
     const fs::path folder =
         options.folder.empty() ? "" : save_finding(where, bug, fs::path(options.folder) / "crashes");
-    for (const Opinion& opinion : bug.report.evidence) {
-      if (opinion.objects() && subject.foreign())
+    for (const Opinion& opinion : bug.report.opinions) {
+      if (opinion.objects() && subject.from_user())
         objection = fmt::format("the levels differ, but {} objects: {}", opinion.tool, opinion.detail);
     }
     output.findings.push_back(bug_json(bug, folder));
@@ -138,7 +138,7 @@ CheckResult run_check(CheckArguments& options, CheckOutput& output) {
     if (!options.json) print_bug(bug, folder);
   };
   CheckResult result = check_toolkits(lab, subject, chosen.toolkit.empty(), {say_note, show_levels, keep});
-  const LaunchOptions& launch = options.wish.launch;
+  const LaunchOptions& launch = options.source.launch;
   if (result.ruling == Ruling::SourceFault && launch.output_words == 0 && contains(result.reason, "past `out`"))
     result.reason += "; if `out` is meant to be larger, give --output-words";
   if (result.ruling == Ruling::CompiledOnly && !launch.expect_file.empty())
@@ -194,7 +194,7 @@ int check_command(CheckArguments& options) {
 
 void add_check(Arguments& top) {
   const auto o = std::make_shared<CheckArguments>();
-  LaunchOptions& launch = o->wish.launch;
+  LaunchOptions& launch = o->source.launch;
   Arguments a = top.command(
       "check",
       "Test your own program, kernel or PTX at every level, and say whether the compiler or the source is at fault",
@@ -218,8 +218,8 @@ void add_check(Arguments& top) {
   a.text("--grid", launch.grid, "Blocks, in up to three dimensions (default: 1)", "X[,Y[,Z]]");
   a.text("--block", launch.block, "Threads in a block (default: 32)", "X[,Y[,Z]]");
   a.number("--shared-bytes", launch.shared_bytes, "Dynamic shared memory (default: 0)", 0, kMostSharedBytes);
-  a.text("--kernel", o->wish.kernel, "The kernel's name as in the source, or its symbol (default: the only one, or k)",
-         "NAME");
+  a.text("--kernel", o->source.kernel,
+         "The kernel's name as in the source, or its symbol (default: the only one, or k)", "NAME");
   a.text("--dir", o->folder, "Save findings, with blame and reproducers, under DIR/crashes", "DIR");
   a.lab(o->lab);
   a.json(o->json);

@@ -6,6 +6,7 @@
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
 #include "harness/corpus/corpus_files.hpp"
+#include "harness/lab/offer.hpp"
 
 namespace warpsmith::cli {
 namespace {
@@ -27,7 +28,7 @@ struct Compared {
 
 /// Of a corpus, only the programs that do not simply pass are listed.
 std::vector<Compared> compare_corpus(const Lab& from, const Lab& to, std::span<const fs::path> files) {
-  const std::vector<Change> changes = compare_programs(from, to, files, from.basic_levels(), say);
+  const std::vector<Change> changes = compare_programs(from, to, files, basic_levels(from), say);
   std::vector<Compared> listed;
   for (size_t i = 0; i < files.size(); ++i) {
     if (changes[i].result != Change::Result::Absent)

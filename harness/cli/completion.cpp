@@ -4,11 +4,11 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
+#include "generator/core/text.hpp"
 #include "harness/bugs/spelling.hpp"
-#include "harness/campaign/profiles.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/compilers/registry.hpp"
-#include "harness/support/text.hpp"
+#include "harness/languages/profiles.hpp"
 
 namespace warpsmith::cli {
 namespace {
@@ -89,7 +89,7 @@ Offer values_of(const CLI::Option& option, const std::string& typed) {
   }
   if (option.check_lname("profile")) {
     offer.words.push_back({kMixedProfile, ""});
-    for (const Profile& profile : named_profiles()) offer.words.push_back({profile.name, ""});
+    for (const Grammar& profile : find_language(kDefaultLanguage).grammars()) offer.words.push_back({profile.name, ""});
   } else if (option.check_lname("target")) {
     offer.words.push_back({kAutoTarget, ""});
     for (const TargetKind& target : kTargetKinds) offer.words.push_back({std::string(target.name), ""});

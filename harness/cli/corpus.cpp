@@ -5,6 +5,7 @@
 #include "harness/cli/output.hpp"
 #include "harness/corpus/corpus_files.hpp"
 #include "harness/corpus/minimize.hpp"
+#include "harness/lab/offer.hpp"
 #include "harness/support/duration.hpp"
 
 namespace warpsmith::cli {
@@ -59,7 +60,7 @@ int minimize(CorpusArguments& options) {
   if (options.lab.target == kAutoTarget && !options.lab.arch.empty()) options.lab.target = kCompileTarget.name;
   const Lab lab(sandbox, options.lab);
   const bool once = options.max_programs && options.lab.levels.empty();
-  const MinimizeOptions wanted{.levels = once ? Levels{lab.compiler().main_level()} : lab.all_levels(),
+  const MinimizeOptions wanted{.levels = once ? Levels{lab.compiler().main_level()} : all_levels(lab),
                                .max_programs = options.max_programs,
                                .shrink_seconds = options.shrink ? std::optional(options.shrink_seconds) : std::nullopt,
                                .keep_failed = !options.without_failed,

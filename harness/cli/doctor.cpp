@@ -6,6 +6,7 @@
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
 #include "harness/compilers/clang.hpp"
+#include "harness/lab/offer.hpp"
 #include "harness/lab/self_test.hpp"
 
 namespace warpsmith::cli {
@@ -19,12 +20,12 @@ struct DoctorArguments {
 
 std::vector<TextRow> describe_machine(const Lab& lab) {
   std::vector<std::string> levels;
-  for (const Level& level : lab.all_levels()) levels.push_back(level.name);
+  for (const Level& level : all_levels(lab)) levels.push_back(level.name);
   std::vector<TextRow> rows{
       {lab.compiler().info().title, lab.setup().front_end_version() + " at " + lab.toolkit().path.string()},
       {"levels", fmt::to_string(fmt::join(levels, ","))},
       {"target", fmt::format("{}, for {}, with {} jobs", lab.target().name(), lab.arch().name(), lab.cores().count())}};
-  for (const TextRow& row : lab.levels_left_out()) rows.push_back({"no level " + row.name, row.text});
+  for (const TextRow& row : levels_left_out(lab)) rows.push_back({"no level " + row.name, row.text});
   const CudaParts& parts = lab.toolkit().parts;
   for (const auto& [name, path] : {std::pair{"ptxas", lab.other_ptxas() ? lab.other_ptxas()->path : parts.ptxas},
                                    {"nvJitLink", parts.linker},
@@ -62,7 +63,7 @@ int doctor_command(const DoctorArguments& options) {
   }
   OperationCheck table;
   if (options.operations && healthy) {
-    table = check_operations(lab, options.lab.levels.empty() ? Levels{lab.compiler().witness()} : lab.all_levels());
+    table = check_operations(lab, options.lab.levels.empty() ? Levels{lab.compiler().witness()} : all_levels(lab));
     rows.push_back({"operations", fmt::format("{} rows tried on the {} target, {} differences", table.rows,
                                               lab.target().name(), table.differences.size())});
   }

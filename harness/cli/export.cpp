@@ -1,6 +1,7 @@
 // warpsmith export
 #include <fmt/format.h>
 
+#include "generator/core/text.hpp"
 #include "harness/bugs/bug_files.hpp"
 #include "harness/bugs/finding_folder.hpp"
 #include "harness/bugs/spelling.hpp"
@@ -12,7 +13,6 @@
 #include "harness/report/report_files.hpp"
 #include "harness/report/tracker_text.hpp"
 #include "harness/support/archive.hpp"
-#include "harness/support/text.hpp"
 #include "harness/triage/investigate.hpp"
 
 namespace warpsmith::cli {

@@ -2,13 +2,14 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "generator/emit/cuda.hpp"
-#include "generator/program/text.hpp"
-#include "generator/reference/reference.hpp"
-#include "harness/campaign/profiles.hpp"
+#include "generator/cuda/emit/cuda.hpp"
+#include "generator/cuda/grammar/profile.hpp"
+#include "generator/cuda/program/text.hpp"
+#include "generator/cuda/reference/reference.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
 #include "harness/compilers/nvidia_flags.hpp"
+#include "harness/languages/profiles.hpp"
 
 namespace warpsmith::cli {
 namespace {
@@ -37,11 +38,11 @@ int list_names() {
   return kExitDone;
 }
 
-std::string cuda_file(const Program& program, u64 seed) {
-  const std::vector<std::string> options = flags_for(needs_of(program));
-  return fmt::format("// seed {}: {} x ({}) threads{}{}\n{}", seed, program.shape.grid,
-                     fmt::join(program.shape.block, ", "), options.empty() ? "" : "; NVRTC options ",
-                     fmt::join(options, " "), to_cuda(program));
+std::string source_file(const Kernel& kernel, u64 seed) {
+  const std::vector<std::string> options = flags_for(kernel.needs);
+  const Shape& shape = kernel.launches.at(0).shape;
+  return fmt::format("// seed {}: {} x ({}) threads{}{}\n{}", seed, shape.grid, fmt::join(shape.block, ", "),
+                     options.empty() ? "" : "; NVRTC options ", fmt::join(options, " "), kernel.source);
 }
 
 int generate_command(const GenerateArguments& options) {
@@ -58,14 +59,14 @@ int generate_command(const GenerateArguments& options) {
   Json made = Json::array();
   u64 invalid = 0;
   for (u64 seed = *options.seed; seed < *options.seed + options.count; ++seed) {
-    Program program = profiles.generate(seed, platform);
-    if (const auto refusal = guard_and_run(program).refusal) {
-      say(fmt::format("seed {} is skipped: {}", seed, refusal->message));
+    const ProgramPtr program = profiles.generate(seed, platform);
+    if (!program) {
+      say(fmt::format("seed {} is skipped: its program is not well defined", seed));
       ++invalid;
       continue;
     }
     const bool cuda = options.emit == "cuda";
-    const std::string text = cuda ? cuda_file(program, seed) : to_text(program);
+    const std::string text = cuda ? source_file(program->kernel(), seed) : program->text();
     const fs::path path = fs::path(options.out) / fmt::format("{}.{}", seed, cuda ? "cu" : "wsp");
     if (!options.out.empty()) write_file(path, text);
     if (options.json)

@@ -1,8 +1,8 @@
 // The warpsmith program: declares the commands, and turns errors into exit statuses.
 #include <system_error>
 
+#include "generator/core/text.hpp"
 #include "harness/cli/commands.hpp"
-#include "harness/support/text.hpp"
 
 int main(int argc, char** argv) {
   using namespace warpsmith;

@@ -1,10 +1,10 @@
 // warpsmith merge
 #include "harness/campaign/merge.hpp"
 
+#include "generator/core/text.hpp"
 #include "harness/campaign/read_overview.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/overview_output.hpp"
-#include "harness/support/text.hpp"
 
 namespace warpsmith::cli {
 namespace {

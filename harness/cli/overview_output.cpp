@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "generator/core/text.hpp"
 #include "harness/bugs/spelling.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
 #include "harness/support/duration.hpp"
-#include "harness/support/text.hpp"
 #include "harness/triage/blame.hpp"
 
 namespace warpsmith::cli {
@@ -85,7 +85,7 @@ void print_with_blame(const Bug& bug, const fs::path& folder) {
     if (sample.shows_in(row.cell)) failing.push_back(row.name);
   }
   fmt::println("  {}", printable(fmt::format("stage: {}; fails in: {}", stage_of(sample), fmt::join(failing, ", "))));
-  if (!sample.blame.workarounds.empty()) fmt::println("  workaround: {}", printable(workarounds_of(sample)[0]));
+  if (!sample.blame.workarounds.empty()) fmt::println("  workaround: {}", printable(sample.blame.workarounds[0]));
 }
 
 void print_text(const Overview& o, const fs::path& folder) {

@@ -1,18 +1,19 @@
 // warpsmith reduce
 #include <fmt/format.h>
 
+#include "generator/core/text.hpp"
 #include "harness/bugs/bug_files.hpp"
 #include "harness/bugs/finding_folder.hpp"
 #include "harness/check/cvise.hpp"
 #include "harness/check/interesting.hpp"
+#include "harness/check/source_opinions.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
+#include "harness/grouping/widen.hpp"
 #include "harness/report/report_files.hpp"
-#include "harness/support/text.hpp"
 #include "harness/triage/investigate.hpp"
 #include "harness/triage/reduction.hpp"
 #include "harness/triage/signature.hpp"
-#include "harness/triage/widen.hpp"
 
 namespace warpsmith::cli {
 namespace {
@@ -31,7 +32,7 @@ int reduce_command(const ReduceArguments& options) {
   Lab lab(sandbox, options_for(old, options.lab));
   introduce(lab);
   std::optional<Sample> sample;
-  if (old.subject.program) {
+  if (old.subject.program()) {
     const Case subject = load_program(fs::path(options.folder) / kProgramFile);
     if (which_fail(lab, {&subject, 1}, old.failure, quick_trial(old.failure, nullptr),
                    {.tries = old.tries_needed(), .first_only = true})[0]) {
@@ -52,14 +53,15 @@ int reduce_command(const ReduceArguments& options) {
   // The first original is the one to keep.
   for (const auto& [name, text] : old.original) sample->original[name] = text;
   sample->reduction.from_statements = std::max(sample->reduction.from_statements, old.reduction.from_statements);
-  renew(bug.signature, signature_of(lab, *sample));
-  investigate(lab, *sample, OtherToolkits::find(lab));
+  sample->signature = signature_of(lab, *sample);
+  renew(bug.signature, sample->signature);
+  investigate_any(lab, *sample, OtherToolkits::find(lab));
   bug.report = *sample;
   save_bug(options.folder, bug, report_files(bug));
   if (!sample->caveat().empty()) say("note: warpsmith cannot vouch for the result. " + sample->caveat());
-  if (sample->subject.foreign() && is_compile_time(sample->failure.kind))
+  if (sample->subject.from_user() && is_compile_time(sample->failure.kind))
     say("note: the result was only compiled, so warpsmith cannot vouch that it is fit to run");
-  if (sample->suspect_reference && sample->subject.foreign())
+  if (sample->suspect_reference && sample->subject.from_user())
     say("note: a check objects to the result; see the report");
   const Reduction& r = sample->reduction;
   say(fmt::format("{} statements of {} are left, after {:.1f}s", r.to_statements, r.from_statements, r.seconds));

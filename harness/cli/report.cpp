@@ -1,11 +1,11 @@
 // warpsmith report
 #include <fmt/format.h>
 
+#include "generator/core/text.hpp"
 #include "harness/campaign/read_overview.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
 #include "harness/report/page.hpp"
-#include "harness/support/text.hpp"
 
 namespace warpsmith::cli {
 namespace {

@@ -35,7 +35,7 @@ int show_command(const ShowArguments& options) {
                    {"launch", text_or_null(launch_line(sample))},
                    {"inputs", input_lines(sample)},
                    {"wrong", wrong},
-                   {"workarounds", workarounds_of(sample)},
+                   {"workarounds", sample.blame.workarounds},
                    {"public_report", text_or_null(bug.public_report)}}));
   return kExitDone;
 }

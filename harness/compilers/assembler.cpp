@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "generator/core/text.hpp"
 #include "harness/compilers/ptxas.hpp"
 #include "harness/compilers/staged_reproducer.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
 
 namespace warpsmith {
 namespace {
@@ -31,8 +31,9 @@ Levels assembler_levels() {
 class Assembler : public Compiler {
  public:
   Assembler()
-      : Compiler({.name = "ptxas", .title = "ptxas", .optimizer = "ptxas", .least_time_share = 0.2, .takes_ptx = true},
-                 assembler_levels()) {}
+      : Compiler(
+            {.name = "ptxas", .title = "ptxas", .optimizer = "ptxas", .least_time_share = 0.2, .source = &kPtxSource},
+            assembler_levels()) {}
 
   [[nodiscard]] Toolkit choose(Sandbox& sandbox, const std::string& wanted) const override {
     return toolkit_of(sandbox, choose_ptxas(sandbox, wanted), "given");

@@ -2,26 +2,15 @@
 
 #include <mutex>
 
+#include "generator/core/text.hpp"
 #include "harness/compilers/clang_command.hpp"
 #include "harness/compilers/llvm_passes.hpp"
 #include "harness/compilers/ptxas.hpp"
 #include "harness/compilers/staged_reproducer.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
 
 namespace warpsmith {
 namespace {
-
-constexpr const char* kScriptSetup = R"sh(clang=${CLANG:-clang++}
-command -v "$clang" >/dev/null || cannot_tell "there is no clang; set CLANG"
-libdevice=$(first "$target/nvvm/libdevice" "$cuda/nvvm/libdevice") || cannot_tell "there is no libdevice; set CUDA_HOME"
-# clang includes this header of cuRAND, which many installs lack.
-: >"$work/curand_mtgp32_kernel.h"
-front_end() {
-  limited "$clang" --cuda-path="${libdevice%/nvvm/libdevice}" -idirafter "$work" -idirafter "$target/include/cccl" \
-    -B "$cuda/bin" -L "$target/lib" -L "$cuda/lib64" "$@"
-}
-)sh";
 
 class Clang : public Compiler {
  public:
@@ -94,9 +83,8 @@ class Clang : public Compiler {
         words.insert(words.end(), kClangLibraries.begin(), kClangLibraries.end());
       return words;
     };
-    return staged_reproducer(
-        *this, sample, title,
-        {.program = "clang++", .setup = kScriptSetup, .arguments = arguments, .makes_cubins = false});
+    return staged_reproducer(*this, sample, title,
+                             {.program = "clang++", .tool = "clang", .arguments = arguments, .makes_cubins = false});
   }
 
   [[nodiscard]] std::vector<std::string> reproducer_environment(const Sample& /*sample*/,

@@ -2,10 +2,10 @@
 
 #include <mutex>
 
+#include "generator/core/text.hpp"
 #include "harness/compilers/build_folder.hpp"
 #include "harness/compilers/diagnosis.hpp"
 #include "harness/compilers/user_flags.hpp"
-#include "harness/support/text.hpp"
 
 namespace warpsmith {
 

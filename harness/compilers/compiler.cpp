@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "generator/core/text.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
 
 namespace warpsmith {
 
@@ -41,7 +41,7 @@ const Level& Compiler::unoptimized() const {
 }
 
 Level Compiler::level_for(const Case& subject, Level level) const {
-  if (!subject.must_link || level.links()) return level;
+  if (!subject.user().must_link || level.links()) return level;
   level.front_end.push_back(info_.relocatable);
   level.route = Route::Separate;
   return level;

@@ -9,6 +9,7 @@ namespace warpsmith {
 enum class Product : u8 {
   Cubin,       ///< With the PTX that it was made from.
   Ptx,         ///< The back end does not run.
+  AllPtx,      ///< The same, but a whole program is built in full: only that gives the PTX of all its files.
   LinkTimeIr,  ///< For nvJitLink. It comes in the place of the cubin.
   Program,     ///< An executable of all sources, with their host code. It too comes in the place of the cubin.
 };
@@ -63,13 +64,11 @@ struct CompilerInfo {
   std::vector<std::string> inexact{};  ///< As in Platform.
   std::string relocatable{};           ///< The flag with which a unit may call another's device code.
   bool takes_host_code = false;
-  bool inlines_math = false;     ///< Even unoptimized, its PTX does not show where the math library starts.
-  bool takes_ptx = false;        ///< Its source is PTX, and not CUDA.
+  bool inlines_math = false;  ///< Even unoptimized, its PTX does not show where the math library starts.
+  const SourceFormat* source = &kCudaSource;
   bool holds_ptxas = false;      ///< It can assemble PTX where the toolkit has no ptxas.
   bool clusters = true;          ///< As in Platform.
   u32 generic_lambdas_from = 0;  ///< Older toolkits, as in 1300 for 13.0, take them for host code.
-
-  [[nodiscard]] std::string source_file() const { return takes_ptx ? kPtxFile : "kernel.cu"; }
 };
 
 /// For a compiler whose optimizer can be stopped after any pass.
@@ -144,6 +143,7 @@ class Compiler {
   /// As Toolkit::label.
   [[nodiscard]] std::string label(const std::string& release, const std::string& cuda) const;
   [[nodiscard]] const CompilerInfo& info() const { return info_; }
+
   /// One is the witness, one the main level, and one optimizes nothing. Those of growing effort come first.
   [[nodiscard]] std::span<const Level> levels() const { return levels_; }
 

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "harness/support/text.hpp"
+#include "generator/core/text.hpp"
 
 namespace warpsmith {
 namespace {

@@ -3,12 +3,12 @@
 #include <csignal>
 #include <regex>
 
+#include "generator/core/text.hpp"
 #include "harness/compilers/refusal.hpp"
 #include "harness/model/message.hpp"
 #include "harness/sandbox/compile_protocol.hpp"
 #include "harness/sandbox/confine.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
 
 namespace warpsmith {
 namespace {

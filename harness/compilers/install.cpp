@@ -1,8 +1,8 @@
 #include "harness/compilers/install.hpp"
 
+#include "generator/core/text.hpp"
 #include "harness/compilers/nvrtc_search.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
 
 namespace warpsmith {
 

@@ -1,8 +1,8 @@
 #include "harness/compilers/llvm_passes.hpp"
 
+#include "generator/core/text.hpp"
 #include "harness/compilers/clang_command.hpp"
 #include "harness/compilers/diagnosis.hpp"
-#include "harness/support/text.hpp"
 
 namespace warpsmith {
 namespace {

@@ -1,12 +1,12 @@
 #include "harness/compilers/nvcc.hpp"
 
+#include "generator/core/text.hpp"
 #include "harness/compilers/build_folder.hpp"
 #include "harness/compilers/diagnosis.hpp"
 #include "harness/compilers/nvidia_flags.hpp"
 #include "harness/compilers/ptxas.hpp"
 #include "harness/compilers/reproducer.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
 
 namespace warpsmith {
 namespace {

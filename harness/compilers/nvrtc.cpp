@@ -1,11 +1,11 @@
 #include "harness/compilers/nvrtc.hpp"
 
+#include "generator/core/text.hpp"
 #include "harness/compilers/diagnosis.hpp"
 #include "harness/compilers/nvidia_flags.hpp"
 #include "harness/compilers/nvrtc_search.hpp"
 #include "harness/compilers/reproducer.hpp"
 #include "harness/sandbox/compile_protocol.hpp"
-#include "harness/support/text.hpp"
 
 namespace warpsmith {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <set>
 
+#include "generator/core/text.hpp"
 #include "harness/compilers/nvrtc.hpp"
 #include "harness/sandbox/compile_protocol.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
 
 namespace warpsmith {
 namespace {

@@ -1,7 +1,7 @@
 #include "harness/compilers/pipeline.hpp"
 
+#include "generator/ptx/form/inliner.hpp"
 #include "harness/compilers/diagnosis.hpp"
-#include "harness/compilers/ptx_inliner.hpp"
 #include "harness/compilers/ptxas.hpp"
 #include "harness/compilers/user_flags.hpp"
 #include "harness/sandbox/compile_protocol.hpp"

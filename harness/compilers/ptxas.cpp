@@ -2,10 +2,10 @@
 
 #include <set>
 
+#include "generator/core/text.hpp"
 #include "harness/compilers/diagnosis.hpp"
 #include "harness/compilers/user_flags.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
 
 namespace warpsmith {
 

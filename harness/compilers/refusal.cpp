@@ -2,9 +2,10 @@
 
 #include <regex>
 
+#include "generator/core/text.hpp"
+#include "generator/ptx/form/entries.hpp"
 #include "harness/model/message.hpp"
 #include "harness/support/demangle.hpp"
-#include "harness/support/text.hpp"
 
 namespace warpsmith {
 
@@ -42,5 +43,7 @@ std::string refusal_words(std::string_view log) {
   }
   return words;
 }
+
+bool leaves_function_undefined(std::string_view ptx) { return !ptx::entries_of(ptx).undefined.empty(); }
 
 }  // namespace warpsmith

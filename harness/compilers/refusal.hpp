@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "generator/program/scalar.hpp"
+#include "generator/core/scalar.hpp"
 
 namespace warpsmith {
 
@@ -21,5 +21,8 @@ RefusedFor refusal_in(std::string_view log);
 
 /// The line that says why, for a user. It names what a linker lacks, as the source spells it.
 std::string refusal_words(std::string_view log);
+
+/// Whether the PTX declares a function that neither it nor the driver defines.
+bool leaves_function_undefined(std::string_view ptx);
 
 }  // namespace warpsmith

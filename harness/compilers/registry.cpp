@@ -1,11 +1,11 @@
 #include "harness/compilers/registry.hpp"
 
+#include "generator/core/text.hpp"
 #include "harness/compilers/assembler.hpp"
 #include "harness/compilers/clang.hpp"
 #include "harness/compilers/nvcc.hpp"
 #include "harness/compilers/nvrtc.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
 
 namespace warpsmith {
 namespace {

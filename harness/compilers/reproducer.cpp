@@ -5,21 +5,18 @@
 
 #include <algorithm>
 
+#include "generator/core/text.hpp"
 #include "harness/compilers/nvcc.hpp"
 #include "harness/compilers/nvidia_flags.hpp"
 #include "harness/compilers/registry.hpp"
 #include "harness/compilers/reproducer_parts.hpp"
 #include "harness/compilers/staged_reproducer.hpp"
-#include "harness/compilers/staged_text.hpp"
 #include "harness/compilers/user_flags.hpp"
-#include "harness/support/text.hpp"
 
 namespace warpsmith {
 namespace {
 
 using namespace reproducer;
-
-constexpr const char* kRefuseOptions = "cannot_tell 'an option has shell syntax in it, which nvcc would run'\n";
 
 bool is_of_nvcc(const Sample& sample) { return &compiler_of(sample) == &nvcc(); }
 
@@ -32,8 +29,8 @@ bool has_steps(const Sample& sample) {
   const Route route = compiler_of(sample).level(sample.failure.level).route;
   // Its own main would clash with the reproducer's, and a symbol is the one name that every kernel has.
   const Case& subject = sample.subject;
-  if (subject.foreign() && (subject.must_link || subject.whole_program || subject.kernel.starts_with("_Z") ||
-                            has_word(subject.source, "main")))
+  if (subject.from_user() && (subject.user().must_link || subject.is<UserProgram>() ||
+                              subject.kernel.starts_with("_Z") || has_word(subject.source, "main")))
     return true;
   return (route != Route::Direct && route != Route::HostPass) || !sample.setup.ptxas.empty() ||
          sample.failure.kind == Kind::LoadFailure;
@@ -46,19 +43,14 @@ FrontEndScript front_end_script(const Sample& sample) {
       words.insert(words.end(), {nvcc_phase(request), from, "-o", to});
       return words;
     };
-    return {.program = "nvcc",
-            .setup = std::string(nvcc_would_evaluate(sample.setup.flags) ? kRefuseOptions : kNvccSetup),
-            .arguments = arguments};
+    return {.program = "nvcc", .tool = "nvcc", .arguments = arguments};
   }
   auto arguments = [](const BuildRequest& request, const std::string& from, const std::string& to) {
     std::vector<std::string> words = nvidia_options({}, request);
     words.insert(words.begin(), {from, to});
     return words;
   };
-  return {.program = "./nvrtc",
-          .setup = std::string(kNvrtcSetup),
-          .arguments = arguments,
-          .files = {{"nvrtc.cpp", std::string(kToolStart).append(kNvrtcTool)}}};
+  return {.program = "./nvrtc", .tool = "nvrtc", .arguments = arguments};
 }
 
 /// Whether nvcc is known to show the bug, so that repro.cu is the one to run.
@@ -74,39 +66,26 @@ std::string nvcc_line(const Sample& sample) {
          (is_compile_time(sample.failure.kind) ? " " + phase(sample) + " repro.cu" : " repro.cu -o repro");
 }
 
-std::string nvcc_form(const Sample& sample, const std::string& title) {
-  Fields fields{{"title", comment(title)},
-                {"build", comment(nvcc_line(sample))},
-                {"kernel", sample.subject.source},
-                {"compiler", compiler_of(sample).info().title},
-                {"detail", comment(sample.failure.detail)}};
-  if (is_compile_time(sample.failure.kind)) return fill(kNvccCompileForm, fields);
-  fields.insert({{"includes", std::string(kIncludes)}, {"data", data(sample)}, {"run", run(sample, false)}});
-  return fill(kNvccForm, fields);
-}
-
-std::string nvrtc_form(const Sample& sample, const std::string& title) {
-  const bool runs = !is_compile_time(sample.failure.kind);
+FileSet plain_files(const Sample& sample, const std::string& title) {
   std::string delimiter = "cuda";
   for (int n = 0; contains(sample.subject.source, ")" + delimiter + "\""); ++n) delimiter = fmt::format("cuda{}", n);
-  const std::string main =
-      runs ? fill(kNvrtcRunMain, {{"data", data(sample)},
-                                  {"driver", std::string(kDriverErrors)},
-                                  {"load", std::string(sample.emulated() ? kLoadCubinOrPtx : kLoadCubin)},
-                                  {"kernel_name", sample.subject.kernel},
-                                  {"run", run(sample, true)}})
-           : fill(kNvrtcCompileMain, {{"seconds", kHangSeconds}});
-  return fill(kNvrtcForm,
-              {{"title", comment(title)},
-               {"libraries", runs ? " -lcuda" : ""},
-               {"cuda_header", runs ? "#include <cuda.h>\n" : ""},
-               {"includes", std::string(kIncludes)},
+  Json data = data_of(sample, title);
+  data.update({{"kernel", sample.subject.source},
                {"delimiter", delimiter},
-               {"kernel", sample.subject.source},
                {"options", fmt::format("{:?}", fmt::join(sample.options, ", "))},
-               {"compile_failed",
-                runs ? "2" : "result == NVRTC_ERROR_COMPILATION || result == NVRTC_ERROR_INTERNAL_ERROR ? 1 : 2"},
-               {"main", main}});
+               {"driver_library", data["runs"] ? " -lcuda" : ""}});
+  FileSet files;
+  if (!is_of_nvcc(sample)) files["repro_nvrtc.cpp"] = templates().fill("repro_nvrtc.cpp", data);
+  data.update({{"driver", false},
+               {"build", comment(nvcc_line(sample))},
+               {"compiler", compiler_of(sample).info().title},
+               {"detail", comment(sample.failure.detail)},
+               {"form", nvcc_shows(sample) ? "nvcc" : "nvrtc"},
+               {"options", shell_command(nvcc_options(sample.options))},
+               {"unsafe_options", nvcc_would_evaluate(sample.options)},
+               {"phase", phase(sample)}});
+  for (const char* name : {"repro.cu", "repro.sh"}) files[name] = templates().fill(name, data);
+  return files;
 }
 
 /// A toolkit that has what the reproducer's form needs. Many installs have nvcc or NVRTC's header, but not both.
@@ -119,32 +98,15 @@ fs::path cuda_home(bool for_nvcc) {
   return build_prefix();
 }
 
-std::string script(const Sample& sample) {
-  const bool runs = !is_compile_time(sample.failure.kind);
-  const Fields line{
-      {"options", shell_command(nvcc_options(sample.options))}, {"phase", phase(sample)}, {"seconds", kHangSeconds}};
-  return fill(kScript,
-              {{"start", std::string(kScriptStart)},
-               {"form", nvcc_shows(sample) ? "nvcc" : "nvrtc"},
-               {"nvcc", nvcc_would_evaluate(sample.options) ? kRefuseOptions
-                                                            : fill(runs ? kScriptBuilds : kScriptCompiles, line)},
-               {"driver", runs ? " \\\n    -L\"$cuda/lib64/stubs\" -L\"$target/lib/stubs\" -lcuda" : ""},
-               {"tries", tries(sample)},
-               {"signals", std::string(runs ? "" : kScriptSignals)}});
-}
-
 }  // namespace
 
 Reproducer nvidia_reproducer(const Sample& sample, const std::string& title) {
   if (has_steps(sample)) return staged_reproducer(compiler_of(sample), sample, title, front_end_script(sample));
-  Reproducer made{.files = {{"repro.cu", nvcc_form(sample, title)},
-                            {"repro_nvrtc.cpp", nvrtc_form(sample, title)},
-                            {"repro.sh", script(sample)}},
-                  .tool = nvcc_shows(sample) ? "nvcc" : "NVRTC"};
+  Reproducer made{.files = plain_files(sample, title), .tool = nvcc_shows(sample) ? "nvcc" : "NVRTC"};
   if (nvcc_shows(sample)) {
     made.command = nvcc_line(sample) + (is_compile_time(sample.failure.kind) ? "" : " && ./repro");
     made.remark = is_of_nvcc(sample) ? "" : "`repro_nvrtc.cpp` shows the same through NVRTC.";
-    if (is_of_nvcc(sample)) made.files.erase("repro_nvrtc.cpp");
+
   } else {
     made.lead = "`repro_nvrtc.cpp` compiles it with NVRTC and the options `" + shell_command(sample.options) + "`:";
     made.command = "./repro.sh";

@@ -1,11 +1,12 @@
 #include "harness/compilers/staged_reproducer.hpp"
 
+#include "generator/core/text.hpp"
 #include "harness/compilers/build_folder.hpp"
 #include "harness/compilers/pipeline.hpp"
 #include "harness/compilers/ptxas.hpp"
 #include "harness/compilers/reproducer_parts.hpp"
-#include "harness/compilers/staged_text.hpp"
-#include "harness/support/text.hpp"
+#include "harness/compilers/user_flags.hpp"
+#include "harness/model/whole_program.hpp"
 
 namespace warpsmith {
 namespace {
@@ -25,9 +26,9 @@ class Steps {
                  .minimal = sample.subject.minimal,
                  .flags = sample.setup.flags} {
     const Route route = request_.level.route;
-    if (sample.subject.whole_program) {
+    if (sample.subject.is<UserProgram>()) {
       whole_program();
-    } else if (compiler.info().takes_ptx) {
+    } else if (sample.subject.is_ptx()) {
       assemble(input(kPtxFile, sample.subject.source), kCubin);
     } else if (request_.level.links()) {
       link();
@@ -43,7 +44,9 @@ class Steps {
 
   FileSet files;
   std::vector<std::string> inputs;
-  std::string setup;
+  std::set<std::string> tools;
+  Json data = Json::object();
+
   std::vector<std::string> in_script;
   std::vector<std::string> in_report;
 
@@ -53,9 +56,12 @@ class Steps {
     return inputs.emplace_back(name);
   }
 
-  void add(std::string_view needs, const std::string& runs, const std::string& shown,
+  void attach(const std::string& helper) { files[helper] = templates().fill(helper); }
+
+  void add(const std::string& tool, const std::string& runs, const std::string& shown,
            const std::vector<std::string>& arguments) {
-    if (!contains(setup, needs)) setup += needs;
+    tools.insert(tool);
+    if (tool == "nvrtc" || tool == "jit" || tool == "link") attach(tool + ".cpp");
     in_script.push_back(runs + " " + shell_command(arguments));
     in_report.push_back(shown + " " + shell_command(arguments));
   }
@@ -63,30 +69,26 @@ class Steps {
   void translate(Product product, const std::string& from, const std::string& to) {
     BuildRequest request = request_;
     request.product = product;
-    files.insert(front_end_.files.begin(), front_end_.files.end());
-    add(front_end_.setup, "front_end", front_end_.program, front_end_.arguments(request, from, to));
+    add(front_end_.tool, "front_end", front_end_.program, front_end_.arguments(request, from, to));
   }
 
   void assemble(const std::string& from, const std::string& to) {
     const bool by_driver = request_.level.route == Route::Driver;
     std::vector<std::string> words = by_driver ? tuning_options(request_) : ptxas_options(request_);
     if (by_driver) {
-      files["jit.cpp"] = std::string(kToolStart).append(kJitTool);
       words.insert(words.begin(), {from, to});
-      return add("helper jit -lcuda\n", "limited ./jit", "./jit", words);
+      return add("jit", "limited ./jit", "./jit", words);
     }
     words.insert(words.end(), {from, "-o", to});
-    add(kPtxasSetup, "limited \"$ptxas\"", "ptxas", words);
+    add("ptxas", "limited \"$ptxas\"", "ptxas", words);
   }
 
   /// Some versions of NVRTC come without a ptxas.
   void or_with_nvrtc() {
-    const std::string step =
-        "front_end " + shell_command(front_end_.arguments(for_own_back_end(request_), kPtxFile, kCubin));
-    files.insert(front_end_.files.begin(), front_end_.files.end());
-    setup = fill(kEitherSetup, {{"nvrtc", front_end_.setup + "assemble() { " + step + "; }\n"},
-                                {"ptxas", setup + "assemble() { " + in_script.back() + "; }\n"}});
-    in_script.back() = "assemble";
+    data["nvrtc_step"] = shell_command(front_end_.arguments(for_own_back_end(request_), kPtxFile, kCubin));
+    data["ptxas_step"] = std::exchange(in_script.back(), "assemble");
+    tools = {"either"};
+    attach("nvrtc.cpp");
   }
 
   void compile(const std::string& source, const std::string& stem) {
@@ -103,7 +105,7 @@ class Steps {
     request_.product = Product::Program;
     std::vector<std::string> words = front_end_.arguments(request_, names[0], kExecutable);
     words.insert(std::ranges::find(words, names[0]) + 1, names.begin() + 1, names.end());
-    add(front_end_.setup, "front_end", front_end_.program, words);
+    add(front_end_.tool, "front_end", front_end_.program, words);
   }
 
   void link() {
@@ -117,8 +119,7 @@ class Steps {
       words.push_back(stem + (late ? ".ltoir" : ".cubin"));
       late ? translate(Product::LinkTimeIr, source, words.back()) : compile(source, stem);
     }
-    files["link.cpp"] = std::string(kToolStart).append(kLinkerTool);
-    add(kLinkerSetup, "with_library \"$linker\" ./link", "./link", words);
+    add("link", "with_library \"$linker\" ./link", "./link", words);
   }
 
   const Sample& sample_;
@@ -126,51 +127,38 @@ class Steps {
   BuildRequest request_;
 };
 
-std::string run_tool(const Sample& sample, const std::string& title) {
-  const bool refused = sample.failure.kind == Kind::LoadFailure;
-  return fill(kRunTool,
-              {{"title", comment(title)},
-               {"includes", std::string(kIncludes)},
-               {"start", std::string(kToolStart)},
-               {"data", data(sample)},
-               {"driver", std::string(kDriverErrors)},
-               {"otherwise", std::string(sample.emulated() ? kLoadPtxInstead : "")},
-               {"kernel_name", sample.subject.kernel},
-               {"refused", refused ? fill(kLoadRefused, {{"error", fmt::format("{:?}", sample.failure.detail)}}) : ""},
-               {"run", run(sample, true)}});
-}
-
 }  // namespace
 
 Reproducer staged_reproducer(const Compiler& compiler, const Sample& sample, const std::string& title,
                              const FrontEndScript& front_end) {
   Steps steps(compiler, sample, front_end);
   const bool runs = !is_compile_time(sample.failure.kind);
-  const bool whole = sample.subject.whole_program;
+  const bool whole = sample.subject.is<UserProgram>();
   const std::string run_line = fmt::format(
       "{}./{}", compiler.level(sample.failure.level).route == Route::Driver ? std::string(kForceJit) + " " : "",
       kExecutable);
   std::vector<std::string> times;
   for (const auto& [pattern, instead] : kPrintedTimes)
     times.insert(times.end(), {"-e", fmt::format("s#{}#{}#g", pattern, instead)});
-  const std::string end = fill(!runs ? kStagedCompiles : (whole ? kProgramRuns : kStagedRuns),
-                               {{"inputs", shell_command(steps.inputs)},
-                                {"tries", tries(sample)},
-                                {"run", run_line},
-                                {"times", shell_command(times)},
-                                {"main", whole ? "echo 'int main() {}' >>kernel.cu\n" : ""}});
-  steps.files["repro.sh"] =
-      fill(kStagedScript, {{"start", std::string(kScriptStart)},
-                           {"seconds", sample.failure.kind == Kind::CompilerHang ? kHangSeconds : "120"},
-                           {"setup", steps.setup},
-                           {"steps", fmt::to_string(fmt::join(steps.in_script, " &&\n    "))},
-                           {"end", end}});
+  Json data = data_of(sample, title);
+  data.update(steps.data);
+  data.update({{"tools", steps.tools},
+               {"unsafe_options", nvcc_would_evaluate(sample.setup.flags)},
+               {"inputs", shell_command(steps.inputs)},
+               {"steps", fmt::to_string(fmt::join(steps.in_script, " &&\n    "))},
+               {"seconds", sample.failure.kind == Kind::CompilerHang ? kHangSeconds : 120},
+               {"whole_program", whole},
+               {"run", run_line},
+               {"times", shell_command(times)},
+               {"refused", sample.failure.kind == Kind::LoadFailure ? Json(fmt::format("{:?}", sample.failure.detail))
+                                                                    : Json(false)}});
+  steps.files["repro.sh"] = templates().fill("steps.sh", data);
   if (runs && whole) {
     const std::vector<std::string>& expected = sample.subject.expected.at(0).buffers;
     steps.files[kExpectedText] = expected.at(0) + expected.at(1);
     steps.in_report.push_back(run_line);
   } else if (runs) {
-    steps.files["run.cpp"] = run_tool(sample, title);
+    steps.files["run.cpp"] = templates().fill("run.cpp", data);
     steps.in_report.emplace_back("./run");
   }
   const bool from_ptx = steps.inputs[0] == kPtxFile;
@@ -180,7 +168,7 @@ Reproducer staged_reproducer(const Compiler& compiler, const Sample& sample, con
       .files = std::move(steps.files),
       .tool = from_ptx ? "ptxas" : compiler.info().title,
       .lead = fmt::format("{}`repro.sh` takes these steps{}:",
-                          from_ptx && !compiler.info().takes_ptx
+                          from_ptx && !sample.subject.is_ptx()
                               ? "`kernel.ptx` is this source, hardly optimized and with its small functions inlined. "
                               : "",
                           has_helpers ? ", and builds each `./name` from the attached `name.cpp`" : ""),

@@ -11,12 +11,11 @@ inline constexpr const char* kExpectedText = "expected.txt";
 /// How repro.sh runs a compiler.
 struct FrontEndScript {
   std::string program;  ///< As a report names it.
-  std::string setup;    ///< Shell code that defines the function `front_end`.
+  std::string tool;     ///< templates/reproducer/find_TOOL.sh defines the shell function `front_end`.
   /// Its arguments, to make the request's product.
   std::function<std::vector<std::string>(const BuildRequest&, const std::string& from, const std::string& to)>
       arguments;
   bool makes_cubins = true;
-  FileSet files{};  ///< What `setup` needs.
 };
 
 Reproducer staged_reproducer(const Compiler& compiler, const Sample& sample, const std::string& title,

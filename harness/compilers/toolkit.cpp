@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "generator/core/text.hpp"
 #include "harness/compilers/compiler.hpp"
-#include "harness/support/text.hpp"
 
 namespace warpsmith {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <regex>
 
+#include "generator/core/text.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
 
 namespace warpsmith {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "generator/grammar/profile.hpp"
+#include "generator/core/platform.hpp"
 
 namespace warpsmith {
 

@@ -1,6 +1,8 @@
 #include "harness/corpus/batches.hpp"
 
 #include "harness/corpus/corpus_files.hpp"
+#include "harness/lab/offer.hpp"
+#include "harness/languages/languages.hpp"
 #include "harness/support/errors.hpp"
 
 namespace warpsmith {
@@ -46,7 +48,7 @@ std::vector<std::string> in_batches(std::span<const Lab> labs, std::span<const f
       try {
         Case loaded = load_program(files[i]);
         for (const Lab& lab : labs) {
-          if (const auto lack = lab.lacks(loaded)) throw UsageError(files[i].string() + ": " + *lack);
+          if (const auto lack = lacks(lab, loaded)) throw UsageError(files[i].string() + ": " + *lack);
         }
         batch.cases.push_back(std::move(loaded));
         batch.places.push_back(i);

@@ -6,9 +6,10 @@
 
 #include <algorithm>
 
+#include "generator/core/text.hpp"
+#include "harness/languages/languages.hpp"
 #include "harness/model/unit.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
 
 namespace warpsmith {
 

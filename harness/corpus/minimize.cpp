@@ -4,6 +4,7 @@
 #include "harness/corpus/corpus_files.hpp"
 #include "harness/corpus/cover.hpp"
 #include "harness/corpus/shrink.hpp"
+#include "harness/languages/languages.hpp"
 #include "harness/support/archive.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/words.hpp"

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "generator/grammar/random.hpp"
+#include "generator/core/random.hpp"
+#include "generator/core/text.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
 
 namespace warpsmith {
 namespace {
@@ -15,14 +15,11 @@ OutputFeature feature_of(const Fact& fact, u64 salt) {
   return static_cast<OutputFeature>(hash >> (64 - kOutputFeatureBits));
 }
 
-/// The case whose kernel or function this is. Functions of NVIDIA's libraries are shared, and belong to none.
+/// The case whose kernel or function this is.
 std::optional<size_t> owner_of(std::string_view function, const Unit& unit) {
-  const bool generated = function.starts_with("_Z") && contains(function, "func");
   for (size_t i = 0; i < unit.cases.size(); ++i) {
-    if (function == unit.kernels[i]) return i;
-    if (!generated) continue;
-    const std::string scope = replace_all(unit.scopes[i], "::", "");
-    if (scope.empty() || contains(function, fmt::format("{}{}", scope.size(), scope))) return i;
+    const auto member = unit.cases.size() == 1 ? std::nullopt : std::optional(i);
+    if (function == unit.kernels[i] || unit.cases[i]->format->owns(function, member)) return i;
   }
   return std::nullopt;
 }
@@ -41,7 +38,7 @@ std::vector<OutputFeatures> features_of(const Unit& unit, const Level& level, co
     }
   };
   const u64 front_end = stable_hash(shell_command(level.front_end));
-  std::map<std::string_view, u32> declared;
+  std::map<std::string, u32> declared;
   for (const FunctionFacts& function : scan_ptx(build.code.ptx)) {
     add(function, front_end);
     declared[function.name] = function.local_bytes;

@@ -4,10 +4,9 @@
 #include <ctime>
 #include <future>
 
-#include "generator/program/text.hpp"
-#include "generator/reduce/reduce.hpp"
 #include "harness/corpus/batches.hpp"
 #include "harness/corpus/corpus_files.hpp"
+#include "harness/languages/languages.hpp"
 #include "harness/support/archive.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/words.hpp"
@@ -120,11 +119,11 @@ struct Pending {
 void shrink_one(const Pending& one, SharedCompiles& compiles, double seconds) {
   double spent = -thread_seconds();
   std::set<std::string> sources{one.subject.source};
-  auto keeps_features = [&](std::span<const Candidate> candidates, bool /*first_only*/) {
+  auto keeps_features = [&](std::span<const ProgramPtr> candidates, bool /*first_only*/) {
     Question question{.cases = {}, .owed = &one.owed, .owed_first = &one.owed_first};
     std::vector<size_t> places;
     for (size_t i = 0; i < candidates.size(); ++i) {
-      Case made = make_case(candidates[i].program, candidates[i].expected);
+      Case made = make_case(candidates[i]);
       // Plainer inputs cost no feature, but the program would no longer show a wrong result.
       if (sources.contains(made.source)) continue;
       question.cases.push_back(std::move(made));
@@ -139,10 +138,10 @@ void shrink_one(const Pending& one, SharedCompiles& compiles, double seconds) {
     }
     return keeps;
   };
-  const Reduced reduced =
-      reduce(*one.subject.program, keeps_features,
-             {.batch = kCandidatesAProgram, .out_of_time = [&] { return spent + thread_seconds() > seconds; }});
-  const std::string text = to_text(reduced.program);
+  const ReducedTo<ProgramPtr> reduced = one.subject.program()->reduce(
+      keeps_features,
+      {.batch = kCandidatesAProgram, .out_of_time = [&] { return spent + thread_seconds() > seconds; }});
+  const std::string text = reduced.program->text();
   const fs::path smaller = one.file.parent_path() / corpus_name(text);
   if (smaller != one.file) {
     write_file(smaller, gzip(text));

@@ -97,7 +97,7 @@ std::vector<FunctionFacts> scan_cubin(std::string_view cubin) {
     code_bytes += contents(*one).size();
     if (code_bytes > cubin.size()) break;
     by_symbol[one->sh_info & 0xffffff] = functions.size();
-    functions.push_back({name.substr(kCodePrefix.size())});
+    functions.push_back({std::string(name.substr(kCodePrefix.size()))});
     scan_code(contents(*one), functions.back().facts);
   }
   scan_info(info, by_symbol, functions);

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "generator/program/scalar.hpp"
+#include "generator/core/scalar.hpp"
 
 namespace warpsmith {
 
@@ -38,12 +38,13 @@ struct Fact {
 };
 
 struct FunctionFacts {
-  std::string_view name;  ///< Points into what was scanned.
+  std::string name;
   std::vector<Fact> facts{};
   u32 local_bytes = 0;  ///< In PTX, what the function declares; in SASS, its whole frame.
 };
 
-/// Both scanners take any bytes, and pass over what they do not understand. They ignore a larger input.
+/// Both scanners take any bytes, and pass over what they do not understand. They ignore a larger cubin, and PTX
+/// that is too large to parse.
 inline constexpr size_t kMaxScannedBytes = size_t{256} << 20;
 
 std::vector<FunctionFacts> scan_ptx(std::string_view ptx);

@@ -4,7 +4,9 @@
 
 #include "harness/compilers/pipeline.hpp"
 #include "harness/compilers/user_flags.hpp"
+#include "harness/lab/offer.hpp"
 #include "harness/lab/shared.hpp"
+#include "harness/model/message.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/targets/whole_program.hpp"
 
@@ -18,7 +20,7 @@ constexpr double kHeadersShare = 2;
 
 Lab::Lab(Sandbox& sandbox, const LabOptions& options)
     : chosen_(choose_setup(sandbox, options)), shared_(std::make_shared<Shared>(sandbox, options)) {
-  check_choice();
+  check_choice(*this);
 }
 
 Lab Lab::with_toolkit(Toolkit toolkit) const {
@@ -47,6 +49,12 @@ Lab Lab::with_flags(std::vector<std::string> flags) const {
   return other;
 }
 
+Lab Lab::with_own_ptxas() const {
+  Lab other = *this;
+  other.chosen_.ptxas.reset();
+  return other;
+}
+
 std::optional<Lab> Lab::with_compiler(const Compiler& other) const {
   std::vector<Toolkit> toolkits;
   try {
@@ -64,6 +72,29 @@ std::optional<Lab> Lab::with_compiler(const Compiler& other) const {
     if (&one == &toolkits.back() || !lab.refuses_empty_kernel(other.unoptimized())) return lab;
   }
   return std::nullopt;
+}
+
+std::optional<std::string> Lab::refuses_empty_kernel(const Level& level) const {
+  std::unique_lock all(shared_->mutex);
+  Shared::Probe& probe =
+      shared_->probes[fmt::format("{}\n{}\n{}\n{}\n{}\n{}", toolkit().path.string(), toolkit().version, arch().name(),
+                                  level.name, chosen_.ptxas.has_value(), shell_command(chosen_.flags))];
+  all.unlock();
+  const std::scoped_lock lock(probe.mutex);
+  if (probe.done) return probe.refusal;
+  const Case empty{
+      .source = compiler().info().source->copy_kernel(false), .kernel = "k", .needs = {.no_contraction = true}};
+  BuildRequest wanted = request(make_unit({&empty}), level, {});
+  wanted.cpu_seconds = std::max(wanted.cpu_seconds, 30U);
+  try {
+    const Outcome outcome = build_level(sandbox(), toolkit(), wanted).outcome;
+    const std::string line = error_line(outcome.log);
+    if (outcome.state != Outcome::State::Built) probe.refusal = printable(line.empty() ? outcome.detail : line, 300);
+  } catch (const MachineError& error) {
+    probe.refusal = error.what();
+  }
+  probe.done = true;
+  return probe.refusal;
 }
 
 Sandbox& Lab::sandbox() const { return shared_->sandbox; }
@@ -110,26 +141,29 @@ Platform Lab::platform() const {
 BuildRequest Lab::request(const Unit& unit, const Level& level, const BuildOptions& options) const {
   // A source may take seconds for its headers alone.
   const Case& first = *unit.cases[0];
-  const bool has_headers = first.whole_program || contains(unit.source, "#include");
+  const bool has_main = first.is<UserProgram>();
+  const bool is_program = has_main && (options.product == Product::Cubin || options.product == Product::AllPtx);
+  const bool has_headers = has_main || contains(unit.source, "#include");
   const double share = has_headers ? kHeadersShare : std::max(options.time_share, compiler().info().least_time_share);
   const double seconds =
       (shared_->compile_seconds * share) + (kSecondsPerExtraKernel * static_cast<double>(unit.cases.size() - 1));
   const std::vector<Device> devices = target().devices();
-  const bool links = level.links() || first.must_link || first.whole_program;
-  return {.sources = links ? linked_sources(unit) : std::vector{unit.source},
-          .needs = unit.needs,
-          .level = compiler().level_for(first, level),
-          .arch = arch(),
-          .product = first.whole_program && options.product == Product::Cubin ? Product::Program : options.product,
-          .minimal = (options.minimal || unit.minimal) && !has_headers,
-          .cpu_seconds = static_cast<unsigned>(std::ceil(seconds)),
-          .flags = chosen_.flags,
-          .ptxas = chosen_.ptxas,
-          .keep_ptx = can().stops_at_ptx(),
-          .quick_start = options.minimal || options.time_share < 1,
-          .device = devices.empty() ? 0 : devices[0].ordinal,
-          .include_folders = first.include_folders,
-          .runtime = options.for_emulator && first.whole_program ? emulated_runtime() : ""};
+  const bool links = level.links() || first.user().must_link || has_main;
+  return {
+      .sources = links ? linked_sources(unit) : std::vector{unit.source},
+      .needs = unit.needs,
+      .level = compiler().level_for(first, level),
+      .arch = arch(),
+      .product = is_program ? Product::Program : (options.product == Product::AllPtx ? Product::Ptx : options.product),
+      .minimal = (options.minimal || unit.minimal) && !has_headers,
+      .cpu_seconds = static_cast<unsigned>(std::ceil(seconds)),
+      .flags = chosen_.flags,
+      .ptxas = chosen_.ptxas,
+      .keep_ptx = can().stops_at_ptx(),
+      .quick_start = options.minimal || options.time_share < 1,
+      .device = devices.empty() ? 0 : devices[0].ordinal,
+      .include_folders = first.user().include_folders,
+      .runtime = options.for_emulator && has_main ? emulated_runtime() : ""};
 }
 
 std::vector<std::string> Lab::options(const Case& subject, const Level& level) const {
@@ -144,9 +178,9 @@ Build Lab::build(const Unit& unit, const Level& level, const Trial& trial, const
 }
 
 std::vector<std::string> Lab::host_flags(const Case& subject) const {
-  if (!subject.foreign()) return {};
+  if (!subject.from_user()) return {};
   std::vector<std::string> all = preprocessor_flags(chosen_.flags);
-  for (const fs::path& folder : subject.include_folders) all.push_back("-I" + folder.string());
+  for (const fs::path& folder : subject.user().include_folders) all.push_back("-I" + folder.string());
   for (const fs::path& folder : {toolkit().parts.headers, toolkit().parts.cccl}) {
     if (!folder.empty()) all.push_back("-isystem" + folder.string());
   }

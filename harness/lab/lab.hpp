@@ -2,7 +2,7 @@
 // levels?
 #pragma once
 
-#include "generator/grammar/profile.hpp"
+#include "generator/core/platform.hpp"
 #include "harness/lab/lab_options.hpp"
 #include "harness/lab/trial.hpp"
 
@@ -27,6 +27,7 @@ class Lab {
   /// The same for an architecture that the GPU cannot run. With none, this lab.
   [[nodiscard]] Lab elsewhere(std::optional<Arch> other) const;
   [[nodiscard]] Lab with_flags(std::vector<std::string> flags) const;
+  [[nodiscard]] Lab with_own_ptxas() const;
 
   /// The lab with another compiler, of this version of CUDA or else the newest that works, and with the flags that both
   /// take. Nothing if it is not installed, or cannot build here.
@@ -51,30 +52,8 @@ class Lab {
   /// What a host compiler needs in order to read a user's source as this compiler does.
   [[nodiscard]] std::vector<std::string> host_flags(const Case& subject) const;
 
-  /// Why such a case cannot be built at the level.
-  [[nodiscard]] static std::optional<std::string> lacks(const Case& subject, const Level& level);
-  /// Why a generated program cannot be built here: it has an operation that is too new, or whose result
-  /// cannot be foretold.
-  [[nodiscard]] std::optional<std::string> lacks(const Case& subject) const;
-  /// Why nothing can be built at the level here. Where that is in doubt, an empty kernel is tried, once.
-  [[nodiscard]] std::optional<std::string> lacks(const Level& level) const;
-  /// The same, as far as it is known without a try.
-  [[nodiscard]] std::optional<std::string> plainly_lacks(const Level& level) const;
-
-  /// The user's levels; or the witness and the main level.
-  [[nodiscard]] Levels usual_levels() const;
-  /// The other levels in their rotation; none if the user has chosen.
-  [[nodiscard]] Levels third_levels() const;
-  /// The user's levels, or else all that the toolkit has.
-  [[nodiscard]] Levels all_levels() const;
-  /// The user's levels, or else the witness and the main level.
-  [[nodiscard]] Levels basic_levels() const {
-    return chosen_.levels.empty() ? Levels{compiler().witness(), compiler().main_level()} : chosen_.levels;
-  }
-  /// Those that all_levels leaves out, each with why.
-  [[nodiscard]] std::vector<TextRow> levels_left_out() const;
-  /// On a GPU, the other architecture whose turn it is. Most rounds have none.
-  [[nodiscard]] std::optional<Arch> other_arch(u64 round) const;
+  /// Why an empty kernel cannot be built at the level. It is tried once.
+  [[nodiscard]] std::optional<std::string> refuses_empty_kernel(const Level& level) const;
 
   [[nodiscard]] Sandbox& sandbox() const;
   [[nodiscard]] Cores& cores() const;
@@ -85,6 +64,8 @@ class Lab {
   [[nodiscard]] const Abilities& can() const { return target().abilities(); }
   [[nodiscard]] const std::vector<std::string>& flags() const { return chosen_.flags; }
   [[nodiscard]] Platform platform() const;
+  /// Empty unless the user has named some.
+  [[nodiscard]] const Levels& chosen_levels() const { return chosen_.levels; }
   [[nodiscard]] const std::optional<Ptxas>& other_ptxas() const { return chosen_.ptxas; }
   /// As a sample records it.
   [[nodiscard]] Setup setup() const;
@@ -102,10 +83,6 @@ class Lab {
 
  private:
   struct Shared;
-
-  [[nodiscard]] std::optional<std::string> refuses_empty_kernel(const Level& level) const;
-  /// Throws UsageError or MachineError if what the user has chosen builds nothing.
-  void check_choice() const;
 
   ChosenSetup chosen_;
   std::shared_ptr<Shared> shared_;

@@ -14,8 +14,7 @@ void note_blind_spots(ChosenSetup& setup) {
   const Abilities& can = setup.target->abilities();
   const std::string& title = setup.toolkit.compiler->info().title;
   if (can.stops_at_ptx())
-    setup.notes.push_back((setup.toolkit.compiler->info().takes_ptx ? "the file" : title) +
-                          "'s PTX is emulated and its cubins are not run, so wrong code from ptxas cannot be found");
+    setup.notes.push_back("the PTX is emulated and the cubins are not run, so wrong code from ptxas cannot be found");
   if (!can.sees_front_end)
     setup.notes.push_back(title + "'s code is not run, so only its crashes, hangs and refusals can be found");
 }
@@ -25,9 +24,10 @@ void note_blind_spots(ChosenSetup& setup) {
 ChosenSetup choose_setup(Sandbox& sandbox, const LabOptions& options) {
   const auto [chosen, version] = choose_compiler(sandbox, options.compiler, options.toolkit);
   const Compiler& compiler = *chosen;
-  if (compiler.info().takes_ptx != options.for_ptx)
-    throw UsageError(options.for_ptx ? "the compiler of PTX is ptxas; choose one with --toolkit or --ptxas"
-                                     : "ptxas is the compiler only of a .ptx file; for another back end, give --ptxas");
+  if (compiler.info().source != options.source)
+    throw UsageError(options.source == &kPtxSource
+                         ? "the compiler of PTX is ptxas; choose one with --toolkit or --ptxas"
+                         : "ptxas is the compiler only of a .ptx file; for another back end, give --ptxas");
   check_flags(options.flags);
   Levels levels = compiler.parse_levels(options.levels);
   const std::optional<Arch> wanted = options.arch.empty() ? std::nullopt : std::optional(parse_arch(options.arch));
@@ -72,9 +72,9 @@ LabOptions options_for(const Sample& sample, LabOptions given) {
   if (given.ptxas.empty()) given.ptxas = sample.setup.ptxas;
   if (given.flags.empty()) given.flags = sample.setup.flags;
   if (given.arch.empty()) given.arch = sample.setup.arch.name();
-  given.for_ptx = compiler_of(sample).info().takes_ptx;
-  given.for_source = sample.subject.foreign();
-  const bool needs_driver = compiler_of(sample).level(sample.failure.level).route == Route::Driver;
+  given.source = sample.subject.format;
+  given.for_source = sample.subject.from_user();
+  const bool needs_driver = compiler_of(sample).level(sample.failure.level).needs_driver();
   if (given.target == kAutoTarget)
     given.target =
         is_compile_time(sample.failure.kind) && !needs_driver ? std::string(kCompileTarget.name) : sample.setup.target;

@@ -20,7 +20,7 @@ struct LabOptions {
   double watchdog_seconds = 1;
   double compile_seconds = 30;  ///< Of CPU time for one kernel. A usual one takes a tenth of a second.
   bool allow_mps = false;
-  bool for_ptx = false;     ///< The source is PTX.
+  const SourceFormat* source = &kCudaSource;
   bool for_source = false;  ///< The source is a user's, so no programs are generated.
 };
 

@@ -2,10 +2,9 @@
 #include <map>
 #include <mutex>
 
-#include "generator/program/walk.hpp"
+#include "generator/core/text.hpp"
 #include "harness/lab/bisect.hpp"
 #include "harness/lab/lab.hpp"
-#include "harness/support/text.hpp"
 
 namespace warpsmith {
 namespace {
@@ -77,8 +76,7 @@ class BatchRun {
 /// A matrix instruction holds all its operands in registers at once, so ptxas is right to refuse it under a low limit.
 void excuse_register_limit(const Case& subject, Outcome& outcome) {
   if (!outcome.failed_as(Kind::CompilerReject) || !contains(outcome.log, " register target")) return;
-  auto is_matrix = [](const Expr& e) { return e.op != nullptr && e.op->feature == Feature::Matrix; };
-  if (!subject.program || !any_expr(*subject.program, is_matrix)) return;
+  if (subject.program() == nullptr || !subject.program()->holds_many_registers()) return;
   outcome = inconclusive("an instruction needs more registers than are allowed", outcome.log);
   outcome.obstacle = Obstacle::Registers;
 }
@@ -86,7 +84,7 @@ void excuse_register_limit(const Case& subject, Outcome& outcome) {
 /// Cases share a unit only if they have one standard, and if all or none of them wait for headers.
 std::map<std::pair<bool, bool>, Part> by_dialect(std::span<const Case* const> cases) {
   std::map<std::pair<bool, bool>, Part> parts;
-  for (size_t i = 0; i < cases.size(); ++i) parts[{cases[i]->needs.cpp20, !cases[i]->includes().empty()}].push_back(i);
+  for (size_t i = 0; i < cases.size(); ++i) parts[{cases[i]->needs.cpp20, cases[i]->has_libraries()}].push_back(i);
   return parts;
 }
 

@@ -7,15 +7,14 @@
 namespace warpsmith {
 namespace {
 
-Case copy_kernel(std::string_view value) {
+Case copy_kernel(const SourceFormat& format, bool planted) {
   std::string words(4 * size_t{kWarpSize}, '\0');
   for (size_t i = 0; i < words.size(); ++i) words[i] = static_cast<char>(i);
-  return {.source = fmt::format("extern \"C\" __global__ void k(const unsigned* in, unsigned* out) {{\n"
-                                "  unsigned t = threadIdx.x;\n  out[t] = {};\n}}\n",
-                                value),
+  return {.source = format.copy_kernel(planted),
           .kernel = "k",
           .launches = {{.shape = {}, .arguments = {{"in", words}, {"out", std::string(words.size(), kPoison)}}}},
-          .expected = {{{words, words}}}};
+          .expected = {{{words, words}}},
+          .format = &format};
 }
 
 }  // namespace
@@ -23,7 +22,9 @@ Case copy_kernel(std::string_view value) {
 void self_test(const Lab& lab) {
   // Where nothing runs, the planted fault is one that the compiler must see.
   const bool runs = lab.can().runs_kernels;
-  const std::array cases{copy_kernel("in[t]"), copy_kernel(runs ? "in[t] ^ (t == 7)" : "undeclared")};
+  const SourceFormat& format = *lab.compiler().info().source;
+  std::array cases{copy_kernel(format, false), copy_kernel(format, true)};
+  if (!runs) cases[1].source += "undeclared\n";
   const Outcomes outcomes = lab.run(pointers_to(cases), {&lab.compiler().witness(), 1}, {.build = {.minimal = true}});
   const Verdict right = judge(cases[0].expected, outcomes[0]);
   const Verdict planted = judge(cases[1].expected, outcomes[1]);

@@ -51,7 +51,7 @@ extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
     return std::ranges::any_of(arguments, [&](std::string_view argument) { return argument == flag; });
   };
   if (given("--help") || given("-help=1")) {
-    std::fputs(libfuzzer::kUsage, stdout);
+    std::fputs(libfuzzer::usage().c_str(), stdout);
     if (given("--help")) std::exit(kExitDone);
     return 0;
   }

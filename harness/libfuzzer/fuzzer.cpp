@@ -2,17 +2,15 @@
 
 #include <fmt/format.h>
 
-#include "generator/mutate/mutate.hpp"
-#include "generator/program/text.hpp"
-#include "generator/reference/reference.hpp"
+#include "generator/core/text.hpp"
 #include "harness/bugs/known.hpp"
 #include "harness/bugs/spelling.hpp"
 #include "harness/bugs/title.hpp"
 #include "harness/campaign/batch.hpp"
+#include "harness/lab/offer.hpp"
 #include "harness/lab/self_test.hpp"
 #include "harness/report/tracker_text.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
 #include "harness/triage/confirm.hpp"
 #include "harness/triage/pipeline.hpp"
 
@@ -23,44 +21,17 @@ constexpr unsigned kTries = 20;
 /// libFuzzer stacks several calls on one input, and each fresh program throws that work away.
 constexpr u32 kFreshPercent = 20;
 
-std::optional<Program> parsed(std::string_view text) {
+ProgramPtr parsed(std::string_view text) {
   try {
-    return parse_program(program_text(text, "it"));
+    return parse_any_program(program_text(text, "it"));
   } catch (const std::runtime_error&) {
-    return std::nullopt;
+    return nullptr;
   }
 }
 
 void say(const std::string& line) { fmt::println(stderr, "warpsmith: {}", line); }
 
 }  // namespace
-
-Options parse_options(std::span<char* const> arguments) {
-  Options options;
-  const std::map<std::string_view, std::string*> texts{
-      {"--target", &options.lab.target}, {"--compiler", &options.lab.compiler}, {"--toolkit", &options.lab.toolkit},
-      {"--ptxas", &options.lab.ptxas},   {"--arch", &options.lab.arch},         {"--levels", &options.lab.levels},
-      {"--profile", &options.profile}};
-  for (const std::string_view argument : arguments) {
-    constexpr std::string_view kPrefix = "-artifact_prefix=";
-    if (argument.starts_with(kPrefix)) options.artifact_prefix = argument.substr(kPrefix.size());
-    options.lab.allow_mps = options.lab.allow_mps || argument == "--allow-mps";
-    if (!argument.starts_with("--") || argument == "--allow-mps") continue;
-    const size_t equals = argument.find('=');
-    const std::string_view name = argument.substr(0, equals);
-    if (equals == std::string_view::npos || (name != "--known" && name != "--flag" && !texts.contains(name)))
-      throw UsageError(fmt::format("there is no option {:?}; write them as --name=value.\n{}", argument, kUsage));
-    const std::string_view value = argument.substr(equals + 1);
-    if (name == "--known") {
-      options.known.emplace_back(value);
-    } else if (name == "--flag") {
-      options.lab.flags.emplace_back(value);
-    } else {
-      *texts.at(name) = value;
-    }
-  }
-  return options;
-}
 
 Fuzzer::Fuzzer(const Options& options)
     : lab_(sandbox_, options.lab), profiles_(options.profile), artifact_prefix_(options.artifact_prefix) {
@@ -84,31 +55,30 @@ const Bug* Fuzzer::known_as(const Case& subject, const Failure& failure) {
   std::ranges::transform(bugs_, std::back_inserter(known), known_bug);
   Meter spent = 0;
   const Triaged verdict = triage(
-      lab_, {.failure = failure, .unit = {to_text(*subject.program)}}, known,
+      lab_, {.failure = failure, .unit = {subject.program()->text()}}, known,
       [&](const Bug& draft) { return bugs_.take_as_repeat(draft); }, *others_, spent);
   const auto* reduced = std::get_if<Bug>(&verdict);
   const auto* repeat = std::get_if<Repeat>(&verdict);
   Bug* bug = repeat != nullptr ? &bugs_[repeat->known] : (reduced != nullptr ? bugs_.match_fresh(*reduced) : nullptr);
   if (bug != nullptr && ++bug->tally.count <= kSamplesKept) {
-    const std::string text = to_text(*subject.program);
+    const std::string text = subject.program()->text();
     write_file(fmt::format("{}known-{}-{:016x}.wsp", artifact_prefix_, bug->id, stable_hash(text)), text);
   }
   return bug;
 }
 
 Fuzzer::Result Fuzzer::test(std::string_view input) {
-  Program program;
+  Case subject;
   try {
-    program = parse_program(program_text(input, "it"));
+    subject = make_case(parse_any_program(program_text(input, "it")));
+  } catch (const UndefinedProgram& error) {
+    return {.unfit = "it is not well defined: " + printable(error.what())};
   } catch (const std::runtime_error& error) {
     return {.unfit = printable(error.what())};
   }
-  ReferenceResult reference = run_reference(program);
-  if (reference.refusal) return {.unfit = "it is not well defined: " + reference.refusal->message};
-  const Case subject = make_case(std::move(program), std::move(reference.outputs));
-  if (const auto lack = lab_.lacks(subject)) return {.unfit = *lack};
+  if (const auto lack = lacks(lab_, subject)) return {.unfit = *lack};
 
-  Observation observed = observe(lab_, std::array{&subject}, lab_.all_levels(), kCampaignTrial);
+  Observation observed = observe(lab_, std::array{&subject}, all_levels(lab_), kCampaignTrial);
   const Verdict verdict = judge(subject.expected, observed.outcomes[0]);
   const auto spoiled = std::ranges::find(observed.outcomes[0], Outcome::State::Inconclusive, &Outcome::state);
   spoiled_in_a_row_ = verdict.incomplete && !is_unsupported(*spoiled) && !spoiled->stopped_by(Obstacle::Registers)
@@ -129,21 +99,15 @@ Fuzzer::Result Fuzzer::test(std::string_view input) {
 std::string Fuzzer::next(std::string_view input, std::string_view other, size_t limit, u64 seed) {
   Random random(seed);
   const Platform platform = lab_.platform();
-  const std::optional<Program> parent = parsed(input);
-  const std::optional<Program> donor = parsed(other);
+  const ProgramPtr parent = parsed(input);
+  const ProgramPtr donor = parsed(other);
   for (unsigned i = 0; i < kTries; ++i) {
-    std::optional<Program> child;
-    if (parent && donor) {
-      child = splice(*parent, *donor, platform, random);
-    } else if (parent && !random.percent(kFreshPercent)) {
-      child = mutate(*parent, platform, random);
-    } else {
-      child = profiles_.generate(random.next(), platform);
-    }
-    if (!child || to_text(*child).size() > limit) continue;
-    steer(*child, avoided_, random);
-    if (!guard_and_run(*child)) continue;
-    if (std::string text = to_text(*child); text.size() <= limit) return text;
+    const std::vector<Trigger> avoided = triggers_to_avoid(avoided_, random);
+    const u64 fresh = random.next();
+    const ProgramPtr child = parent && (donor || !random.percent(kFreshPercent))
+                                 ? parent->mutate(donor.get(), platform, avoided, random)
+                                 : profiles_.turn_of(fresh).generate(fresh, platform, avoided);
+    if (std::string text = child ? child->text() : ""; child && text.size() <= limit) return text;
   }
   return "";
 }

@@ -2,31 +2,13 @@
 #pragma once
 
 #include "harness/bugs/bug_set.hpp"
-#include "harness/campaign/profiles.hpp"
 #include "harness/corpus/observe.hpp"
+#include "harness/languages/profiles.hpp"
+#include "harness/libfuzzer/options.hpp"
 #include "harness/triage/blame.hpp"
 #include "harness/triage/steer.hpp"
 
 namespace warpsmith::libfuzzer {
-
-struct Options {
-  LabOptions lab{.levels = "O0,O3", .jobs = 1};
-  std::string profile = kMixedProfile;
-  std::vector<fs::path> known{};
-  std::string artifact_prefix{};  ///< libFuzzer's.
-};
-
-/// libFuzzer leaves arguments that start with two dashes alone, and hands them on to its children. Throws UsageError.
-Options parse_options(std::span<char* const> arguments);
-
-inline constexpr const char* kUsage =
-    "warpsmith's options, beside libFuzzer's:\n"
-    "  --target=NAME --compiler=NAME|PATH --toolkit=VERSION|PATH --ptxas=PATH --flag=FLAG --arch=sm_NN\n"
-    "  --allow-mps       as for `warpsmith run`\n"
-    "  --levels=LIST     the levels to build (default: O0,O3)\n"
-    "  --profile=NAME    for fresh programs\n"
-    "  --known=DIR       do not stop at the findings under this folder\n"
-    "Example: warpsmith-libfuzzer --known=crashes -jobs=8 -max_total_time=600 found corpus\n";
 
 class Fuzzer {
  public:

@@ -21,16 +21,17 @@ void Bug::take_mark_of(const Bug& other) {
   if (other.id == id || can_pass_on) take_mark(other.mark);
 }
 
-Bug make_bug(Sample sample, Signature signature) {
+Bug make_bug(Sample sample) {
+  const Signature& signature = sample.signature;
   const Failure& failure = sample.failure;
   const std::string& anchor = signature.anchor;
   Bug bug;
   bug.id = fmt::format("{}-{}{:06x}", name_of(failure.kind), anchor.empty() ? "" : replace_all(anchor, "_", "-") + "-",
                        stable_hash(known_by_message(failure) && !signature.triggers.empty()
-                                       ? failure.detail + signature.triggers[0]
+                                       ? failure.detail + signature.triggers[0].text()
                                        : sample.subject.source + failure.level + failure.detail) &
                            0xffffff);
-  bug.signature = std::move(signature);
+  bug.signature = signature;
   bug.report = std::move(sample);
   return bug;
 }

@@ -3,32 +3,12 @@
 
 #include <tuple>
 
-#include "generator/triggers/triggers.hpp"
+#include "harness/model/evidence.hpp"
 #include "harness/model/mark.hpp"
 #include "harness/model/message.hpp"
 #include "harness/model/sample.hpp"
 
 namespace warpsmith {
-
-/// What tells a bug apart from others of its kind.
-struct Signature {
-  Traits traits;                      ///< Of the reduced program.
-  Traits cures;                       ///< The triggers whose hiding makes the failure go.
-  std::string anchor;                 ///< The rarest trait that takes part in a cure.
-  bool fails_unoptimized = false;     ///< Also with the back end not optimizing, which puts the cause elsewhere.
-  std::vector<std::string> triggers;  ///< The most telling cure of each reduced program in the group.
-  std::vector<std::string> messages;  ///< Those of its crash, besides the report's; or where the compiler hangs.
-
-  [[nodiscard]] bool has_message(const std::string& message) const {
-    return std::ranges::count(messages, message) != 0;
-  }
-  [[nodiscard]] bool hangs_in(const std::string& place) const {
-    return std::ranges::any_of(messages, [&](const std::string& own) { return hang_in_one_place(own, place); });
-  }
-  void add_message(const std::string& message) {
-    if (!message.empty() && !has_message(message)) messages.push_back(message);
-  }
-};
 
 struct Tally {
   u64 count = 0;
@@ -36,12 +16,13 @@ struct Tally {
 };
 
 struct Bug {
-  std::string id;  ///< The name of its folder. It never changes.
-  Signature signature;
+  std::string id;       ///< The name of its folder. It never changes.
+  Signature signature;  ///< Widened to cover all its samples.
   Tally tally{.count = 1};
-  bool known = false;  ///< The user has given it as known.
-  Sample report;       ///< The sample that stands for it.
-  FileSet samples;     ///< The programs of other samples, by file name.
+  bool known = false;              ///< The user has given it as known.
+  Sample report;                   ///< The sample that stands for it.
+  FileSet samples;                 ///< The programs of other samples, by file name.
+  std::vector<Evidence> evidence;  ///< Of the other samples that were reduced.
 
   std::string known_as;  ///< The id of the known finding that it was taken for.
   Mark mark;
@@ -67,6 +48,6 @@ struct Bug {
 inline constexpr u64 kSamplesKept = 4;
 
 /// A bug that has shown once, with an id of its own.
-Bug make_bug(Sample sample, Signature signature = {});
+Bug make_bug(Sample sample);
 
 }  // namespace warpsmith

@@ -1,8 +1,8 @@
 // The cells of tables such as "result by level" and "result by version".
 #pragma once
 
+#include "generator/core/text.hpp"
 #include "harness/model/oracle.hpp"
-#include "harness/support/text.hpp"
 
 namespace warpsmith {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "generator/program/scalar.hpp"
+#include "generator/core/scalar.hpp"
 
 namespace warpsmith {
 
@@ -52,6 +52,18 @@ struct Level {
 
   [[nodiscard]] std::vector<std::string> flags() const;
   [[nodiscard]] bool links() const { return route == Route::Separate || route == Route::LinkTime; }
+  /// One run of the compiler takes the source to machine code, and the flags say all about it.
+  [[nodiscard]] bool is_plain() const { return route == Route::Direct; }
+  [[nodiscard]] bool needs_driver() const { return route == Route::Driver; }
+  /// warpsmith changes the PTX on its way to the back end.
+  [[nodiscard]] bool edits_ptx() const { return route == Route::RawPtx; }
+  [[nodiscard]] bool builds_for_host() const { return route == Route::HostPass; }
+  /// The same flags in one run of the compiler.
+  [[nodiscard]] Level plain() const {
+    Level level = *this;
+    level.route = Route::Direct;
+    return level;
+  }
   /// Whether its PTX is that of other levels with the same flags for the front end.
   [[nodiscard]] bool shares_ptx() const { return route == Route::Direct || route == Route::Driver; }
 };

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "generator/program/scalar.hpp"
+#include "generator/core/scalar.hpp"
 
 namespace warpsmith {
 

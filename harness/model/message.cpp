@@ -4,7 +4,7 @@
 #include <array>
 #include <regex>
 
-#include "harness/support/text.hpp"
+#include "generator/core/text.hpp"
 
 namespace warpsmith {
 

@@ -4,8 +4,8 @@
 #include <array>
 #include <tuple>
 
-#include "generator/program/layout.hpp"
-#include "harness/support/taint.hpp"
+#include "generator/core/launch.hpp"
+#include "generator/core/taint.hpp"
 
 namespace warpsmith {
 
@@ -38,7 +38,8 @@ constexpr bool is_costly(Kind kind) { return !goes_by_message(kind) && kind != K
 struct RunOutput {
   std::vector<std::string> buffers;  ///< One for each argument; empty for those passed by value.
   bool guards_intact = true;
-  RunTrace trace{};  ///< Only from the emulator, under the sanitizer.
+  RunTrace trace{};     ///< Only from the emulator, under the sanitizer.
+  int exit_status = 0;  ///< Of a whole program.
   static auto wire(auto& m) { return std::tie(m.buffers, m.guards_intact, m.trace); }
 };
 
@@ -48,6 +49,14 @@ enum class Obstacle : u8 {
   NotLaunched,  ///< It was built, and the driver turned the launch down.
   Unsupported,  ///< The target cannot run such code, as when the emulator lacks an instruction.
   Registers,    ///< The level or the flags allow fewer than one instruction of a generated program needs.
+};
+
+/// What only the emulator or the host can tell of a fault.
+enum class Cause : u8 {
+  Other,
+  DataRace,
+  Trap,
+  Unexplained,  ///< The process died with no report.
 };
 
 struct Outcome {
@@ -68,7 +77,8 @@ struct Outcome {
   /// Not empty: the failure shows only with these kernels of the batch in the unit, and with none of their halves.
   std::vector<size_t> needs_unit{};
   Obstacle obstacle = Obstacle::Machine;  ///< If it is inconclusive.
-  bool data_race = false;                 ///< It failed because the host saw one.
+  Cause cause = Cause::Other;             ///< If it failed at run time.
+  std::string place{};                    ///< Of a trap, as in "k.cu(3)".
 
   [[nodiscard]] bool failed_as(Kind kind) const { return state == State::Failed && failure == kind; }
   [[nodiscard]] bool stopped_by(Obstacle what) const { return state == State::Inconclusive && obstacle == what; }

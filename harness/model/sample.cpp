@@ -22,14 +22,12 @@ TextRow Opinion::row() const {
 }
 
 std::string caveat_of(std::span<const Opinion> opinions) {
-  auto clean = [&](std::initializer_list<const char*> tools) {
-    return std::ranges::any_of(opinions, [&](const Opinion& opinion) {
-      return opinion.says == Opinion::Says::Clean &&
-             std::ranges::any_of(tools, [&](const char* tool) { return opinion.tool.starts_with(tool); });
-    });
+  auto clean = [&](Opinion::Covers what) {
+    return std::ranges::any_of(opinions,
+                               [&](const Opinion& o) { return o.says == Opinion::Says::Clean && o.covers == what; });
   };
-  const bool arithmetic = clean({kHostSanitizers, kTrappingBuild, kWrappingPtx});
-  const bool memory = clean({kEmulatorChecks, kHostRaces, kRacecheck});
+  const bool arithmetic = clean(Opinion::Covers::Arithmetic);
+  const bool memory = clean(Opinion::Covers::Memory);
   if (arithmetic && memory) return "";
   if (!arithmetic && !memory) return "Nothing could vouch for the source.";
   return memory ? "Nothing could vouch for the source's arithmetic: a signed overflow would go unseen."
@@ -44,7 +42,7 @@ bool Sample::shows_in(const Cell& cell) const {
 
 unsigned Sample::tries_to_clear() const {
   if (!flaky()) return 1;
-  // So many miss it once in a hundred times, even if it is a little rarer than it has seemed.
+  // Enough tries to see a flaky bug with 99% probability.
   const double rate = std::max(reproduced, 1U) / (tries + 2.0);
   return static_cast<unsigned>(std::min(std::ceil(std::log(0.01) / std::log(1 - rate)), 60.0));
 }
@@ -59,11 +57,12 @@ std::string Sample::regressed_from() const {
 }
 
 std::vector<Explanation> explanations_of(const Case& subject, std::span<const RunOutput> actual) {
-  return subject.program ? explain(*subject.program, buffers_in(actual)) : std::vector<Explanation>{};
+  return subject.program() != nullptr ? subject.program()->explain(buffers_in(actual)) : std::vector<Explanation>{};
 }
 
-std::set<std::string> leads_of(const Case& subject, std::span<const RunOutput> actual) {
-  return subject.program ? leads(*subject.program, buffers_in(actual)) : std::set<std::string>{};
+std::set<std::string> partial_explanations_of(const Case& subject, std::span<const RunOutput> actual) {
+  return subject.program() != nullptr ? subject.program()->partial_explanations(buffers_in(actual))
+                                      : std::set<std::string>{};
 }
 
 }  // namespace warpsmith

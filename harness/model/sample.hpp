@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
-#include "generator/explain/explain.hpp"
 #include "harness/model/cell.hpp"
 #include "harness/model/failure.hpp"
 #include "harness/model/setup.hpp"
+#include "harness/model/signature.hpp"
 #include "harness/model/unit.hpp"
 
 namespace warpsmith {
@@ -26,6 +26,11 @@ enum class Stage : u8 {
   Header  ///< A header of the toolkit, or libdevice, does something undefined for valid arguments.
 };
 
+constexpr bool comes_before_ptx(Stage stage) {
+  return stage == Stage::FrontEnd || stage == Stage::Optimizer || stage == Stage::FrontEndOrOptimizer ||
+         stage == Stage::Header;
+}
+
 /// Lines of a listing that a build which is right does not have.
 struct SuspectLines {
   std::string file{};
@@ -33,14 +38,10 @@ struct SuspectLines {
   std::vector<std::string> lines{};  ///< Each with its number in front.
 };
 
-/// The detail of a bug's own cell, where blame could not make it fail. Findings store it.
-inline constexpr const char* kNotShownAgain = "it showed when it was found, and not in these tries";
-
-inline constexpr const char* kLibdevice = "libdevice: ";
-
 struct Blame {
   Stage stage = Stage::Unknown;  ///< Unknown until blame has run.
   bool certain = true;
+  bool shown_again = true;  ///< False: blame could not make it fail, so no "ok" in its tables says anything.
   std::string lowest_level{};
   std::vector<Row> levels{};
   std::vector<Row> toolkits{};
@@ -54,21 +55,19 @@ struct Blame {
   unsigned pass_number = 0;
   std::string ir_command{};  ///< Builds the listing of the optimizer's IR with the optimizer's own tools.
 
-  std::string header{};  ///< For Stage::Header: the file and line, or kLibdevice and its functions.
+  std::string header{};  ///< For Stage::Header: the file and line, or the functions of libdevice.
+  bool in_libdevice = false;
   std::vector<std::string>
       samples_fail_with{};  ///< Versions that are right on this kernel, and not on the bug's others.
   SuspectLines suspect{};
 
   [[nodiscard]] bool done() const { return stage != Stage::Unknown; }
-  [[nodiscard]] bool shows_in_ptx() const {
-    return certain && (stage == Stage::FrontEnd || stage == Stage::Optimizer || stage == Stage::FrontEndOrOptimizer ||
-                       stage == Stage::Header);
-  }
+  [[nodiscard]] bool shows_in_ptx() const { return certain && comes_before_ptx(stage); }
 };
 
 /// What one tool says on whether a source is well defined.
 struct Opinion {
-  enum class From : u8 { Reference, Host, Sanitizer };
+  enum class From : u8 { Reference, Host, Sanitizer, Emulator };
   enum class Says : u8 {
     Clean,
     CannotTell,
@@ -76,24 +75,39 @@ struct Opinion {
     Unpredictable,  ///< A race, or a read of unset memory. Either can explain any other fault.
     OtherOutput,
   };
+  /// What a clean result rules out.
+  enum class Covers : u8 { Nothing, Arithmetic, Memory };
+
   From from = From::Reference;
   std::string tool;
   Says says = Says::CannotTell;
   std::string detail{};
   bool spoiled = false;  ///< It cannot tell because of the machine, and may on another day.
+  Covers covers = Covers::Nothing;
 
   [[nodiscard]] bool objects() const { return says != Says::Clean && says != Says::CannotTell; }
   /// As findings and JSON spell it: "clean", "not run: WHY" or "objects: WHY".
   [[nodiscard]] TextRow row() const;
 };
 
-// The tools that can vouch for a source. Findings store these names.
-inline constexpr const char* kHostSanitizers = "host build with ASan and UBSan";
-inline constexpr const char* kHostRaces = "host build with race detection";
-inline constexpr const char* kEmulatorChecks = "emulator with checks for races, overruns and unset reads";
-inline constexpr const char* kTrappingBuild = "clang's build with UBSan, emulated";
-inline constexpr const char* kWrappingPtx = "the rules of PTX";
-inline constexpr const char* kRacecheck = "compute-sanitizer racecheck";
+/// A tool that can vouch for a source.
+struct Tool {
+  Opinion::From from;
+  const char* name;
+  Opinion::Covers covers;
+
+  [[nodiscard]] Opinion says(Opinion::Says what, std::string detail = "", bool spoiled = false) const {
+    return {from, name, what, std::move(detail), spoiled, covers};
+  }
+};
+inline constexpr Tool kHostSanitizers{Opinion::From::Host, "host build with ASan and UBSan",
+                                      Opinion::Covers::Arithmetic};
+inline constexpr Tool kHostRaces{Opinion::From::Host, "host build with race detection", Opinion::Covers::Memory};
+inline constexpr Tool kEmulatorChecks{
+    Opinion::From::Emulator, "emulator with checks for races, overruns and unset reads", Opinion::Covers::Memory};
+inline constexpr Tool kTrappingBuild{Opinion::From::Sanitizer, "clang's build with UBSan, emulated",
+                                     Opinion::Covers::Arithmetic};
+inline constexpr Tool kWrappingPtx{Opinion::From::Reference, "the rules of PTX", Opinion::Covers::Arithmetic};
 
 /// What a user's source has not been checked for, as a sentence. Empty if the opinions vouch for it.
 std::string caveat_of(std::span<const Opinion> opinions);
@@ -131,7 +145,8 @@ struct Sample {
   std::optional<Mismatch> mismatch;
   std::vector<RunOutput> actual;
   std::vector<Explanation> explanations;  ///< Of a wrong output.
-  std::set<std::string> leads;            ///< The same.
+  std::set<std::string> partial_explanations;
+  Signature signature;
   std::string log;
   unsigned compile_limit = 30;  ///< In seconds of CPU time.
   unsigned reproduced = 0;
@@ -142,7 +157,7 @@ struct Sample {
   FileSet original;  ///< The kernel before reduction.
   // What an investigation adds.
   Blame blame;
-  std::vector<Opinion> evidence;
+  std::vector<Opinion> opinions;
   FileSet listings;
   Verification verification;
 
@@ -150,10 +165,10 @@ struct Sample {
     return blame.done() && verification.state != Verification::State::NotTried;
   }
   /// It is suspect, and the machine has kept a second opinion from clearing it.
-  [[nodiscard]] bool held_up() const { return suspect_reference && std::ranges::any_of(evidence, &Opinion::spoiled); }
+  [[nodiscard]] bool held_up() const { return suspect_reference && std::ranges::any_of(opinions, &Opinion::spoiled); }
   /// As caveat_of. A source that only has to compile needs nobody to vouch for it.
   [[nodiscard]] std::string caveat() const {
-    return subject.foreign() && !is_compile_time(failure.kind) ? caveat_of(evidence) : "";
+    return subject.from_user() && !is_compile_time(failure.kind) ? caveat_of(opinions) : "";
   }
   [[nodiscard]] bool flaky() const { return reproduced < tries; }
   /// The tries that it takes to show a failure as flaky as this one.
@@ -174,6 +189,6 @@ struct Sample {
 
 /// Nothing unless the case has a program.
 std::vector<Explanation> explanations_of(const Case& subject, std::span<const RunOutput> actual);
-std::set<std::string> leads_of(const Case& subject, std::span<const RunOutput> actual);
+std::set<std::string> partial_explanations_of(const Case& subject, std::span<const RunOutput> actual);
 
 }  // namespace warpsmith

@@ -5,8 +5,9 @@
 #include <bit>
 #include <cmath>
 
-#include "harness/support/text.hpp"
+#include "generator/core/text.hpp"
 #include "harness/support/unicode.hpp"
+#include "harness/templates/templates.hpp"
 
 namespace warpsmith {
 namespace {
@@ -21,6 +22,39 @@ bool is_keyword(std::string_view word) {
   return contains(keywords, fmt::format(" {} ", word));
 }
 
+// These three get text that is embedded already.
+
+/// Sets what stands between backquotes as code.
+std::string with_code(const std::string& text) {
+  std::string out;
+  for (bool code = false; const std::string& part : split(text, '`'))
+    out += std::exchange(code, !code) ? "<code>" + part + "</code>" : part;
+  return out;
+}
+
+/// Marks keywords and numbers.
+std::string highlighted(std::string_view source) {
+  std::string out;
+  while (!source.empty()) {
+    const std::string_view token(source.begin(), std::ranges::find(source, !in_word(source[0]), in_word));
+    const bool number = std::isdigit(static_cast<unsigned char>(token[0])) != 0;
+    const bool marked = number || (in_word(token[0]) && is_keyword(token));
+    marked ? out.append(fmt::format("<{0}>{1}</{0}>", number ? 'i' : 'b', token)) : out.append(token);
+    source.remove_prefix(token.size());
+  }
+  return out;
+}
+
+std::string address(const std::string& url) {
+  const bool is_web = url.starts_with("https://") || url.starts_with("http://");
+  return is_web ? fmt::format(R"(<a href="{0}" rel="noreferrer">{0}</a>)", url) : url;
+}
+
+void embed_all(Json& data) {
+  if (data.is_string()) data = embed(data.get_ref<const std::string&>());
+  if (data.is_structured()) std::ranges::for_each(data, embed_all);
+}
+
 }  // namespace
 
 std::string embed(std::string_view text) {
@@ -31,42 +65,27 @@ std::string embed(std::string_view text) {
       case '<': out += "&lt;"; break;
       case '>': out += "&gt;"; break;
       case '"': out += "&quot;"; break;
-      case '\'': out += "&#39;"; break;
+      case '\'': out += "&apos;"; break;
       default: out += c;
     }
   }
   return out;
 }
 
-Html with_code(std::string_view text) {
-  Html out;
-  bool code = false;
-  for (const std::string& part : split(text, '`')) {
-    out += code ? html("<code>{}</code>", part) : html("{}", part);
-    code = !code;
-  }
-  return out;
-}
-
-Html highlighted(std::string_view source) {
-  Html out;
-  while (!source.empty()) {
-    const std::string_view token(source.begin(), std::ranges::find(source, !in_word(source[0]), in_word));
-    if (std::isdigit(static_cast<unsigned char>(token[0])) != 0) {
-      out += html("<i>{}</i>", token);
-    } else {
-      out += in_word(token[0]) && is_keyword(token) ? html("<b>{}</b>", token) : html("{}", token);
-    }
-    source.remove_prefix(token.size());
-  }
-  return out;
+std::string fill_html(const std::string& file, Json data, const Json& markup) {
+  using Arguments = Templates::Arguments;
+  static const Templates all(
+      "page", {{"code", [](const Arguments& a) { return with_code(*a.at(0)); }},
+               {"highlighted", [](const Arguments& a) { return highlighted(a.at(0)->get<std::string>()); }},
+               {"address", [](const Arguments& a) { return address(*a.at(0)); }},
+               {"grouped", [](const Arguments& a) { return grouped(*a.at(0)); }},
+               {"counted", [](const Arguments& a) { return counted(*a.at(0), a.at(1)->get<std::string>()); }}});
+  embed_all(data);
+  if (!markup.is_null()) data.update(markup);
+  return all.fill(file, data);
 }
 
 std::string grouped(std::uint64_t number) { return fmt::format("{}", fmt::group_digits(number)); }
-
-std::string counted(std::uint64_t number, std::string_view noun) {
-  return fmt::format("{} {}{}", grouped(number), noun, number == 1 ? "" : "s");
-}
 
 std::string rounded(double number) {
   constexpr std::array units{"", "k", "M", "G", "T"};

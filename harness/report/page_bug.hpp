@@ -6,10 +6,7 @@
 
 namespace warpsmith {
 
-/// The head of the table whose rows are below.
-Html index_head();
-Html index_row(const Bug& bug);
-
-Html bug_card(const MetBug& met);
+/// Its "row" in the index, and its "card".
+nlohmann::json bug_markup(const MetBug& met);
 
 }  // namespace warpsmith

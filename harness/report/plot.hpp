@@ -1,9 +1,9 @@
-// A quantity over a campaign's time, as inline SVG.
+// A quantity over a campaign's time.
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
+#include <string>
 #include <vector>
-
-#include "harness/report/html.hpp"
 
 namespace warpsmith {
 
@@ -19,7 +19,7 @@ struct Plot {
   std::vector<Point> dashed{};  ///< A second line, over the same time.
 };
 
-/// Fills the width that it is given, and keeps its labels at the size of the page's text.
-Html draw(const Plot& plot);
+/// For the page's template, with positions in percent.
+nlohmann::json plot_data(const Plot& plot);
 
 }  // namespace warpsmith

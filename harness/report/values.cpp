@@ -1,8 +1,5 @@
 #include "harness/report/values.hpp"
 
-#include "generator/explain/words.hpp"
-#include "generator/reference/reference.hpp"
-
 namespace warpsmith {
 namespace {
 
@@ -22,18 +19,14 @@ std::string typed(Scalar type, Bits value) {
 /// The scalars of one argument of a launch.
 class Elements {
  public:
-  Elements(const Sample& sample, const Launch& launch, size_t argument) : argument_(launch.arguments.at(argument)) {
-    const Program* program = sample.subject.program.get();
-    const std::vector<u32> parameters = program != nullptr ? kernel_parameters(*program) : std::vector<u32>{};
-    if (argument < parameters.size()) {
-      Layout layout = layout_of(*program, program->globals[parameters[argument]].type);
-      if (layout.size == argument_.bytes.size()) {
-        program_ = program;
-        global_ = parameters[argument];
-        leaves_ = std::move(layout.leaves);
-        return;
-      }
+  Elements(const Sample& sample, const Launch& launch, size_t argument)
+      : argument_(launch.arguments.at(argument)), place_(argument) {
+    if (const AnyProgram* program = sample.subject.program()) leaves_ = program->leaves(argument);
+    if (!leaves_.empty() && end(size() - 1) <= argument_.bytes.size()) {
+      program_ = sample.subject.program();
+      return;
     }
+    leaves_.clear();
     const auto element = find_scalar(argument_.element);
     typed_ = element && *element != Scalar::Void;
     const Scalar type = typed_ ? *element : (argument_.bytes.size() % 4 == 0 ? Scalar::U32 : Scalar::U8);
@@ -46,7 +39,7 @@ class Elements {
   [[nodiscard]] u32 end(size_t leaf) const { return offset(leaf) + info(leaves_[leaf].scalar).bytes; }
 
   [[nodiscard]] std::string name(size_t leaf) const {
-    if (program_ != nullptr) return element_name(*program_, global_, static_cast<u32>(leaf));
+    if (program_ != nullptr) return program_->leaf_name(place_, static_cast<u32>(leaf));
     if (argument_.by_value && size() == 1) return argument_.name;
     if (typed_ && !argument_.by_value) return fmt::format("{}[{}]", argument_.name, leaf);
     return fmt::format("(({}*){}{})[{}]", info(leaves_[leaf].scalar).cuda, argument_.by_value ? "&" : "",
@@ -69,15 +62,15 @@ class Elements {
 
  private:
   const Argument& argument_;
-  const Program* program_ = nullptr;
-  u32 global_ = 0;
+  size_t place_;
+  const AnyProgram* program_ = nullptr;
   bool typed_ = true;
   std::vector<Leaf> leaves_;
 };
 
 const Launch* shown_launch(const Sample& sample) {
   const size_t launch = sample.mismatch ? sample.mismatch->launch : 0;
-  const bool launched = !is_compile_time(sample.failure.kind) && !sample.subject.whole_program;
+  const bool launched = !is_compile_time(sample.failure.kind) && !sample.subject.is<UserProgram>();
   return launched && launch < sample.subject.launches.size() ? &sample.subject.launches[launch] : nullptr;
 }
 
@@ -177,38 +170,27 @@ std::vector<std::string> input_lines(const Sample& sample) {
 
 std::string failing_thread(const Sample& sample) {
   const Launch* launch = shown_launch(sample);
-  const Program* program = sample.subject.program.get();
+  const AnyProgram* program = sample.subject.program();
   if (launch == nullptr || program == nullptr || !sample.mismatch || sample.mismatch->wrong_words == 0) return "";
   const Mismatch& m = *sample.mismatch;
-  const std::vector<u32> parameters = kernel_parameters(*program);
-  if (parameters.size() != launch->arguments.size() || m.argument >= parameters.size() ||
-      m.launch >= program->input_sets)
-    return "";
+  if (m.argument >= launch->arguments.size()) return "";
   const Elements output(sample, *launch, m.argument);
   const std::vector<size_t> wrong = wrong_leaves(sample, m, output);
   if (wrong.empty()) return "";
 
-  std::set<u32> writers;
-  watch_reference(*program, m.launch, [&](const Touch& touch) {
-    if (touch.writes && touch.global == parameters[m.argument] && touch.leaf == wrong[0]) writers.insert(touch.thread);
-  });
-  if (writers.empty()) return fmt::format("No thread is meant to write `{}`.", output.name(wrong[0]));
-  const u32 thread = *writers.begin();
-  std::set<std::pair<size_t, u32>> reads;
-  watch_reference(*program, m.launch, [&](const Touch& touch) {
-    if (touch.thread == thread && !touch.writes && has_inputs(program->globals[touch.global].storage))
-      reads.emplace(std::ranges::find(parameters, touch.global) - parameters.begin(), touch.leaf);
-  });
-
-  const u32 each = program->shape.block_threads();
+  const std::optional<Writer> writer = program->writer_of(m.launch, m.argument, static_cast<u32>(wrong[0]));
+  if (!writer) return "";
+  const auto& [writers, thread, reads] = *writer;
+  if (writers == 0) return fmt::format("No thread is meant to write `{}`.", output.name(wrong[0]));
+  const u32 each = launch->shape.block_threads();
   std::string text =
       fmt::format("Thread {}{} writes `{}`{}.", thread % each,
-                  program->shape.grid == 1 ? "" : fmt::format(" of block {}", thread / each), output.name(wrong[0]),
-                  writers.size() == 1 ? "" : fmt::format(", as {} others do", writers.size() - 1));
+                  launch->shape.grid == 1 ? "" : fmt::format(" of block {}", thread / each), output.name(wrong[0]),
+                  writers == 1 ? "" : fmt::format(", as {} others do", writers - 1));
   std::vector<std::string> values;
   for (const auto& [argument, leaf] : reads) {
+    if (values.size() == kReadsShown || argument >= launch->arguments.size()) break;
     const Elements input(sample, *launch, argument);
-    if (values.size() == kReadsShown) break;
     if (leaf < input.size()) values.push_back(fmt::format("`{} = {}`", input.name(leaf), input.input(leaf)));
   }
   if (values.empty()) return text;

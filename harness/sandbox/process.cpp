@@ -12,9 +12,9 @@
 #include <cstring>
 #include <thread>
 
+#include "generator/core/text.hpp"
 #include "harness/sandbox/confine.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
 #include "harness/support/usage.hpp"
 
 namespace warpsmith {

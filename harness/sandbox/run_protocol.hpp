@@ -1,7 +1,7 @@
 // The messages between warpsmith and a process that runs kernels, on the GPU, on the host or in the emulator.
 #pragma once
 
-#include "generator/program/layout.hpp"
+#include "generator/core/launch.hpp"
 #include "harness/model/outcome.hpp"
 #include "harness/support/wire.hpp"
 
@@ -70,7 +70,9 @@ struct RunReply {
     // After each of these the process ends.
     IllegalInstruction,
     Fault,
+    Trap,  ///< Only the emulator tells it from other faults.
     Hang,
+
     SourceFault,   ///< The host target saw the kernel break a rule of CUDA.
     DataRace,      ///< It or the emulator saw two threads race.
     MachineFault,  ///< Nothing that a kernel can cause.
@@ -78,7 +80,8 @@ struct RunReply {
   Result result = Result::Done;
   std::string message{};
   RunOutput output{};
-  static auto wire(auto& m) { return std::tie(m.result, m.message, m.output); }
+  std::string place{};
+  static auto wire(auto& m) { return std::tie(m.result, m.message, m.output, m.place); }
 };
 
 }  // namespace warpsmith

@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <memory>
 
-#include "harness/support/text.hpp"
+#include "generator/core/text.hpp"
 
 namespace warpsmith {
 

@@ -9,8 +9,8 @@
 #include <array>
 #include <cstdio>
 
+#include "generator/core/text.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
 
 namespace warpsmith {
 namespace {

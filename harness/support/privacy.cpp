@@ -4,8 +4,8 @@
 
 #include <array>
 
+#include "generator/core/text.hpp"
 #include "harness/support/files.hpp"
-#include "harness/support/text.hpp"
 
 namespace warpsmith {
 namespace {

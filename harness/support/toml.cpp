@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include "generator/core/text.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
 #include "harness/support/unicode.hpp"
 
 namespace warpsmith {

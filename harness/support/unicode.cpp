@@ -2,8 +2,8 @@
 
 #include <boost/nowide/utf/utf.hpp>
 
+#include "generator/core/text.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
 
 namespace warpsmith {
 

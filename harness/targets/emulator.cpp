@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "harness/support/text.hpp"
+#include "generator/core/text.hpp"
 #include "harness/targets/whole_program.hpp"
 
 namespace warpsmith {
@@ -18,9 +18,9 @@ constexpr double kGeneratedShare = 0.1;
 }  // namespace
 
 std::vector<Outcome> EmulatorTarget::execute(const Execution& execution) {
-  if (execution.unit.cases[0]->whole_program) return {run_emulated(sandbox_, execution)};
+  if (execution.unit.cases[0]->is<UserProgram>()) return {run_emulated(sandbox_, execution)};
   Execution own = execution;
-  if (std::ranges::all_of(execution.unit.cases, [](const Case* one) { return one->program != nullptr; }))
+  if (std::ranges::all_of(execution.unit.cases, [](const Case* one) { return one->program() != nullptr; }))
     own.watchdog_seconds *= kGeneratedShare;
   std::optional<Process> running;
   auto process = [&]() -> Process& {

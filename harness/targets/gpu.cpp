@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <thread>
 
+#include "generator/core/text.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
 #include "harness/targets/whole_program.hpp"
 
 namespace warpsmith {
@@ -136,7 +136,7 @@ Outcome GpuTarget::run_program(Card& card, const Execution& execution) {
 }
 
 std::vector<Outcome> GpuTarget::execute_on(Card& card, const Execution& execution) {
-  if (execution.unit.cases[0]->whole_program) return {run_program(card, execution)};
+  if (execution.unit.cases[0]->is<UserProgram>()) return {run_program(card, execution)};
   Executor fresh;
   // A GPU in exclusive mode has room for one context, so there all queues take turns with one executor.
   Executor& own = execution.queue == Queue::Fresh ? fresh : card.executors.at(static_cast<size_t>(execution.queue));
@@ -183,7 +183,7 @@ std::string GpuTarget::sanitize(const Execution& execution, const fs::path& sani
   const TemporaryFolder scratch;
   std::vector<std::string> watcher{sanitizer, "--tool", check, "--log-file", "report"};
   std::vector<Outcome> outcomes;
-  if (execution.unit.cases[0]->whole_program) {
+  if (execution.unit.cases[0]->is<UserProgram>()) {
     // A program may expect a call to fail, and may copy padding that is not set.
     watcher.insert(watcher.end(), {"--report-api-errors", "no", "--check-api-memory-access", "no"});
     outcomes = {run_on_gpu(sandbox_, execution, scratch.path(), watcher)};

@@ -1,9 +1,11 @@
 #include "harness/targets/host.hpp"
 
-#include "generator/program/spelling.hpp"
+#include "generator/core/text.hpp"
+#include "generator/cuda/emit/cuda.hpp"
+#include "generator/cuda/language/cuda_language.hpp"
+#include "generator/cuda/program/spelling.hpp"
 #include "harness/model/message.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
 #include "harness/targets/host_source.hpp"
 
 namespace warpsmith {
@@ -27,11 +29,11 @@ Outcome cannot_build(const std::string& why, const std::string& log = "") {
 /// The cases with plain code in place of CUDA's libraries, which the host cannot build. Empty if none has any.
 std::vector<Case> without_libraries(std::span<const Case* const> cases) {
   std::vector<Case> plain;
-  if (std::ranges::all_of(cases, [](const Case* one) { return one->includes().empty(); })) return plain;
+  if (std::ranges::none_of(cases, &Case::has_libraries)) return plain;
   for (const Case* one : cases) {
     Case& copy = plain.emplace_back(*one);
-    if (!copy.program) continue;
-    Program program = *copy.program;
+    if (as_cuda(copy.program()) == nullptr) continue;
+    Program program = *as_cuda(copy.program());
     drop_spellings(program, is_from_library);
     copy.source = to_cuda(program);
   }
@@ -41,7 +43,11 @@ std::vector<Case> without_libraries(std::span<const Case* const> cases) {
 Outcome died(const Exit& exit) {
   if (auto complaint = sanitizer_outcome(exit.errors)) return *complaint;
   if (exit.ending == Ending::Signalled)
-    return failed(Kind::DeviceFault, "the host build " + exit.describe(), exit.errors);
+    return {.state = Outcome::State::Failed,
+            .failure = Kind::DeviceFault,
+            .detail = "the host build " + exit.describe(),
+            .log = exit.errors,
+            .cause = Cause::Unexplained};
   return inconclusive("the host build " + exit.describe() + ": " + printable(exit.errors), exit.errors);
 }
 
@@ -90,7 +96,7 @@ bool HostTarget::fills_locals() {
 
 std::vector<Outcome> HostTarget::execute(const Execution& execution) {
   const Case& first = *execution.unit.cases[0];
-  if (const auto why = beyond_host(first)) return {cannot_build(*why)};
+  if (const auto why = beyond_host(first)) return {execution.unit.cases.size(), cannot_build(*why)};
   const TemporaryFolder scratch;
   const std::vector<Case> cases = without_libraries(execution.unit.cases);
   const Unit& unit = cases.empty() ? execution.unit : make_unit(pointers_to(cases));
@@ -109,7 +115,7 @@ std::vector<Outcome> HostTarget::execute(const Execution& execution) {
   std::vector<std::string> link{compiler_, "kernel.o", runtime_, "-Wl,-rpath," + runtime_.parent_path().string(),
                                 "-o",      "kernel"};
   build.insert(build.end(), options.begin(), options.end());
-  if (first.foreign()) {
+  if (first.from_user()) {
     // The file's own host code is left out, with all that it would need.
     build.insert(build.end(), {"-ffunction-sections", "-fdata-sections"});
     build.insert(build.end(), execution.host_flags.begin(), execution.host_flags.end());

@@ -6,10 +6,12 @@
 #include <regex>
 #include <set>
 
-#include "generator/emit/cuda.hpp"
-#include "generator/program/spelling.hpp"
+#include "generator/core/text.hpp"
+#include "generator/cuda/emit/cuda.hpp"
+#include "generator/cuda/language/cuda_language.hpp"
+#include "generator/cuda/program/spelling.hpp"
+#include "generator/cuda/program/walk.hpp"
 #include "harness/support/demangle.hpp"
-#include "harness/support/text.hpp"
 #include "harness/targets/host_library.hpp"
 
 namespace warpsmith {
@@ -117,15 +119,16 @@ std::string without_launches(std::string source) {
 /// The kernel as an expression.
 std::string kernel_expression(const Unit& unit, size_t index) {
   const auto known = demangle(unit.kernels[index]);
-  if (!known) return unit.scopes[index] + unit.kernels[index];
+  if (!known) return unit.scope(index) + unit.kernels[index];
   return fmt::format("static_cast<void (*)({})>(&{})", fmt::join(known->parameters, ", "), known->name);
 }
 
 }  // namespace
 
 std::optional<std::string> beyond_host(const Case& subject) {
-  if (!subject.foreign()) return std::nullopt;
-  if (subject.whole_program || subject.must_link) return "it is more than one kernel's file";
+  if (subject.is_ptx()) return "it is PTX";
+  if (!subject.from_user()) return std::nullopt;
+  if (subject.is<UserProgram>() || subject.user().must_link) return "it is more than one kernel's file";
   if (contains(subject.source, "__cluster_dims__")) return "it is launched in clusters";
   if (!line_with(subject.source, {"<cuda/barrier>", "<cuda/pipeline>", "<cuda/semaphore>", "<cuda/latch>",
                                   "<cuda/std/barrier>", "<cuda/std/semaphore>", "<cuda/std/latch>"})
@@ -140,7 +143,7 @@ std::optional<std::string> beyond_host(const Case& subject) {
 }
 
 HostRules rules_for(const Case& subject) {
-  if (!subject.foreign()) return HostRules::Strict;
+  if (!subject.from_user()) return HostRules::Strict;
   const bool returns = contains(subject.source, "return;") || contains(subject.source, "return ;") ||
                        contains(subject.source, "#include \"");
   return returns ? HostRules::Returns : HostRules::Cuda;
@@ -148,7 +151,7 @@ HostRules rules_for(const Case& subject) {
 
 std::string host_source(const Unit& unit, bool gathered) {
   static const std::regex dynamic_shared(R"(extern\s+__shared__\s+([^;\[]+)\[\s*\])");
-  const bool foreign = unit.cases[0]->foreign();
+  const bool foreign = unit.cases[0]->from_user();
   u32 bytes = 16;
   for (const Case* one : unit.cases) {
     for (const Launch& launch : one->launches) bytes = std::max(bytes, launch.shared_bytes);
@@ -183,8 +186,9 @@ std::string host_source(const Unit& unit, bool gathered) {
   }
   std::string table;
   for (size_t i = 0; i < unit.kernels.size(); ++i) {
+    const Program* program = as_cuda(unit.cases[i]->program());
     table += fmt::format("  {{\"{0}\", [](void** arguments) {{ ws_call({1}, arguments); }}, {2}}},\n", unit.kernels[i],
-                         kernel_expression(unit, i), unit.cases[i]->program && is_cluster(*unit.cases[i]->program));
+                         kernel_expression(unit, i), program != nullptr && is_cluster(*program));
   }
   return fmt::format(
       "{}{}#define __shared__ {}\n{}{}{}#line 1 \"kernel.cu\"\n{}#undef main\nstatic const ws_kernel ws_kernels[] = "
@@ -194,8 +198,10 @@ std::string host_source(const Unit& unit, bool gathered) {
       foreign ? kHostLibrary : "", fmt::join(collectives, ""), source, table, unit.kernels.size());
 }
 
-bool leans_on_table(const Program& program) {
-  return any_spelling(program, is_from_library) || any_expr(program, [](const Expr& e) {
+bool leans_on_table(const Case& subject) {
+  const Program* program = as_cuda(subject.program());
+  if (program == nullptr) return false;
+  return any_spelling(*program, is_from_library) || any_expr(*program, [](const Expr& e) {
            return e.kind == ExprKind::Apply &&
                   (!e.op->ptx.empty() || e.op->gather != nullptr || !called_name(*e.op).empty());
          });

@@ -17,6 +17,6 @@ HostRules rules_for(const Case& subject);
 
 /// Whether the source has an intrinsic or inline PTX whose meaning the host target takes from the operation table.
 /// For these, the host is no second opinion on the reference.
-bool leans_on_table(const Program& program);
+bool leans_on_table(const Case& subject);
 
 }  // namespace warpsmith

@@ -37,9 +37,13 @@ Outcome outcome_of(const RunReply& reply) {
     case Result::IllegalInstruction: return failed(Kind::IllegalInstruction, reply.message);
     case Result::Fault:
     case Result::SourceFault: return failed(Kind::DeviceFault, reply.message);
+    case Result::Trap:
     case Result::DataRace:
-      return {
-          .state = Outcome::State::Failed, .failure = Kind::DeviceFault, .detail = reply.message, .data_race = true};
+      return {.state = Outcome::State::Failed,
+              .failure = Kind::DeviceFault,
+              .detail = reply.message,
+              .cause = reply.result == Result::Trap ? Cause::Trap : Cause::DataRace,
+              .place = reply.place};
     case Result::Hang: return failed(Kind::KernelHang, reply.message);
     case Result::NotLoaded: return failed(Kind::LoadFailure, reply.message);
     case Result::Skipped: return {.detail = reply.message, .obstacle = Obstacle::NotLaunched};

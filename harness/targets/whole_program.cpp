@@ -1,7 +1,8 @@
 #include "harness/targets/whole_program.hpp"
 
+#include "generator/core/text.hpp"
+#include "harness/model/whole_program.hpp"
 #include "harness/sandbox/confine.hpp"
-#include "harness/support/text.hpp"
 #include "harness/targets/host.hpp"
 
 namespace warpsmith {
@@ -45,7 +46,7 @@ fs::path emulated_runtime() { return program_folder() / "libwarpsmith-cudart.so"
 Outcome run_on_gpu(Sandbox& sandbox, const Execution& execution, const fs::path& folder,
                    std::vector<std::string> watcher) {
   std::vector<std::string> variables;
-  if (execution.level.route == Route::Driver) variables.emplace_back(kForceJit);
+  if (execution.level.needs_driver()) variables.emplace_back(kForceJit);
   if (execution.hide_gpu) variables.emplace_back("CUDA_VISIBLE_DEVICES=");
   return program_outcome(run_executable(sandbox, execution, folder, std::move(watcher), Reach::Gpu, variables));
 }

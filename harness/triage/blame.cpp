@@ -1,7 +1,7 @@
 #include "harness/triage/blame.hpp"
 
-#include "generator/triggers/workarounds.hpp"
 #include "harness/compilers/registry.hpp"
+#include "harness/lab/offer.hpp"
 #include "harness/triage/header.hpp"
 #include "harness/triage/replay.hpp"
 #include "harness/triage/stage.hpp"
@@ -21,7 +21,7 @@ void fill_tables(const Lab& lab, const Sample& sample, const OtherToolkits& othe
         [&, where, row = table.size() - 1] { table[row].cell = try_cell(where, sample.subject, level, trial, tries); });
   };
   for (const Level& level : lab.compiler().levels()) {
-    if (!lab.lacks(level) && !Lab::lacks(sample.subject, level)) ask(b.levels, level.name, lab, level);
+    if (!lacks(lab, level) && !lacks(sample.subject, level)) ask(b.levels, level.name, lab, level);
   }
   const bool compiling = is_compile_time(sample.failure.kind);
   // The host target runs nothing that another toolkit made.
@@ -61,7 +61,7 @@ std::string level_advice(const Sample& sample, const Level& good) {
   const Level& bad = compiler_of(sample).level(sample.failure.level);
   const std::string flags = shell_command(good.flags());
   if (bad.role == Level::Role::Main) return fmt::format("compile with `{}`", flags);
-  if (bad.route != Route::Direct) return fmt::format("compile in one step, with `{}` alone", flags);
+  if (!bad.is_plain()) return fmt::format("compile in one step, with `{}` alone", flags);
   const std::string own = shell_command(bad.flags());
   // The back end's main level is what it takes by itself.
   return good.role == Level::Role::Main && good.front_end.empty()
@@ -70,15 +70,15 @@ std::string level_advice(const Sample& sample, const Level& good) {
 }
 
 void find_workarounds(const Lab& lab, const Sample& sample, const Trial& trial, Blame& b) {
-  std::vector<Rewritten> rewrites =
-      sample.subject.program ? workarounds_for(*sample.subject.program) : std::vector<Rewritten>{};
+  const AnyProgram* program = sample.subject.program();
+  const std::vector<Rewrite> rewrites = program != nullptr ? program->workarounds() : std::vector<Rewrite>{};
   std::vector<char> works(rewrites.size());
   const Level& level = lab.compiler().level(sample.failure.level);
   parallel_for(rewrites.size(), 4, [&](size_t i) {
-    const auto changed = try_case(std::move(rewrites[i].program));
-    const bool same_output = changed && std::ranges::equal(changed->expected, sample.subject.expected, {},
-                                                           &ExpectedOutput::buffers, &ExpectedOutput::buffers);
-    works[i] = same_output && try_cell(lab, *changed, level, trial, sample.tries_to_clear()).ok() ? 1 : 0;
+    const Case changed = make_case(rewrites[i].program);
+    const bool same_output = std::ranges::equal(changed.expected, sample.subject.expected, {}, &ExpectedOutput::buffers,
+                                                &ExpectedOutput::buffers);
+    works[i] = same_output && try_cell(lab, changed, level, trial, sample.tries_to_clear()).ok() ? 1 : 0;
   });
   for (size_t i = 0; i < rewrites.size(); ++i) {
     if (works[i] != 0 && std::ranges::count(b.workarounds, rewrites[i].advice) == 0)
@@ -111,13 +111,10 @@ const Level* best_good_level(const Compiler& compiler, const Blame& blame) {
   return best;
 }
 
-std::vector<std::string> workarounds_of(const Sample& sample) {
-  std::vector<std::string> all = sample.blame.workarounds;
-  // Earlier releases stored the good level's flags alone.
+void update_level_advice(Sample& sample) {
   if (const Level* good = best_good_level(compiler_of(sample), sample.blame))
-    std::ranges::replace(all, fmt::format("compile with `{}`", shell_command(good->flags())),
+    std::ranges::replace(sample.blame.workarounds, fmt::format("compile with `{}`", shell_command(good->flags())),
                          level_advice(sample, *good));
-  return all;
 }
 
 Blame locate(const Lab& lab, const Sample& sample, const OtherToolkits& others, Meter* meter) {
@@ -127,7 +124,8 @@ Blame locate(const Lab& lab, const Sample& sample, const OtherToolkits& others, 
   if (denies_it(lab, sample, b)) {
     // Then it is flakier than it has seemed, and no other "ok" can be trusted either.
     fill_tables(lab, sample, others, trial, std::max(2 * sample.tries_to_clear(), kTriesInDoubt), b = {});
-    const Cell seen = Cell::failing(sample.failure.kind, kNotShownAgain);
+    b.shown_again = !is_ok(b.levels, sample.failure.level);
+    const Cell seen = Cell::failing(sample.failure.kind, "it showed when it was found, and not in these tries");
     for (const auto& [table, own] : {std::pair{&b.levels, sample.failure.level},
                                      {&b.toolkits, lab.toolkit().version},
                                      {&b.architectures, lab.arch().name()}})

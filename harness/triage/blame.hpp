@@ -24,8 +24,8 @@ Blame blame(const Lab& lab, const Sample& sample, const OtherToolkits& others, M
 /// A version has fixed a bug only if the bug's other samples pass too. This tries them, and mends the blame.
 void try_samples_where_it_passes(const Lab& lab, Bug& bug, const OtherToolkits& others);
 
-/// For a reader.
-std::vector<std::string> workarounds_of(const Sample& sample);
+/// For a finding of format 1 to 3, which may advise the good level's flags alone.
+void update_level_advice(Sample& sample);
 
 /// Of the levels that differ only in effort, the highest at which the bug does not show. Null if there is none.
 const Level* best_good_level(const Compiler& compiler, const Blame& blame);

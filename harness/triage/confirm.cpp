@@ -4,9 +4,10 @@
 
 #include <algorithm>
 
+#include "generator/core/text.hpp"
 #include "harness/compilers/refusal.hpp"
+#include "harness/lab/offer.hpp"
 #include "harness/support/privacy.hpp"
-#include "harness/support/text.hpp"
 
 namespace warpsmith {
 namespace {
@@ -87,18 +88,18 @@ Trial quick_trial(const Failure& failure, Meter* meter) {
 
 Cell try_cell(const Lab& lab, const Case& subject, const Level& level, const Trial& trial, unsigned tries) {
   // A compiler that builds this kernel needs no try with an empty one. Other routes load libraries that may be broken.
-  if (const auto lack = level.route == Route::Direct ? lab.plainly_lacks(level) : lab.lacks(level))
+  if (const auto lack = level.is_plain() ? plainly_lacks(lab, level) : lacks(lab, level))
     return Cell::not_tried(scrub(*lack));
-  if (const auto lack = lab.lacks(subject)) return Cell::not_tried(*lack);
-  if (const auto lack = Lab::lacks(subject, level)) return Cell::not_tried(*lack);
+  if (const auto lack = lacks(lab, subject)) return Cell::not_tried(*lack);
+  if (const auto lack = lacks(subject, level)) return Cell::not_tried(*lack);
   for (; tries > 0; --tries) {
     const Outcome outcome = run_to_a_sure_kind(lab, subject, level, trial);
     const Verdict verdict = judge(subject.expected, {&outcome, 1});
-    if (const auto lack = verdict.kind && goes_by_message(*verdict.kind) ? lab.lacks(level) : std::nullopt)
+    if (const auto lack = verdict.kind && goes_by_message(*verdict.kind) ? lacks(lab, level) : std::nullopt)
       return Cell::not_tried(scrub(*lack));
     if (const auto note = lab.toolkit().borrows_for(subject.source); note && verdict.kind == Kind::CompilerReject)
       return Cell::not_tried(*note);
-    if (subject.foreign() && verdict.kind == Kind::CompilerReject && refusal_in(outcome.log) == RefusedFor::Missing)
+    if (subject.from_user() && verdict.kind == Kind::CompilerReject && refusal_in(outcome.log) == RefusedFor::Missing)
       return Cell::not_tried(scrub(verdict.detail));
     if (verdict.kind) return Cell::failing(*verdict.kind, goes_by_message(*verdict.kind) ? scrub(verdict.detail) : "");
     if (verdict.incomplete) return Cell::not_tried(scrub(outcome.reason()));
@@ -128,7 +129,7 @@ std::vector<Answer> try_cases(const Lab& lab, std::span<const Case> cases, const
       for (size_t i = 0; i < part.size(); ++i) {
         Answer answer = answer_of(failure, *part[i], outcomes[i][0]);
         // An edit may bring in an operation whose result cannot be foretold here.
-        if (answer == Answer::Fails && lab.lacks(*part[i])) answer = Answer::Unknown;
+        if (answer == Answer::Fails && lacks(lab, *part[i])) answer = Answer::Unknown;
         answers[first + i] = std::max(answers[first + i], answer);
         if (answer == Answer::Fails) found = true;
       }
@@ -171,10 +172,10 @@ std::optional<Sample> confirm(const Lab& lab, const Case& subject, const Failure
   sample.mismatch = verdict.mismatch;
   sample.actual = failing->outputs;
   sample.explanations = explanations_of(subject, sample.actual);
-  sample.leads = leads_of(subject, sample.actual);
+  sample.partial_explanations = partial_explanations_of(subject, sample.actual);
   sample.log = failing->log;
   sample.compile_limit = static_cast<unsigned>(lab.compile_limit());
-  if (level.route == Route::RawPtx) {
+  if (level.edits_ptx()) {
     // No compiler makes this PTX by itself, so the reproducer starts from it.
     Build front = lab.build(make_unit({&subject}), level,
                             {.queue = Queue::Triage, .build = {.product = Product::Ptx}, .meter = meter});
@@ -182,7 +183,7 @@ std::optional<Sample> confirm(const Lab& lab, const Case& subject, const Failure
   }
   // What a user's source must give was settled by its witnesses.
   sample.suspect_reference =
-      !is_compile_time(failure.kind) && !subject.foreign() && reference_stands_alone(lab, subject, *failing, meter);
+      !is_compile_time(failure.kind) && !subject.from_user() && reference_stands_alone(lab, subject, *failing, meter);
   return sample;
 }
 

@@ -1,7 +1,5 @@
 #include "harness/triage/failing_unit.hpp"
 
-#include "generator/reduce/reduce.hpp"
-
 namespace warpsmith {
 
 Case FailingUnit::whole() const {
@@ -40,17 +38,16 @@ std::optional<FailingUnit> reduce_unit(const Lab& lab, FailingUnit unit, const F
   const Stopwatch clock;
   for (size_t turn = 0; turn < unit.cases.size(); ++turn) {
     const size_t place = (unit.focus + turn) % unit.cases.size();
-    if (!unit.cases[place].program) continue;
-    const StillFails still_fails = [&](std::span<const Candidate> candidates, bool first_only) {
+    if (unit.cases[place].program() == nullptr) continue;
+    const FailureTest<ProgramPtr> still_fails = [&](std::span<const ProgramPtr> candidates, bool first_only) {
       std::vector<Case> units;
-      for (const Candidate& c : candidates) units.push_back(unit.with(place, make_case(c.program, c.expected)));
+      for (const ProgramPtr& one : candidates) units.push_back(unit.with(place, make_case(one)));
       return which_fail(lab, units, failure, trial, {.first_only = first_only, .alone = true});
     };
     // Each candidate takes a compile of its own.
-    const Reduced reduced =
-        reduce(*unit.cases[place].program, still_fails,
-               {.failures_are_costly = true, .out_of_time = [&] { return clock.seconds() > budget.seconds; }});
-    if (auto smaller = try_case(reduced.program)) unit.cases[place] = std::move(*smaller);
+    const ReduceOptions options{.failures_are_costly = true,
+                                .out_of_time = [&] { return clock.seconds() > budget.seconds; }};
+    unit.cases[place] = make_case(unit.cases[place].program()->reduce(still_fails, options).program);
   }
   return unit;
 }

@@ -2,8 +2,8 @@
 
 #include <regex>
 
+#include "generator/core/text.hpp"
 #include "harness/compilers/registry.hpp"
-#include "harness/support/text.hpp"
 
 namespace warpsmith {
 
@@ -44,7 +44,7 @@ std::string faulty_library_function(const Lab& emulator, const Sample& sample, M
                    emulator.execute(unit, level, {.ptx = ptx}, {.queue = Queue::Triage, .meter = meter})[0]);
   };
   const bool is_cause = result(trial->ptx).state == Cell::State::Fails && result(trial->wrapping_ptx).ok();
-  return is_cause ? fmt::format("{}{}", kLibdevice, fmt::join(trial->functions, ", ")) : "";
+  return is_cause ? fmt::format("libdevice: {}", fmt::join(trial->functions, ", ")) : "";
 }
 
 }  // namespace
@@ -57,7 +57,7 @@ std::optional<std::pair<Lab, Level>> trapping_build(const Lab& lab) {
 }
 
 void find_faulty_header(const Lab& lab, const Sample& sample, Blame& blame, Meter* meter) {
-  if (!sample.subject.program || is_compile_time(sample.failure.kind) || !blame.shows_in_ptx()) return;
+  if (!sample.subject.program() || is_compile_time(sample.failure.kind) || !blame.shows_in_ptx()) return;
   const bool has_checks = lab.compiler().trapping_level().has_value();
   const auto trapping = trapping_build(lab);
   if (!trapping) return;
@@ -66,6 +66,7 @@ void find_faulty_header(const Lab& lab, const Sample& sample, Blame& blame, Mete
   if (std::string function = faulty_library_function(emulator, sample, meter); !function.empty()) {
     blame.stage = Stage::Header;
     blame.header = std::move(function);
+    blame.in_libdevice = true;
     return;
   }
   const Unit unit = make_unit({&sample.subject});
@@ -78,11 +79,11 @@ void find_faulty_header(const Lab& lab, const Sample& sample, Blame& blame, Mete
 
   const Traps traps = numbered_traps(build.code.ptx);
   const Outcome outcome = emulator.execute(unit, level, {.ptx = traps.ptx}, trial)[0];
-  static const std::regex which(R"(^a trap.*traps\((\d{1,5}))");
+  static const std::regex which(R"(^traps\((\d{1,5}))");
   static const std::regex in_header(R"(include/([\w./+-]+:[1-9]\d*))");
   std::smatch found;
 
-  if (outcome.state != Outcome::State::Failed || !std::regex_search(outcome.detail, found, which)) return;
+  if (outcome.cause != Cause::Trap || !std::regex_search(outcome.place, found, which)) return;
   const std::string& place = traps.places.at(std::stoul(found[1]) - 1);
   // clang's own headers are no part of another compiler's build.
   if (!std::regex_search(place, found, in_header) || (!has_checks && contains(found.prefix().str(), "/lib/clang/")))

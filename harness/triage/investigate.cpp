@@ -1,9 +1,9 @@
 #include "harness/triage/investigate.hpp"
 
 #include "harness/compilers/registry.hpp"
+#include "harness/feedback/suspect_lines.hpp"
 #include "harness/triage/guilty_pass.hpp"
 #include "harness/triage/soundness.hpp"
-#include "harness/triage/suspect_lines.hpp"
 
 namespace warpsmith {
 namespace {
@@ -22,15 +22,13 @@ FileSet listings(const Lab& lab, const Sample& sample, Meter* meter) {
   const Level& failing = lab.compiler().level(sample.failure.level);
   const Trial trial = quick_trial(sample.failure, meter);
   Trial ptx_only = trial;
-  ptx_only.build.product = Product::Ptx;
+  ptx_only.build.product = Product::AllPtx;
   FileSet files;
-  if (!lab.compiler().info().takes_ptx) {
-    // Of a whole program, only a full build gives the PTX of all files.
-    if (Build build = lab.build(unit, failing, sample.subject.whole_program ? trial : ptx_only); build.ok())
-      files[kPtxFile] = std::move(build.code.ptx);
+  if (!sample.subject.is_ptx()) {
+    if (Build build = lab.build(unit, failing, ptx_only); build.ok()) files[kPtxFile] = std::move(build.code.ptx);
   }
   const auto disassembler = find_cuda_tool("nvdisasm");
-  if (!disassembler || sample.subject.whole_program) return files;
+  if (!disassembler || sample.subject.is<UserProgram>()) return files;
   auto list = [&](const char* role, const Level& level) {
     const Build build = lab.build(unit, level, trial);
     const std::string sass = build.ok() ? disassemble(lab.sandbox(), *disassembler, build.code.cubin) : "";
@@ -67,8 +65,7 @@ SuspectLines find_suspect_lines(const Lab& lab, const Sample& sample, const Othe
       compare_with(lab.with_toolkit(toolkit), failing, toolkit.label());
   }
   for (const Level& level : lab.compiler().levels()) {
-    const bool comparable =
-        level.route == Route::Direct && (in_ptx ? level.optimizes.front_end : level.optimizes.back_end);
+    const bool comparable = level.is_plain() && (in_ptx ? level.optimizes.front_end : level.optimizes.back_end);
     if (comparable && is_ok(b.levels, level.name)) compare_with(lab, level, shell_command(level.flags()));
   }
   return best;
@@ -123,7 +120,7 @@ void add_listings(const Lab& lab, Sample& sample, const OtherToolkits& others, M
 
 void investigate(const Lab& lab, Sample& sample, const OtherToolkits& others, Meter* meter) {
   if (!sample.blame.done()) sample.blame = blame(lab, sample, others, meter);
-  gather_evidence(lab, sample, meter);
+  gather_opinions(lab, sample, meter);
   add_listings(lab, sample, others, meter);
   if (sample.emulated()) {
     sample.verification.state = Verification::State::Unverified;

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "generator/program/text.hpp"
+#include "harness/languages/languages.hpp"
 #include "harness/triage/signature.hpp"
 
 namespace warpsmith {
@@ -21,11 +21,7 @@ bool due_for_reduction(const KnownBug& bug) {
 
 std::vector<Case> parse_cases(std::span<const std::string> texts) {
   std::vector<Case> cases;
-  for (const std::string& text : texts) {
-    auto made = try_case(parse_program(text));
-    if (!made) throw MalformedProgram("the reference refuses it");
-    cases.push_back(std::move(*made));
-  }
+  for (const std::string& text : texts) cases.push_back(make_case(parse_any_program(text)));
   return cases;
 }
 
@@ -50,10 +46,10 @@ class Pipeline {
 
  private:
   /// With all that grouping needs.
-  [[nodiscard]] Bug describe(const Sample& sample, const FailingUnit* unit = nullptr) const {
-    Bug bug = make_bug(sample, signature_of(lab_, sample, meter_, unit));
-    bug.report.blame = locate(lab_, sample, others_, meter_);
-    return bug;
+  [[nodiscard]] Bug describe(Sample sample, const FailingUnit* unit = nullptr) const {
+    sample.signature = signature_of(lab_, sample, meter_, unit);
+    sample.blame = locate(lab_, sample, others_, meter_);
+    return make_bug(std::move(sample));
   }
 
   [[nodiscard]] Bug with_advice(Bug bug) const {
@@ -77,7 +73,8 @@ class Pipeline {
         draft->report.failure.level != sample->failure.level)
       return with_advice(describe(*sample));
     sample->blame = std::move(draft->report.blame);
-    return with_advice(make_bug(std::move(*sample), std::move(draft->signature)));
+    sample->signature = std::move(draft->signature);
+    return with_advice(make_bug(std::move(*sample)));
   }
 
   /// With the tries that a flaky failure needs.

@@ -1,22 +1,17 @@
 #include "harness/triage/recognize.hpp"
 
-#include "generator/triggers/constructs.hpp"
-#include "generator/triggers/rarity.hpp"
 #include "harness/compilers/diagnosis.hpp"
+#include "harness/grouping/extent.hpp"
+#include "harness/grouping/needs.hpp"
+#include "harness/grouping/same_bug.hpp"
+#include "harness/languages/languages.hpp"
 #include "harness/triage/confirm.hpp"
-#include "harness/triage/extent.hpp"
-#include "harness/triage/needs.hpp"
-#include "harness/triage/same_bug.hpp"
 #include "harness/triage/signature.hpp"
 
 namespace warpsmith {
 namespace {
 
 constexpr unsigned kTriesForFlaky = 12;
-
-std::optional<Case> hidden(Program program, const std::string& trigger) {
-  return hide(program, trigger) ? try_case(std::move(program)) : std::nullopt;
-}
 
 /// Where an unreduced failure shows. Each cell is tried once, when it is first needed.
 class Extent {
@@ -103,10 +98,10 @@ bool is_met_divergence(const KnownBug& bug) { return bug.count != 0 && diverges(
 
 /// Hiding a pair keeps the program's meaning. Taking a trait out may only cut the wrong value off from the output. That
 /// is unlikely for a rare instruction, beside the chance that a bug which the campaign has met comes again.
-bool has_telling_triggers(const KnownBug& bug) {
-  return std::ranges::all_of(bug.signature.triggers, [&](const std::string& trigger) {
-    return is_flow(trigger) || has_role(trigger, Construct::Role::Divergence) ||
-           (bug.count != 0 && is_intrinsic(trigger) && is_rare(trigger));
+bool has_specific_triggers(const KnownBug& bug) {
+  return std::ranges::all_of(bug.signature.triggers, [&](const Trigger& trigger) {
+    return trigger.is_pair() || about(trigger).role == Role::Divergence ||
+           (bug.count != 0 && about(trigger).intrinsic && about(trigger).rare());
   });
 }
 
@@ -144,15 +139,16 @@ std::vector<size_t> likely_bugs(const Lab& lab, const Case& subject, const Failu
     const KnownBug& bug = bugs[i];
     // Unrelated bugs share a message or an address, so that only names the suspects.
     const bool by_message = known_by_message(failure);
-    if (!subject.program ||
+    if (!subject.program() ||
         (by_message && bug.failure.detail != failure.detail && !bug.signature.has_message(failure.detail)))
       continue;
     if (by_message && bug.source_hash == stable_hash(subject.source)) return {i};
-    for (const std::string& trigger : bug.signature.triggers) {
+    for (const Trigger& trigger : bug.signature.triggers) {
       if (!shows_as(failure.kind, bug.failure.kind, trigger)) continue;
-      if (auto variant = by_message || !is_common(trigger) ? hidden(*subject.program, trigger) : std::nullopt) {
-        suspects.emplace_back(percent_with(trigger), i);
-        cases.push_back(std::move(*variant));
+      if (!by_message && about(trigger).common()) continue;
+      if (const ProgramPtr variant = subject.program()->hide(trigger).value_or(nullptr)) {
+        suspects.emplace_back(about(trigger).percent, i);
+        cases.push_back(make_case(variant));
       }
     }
   }
@@ -199,7 +195,7 @@ std::optional<size_t> recognize(const Lab& lab, const Case& subject, const Failu
     const std::string_view name = firm_name(bug.explanations);
     // In a program of full size, most wrong values have no explanation.
     const bool alike =
-        own.empty() ? (name.empty() || bug.count != 0) && one_cure && has_telling_triggers(bug) : own == name;
+        own.empty() ? (name.empty() || bug.count != 0) && one_cure && has_specific_triggers(bug) : own == name;
     if (alike && extent.fits(bug)) return i;
   }
   return std::nullopt;

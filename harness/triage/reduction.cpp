@@ -1,16 +1,7 @@
 #include "harness/triage/reduction.hpp"
 
-#include "generator/program/text.hpp"
-#include "generator/program/walk.hpp"
-#include "generator/reference/reference.hpp"
-
 namespace warpsmith {
 namespace {
-
-Case case_of(Program program) {
-  ReferenceResult result = run_reference(program);
-  return make_case(std::move(program), std::move(result.outputs));
-}
 
 /// A compile that passes this share of the limit will pass the limit itself again, also on a less busy machine.
 constexpr double kSafelyOverLimit = 1.5;
@@ -24,23 +15,19 @@ FailureReducer::FailureReducer(const Lab& lab, const Case& original, const Failu
       failure_(failure),
       budget_(budget),
       trial_(quick_trial(failure, budget.meter)),
-      reduced_{*original.program},
-      figures_{.from_statements = count_statements(*original.program)} {}
+      reduced_{std::get<Generated>(original.origin).program},
+      figures_{.from_statements = original.program()->statements()} {}
 
 void FailureReducer::shrink(bool alone, bool thorough) {
   Trial trial = trial_;
   trial.build.minimal = !alone;
-  const StillFails still_fails = [&](std::span<const Candidate> candidates, bool first_only) {
-    std::vector<Case> cases;
-    cases.reserve(candidates.size());
-    for (const Candidate& candidate : candidates) cases.push_back(make_case(candidate.program, candidate.expected));
-    return which_fail(lab_, cases, failure_, trial, {budget_.tries, first_only, alone});
+  const FailureTest<ProgramPtr> still_fails = [&](std::span<const ProgramPtr> candidates, bool first_only) {
+    return which_fail(lab_, make_cases(candidates), failure_, trial, {budget_.tries, first_only, alone});
   };
-  std::vector<Program> earlier = std::move(reduced_.earlier);
-  reduced_ = reduce(std::move(reduced_.program), still_fails,
-                    {.failures_are_costly = is_costly(failure_.kind), .thorough = thorough, .out_of_time = [&] {
-                       return clock_.seconds() > budget_.seconds;
-                     }});
+  std::vector<ProgramPtr> earlier = std::move(reduced_.earlier);
+  reduced_ = reduced_.program->reduce(still_fails, {.failures_are_costly = is_costly(failure_.kind),
+                                                    .thorough = thorough,
+                                                    .out_of_time = [&] { return clock_.seconds() > budget_.seconds; }});
   // A stricter test may have to step back past the start of this round.
   std::ranges::move(reduced_.earlier, std::back_inserter(earlier));
   reduced_.earlier = std::move(earlier);
@@ -53,8 +40,8 @@ void FailureReducer::shrink(bool alone, bool thorough) {
 bool FailureReducer::step_back() {
   Trial trial = trial_;
   trial.queue = Queue::Fresh;
-  auto stands = [&](const Program& program) {
-    return static_cast<bool>(which_fail(lab_, std::array{case_of(program)}, failure_, trial,
+  auto stands = [&](const ProgramPtr& program) {
+    return static_cast<bool>(which_fail(lab_, std::array{make_case(program)}, failure_, trial,
                                         {.tries = budget_.tries, .first_only = true})[0]);
   };
   if (reduced_.earlier.empty() || stands(reduced_.program)) return false;
@@ -70,7 +57,7 @@ bool FailureReducer::step_back() {
 }
 
 std::optional<Sample> FailureReducer::confirm_smallest(Queue queue) const {
-  const Case smallest = case_of(reduced_.program);
+  const Case smallest = make_case(reduced_.program);
   // A rare level is not part of the bug if the usual one now fails too.
   Failure plainest = failure_;
   plainest.level = lab_.compiler().main_level().name;
@@ -102,13 +89,13 @@ std::optional<Sample> FailureReducer::finish() {
     trial_.build.time_share = kSafelyOverLimit;
     step_back();
     shrink(true);
-    sample = confirm(lab_, case_of(reduced_.program), failure_, budget_.meter);
+    sample = confirm(lab_, make_case(reduced_.program), failure_, budget_.meter);
   }
   if (!sample) sample = confirm(lab_, original_, failure_, budget_.meter);
   if (!sample) return sample;
   sample->reduction = figures_;
-  sample->reduction.to_statements = count_statements(*sample->subject.program);
-  sample->original[kOriginalFile] = to_text(*original_.program);
+  sample->reduction.to_statements = sample->subject.program()->statements();
+  sample->original[kOriginalFile] = original_.program()->text();
   return sample;
 }
 

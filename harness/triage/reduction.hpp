@@ -1,7 +1,6 @@
 // Reduces a failure with the real compiler as the reducer's predicate.
 #pragma once
 
-#include "generator/reduce/reduce.hpp"
 #include "harness/triage/confirm.hpp"
 
 namespace warpsmith {
@@ -32,7 +31,7 @@ class FailureReducer {
   Failure failure_;
   ReductionBudget budget_;
   Trial trial_;
-  Reduced reduced_;
+  ReducedTo<ProgramPtr> reduced_;
   Stopwatch clock_;
   Reduction figures_;
 };

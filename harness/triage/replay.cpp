@@ -1,7 +1,8 @@
 #include "harness/triage/replay.hpp"
 
-#include "generator/program/text.hpp"
 #include "harness/compilers/registry.hpp"
+#include "harness/lab/offer.hpp"
+#include "harness/languages/languages.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/triage/confirm.hpp"
 
@@ -41,11 +42,11 @@ SampleTally try_samples(const Lab& lab, const Bug& bug, const Trial& trial) {
   for (const auto& [name, text] : bug.samples) {
     std::optional<Case> subject;
     try {
-      subject = try_case(parse_program(text));
+      subject = make_case(parse_any_program(text));
     } catch (const MalformedProgram&) {
       continue;
     }
-    if (!subject || lab.lacks(*subject)) continue;
+    if (lacks(lab, *subject)) continue;
     ++tally.built;
     const Cell cell = try_cell(lab, *subject, lab.compiler().level(failure.level), trial, bug.report.tries_to_clear());
     // A sample that is not reduced may have met the bug in another form, such as a hang.
@@ -62,9 +63,9 @@ Replay replay(const Lab& lab, const Bug& bug, const Trial& trial) {
   const Kind kind = sample.failure.kind;
   const Level* level = lab.compiler().find_level(sample.failure.level);
   if (!can_show(lab, sample)) return {NotTried, fmt::format("it needs the {} target", sample.setup.target)};
-  if (const auto lack = level == nullptr ? "it is another compiler's" : lab.lacks(*level))
+  if (const auto lack = level == nullptr ? "it is another compiler's" : lacks(lab, *level))
     return {NotTried, fmt::format("this toolkit has no level {}: {}", sample.failure.level, *lack)};
-  if (const auto lack = lab.lacks(sample.subject)) return {NotTried, *lack};
+  if (const auto lack = lacks(lab, sample.subject)) return {NotTried, *lack};
   for (unsigned tries = sample.tries_to_clear(); tries > 0; --tries) {
     const Outcome outcome = lab.run(sample.subject, *level, trial);
     const Verdict verdict = judge(sample.subject.expected, {&outcome, 1});

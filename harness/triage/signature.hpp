@@ -9,11 +9,6 @@ namespace warpsmith {
 /// A sample that needs other kernels comes with its `unit`.
 Signature signature_of(const Lab& lab, const Sample& sample, Meter* meter = nullptr, const FailingUnit* unit = nullptr);
 
-/// The trigger is the most telling cure, and the anchor its rarest trait. Among equals, one that was tried comes
-/// before one that is `presumed`, since only the first can be hidden in other programs.
-/// `bystanders` are passed over: rare instructions that do not reach the wrong value, where another one does.
-void choose_trigger(Signature& signature, const Traits& presumed = {}, const Traits& bystanders = {});
-
 /// Which of the cases pass. One that could not be tried, or fails in another way, is not cured.
 std::vector<bool> cured(const Lab& lab, std::span<const Case> cases, const Failure& failure, unsigned tries,
                         Meter* meter);

@@ -4,14 +4,12 @@
 
 #include <algorithm>
 
-#include "generator/program/spelling.hpp"
+#include "generator/core/text.hpp"
 #include "harness/compilers/registry.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
 #include "harness/targets/host.hpp"
 #include "harness/targets/host_source.hpp"
 #include "harness/triage/confirm.hpp"
-#include "harness/triage/screening.hpp"
 
 namespace warpsmith {
 namespace {
@@ -19,16 +17,16 @@ namespace {
 using Says = Opinion::Says;
 using enum Opinion::From;
 
-Opinion opinion_of(const char* tool, const Case& subject, const Outcome& outcome) {
+Opinion opinion_of(const Tool& tool, const Case& subject, const Outcome& outcome) {
   if (outcome.state == Outcome::State::Failed)
-    return {Host, tool, outcome.data_race ? Says::Unpredictable : Says::Faulty, outcome.detail};
+    return tool.says(outcome.cause == Cause::DataRace ? Says::Unpredictable : Says::Faulty, outcome.detail);
   if (outcome.state != Outcome::State::Ran)
-    return {Host, tool, Says::CannotTell, outcome.reason(), outcome.stopped_by(Obstacle::Machine)};
+    return tool.says(Says::CannotTell, outcome.reason(), outcome.stopped_by(Obstacle::Machine));
   const auto wrong = judge(subject.expected, {&outcome, 1}).mismatch;
-  if (!wrong) return {Host, tool, Says::Clean, subject.expected.empty() ? "" : "gives the expected output"};
-  return {Host, tool, Says::OtherOutput,
-          fmt::format("word {} of {} is {:#x}, not the expected {:#x}", wrong->offset / 4,
-                      subject.launches[wrong->launch].arguments[wrong->argument].name, wrong->actual, wrong->expected)};
+  if (!wrong) return tool.says(Says::Clean, subject.expected.empty() ? "" : "gives the expected output");
+  return tool.says(Says::OtherOutput, fmt::format("word {} of {} is {:#x}, not the expected {:#x}", wrong->offset / 4,
+                                                  subject.launches[wrong->launch].arguments[wrong->argument].name,
+                                                  wrong->actual, wrong->expected));
 }
 
 /// A fault of the front end can make all levels agree against the reference. Another front end shares none of it.
@@ -45,7 +43,7 @@ std::optional<Opinion> ask_rival(const Lab& lab, const Case& subject, Meter* met
 
 /// Only the compiler under test has read this C++ so far. So its refusal counts only if another compiler takes it.
 Opinion on_refused_code(const Lab& lab, const Case& subject, std::span<const Opinion> host, Meter* meter) {
-  if (subject.includes().empty() && !host.empty() && host[0].says == Says::Clean)
+  if (!subject.has_libraries() && !host.empty() && host[0].says == Says::Clean)
     return {Host, "the host's C++ compiler", Says::Clean, "takes the source"};
   const std::string& name = lab.compiler().info().rival;
   const std::optional<Lab> rival = name.empty() ? std::nullopt : lab.with_compiler(find_compiler(name));
@@ -56,44 +54,6 @@ Opinion on_refused_code(const Lab& lab, const Case& subject, std::span<const Opi
   if (outcome.state == Outcome::State::Built)
     return {Sanitizer, rival->toolkit().label(), Says::Clean, "takes the source"};
   return {Sanitizer, rival->toolkit().label(), Says::CannotTell, "does not take it either: " + outcome.detail};
-}
-
-/// Whether warpsmith's own inlining has changed what the PTX means, or whether ptxas takes it at all.
-Opinion on_inlining(const Lab& lab, const Case& subject, const Level& raw, Meter* meter) {
-  const Trial trial{.queue = Queue::Triage, .meter = meter};
-  Level level = lab.compiler().with_plain_back_end(raw);
-  const Cell after = cell_of(subject.expected, lab.emulated().run(subject, level, trial));
-  Opinion opinion{Sanitizer, "the inlined PTX, emulated", Says::Clean};
-  if (after.state != Cell::State::Fails)
-    return after.ok() ? opinion : Opinion{Sanitizer, opinion.tool, Says::CannotTell, after.detail};
-  level.route = Route::Direct;
-  if (!cell_of(subject.expected, lab.emulated().run(subject, level, trial)).ok())
-    return {Sanitizer, opinion.tool, Says::Clean, "it also fails without inlining"};
-  return {Sanitizer, opinion.tool, Says::Faulty, "it is right without inlining, and with it gives " + after.text()};
-}
-
-std::optional<Opinion> gather_for_source(const Lab& lab, Sample& sample, Meter* meter) {
-  sample.evidence.clear();
-  if (is_compile_time(sample.failure.kind)) return std::nullopt;
-  const Screening screening = screen(lab, sample.subject, meter);
-  sample.evidence = screening.opinions;
-  const bool plain_is_right =
-      is_ok(sample.blame.levels, lab.compiler().unoptimized().name) || sample.blame.levels.empty();
-  if (plain_is_right && screening.fault().empty()) {
-    Case subject = sample.subject;
-    // What atomics add to is an input too.
-    for (Argument& argument : subject.launches.at(0).arguments) {
-      if (screening.emulated && screening.emulated->trace.accumulates && std::exchange(argument.unset, false))
-        std::ranges::fill(argument.bytes, '\0');
-    }
-    std::ranges::copy(ask_compute_sanitizer(lab, std::array<const Case*, 1>{&subject}, meter),
-                      std::back_inserter(sample.evidence));
-  }
-  const Level& level = lab.compiler().level(sample.failure.level);
-  if (level.route == Route::RawPtx) sample.evidence.push_back(on_inlining(lab, sample.subject, level, meter));
-  const auto objection = std::ranges::find_if(sample.evidence, &Opinion::objects);
-  sample.suspect_reference = objection != sample.evidence.end();
-  return sample.suspect_reference ? std::optional(*objection) : std::nullopt;
 }
 
 }  // namespace
@@ -116,7 +76,7 @@ std::vector<std::vector<Opinion>> ask_host(const Lab& lab, std::span<const Case*
                                            Meter* meter) {
   const Unit unit = make_unit({cases.begin(), cases.end()});
   std::vector<std::vector<Opinion>> opinions(cases.size());
-  auto ask = [&](const char* tool, HostTarget::Mode mode) {
+  auto ask = [&](const Tool& tool, HostTarget::Mode mode) {
     std::vector<Outcome> outcomes = run_on_host(lab, unit, mode, meter);
     for (size_t i = 0; i < cases.size(); ++i) opinions[i].push_back(opinion_of(tool, *cases[i], outcomes[i]));
     return outcomes;
@@ -149,7 +109,7 @@ std::vector<Opinion> ask_compute_sanitizer(const Lab& lab, std::span<const Case*
   if (!lab.can().sees_back_end || !sanitizer)
     return {{Sanitizer, name, Says::CannotTell, lab.can().sees_back_end ? "it is not installed" : "it needs a GPU"}};
   const Unit unit = make_unit({cases.begin(), cases.end()});
-  const Level& usual = cases[0]->foreign() ? lab.compiler().unoptimized() : lab.compiler().witness();
+  const Level& usual = cases[0]->from_user() ? lab.compiler().unoptimized() : lab.compiler().witness();
   const Level& level = at != nullptr ? *at : usual;
   const Build build = lab.build(unit, level, {.queue = Queue::Triage, .build = {.time_share = 0.1}, .meter = meter});
   if (!build.ok()) return {{Sanitizer, name, Says::CannotTell, "there is no " + level.name + " build"}};
@@ -160,6 +120,7 @@ std::vector<Opinion> ask_compute_sanitizer(const Lab& lab, std::span<const Case*
   parallel_for(tools.size(), checks.size(), [&](size_t turn) {
     const auto i = static_cast<size_t>(tools[turn]);
     Opinion& opinion = opinions[turn] = {Sanitizer, fmt::format("{} {} at {}", name, checks[i], level.name)};
+    if (tools[turn] == SanitizerTool::Races) opinion.covers = Opinion::Covers::Memory;
     try {
       const MeteredCore core(lab.cores(), Queue::Triage, meter);
       const std::string report = lab.target().sanitize(
@@ -179,9 +140,21 @@ std::vector<Opinion> ask_compute_sanitizer(const Lab& lab, std::span<const Case*
   return opinions;
 }
 
-std::optional<Opinion> gather_evidence(const Lab& lab, Sample& sample, Meter* meter) {
+Opinion on_inlining(const Lab& lab, const Case& subject, const Level& raw, Meter* meter) {
+  const Trial trial{.queue = Queue::Triage, .meter = meter};
+  const Level level = lab.compiler().with_plain_back_end(raw);
+  const Cell after = cell_of(subject.expected, lab.emulated().run(subject, level, trial));
+  Opinion opinion{Sanitizer, "the inlined PTX, emulated", Says::Clean};
+  if (after.state != Cell::State::Fails)
+    return after.ok() ? opinion : Opinion{Sanitizer, opinion.tool, Says::CannotTell, after.detail};
+  if (!cell_of(subject.expected, lab.emulated().run(subject, level.plain(), trial)).ok())
+    return {Sanitizer, opinion.tool, Says::Clean, "it also fails without inlining"};
+  return {Sanitizer, opinion.tool, Says::Faulty, "it is right without inlining, and with it gives " + after.text()};
+}
+
+std::optional<Opinion> gather_opinions(const Lab& lab, Sample& sample, Meter* meter) {
   const Case& subject = sample.subject;
-  if (subject.foreign()) return gather_for_source(lab, sample, meter);
+  if (subject.from_user()) return std::nullopt;
   const std::array cases{&subject};
   std::vector<Opinion> opinions;
   opinions.push_back({Reference, "CPU reference", Says::Clean, "checked every operation and access of every thread"});
@@ -198,12 +171,12 @@ std::optional<Opinion> gather_evidence(const Lab& lab, Sample& sample, Meter* me
     break;
   }
   const Level& level = lab.compiler().level(sample.failure.level);
-  if (level.route == Route::RawPtx && !subject.launches.empty()) {
+  if (level.edits_ptx() && !subject.launches.empty()) {
     opinions.push_back(on_inlining(lab, subject, level, meter));
     sample.suspect_reference =
         sample.suspect_reference || (opinions.back().objects() && sample.failure.kind == Kind::CompilerReject);
   }
-  const bool spelled = subject.program && any_spelling(*subject.program, is_any);
+  const bool spelled = subject.program() != nullptr && subject.program()->needs_second_compiler();
   if (sample.failure.kind == Kind::CompilerReject && spelled) {
     opinions.push_back(on_refused_code(lab, subject, host, meter));
     sample.suspect_reference = sample.suspect_reference || opinions.back().says != Says::Clean;
@@ -213,10 +186,9 @@ std::optional<Opinion> gather_evidence(const Lab& lab, Sample& sample, Meter* me
       sample.suspect_reference && !is_compile_time(sample.failure.kind) ? ask_rival(lab, subject, meter) : std::nullopt;
   if (rival) opinions.push_back(*rival);
 
-  sample.evidence = opinions;
+  sample.opinions = opinions;
   const auto objection = std::ranges::find_if(opinions, &Opinion::objects);
-  const bool host_sides_with_reference =
-      !host.empty() && host[0].says == Says::Clean && !(subject.program && leans_on_table(*subject.program));
+  const bool host_sides_with_reference = !host.empty() && host[0].says == Says::Clean && !leans_on_table(subject);
   const bool other_version_does =
       std::ranges::any_of(sample.blame.toolkits, [](const Row& row) { return row.cell.ok(); });
   if (!is_compile_time(sample.failure.kind)) {

@@ -36,7 +36,11 @@ std::vector<Opinion> ask_compute_sanitizer(const Lab& lab, std::span<const Case*
                                            const std::vector<SanitizerTool>& tools = all_sanitizer_tools(),
                                            const Level* at = nullptr);
 
-/// Fills in the sample's evidence, and settles whether the reference is suspect. Returns an objection if there is one.
-std::optional<Opinion> gather_evidence(const Lab& lab, Sample& sample, Meter* meter = nullptr);
+/// Whether warpsmith's own inlining has changed what the PTX means.
+Opinion on_inlining(const Lab& lab, const Case& subject, const Level& raw, Meter* meter);
+
+/// Fills in the opinions on a generated source, and settles whether the reference is suspect. Returns an objection if
+/// there is one.
+std::optional<Opinion> gather_opinions(const Lab& lab, Sample& sample, Meter* meter = nullptr);
 
 }  // namespace warpsmith

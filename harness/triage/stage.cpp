@@ -1,6 +1,6 @@
 #include "harness/triage/stage.hpp"
 
-#include "harness/ptx/entries.hpp"
+#include "harness/compilers/refusal.hpp"
 #include "harness/support/privacy.hpp"
 
 namespace warpsmith {
@@ -21,15 +21,14 @@ class StageFinder {
         trial_(quick_trial(sample.failure, meter)) {}
 
   Guess run() {
-    const bool only_back_end = lab_.compiler().info().takes_ptx;
-    if (only_back_end) return {level_.route == Route::Driver ? Stage::Driver : Stage::BackEnd};
+    if (sample_.subject.is_ptx()) return {level_.needs_driver() ? Stage::Driver : Stage::BackEnd};
     if (is_compile_time(sample_.failure.kind)) return {failing_step()};
     if (!lab_.can().sees_front_end) return {Stage::HostCompiler};
     const std::optional<Guess> settled = by_ptx();
     if (!lab_.can().sees_back_end)
       return settled && settled->stage != Stage::BackEnd ? *settled : Guess{Stage::FrontEndOrOptimizer};
     Guess guess = settled ? *settled : by_levels();
-    if (guess.stage == Stage::BackEnd && level_.route == Route::Driver) guess.stage = Stage::Driver;
+    if (guess.stage == Stage::BackEnd && level_.needs_driver()) guess.stage = Stage::Driver;
     return guess;
   }
 
@@ -40,15 +39,14 @@ class StageFinder {
     trial.build.product = Product::Ptx;
     const Build front = lab_.build(unit, level_, trial);
     // ptxas and the linker are right to refuse a function that the front end has left undefined.
-    if (sample_.failure.kind == Kind::CompilerReject && !ptx::entries_of(front.code.ptx).undefined.empty())
+    if (sample_.failure.kind == Kind::CompilerReject && leaves_function_undefined(front.code.ptx))
       return Stage::FrontEndOrOptimizer;
-    if (level_.links() || level_.route == Route::Driver) {
+    if (level_.links() || level_.needs_driver()) {
       const Stage stage = lab_.build(unit, level_, trial_).stage;
       if (stage == Stage::Linker || stage == Stage::Driver) return stage;
     }
-    Level device_only = level_;
-    device_only.route = Route::Direct;
-    if (level_.route == Route::HostPass && lab_.build(unit, device_only, trial_).ok()) return Stage::HostPass;
+
+    if (level_.builds_for_host() && lab_.build(unit, level_.plain(), trial_).ok()) return Stage::HostPass;
     return front.ok() ? Stage::BackEnd : Stage::FrontEndOrOptimizer;
   }
 
@@ -56,7 +54,7 @@ class StageFinder {
     // A hang that is only seen here is not confirmed by anything else, so it gets the full limit.
     Trial trial = trial_;
     trial.run.time_share = 1;
-    trial.build.product = sample_.subject.whole_program ? Product::Cubin : Product::Ptx;
+    trial.build.product = Product::AllPtx;
 
     return lab_.emulated().run(sample_.subject, level, trial);
   }

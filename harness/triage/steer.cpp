@@ -1,6 +1,6 @@
 #include "harness/triage/steer.hpp"
 
-#include "generator/triggers/rarity.hpp"
+#include "harness/languages/languages.hpp"
 
 namespace warpsmith {
 namespace {
@@ -15,18 +15,20 @@ u64 cost_of_repeat(Kind kind) {
 
 }  // namespace
 
-void steer(Program& program, std::span<const KnownBug> bugs, Random& random) {
+std::vector<Trigger> triggers_to_avoid(std::span<const KnownBug> bugs, Random& random) {
+  std::vector<Trigger> avoided;
   for (const KnownBug& bug : bugs) {
     const u64 pressure = bug.count * cost_of_repeat(bug.failure.kind) * (bug.settled ? kFreeRepeats : 1);
-    for (const std::string& trigger : bug.signature.triggers) {
-      const bool common = is_common(trigger);
+    for (const Trigger& trigger : bug.signature.triggers) {
+      const bool common = about(trigger).common();
       // Hiding a common pair only weakens the optimizer's view. Removing every branch or add would gut the programs.
-      if (common && !is_flow(trigger)) continue;
-      const u64 least = common ? kCommonPercent : 1;
+      if (common && !trigger.is_pair()) continue;
+      const u64 least = common ? 50 : 1;
       const u64 exposed = std::max(100 * kFreeRepeats / std::max<u64>(pressure, 1), least);
-      if (random.below(100) >= exposed) hide(program, trigger);
+      if (random.below(100) >= exposed) avoided.push_back(trigger);
     }
   }
+  return avoided;
 }
 
 }  // namespace warpsmith

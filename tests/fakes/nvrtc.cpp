@@ -19,7 +19,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/child/library.hpp"
+#include "harness/children/child/library.hpp"
 
 struct _nvrtcProgram {  // NOLINT(bugprone-reserved-identifier): NVRTC's name.
   std::string source;
@@ -96,7 +96,7 @@ nvrtcResult misbehave(nvrtcProgram program) {
 
 std::string ptx_with_features(const std::string& source, bool pairs) {
   const std::string renamed = "#define k ";
-  std::string ptx = source.starts_with(renamed) ? "" : ".entry k()\n{\n";
+  std::string ptx = source.starts_with(renamed) ? ".entry first()\n{\n" : ".entry k()\n{\n";
   std::string word;
   for (size_t at = 0; at < source.size(); ++at) {
     if (source.compare(at, renamed.size(), renamed) == 0) {
@@ -186,8 +186,8 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int count, const char* con
   const bool optimizes = !has(all, "-O0") && !has(all, "-G ") &&
                          has(all, faulty_arch != nullptr ? faulty_arch : "sm_90") && version().starts_with("13.");
   program->cubin = (optimizes ? "optimized\n" : "plain\n") + program->source;
-  program->ptx =
-      "// Cuda compilation tools, release 0.0, V" + version() + "\n.visible .entry k(.param .u64 a, .param .u64 b)\n";
+  program->ptx = "// Cuda compilation tools, release 0.0, V" + version() +
+                 "\n.visible .entry k(.param .u64 a, .param .u64 b)\n{\nfake;\n}\n";
   if (const char* features = std::getenv("FAKE_NVRTC_FEATURES"))
     program->ptx += ptx_with_features(program->source, std::string(features) != "no pairs");
   if (const char* real = std::getenv("FAKE_NVRTC_REAL")) {

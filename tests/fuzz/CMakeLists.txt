@@ -3,21 +3,21 @@
 # The code under test is compiled a second time, with sanitizers. It comes first when linking, and the first
 # definition wins, so the ordinary libraries supply only the rest.
 file(GLOB sanitized_sources CONFIGURE_DEPENDS
-     ../../generator/program/*.cpp ../../generator/reference/*.cpp ../../generator/emit/*.cpp
-     ../../generator/mutate/*.cpp ../../harness/ptx/*.cpp ../../harness/feedback/*.cpp)
-foreach(source generator/edit/tidy harness/support/duration harness/support/privacy harness/support/text
+     ../../generator/cuda/program/*.cpp ../../generator/cuda/reference/*.cpp ../../generator/cuda/emit/*.cpp
+     ../../generator/cuda/mutate/*.cpp ../../generator/ptx/*/*.cpp ../../harness/feedback/*.cpp)
+foreach(source generator/cuda/edit/tidy harness/support/duration harness/support/privacy generator/core/text
         harness/support/toml harness/support/words harness/model/arch harness/model/message harness/compilers/compiler
-        harness/compilers/toolkit harness/compilers/ptx_inliner harness/compilers/user_flags harness/compilers/refusal
+        harness/compilers/toolkit harness/compilers/user_flags harness/compilers/refusal
         harness/targets/host_source harness/check/source_file harness/check/own_headers harness/check/source_tokens
         harness/check/source_reasons
         harness/check/data_file harness/check/launch harness/support/demangle harness/bugs/bug_files
-        harness/bugs/launch_files harness/bugs/spelling harness/bugs/stored_json harness/campaign/profile_file
-        harness/bugs/mark_file harness/support/archive harness/support/unicode harness/triage/suspect_lines)
+        harness/bugs/launch_files harness/bugs/spelling harness/bugs/stored_json harness/languages/profile_file
+        harness/bugs/mark_file harness/bugs/migration harness/support/archive harness/support/unicode )
   list(APPEND sanitized_sources ${PROJECT_SOURCE_DIR}/${source}.cpp)
 endforeach()
 add_library(sanitized OBJECT EXCLUDE_FROM_ALL ${sanitized_sources})
 unite_by_folder(sanitized)
-target_link_libraries(sanitized PUBLIC check campaign nlohmann_json::nlohmann_json)
+target_link_libraries(sanitized PUBLIC check campaign cuda_language ptx_machine nlohmann_json::nlohmann_json)
 target_compile_definitions(sanitized PUBLIC _GLIBCXX_ASSERTIONS WARPSMITH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(sanitized PUBLIC -O0 -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link
                        -fno-sanitize-recover=all)

@@ -1,6 +1,7 @@
 // The inliner takes any text, and a text with no call stays as it is.
-#include "harness/compilers/ptx_inliner.hpp"
-#include "harness/support/text.hpp"
+#include "generator/ptx/form/inliner.hpp"
+
+#include "generator/core/text.hpp"
 #include "tests/fuzz/target.hpp"
 
 using namespace warpsmith;

@@ -1,5 +1,5 @@
 // Any text can be compared as a listing, and none is suspect beside itself.
-#include "harness/triage/suspect_lines.hpp"
+#include "harness/feedback/suspect_lines.hpp"
 #include "tests/fuzz/target.hpp"
 
 using namespace warpsmith;

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
+#include "generator/core/text.hpp"
 #include "harness/compilers/refusal.hpp"
 #include "harness/support/privacy.hpp"
-#include "harness/support/text.hpp"
 #include "tests/fuzz/target.hpp"
 
 using namespace warpsmith;

@@ -1,13 +1,13 @@
 // Mutate, validate, print, parse again. The input gives a seed, and then one byte for each generation.
-#include "generator/mutate/mutate.hpp"
+#include "generator/cuda/mutate/mutate.hpp"
 
 #include <fuzzer/FuzzedDataProvider.h>
 
-#include "generator/emit/cuda.hpp"
-#include "generator/grammar/generate.hpp"
-#include "generator/program/text.hpp"
-#include "generator/program/validate.hpp"
-#include "generator/reference/reference.hpp"
+#include "generator/cuda/emit/cuda.hpp"
+#include "generator/cuda/grammar/generate.hpp"
+#include "generator/cuda/program/text.hpp"
+#include "generator/cuda/program/validate.hpp"
+#include "generator/cuda/reference/reference.hpp"
 #include "tests/fuzz/target.hpp"
 
 using namespace warpsmith;

@@ -1,8 +1,8 @@
 // The input as --levels, --arch, --flag and a version is refused, or else it reads back from its printed form.
+#include "generator/core/text.hpp"
 #include "harness/compilers/nvrtc.hpp"
 #include "harness/compilers/user_flags.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
 #include "tests/fuzz/target.hpp"
 
 using namespace warpsmith;

@@ -1,5 +1,5 @@
 // Any bytes unpack within the limit, or are refused. Packed, they unpack to the same.
-#include "generator/program/scalar.hpp"
+#include "generator/core/scalar.hpp"
 #include "harness/support/archive.hpp"
 #include "harness/support/errors.hpp"
 #include "tests/fuzz/target.hpp"

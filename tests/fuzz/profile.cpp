@@ -1,7 +1,7 @@
 // A profile is refused, or else the grammar makes a valid program from it.
-#include "generator/grammar/generate.hpp"
-#include "generator/program/validate.hpp"
-#include "harness/campaign/profile_file.hpp"
+#include "generator/cuda/grammar/generate.hpp"
+#include "generator/cuda/program/validate.hpp"
+#include "harness/languages/profile_file.hpp"
 #include "harness/support/errors.hpp"
 #include "tests/fuzz/target.hpp"
 

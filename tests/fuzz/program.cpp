@@ -1,8 +1,8 @@
 // Program text is refused, or else it round-trips and every pass takes it.
-#include "generator/emit/cuda.hpp"
-#include "generator/mutate/mutate.hpp"
-#include "generator/program/text.hpp"
-#include "generator/reference/reference.hpp"
+#include "generator/cuda/emit/cuda.hpp"
+#include "generator/cuda/mutate/mutate.hpp"
+#include "generator/cuda/program/text.hpp"
+#include "generator/cuda/reference/reference.hpp"
 #include "tests/fuzz/target.hpp"
 
 using namespace warpsmith;

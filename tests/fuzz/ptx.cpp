@@ -1,6 +1,6 @@
 // Any text as PTX. The kernel `k` is also run for a few steps, since a function is only decoded when it is called.
-#include "harness/ptx/entries.hpp"
-#include "harness/ptx/machine.hpp"
+#include "generator/ptx/form/entries.hpp"
+#include "generator/ptx/machine/machine.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, size_t size) {
   using namespace warpsmith::ptx;
@@ -8,7 +8,14 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, size_t size) {
   const std::string_view text(reinterpret_cast<const char*>(data), size);
   entries_of(text);
   try {
-    Module module(text);
+    // What was printed reads back as it was.
+    const std::string printed = print(parse(text));
+    if (print(parse(printed)) != printed) std::abort();
+  } catch (const Unsupported&) {
+    return 0;
+  }
+  try {
+    Image module(text);
     emulate(module, {.kernel = "k",
                      .grid = {2, 1, 1},
                      .block = {3, 1, 1},

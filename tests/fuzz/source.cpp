@@ -1,9 +1,9 @@
 // A user's source is refused, or else it is wrapped for the host, and a preprocessor's line markers cannot harm it.
+#include "generator/core/text.hpp"
 #include "harness/check/own_headers.hpp"
 #include "harness/check/source_file.hpp"
 #include "harness/check/source_reasons.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
 #include "harness/targets/host_source.hpp"
 #include "tests/fuzz/target.hpp"
 

@@ -1,16 +1,16 @@
 // The table of constructs, and operations with arrays among their operands.
-#include "generator/triggers/constructs.hpp"
+#include "generator/cuda/triggers/constructs.hpp"
 
-#include "generator/edit/tidy.hpp"
-#include "generator/emit/cuda.hpp"
-#include "generator/grammar/generate.hpp"
-#include "generator/program/text.hpp"
-#include "generator/program/walk.hpp"
-#include "generator/reduce/reduce.hpp"
-#include "generator/reference/reference.hpp"
-#include "generator/triggers/rarity.hpp"
-#include "generator/triggers/triggers.hpp"
-#include "harness/campaign/profiles.hpp"
+#include "generator/cuda/edit/tidy.hpp"
+#include "generator/cuda/emit/cuda.hpp"
+#include "generator/cuda/grammar/generate.hpp"
+#include "generator/cuda/program/text.hpp"
+#include "generator/cuda/program/walk.hpp"
+#include "generator/cuda/reduce/reduce.hpp"
+#include "generator/cuda/reference/reference.hpp"
+#include "generator/cuda/triggers/rarity.hpp"
+#include "generator/cuda/triggers/triggers.hpp"
+#include "harness/languages/profiles.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace warpsmith::test {
@@ -23,9 +23,9 @@ TEST(Constructs, EachCanBeHiddenInValidPrograms) {
     int present = 0;
     int hidden = 0;
     for (const Case& c : cases) {
-      if (present == 60 || !construct.occurs_in(*c.program)) continue;
+      if (present == 60 || !construct.occurs_in(tree_of(c))) continue;
       ++present;
-      Program program = *c.program;
+      Program program = tree_of(c);
       hidden += hide(program, std::string(construct.name)) && guard_and_run(program) ? 1 : 0;
     }
     // Deleting a statement often leaves something unset, so not each try is valid.
@@ -48,7 +48,7 @@ TEST(Constructs, LoweringOneTakesItOutAndKeepsTheOutput) {
             "(function f0 u32 default (body (return 5:u32))) (function f1 u32 default (body (return 6:u32))) "
             "(function f2 u32 default (param v0 u32) (targets f0 f1))"}}) {
     const Case before = case_with(kernel, declarations, 2);
-    Program program = *before.program;
+    Program program = tree_of(before);
     ASSERT_TRUE(hide(program, name)) << name;
     EXPECT_FALSE(traits_of(program).contains(name)) << to_text(program);
     const ReferenceResult after = guard_and_run(program);
@@ -59,14 +59,14 @@ TEST(Constructs, LoweringOneTakesItOutAndKeepsTheOutput) {
 
 TEST(Constructs, AHiddenNarrowingDropsNoBits) {
   Program program = program_with("(body (set (at g1 thread) (cast u32 (cast i8 (add thread 0x1f0:u32)))))");
-  ASSERT_TRUE(hide(program, "narrow"));
+  ASSERT_TRUE(hide(program, {"narrow"}));
   EXPECT_EQ(words_of(guard_and_run(program).outputs.at(0).buffers[1])[1], 0x71);
 }
 
 TEST(Rarity, IsThatOfTheRelease) {
   EXPECT_EQ(percent_with("add"), 99);
   EXPECT_EQ(percent_with("goto-into-loop"), 7);
-  EXPECT_TRUE(is_common("add>compare"));
+  EXPECT_TRUE(about(Trigger{"add", "compare"}).common());
   EXPECT_EQ(percent_with("a later construct"), 0);
 }
 

@@ -1,8 +1,8 @@
 // A program is explained by the change of meaning that turns it into another one.
-#include "generator/explain/explain.hpp"
+#include "generator/cuda/explain/explain.hpp"
 
-#include "generator/explain/words.hpp"
-#include "generator/reference/reference.hpp"
+#include "generator/cuda/explain/words.hpp"
+#include "generator/cuda/reference/reference.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace warpsmith::test {
@@ -55,7 +55,7 @@ TEST(Explain, LeadsAreTheChangesThatSpoilTheSameWords) {
   auto program = [](const std::string& value) { return program_with("(body (set (at g1 thread) " + value + "))"); };
   const Program right = program("(cast u32 (lt (cast i32 (sub thread 9:u32)) 0:i32))");
   auto leads_for = [&](const std::string& wrong) {
-    return leads(right, {run_reference(program(wrong)).outputs.at(0).buffers});
+    return partial_explanations(right, {run_reference(program(wrong)).outputs.at(0).buffers});
   };
   EXPECT_THAT(leads_for("(select (lt thread 9:u32) 77:u32 0:u32)"), ElementsAre("signedness:compare"));
   EXPECT_THAT(leads_for("77:u32"), IsEmpty());

@@ -1,12 +1,12 @@
-#include "generator/emit/cuda.hpp"
-#include "generator/grammar/generate.hpp"
-#include "generator/grammar/variants.hpp"
-#include "generator/mutate/liveness.hpp"
-#include "generator/program/text.hpp"
-#include "generator/program/walk.hpp"
-#include "generator/reference/reference.hpp"
-#include "generator/triggers/triggers.hpp"
-#include "harness/campaign/profiles.hpp"
+#include "generator/cuda/emit/cuda.hpp"
+#include "generator/cuda/grammar/generate.hpp"
+#include "generator/cuda/grammar/variants.hpp"
+#include "generator/cuda/mutate/liveness.hpp"
+#include "generator/cuda/program/text.hpp"
+#include "generator/cuda/program/walk.hpp"
+#include "generator/cuda/reference/reference.hpp"
+#include "generator/cuda/triggers/triggers.hpp"
+#include "harness/languages/profiles.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace warpsmith::test {
@@ -38,8 +38,8 @@ TEST(Grammar, IsValidAtTheLimitsOfAProfile) {
 // A change to the grammar changes this number, and that is fine. A change of machine or compiler must not.
 TEST(Grammar, ASeedGivesTheSameProgramEverywhere) {
   std::string all;
-  for (const Case& c : ProfileMix().cases(0, 200, {})) all += to_text(*c.program);
-  EXPECT_EQ(stable_hash(all), 8013665927553548628U);
+  for (const Case& c : ProfileMix().cases(0, 200, {})) all += to_text(tree_of(c));
+  EXPECT_EQ(stable_hash(all), 2492428796315811794U);
 }
 
 TEST(Grammar, ReachesEveryConstruct) {
@@ -53,7 +53,7 @@ TEST(Grammar, ReachesEveryConstruct) {
         ProfileMix("ptx").cases(0, 300, hopper), ProfileMix("float-ptx").cases(0, 400, blackwell)}) {
     for (const Case& c : cases) {
       all += c.source;
-      traits.merge(traits_of(*c.program));
+      traits.merge(traits_of(tree_of(c)));
     }
   }
   for (const char* text : {"switch (",
@@ -106,7 +106,7 @@ TEST(Grammar, FocusedProfilesHoldTheirFeature) {
 
 TEST(Grammar, LeavesOutWhatThePlatformLacks) {
   for (const Case& c : ProfileMix().cases(0, 500, {.arch = 75, .toolkit = 1108})) {
-    EXPECT_FALSE(any_expr(*c.program, [](const Expr& e) {
+    EXPECT_FALSE(any_expr(tree_of(c), [](const Expr& e) {
       return e.op != nullptr && (e.op->arch > 75 || e.op->toolkit > 1108);
     })) << c.source;
   }
@@ -116,7 +116,7 @@ TEST(Grammar, KeepsValuesAlive) {
   Random random(1);
   std::array<int, 2> answers{};
   for (const Case& c : ProfileMix().cases(0, 500, {})) {
-    if (const auto shows = change_shows(*c.program, random)) ++answers[*shows ? 1 : 0];
+    if (const auto shows = change_shows(tree_of(c), random)) ++answers[*shows ? 1 : 0];
   }
   EXPECT_GT(answers[1], 0.7 * (answers[0] + answers[1]));
   EXPECT_GT(answers[1], 250);
@@ -128,7 +128,7 @@ TEST(Variants, KeepTheOutput) {
   for (auto* rewrite : {add_dead_block, add_true_guard, hide_constant, reveal_parameter}) {
     int changed = 0;
     for (const Case& c : cases) {
-      Program variant = *c.program;
+      Program variant = tree_of(c);
       if (rewrite == reveal_parameter) hide_constant(variant, random);
       const Program before = variant;
       rewrite(variant, random);

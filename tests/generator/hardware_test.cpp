@@ -1,8 +1,8 @@
 // The instructions of recent GPUs: which uses the reference refuses, and what the others give.
 #include <fmt/format.h>
 
-#include "generator/program/text.hpp"
-#include "generator/reference/reference.hpp"
+#include "generator/cuda/program/text.hpp"
+#include "generator/cuda/reference/reference.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace warpsmith::test {

@@ -1,15 +1,15 @@
-#include "generator/mutate/mutate.hpp"
+#include "generator/cuda/mutate/mutate.hpp"
 
-#include "generator/emit/cuda.hpp"
-#include "generator/grammar/generate.hpp"
-#include "generator/mutate/liveness.hpp"
-#include "generator/mutate/mutant.hpp"
-#include "generator/mutate/size.hpp"
-#include "generator/program/text.hpp"
-#include "generator/program/validate.hpp"
-#include "generator/program/walk.hpp"
-#include "generator/reference/reference.hpp"
-#include "generator/triggers/triggers.hpp"
+#include "generator/cuda/emit/cuda.hpp"
+#include "generator/cuda/grammar/generate.hpp"
+#include "generator/cuda/mutate/liveness.hpp"
+#include "generator/cuda/mutate/mutant.hpp"
+#include "generator/cuda/mutate/size.hpp"
+#include "generator/cuda/program/text.hpp"
+#include "generator/cuda/program/validate.hpp"
+#include "generator/cuda/program/walk.hpp"
+#include "generator/cuda/reference/reference.hpp"
+#include "generator/cuda/triggers/triggers.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace warpsmith::test {
@@ -80,7 +80,7 @@ TEST(Mutate, AStateGivesTheSameMutantEverywhere) {
     all += to_text(mutate(parent, {}, random).value_or(parent));
     all += to_text(splice(parent, random.pick(programs), {}, random).value_or(parent));
   }
-  EXPECT_EQ(stable_hash(all), 1809029068591556451U);
+  EXPECT_EQ(stable_hash(all), 9267988595470347434U);
 }
 
 TEST(Mutate, AThousandGenerationsKeepTheUsualSizeAndStayAlive) {

@@ -1,8 +1,8 @@
 #include <cmath>
 #include <set>
 
-#include "generator/grammar/probes.hpp"
-#include "generator/reference/reference.hpp"
+#include "generator/cuda/grammar/probes.hpp"
+#include "generator/cuda/reference/reference.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace warpsmith::test {

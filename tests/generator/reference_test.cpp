@@ -1,6 +1,6 @@
-#include "generator/reference/reference.hpp"
+#include "generator/cuda/reference/reference.hpp"
 
-#include "generator/program/text.hpp"
+#include "generator/cuda/program/text.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace warpsmith::test {

@@ -1,14 +1,14 @@
-#include "generator/emit/cuda.hpp"
-#include "generator/program/build.hpp"
-#include "generator/program/spelling.hpp"
-#include "generator/program/walk.hpp"
-#include "generator/reduce/passes.hpp"
-#include "generator/reduce/reduce.hpp"
-#include "generator/reference/reference.hpp"
-#include "generator/triggers/remnants.hpp"
-#include "generator/triggers/triggers.hpp"
-#include "generator/triggers/workarounds.hpp"
-#include "harness/campaign/profiles.hpp"
+#include "generator/cuda/emit/cuda.hpp"
+#include "generator/cuda/program/build.hpp"
+#include "generator/cuda/program/spelling.hpp"
+#include "generator/cuda/program/walk.hpp"
+#include "generator/cuda/reduce/passes.hpp"
+#include "generator/cuda/reduce/reduce.hpp"
+#include "generator/cuda/reference/reference.hpp"
+#include "generator/cuda/triggers/leftovers.hpp"
+#include "generator/cuda/triggers/triggers.hpp"
+#include "generator/cuda/triggers/workarounds.hpp"
+#include "harness/languages/profiles.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace warpsmith::test {
@@ -59,9 +59,9 @@ TEST(Reducer, GetsWrongCodeDownToAStatementOrTwoInEveryProfile) {
   const Miscompiles bug = confuses("max", "min");
   for (const Profile& profile : named_profiles()) {
     const std::vector<Case> cases = ProfileMix(profile.name).cases(0, 40, {});
-    const auto failing = std::ranges::find_if(cases, [&](const Case& c) { return bug(*c.program); });
+    const auto failing = std::ranges::find_if(cases, [&](const Case& c) { return bug(tree_of(c)); });
     ASSERT_NE(failing, cases.end()) << profile.name;
-    const Program reduced = reduce(*failing->program, predicate(bug)).program;
+    const Program reduced = reduce(tree_of(*failing), predicate(bug)).program;
     EXPECT_TRUE(bug(reduced));
     EXPECT_LE(count_statements(reduced), 2) << to_cuda(reduced);
     EXPECT_EQ(reduced.input_sets, 1);
@@ -76,9 +76,9 @@ TEST(Reducer, KeepsEachConstructThatAFailureNeedsAndLittleElse) {
        {"goto-into-loop", "switch", "barrier", "shuffle", "atomic_cas", "recursion", "function-pointer", "union",
         "bit-field", "copy", "pointer", "sin", "half_fma", "last-block"}) {
     const Miscompiles bug = [&](const Program& p) { return traits_of(p).contains(trait); };
-    const auto failing = std::ranges::find_if(cases, [&](const Case& c) { return bug(*c.program); });
+    const auto failing = std::ranges::find_if(cases, [&](const Case& c) { return bug(tree_of(c)); });
     ASSERT_NE(failing, cases.end()) << trait;
-    const Program reduced = reduce(*failing->program, predicate(bug)).program;
+    const Program reduced = reduce(tree_of(*failing), predicate(bug)).program;
     EXPECT_TRUE(bug(reduced));
     EXPECT_LE(count_statements(reduced), 6) << to_cuda(reduced);
   }
@@ -87,7 +87,7 @@ TEST(Reducer, KeepsEachConstructThatAFailureNeedsAndLittleElse) {
 TEST(Reducer, RunsFewFailuresWhereTheyAreCostly) {
   const Miscompiles bug = [](const Program& p) { return traits_of(p).contains("goto-into-loop"); };
   const std::vector<Case> cases = ProfileMix("control").cases(0, 40, {});
-  const Program& program = *std::ranges::find_if(cases, [&](const Case& c) { return bug(*c.program); })->program;
+  const Program& program = tree_of(*std::ranges::find_if(cases, [&](const Case& c) { return bug(tree_of(c)); }));
   size_t cheap = 0;
   size_t costly = 0;
   reduce(program, predicate(bug, &cheap));
@@ -101,7 +101,7 @@ TEST(Reducer, TriesFewerCandidatesForADraftAndFinishesIt) {
     return std::ranges::includes(traits_of(p), Traits{"branch", "local-array", "loop", "shr"});
   };
   const std::vector<Case> cases = ProfileMix("arrays").cases(0, 40, {});
-  const Program& program = *std::ranges::find_if(cases, [&](const Case& c) { return bug(*c.program); })->program;
+  const Program& program = tree_of(*std::ranges::find_if(cases, [&](const Case& c) { return bug(tree_of(c)); }));
   const Reduced draft = reduce(program, predicate(bug), {.thorough = false});
   const Reduced whole = reduce(program, predicate(bug));
   EXPECT_TRUE(bug(draft.program));
@@ -111,11 +111,12 @@ TEST(Reducer, TriesFewerCandidatesForADraftAndFinishesIt) {
 
 TEST(Reducer, PutsAPlainSumInThePlaceOfAnIntrinsicThatEndsInOne) {
   const Miscompiles bug = [](const Program& p) {
-    return !in_both(flows_of(p), {"add>saturate", "bfe>saturate"}).empty();
+    return !in_both(pairs_of(p), {Trigger{"add", "saturate"}, Trigger{"bfe", "saturate"}}).empty();
   };
   const Program program = program_with(
       "(body (set (at g1 thread) (cast u32 (ptx_add_sat (cast i32 (ptx_bfe thread 1:u32 4:u32)) 1:i32))))");
-  EXPECT_THAT(flows_of(reduce(program, predicate(with_values_of(program, bug))).program), ElementsAre("add>saturate"));
+  EXPECT_THAT(pairs_of(reduce(program, predicate(with_values_of(program, bug))).program),
+              ElementsAre(Trigger{"add", "saturate"}));
 }
 
 TEST(Reducer, WritesAWideValueOutWholeWhereOnlyItsUpperHalfIsWrong) {
@@ -138,9 +139,9 @@ TEST(Reducer, NarrowsAWidenedOperationEvenIfThatTakesAGuard) {
 
 Program with_a_table() {
   const std::vector<Case> cases = ProfileMix("functions").cases(0, 100, {});
-  return *std::ranges::find_if(cases, [](const Case& c) {
-            return std::ranges::any_of(c.program->functions, [](const Function& f) { return f.targets.size() > 2; });
-          })->program;
+  return tree_of(*std::ranges::find_if(cases, [](const Case& c) {
+    return std::ranges::any_of(tree_of(c).functions, [](const Function& f) { return f.targets.size() > 2; });
+  }));
 }
 
 TEST(Reducer, CallsDirectlyWhereAPointerOnlyKeepsTheCalleeFromBeingInlined) {
@@ -198,7 +199,7 @@ TEST(Reducer, DropsArrivalsTogetherWithTheirWaits) {
 }
 
 TEST(Reducer, StopsWhenTheTimeIsUp) {
-  const Program program = *ProfileMix().cases(0, 1, {})[0].program;
+  const Program program = tree_of(ProfileMix().cases(0, 1, {})[0]);
   EXPECT_EQ(
       reduce(program, predicate([](const Program&) { return true; }), {.out_of_time = [] { return true; }}).program,
       program);
@@ -207,53 +208,53 @@ TEST(Reducer, StopsWhenTheTimeIsUp) {
 TEST(Triggers, FollowValuesThroughCastsAndVariables) {
   const Case c = case_with(R"((local v0 u64) (body (set v0 (cast u64 (mul_hi thread 0xffffffff:u32)))
       (set (at g1 thread) (cast u32 (sub v0 1:u64)))))");
-  EXPECT_THAT(traits_of(*c.program), ElementsAre("add64", "mul_hi"));
-  EXPECT_THAT(flows_of(*c.program), ElementsAre("mul_hi>add64"));
+  EXPECT_THAT(traits_of(tree_of(c)), ElementsAre("add64", "mul_hi"));
+  EXPECT_THAT(pairs_of(tree_of(c)), ElementsAre(Trigger{"mul_hi", "add64"}));
 }
 
 TEST(Triggers, FollowValuesThroughJoinedHalves) {
   auto flows_with = [](const std::string& shift) {
-    return flows_of(program_with("(body (set (at g1 thread) (cast u32 (sub (or (shl (cast u64 thread) " + shift +
+    return pairs_of(program_with("(body (set (at g1 thread) (cast u32 (sub (or (shl (cast u64 thread) " + shift +
                                  ") (cast u64 (mul_hi thread 3:u32))) 1:u64))))"));
   };
-  EXPECT_THAT(flows_with("32:u32"), Contains("mul_hi>add64"));
-  EXPECT_THAT(flows_with("8:u32"), Not(Contains("mul_hi>add64")));
+  EXPECT_THAT(flows_with("32:u32"), Contains(Trigger{"mul_hi", "add64"}));
+  EXPECT_THAT(flows_with("8:u32"), Not(Contains(Trigger{"mul_hi", "add64"})));
 }
 
 TEST(Remnants, AreFoundOnlyWhereACompilerHasOtherWorkToDo) {
-  auto remnants = [](const std::string& kernel, const std::string& declarations = "") {
-    return remnants_of(program_with(kernel, declarations));
+  auto leftovers = [](const std::string& kernel, const std::string& declarations = "") {
+    return leftovers_of(program_with(kernel, declarations));
   };
   auto atomic = [&](const std::string& type) {
-    return remnants("(body (do (atomic_add (address (at g2 0:u32)) 1:" + type + ")))", "(shared g2 " + type + "[1])");
+    return leftovers("(body (do (atomic_add (address (at g2 0:u32)) 1:" + type + ")))", "(shared g2 " + type + "[1])");
   };
   EXPECT_THAT(atomic("u64"), ElementsAre("wide-shared-atomic"));
   EXPECT_THAT(atomic("u32"), IsEmpty());
   auto call = [&](const std::string& inlining) {
-    return remnants("(local v0 u32) (body (set v0 (call f0 1:i8)))",
-                    "(function f0 u32 " + inlining + " (param v0 i8) (body (return (cast u32 v0))))");
+    return leftovers("(local v0 u32) (body (set v0 (call f0 1:i8)))",
+                     "(function f0 u32 " + inlining + " (param v0 i8) (body (return (cast u32 v0))))");
   };
   EXPECT_THAT(call("noinline"), ElementsAre("narrow-parameter"));
   EXPECT_THAT(call("forceinline"), IsEmpty());
-  EXPECT_THAT(remnants("(body (do (syncwarp (at g0 thread))))"), ElementsAre("varying-mask"));
-  EXPECT_THAT(remnants("(body (do (syncwarp 0xffffffff:u32)))"), IsEmpty());
-  EXPECT_THAT(remnants("(body (set (at g1 thread) (ptx_shl thread 40:u32)))"), ElementsAre("ptx_shl"));
-  EXPECT_THAT(remnants("(body (set (at g1 thread) (shl (ptx_bfe thread 1:u32 4:u32) 4:u32)))"), IsEmpty());
+  EXPECT_THAT(leftovers("(body (do (syncwarp (at g0 thread))))"), ElementsAre("varying-mask"));
+  EXPECT_THAT(leftovers("(body (do (syncwarp 0xffffffff:u32)))"), IsEmpty());
+  EXPECT_THAT(leftovers("(body (set (at g1 thread) (ptx_shl thread 40:u32)))"), ElementsAre("ptx_shl"));
+  EXPECT_THAT(leftovers("(body (set (at g1 thread) (shl (ptx_bfe thread 1:u32 4:u32) 4:u32)))"), IsEmpty());
 }
 
 TEST(Triggers, HidingAPairKeepsTheOutputAndBothOperations) {
   int hidden = 0;
   for (const Case& c : ProfileMix().cases(0, 60, {})) {
-    for (const std::string& pair : flows_of(*c.program)) {
-      Program program = *c.program;
+    for (const Trigger& pair : pairs_of(tree_of(c))) {
+      Program program = tree_of(c);
       ASSERT_TRUE(hide(program, pair));
       // A spelling may no longer fit.
-      Program plain = *c.program;
+      Program plain = tree_of(c);
       drop_spellings(plain, is_any);
-      EXPECT_TRUE(std::ranges::includes(traits_of(program), traits_of(plain))) << pair;
+      EXPECT_TRUE(std::ranges::includes(traits_of(program), traits_of(plain))) << pair.text();
       const ReferenceResult result = guard_and_run(program);
-      ASSERT_TRUE(result) << pair << ": " << result.refusal->message;
-      EXPECT_EQ(result.outputs[0].buffers, c.expected[0].buffers) << pair;
+      ASSERT_TRUE(result) << pair.text() << ": " << result.refusal->message;
+      EXPECT_EQ(result.outputs[0].buffers, c.expected[0].buffers) << pair.text();
       if (++hidden % 8 == 0) break;
     }
   }
@@ -265,8 +266,8 @@ TEST(Triggers, HidingATraitTakesItOut) {
   for (const char* trait : {"goto-into-loop", "recursion", "mul_hi", "switch", "packed_add2"}) {
     int valid = 0;
     for (const Case& c : cases) {
-      Program program = *c.program;
-      if (!hide(program, trait) || !guard_and_run(program)) continue;
+      Program program = tree_of(c);
+      if (!hide(program, {trait}) || !guard_and_run(program)) continue;
       EXPECT_FALSE(traits_of(program).contains(trait)) << trait;
       ++valid;
     }
@@ -282,7 +283,7 @@ TEST(Workarounds, AreOfferedForEachShapeAndKeepTheOutput) {
       (set (at g1 thread) (add v3 (at v1 0:u32)))))",
                            "(function f0 u32 default (param v0 u32) (body (return (not v0))))");
   std::string advice;
-  for (const Rewritten& rewritten : workarounds_for(*c.program)) {
+  for (const Rewritten& rewritten : workarounds_for(tree_of(c))) {
     const auto changed = try_case(rewritten.program);
     if (changed && changed->expected[0].buffers == c.expected[0].buffers) advice += rewritten.advice + "\n";
   }

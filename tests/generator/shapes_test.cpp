@@ -1,8 +1,8 @@
 // Shapes that have broken compilers in the past. The grammar has no template of them: its general rules must reach
 // them.
-#include "generator/program/build.hpp"
-#include "generator/program/walk.hpp"
-#include "harness/campaign/profiles.hpp"
+#include "generator/cuda/program/build.hpp"
+#include "generator/cuda/program/walk.hpp"
+#include "harness/languages/profiles.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace warpsmith::test {
@@ -13,7 +13,7 @@ bool generates(const char* profile, const std::function<bool(const Program&, con
   const ProfileMix profiles(profile);
   bool found = false;
   for (u64 seed = 0; seed < 20000 && !found; ++seed) {
-    const Program program = profiles.generate(seed, {});
+    const Program program = generate(seed, *find_profile(profiles.turn_of(seed).name), {});
     each_block(program.kernel().body, [&](const Block& block) {
       for (size_t i = 0; i < block.size(); ++i) found = found || (shape(program, block, i) && try_case(program));
     });

@@ -1,12 +1,12 @@
 // C++ as other spellings of the same tree.
-#include "generator/program/spelling.hpp"
+#include "generator/cuda/program/spelling.hpp"
 
-#include "generator/edit/tidy.hpp"
-#include "generator/mutate/mutate.hpp"
-#include "generator/program/text.hpp"
-#include "generator/reduce/reduce.hpp"
-#include "generator/reference/reference.hpp"
-#include "generator/triggers/triggers.hpp"
+#include "generator/cuda/edit/tidy.hpp"
+#include "generator/cuda/mutate/mutate.hpp"
+#include "generator/cuda/program/text.hpp"
+#include "generator/cuda/reduce/reduce.hpp"
+#include "generator/cuda/reference/reference.hpp"
+#include "generator/cuda/triggers/triggers.hpp"
 #include "tests/support/helpers.hpp"
 #include "tests/support/spelled.hpp"
 
@@ -25,11 +25,11 @@ Program reduced_while(const Program& program, const std::function<bool(const Pro
 TEST(Spellings, EachIsGeneratedStoredAndHiddenWithTheSameOutput) {
   const std::vector<Case> cases = cases_with_every_spelling();
   for (const Spelling& spelling : spellings()) {
-    const auto found = std::ranges::find_if(cases, [&](const Case& c) { return has_spelling(*c.program, spelling); });
+    const auto found = std::ranges::find_if(cases, [&](const Case& c) { return has_spelling(tree_of(c), spelling); });
     ASSERT_NE(found, cases.end()) << spelling.name;
     EXPECT_EQ(find_spelling(spelling.name), &spelling);
-    EXPECT_EQ(parse_program(to_text(*found->program)), *found->program) << spelling.name;
-    Program plain = *found->program;
+    EXPECT_EQ(parse_program(to_text(tree_of(*found))), tree_of(*found)) << spelling.name;
+    Program plain = tree_of(*found);
     ASSERT_TRUE(hide(plain, spelling.name));
     EXPECT_FALSE(traits_of(plain).contains(spelling.name));
     EXPECT_EQ(run_reference(plain).outputs.at(0).buffers, found->expected[0].buffers) << spelling.name;
@@ -52,14 +52,13 @@ TEST(Spellings, TheCompilerEvaluatesOnlyCallsThatTheReferenceHasRun) {
               Not(HasSubstr("constexpr")));
 }
 
-TEST(Spellings, OnlyAProgramThatHasThemNeedsTheNewerFormat) {
+TEST(Spellings, AreStoredInTheSecondFormat) {
   const Program stored = parse_program(read_file(fixture("formats/program-2.wsp")));
   EXPECT_TRUE(stored.cpp20);
   EXPECT_TRUE(run_reference(stored));
   EXPECT_THAT(traits_of(stored),
               testing::IsSupersetOf({"base-class", "enum", "function-template", "range-for", "fold"}));
   EXPECT_THAT(to_text(stored), testing::StartsWith("(warpsmith-program 2"));
-  EXPECT_THAT(to_text(program_with("(body)")), testing::StartsWith("(warpsmith-program 1"));
   for (const char* body : {"(body (as fold (return)))", "(body (as nothing (return)))"})
     EXPECT_THAT([&] { program_with(body); }, ThrowsMessage<MalformedProgram>(HasSubstr("a spelling for this kind")));
 }
@@ -69,7 +68,7 @@ TEST(Spellings, AFaultInOneReducesToItAlone) {
   for (const char* name : {"mutable-lambda", "multiple-bases", "range-for", "class-template", "std-tuple"}) {
     auto fails = [&](const Program& p) { return has_spelling(p, *find_spelling(name)) && traits_of(p).size() > 1; };
     const Program reduced =
-        reduced_while(*std::ranges::find_if(cases, [&](const Case& c) { return fails(*c.program); })->program, fails);
+        reduced_while(tree_of(*std::ranges::find_if(cases, [&](const Case& c) { return fails(tree_of(c)); })), fails);
     EXPECT_FALSE(any_spelling(reduced, [&](const Spelling& s) { return s.name != name; })) << to_cuda(reduced);
     EXPECT_FALSE(reduced.cpp20);
     EXPECT_LE(count_statements(reduced), 4) << to_cuda(reduced);
@@ -83,18 +82,18 @@ TEST(Spellings, TidyingKeepsEachSoThatNoOtherEditSeemsToCureItsFault) {
     return count;
   };
   for (const Case& one : ProfileMix("cpp").cases(0, 40, {})) {
-    Program tidy = *one.program;
+    Program tidy = tree_of(one);
     remove_unused(tidy);
-    EXPECT_EQ(spelled_values(tidy), spelled_values(*one.program)) << one.source;
+    EXPECT_EQ(spelled_values(tidy), spelled_values(tree_of(one))) << one.source;
   }
 }
 
 TEST(Spellings, AFaultInAnOperationReducesToPlainC) {
   auto fails = [](const Program& p) { return traits_of(p).contains("min_max"); };
   const std::vector<Case> cases = ProfileMix("cpp").cases(256, 20, {});
-  const auto found = std::ranges::find_if(cases, [&](const Case& c) { return fails(*c.program) && c.needs.cpp20; });
+  const auto found = std::ranges::find_if(cases, [&](const Case& c) { return fails(tree_of(c)) && c.needs.cpp20; });
   ASSERT_NE(found, cases.end());
-  EXPECT_THAT(to_text(reduced_while(*found->program, fails)), testing::StartsWith("(warpsmith-program 1"));
+  EXPECT_FALSE(any_spelling(reduced_while(tree_of(*found), fails), is_any));
 }
 
 TEST(Spellings, KeepToTheUsersStandardAndToolkit) {
@@ -102,7 +101,7 @@ TEST(Spellings, KeepToTheUsersStandardAndToolkit) {
   for (const char* profile : {"cpp", "libraries"}) {
     for (const Case& c : ProfileMix(profile).cases(256, 20, older)) {
       EXPECT_FALSE(c.needs.cpp20);
-      EXPECT_THAT(c.includes(), IsEmpty());
+      EXPECT_FALSE(c.has_libraries());
       EXPECT_THAT(c.source, Not(HasSubstr("](auto ")));
     }
   }
@@ -112,8 +111,8 @@ TEST(Spellings, MutantsGetOthers) {
   Random random(1);
   int gained = 0;
   for (const Case& c : ProfileMix("cpp").cases(0, 30, {})) {
-    const auto child = mutate(*c.program, {}, random);
-    gained += child && any_spelling(*child, [&](const Spelling& s) { return !has_spelling(*c.program, s); }) ? 1 : 0;
+    const auto child = mutate(tree_of(c), {}, random);
+    gained += child && any_spelling(*child, [&](const Spelling& s) { return !has_spelling(tree_of(c), s); }) ? 1 : 0;
   }
   EXPECT_GE(gained, 5);
 }

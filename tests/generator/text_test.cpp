@@ -1,8 +1,8 @@
-#include "generator/program/text.hpp"
+#include "generator/cuda/program/text.hpp"
 
-#include "generator/program/sexpr.hpp"
-#include "generator/reference/reference.hpp"
-#include "harness/campaign/profiles.hpp"
+#include "generator/cuda/program/sexpr.hpp"
+#include "generator/cuda/reference/reference.hpp"
+#include "harness/languages/profiles.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace warpsmith::test {
@@ -14,7 +14,7 @@ void expect_refused(const std::string& kernel, const std::string& why, const std
 
 TEST(Text, RoundTrips) {
   for (const Case& c : ProfileMix().cases(0, 300, {}))
-    ASSERT_EQ(parse_program(to_text(*c.program)), *c.program) << to_text(*c.program);
+    ASSERT_EQ(parse_program(to_text(tree_of(c))), tree_of(c)) << to_text(tree_of(c));
 }
 
 TEST(Text, OpensFormat1) {
@@ -54,7 +54,7 @@ TEST(Text, RefusesANewerFormatAndOversizedInput) {
   EXPECT_THAT([] { parse_program("(warpsmith-program 3)"); },
               ThrowsMessage<MalformedProgram>(HasSubstr("use a newer one")));
   EXPECT_THAT([] { parse_program(std::string(100000, '(')); }, ThrowsMessage<MalformedProgram>(HasSubstr("nested")));
-  EXPECT_THAT([] { parse_program(std::string(kMaxTextBytes + 1, ' ')); },
+  EXPECT_THAT([] { parse_program(std::string(kMaxProgramBytes + 1, ' ')); },
               ThrowsMessage<MalformedProgram>(HasSubstr("MiB")));
 }
 

@@ -1,7 +1,7 @@
 // Whole campaigns, through the real program.
 #include <csignal>
 
-#include "generator/program/text.hpp"
+#include "generator/cuda/program/text.hpp"
 #include "harness/model/bug.hpp"
 #include "tests/support/campaigns.hpp"
 
@@ -25,7 +25,7 @@ TEST_F(Campaign, ManyFailuresBecomeOneReducedBug) {
   const Bug bug = load_bug(result["findings"][0]["path"]);
   EXPECT_EQ(bug.tally.count, result["failures"]);
   EXPECT_LE(bug.report.reduction.to_statements, 2);
-  EXPECT_THAT(bug.signature.triggers, ElementsAre("brev"));
+  EXPECT_THAT(bug.signature.triggers, ElementsAre(Trigger("brev")));
   EXPECT_TRUE(bug.samples.contains("repeat4.wsp"));
   EXPECT_FALSE(bug.samples.contains("repeat5.wsp"));
   EXPECT_THAT(text_of(bug.report.verification), testing::StartsWith("verified"));

@@ -3,6 +3,7 @@
 #include "harness/bugs/finding_folder.hpp"
 #include "harness/check/source_reasons.hpp"
 #include "harness/check/vote.hpp"
+#include "harness/model/whole_program.hpp"
 #include "tests/support/checking.hpp"
 
 namespace warpsmith::test {
@@ -73,7 +74,7 @@ TEST_F(CheckProof, ABuildStampIsNoBug) {
 TEST_F(CheckProof, ACrashAtAKnownAddressWithAnotherCauseIsABugOfItsOwn) {
   const fs::path known = fs::path(WARPSMITH_SOURCE_DIR) / "crashes/compiler-crash-pair-min-max-e042bb";
   Bug other = load_bug(known);
-  other.signature = {};
+  other.report.signature = {};
   other.report.subject = {.source = read_file(fixture("verdicts/other_crash.cu")), .kernel = "k"};
   other = make_bug(other.report);
   save_bug(at(other.id), other, {});

@@ -1,5 +1,5 @@
 // `warpsmith check`, and the commands that work on what it saves.
-#include "generator/program/text.hpp"
+#include "generator/cuda/program/text.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace warpsmith::test {

@@ -1,5 +1,6 @@
 // Arguments, input files and the small commands.
-#include "harness/campaign/profiles.hpp"
+#include "harness/languages/profile_file.hpp"
+#include "harness/languages/profiles.hpp"
 #include "harness/support/duration.hpp"
 #include "harness/support/words.hpp"
 #include "tests/support/helpers.hpp"

@@ -1,5 +1,5 @@
 // What an upgrade changes. The fake NVRTC has its bugs only in versions 13.
-#include "generator/program/text.hpp"
+#include "generator/cuda/program/text.hpp"
 #include "harness/triage/blame.hpp"
 #include "tests/support/campaigns.hpp"
 
@@ -41,7 +41,7 @@ TEST_F(Compare, SaysWhatBecomesOfEachFinding) {
 
 TEST_F(Compare, ABugIsFixedOnlyIfItsSamplesPassToo) {
   Bug bug = load_bug(finding_);
-  bug.samples = {{"repeat1.wsp", to_text(*bug.report.subject.program)}};
+  bug.samples = {{"repeat1.wsp", to_text(tree_of(bug.report.subject))}};
   bug.report.subject = case_with("(body (set (at g1 thread) thread))");
   save_bug(at("half"), bug, {});
   const Json found = between(at("half"), "13.0.1", "13.1.1").json()["findings"].at(0);

@@ -1,5 +1,5 @@
 // The real nvcc, clang, ptxas and nvJitLink of the build environment, as they are and with planted faults.
-#include "generator/program/text.hpp"
+#include "generator/cuda/program/text.hpp"
 #include "harness/compilers/registry.hpp"
 #include "harness/triage/soundness.hpp"
 #include "tests/support/helpers.hpp"
@@ -89,11 +89,11 @@ TEST_F(Compilers, NvrtcVouchesForTheReferenceWhereAllOfClangsLevelsAgree) {
                 .subject = case_with("(body (set (at g1 thread) (brev (at g0 thread))))"),
                 .suspect_reference = true};
   Sample wrong = sample;
-  gather_evidence(lab, sample, nullptr);
+  gather_opinions(lab, sample, nullptr);
   EXPECT_FALSE(sample.suspect_reference);
-  EXPECT_EQ(sample.evidence.back().tool, "NVRTC 13.0.88 at debug");
+  EXPECT_EQ(sample.opinions.back().tool, "NVRTC 13.0.88 at debug");
   wrong.subject.expected[0].buffers[1][0] ^= 1;
-  gather_evidence(lab, wrong, nullptr);
+  gather_opinions(lab, wrong, nullptr);
   EXPECT_TRUE(wrong.suspect_reference);
 }
 
@@ -175,7 +175,7 @@ TEST_F(Compilers, AVersionThatGivesTheReferencesOutputClearsASuspectFinding) {
                   .subject = case_with("(body (set (at g1 thread) (brev (at g0 thread))))"),
                   .suspect_reference = true};
     sample.blame.toolkits = {{"13.4.92", fixed ? Cell::passed() : Cell::failing(Kind::WrongOutput)}};
-    gather_evidence(lab, sample, nullptr);
+    gather_opinions(lab, sample, nullptr);
     EXPECT_EQ(sample.suspect_reference, !fixed);
   }
 }
@@ -248,7 +248,7 @@ TEST_F(Compilers, EverySpellingGivesTheReferencesOutput) {
   std::set<bool> units;
   auto observe = [&](const Unit& unit, const Level&, const Build&) {
     units.insert(unit.source.starts_with("#include"));
-    for (const Case* one : unit.cases) EXPECT_EQ(one->includes().empty(), unit.cases[0]->includes().empty());
+    for (const Case* one : unit.cases) EXPECT_EQ(one->has_libraries(), unit.cases[0]->has_libraries());
   };
   const Outcomes outcomes = lab.run(pointers_to(cases), {&lab.compiler().witness(), 1}, kCampaignTrial, observe);
   EXPECT_EQ(units.size(), 2);
@@ -256,7 +256,7 @@ TEST_F(Compilers, EverySpellingGivesTheReferencesOutput) {
     const Verdict verdict = judge(cases[i].expected, outcomes[i]);
     if (verdict.kind) {
       // The compiler has bugs of its own, and one that shows in plain C too says nothing about a spelling.
-      Program plain = *cases[i].program;
+      Program plain = tree_of(cases[i]);
       drop_spellings(plain, is_any);
       const Case unspelled = try_case(std::move(plain)).value();
       const std::array outcome{lab.run(unspelled, lab.compiler().witness(), kCampaignTrial)};
@@ -276,7 +276,7 @@ TEST_F(Compilers, ARefusalOfCppCountsOnlyIfAnotherCompilerTakesTheSource) {
       sample.failure = {Kind::CompilerReject, "O3", "error"};
       sample.subject = case_with(fmt::format("(body (set (at g1 thread) (as {} (add thread 1:u32))))", spelling));
       if (!valid) sample.subject.source += "int broken = ;\n";
-      gather_evidence(lab, sample, nullptr);
+      gather_opinions(lab, sample, nullptr);
       EXPECT_EQ(sample.suspect_reference, !valid) << spelling;
     }
   }

@@ -1,5 +1,6 @@
 // What the driver adds, with the fake one: its JIT, code that it refuses, and architectures that it cannot run.
-#include "generator/program/text.hpp"
+#include "generator/cuda/program/text.hpp"
+#include "harness/lab/offer.hpp"
 #include "harness/triage/investigate.hpp"
 #include "tests/support/helpers.hpp"
 
@@ -23,7 +24,7 @@ TEST_F(FakeDriver, RefusedCodeIsNoFindingWhereTheDriverIsOlder) {
   const Outcome outcome = lab().run(refused, nvrtc().main_level());
   EXPECT_EQ(outcome.state, Outcome::State::Inconclusive);
   EXPECT_THAT(outcome.detail, HasSubstr("the driver is older"));
-  EXPECT_THAT(lab().lacks(nvrtc().level("jit")).value_or(""), HasSubstr("too old"));
+  EXPECT_THAT(lacks(lab(), nvrtc().level("jit")).value_or(""), HasSubstr("too old"));
 }
 
 TEST_F(FakeDriver, ACrashOfTheJitIsTheDriversBug) {
@@ -31,7 +32,7 @@ TEST_F(FakeDriver, ACrashOfTheJitIsTheDriversBug) {
   const ScopedVariable crash("FAKE_DRIVER_JIT", "opfatal");
   const Lab here = lab();
   const Level& jit = nvrtc().level("jit");
-  ASSERT_FALSE(here.lacks(jit));
+  ASSERT_FALSE(lacks(here, jit));
   EXPECT_EQ(here.run(marked_case(""), jit).state, Outcome::State::Ran);
   const Case subject = marked_case("fatal()");
   const Outcome outcome = here.run(subject, jit);
@@ -45,9 +46,9 @@ TEST_F(FakeDriver, ACrashOfTheJitIsTheDriversBug) {
 TEST_F(FakeDriver, ACampaignGivesTurnsToOtherArchitectures) {
   const ScopedVariable arch("FAKE_NVRTC_ARCH", "sm_80");
   const Lab here = lab();
-  EXPECT_EQ(here.other_arch(0), Arch{80});
-  EXPECT_EQ(here.other_arch(1), std::nullopt);
-  EXPECT_EQ(here.emulated().other_arch(0), std::nullopt);
+  EXPECT_EQ(other_arch(here, 0), Arch{80});
+  EXPECT_EQ(other_arch(here, 1), std::nullopt);
+  EXPECT_EQ(other_arch(here.emulated(), 0), std::nullopt);
 
   // The fake GPU only copies, so this is the one program that it runs rightly.
   make_folder(folder_.path() / "corpus");

@@ -5,8 +5,8 @@
 #include <random>
 #include <thread>
 
-#include "generator/grammar/random.hpp"
-#include "generator/program/text.hpp"
+#include "generator/core/random.hpp"
+#include "generator/cuda/program/text.hpp"
 #include "harness/campaign/folder.hpp"
 #include "harness/campaign/read_overview.hpp"
 #include "harness/corpus/corpus_files.hpp"

@@ -71,7 +71,7 @@ TEST_F(Export, WithNoGpuAVerifiedReportSaysNothingOfThisMachine) {
 
 TEST_F(Export, AReportFitsItsTrackerAndSaysWhatItLeavesOut) {
   Bug bug = load_bug(verified_);
-  bug.report.subject.program = nullptr;
+  bug.report.subject.origin = UserKernel{};
   std::vector<std::string> files(12, std::string(11000, 'x') + "\n");
   files[0] += std::string(2000, '\n');
   bug.report.subject.set_files(files);

@@ -2,16 +2,17 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include "generator/program/walk.hpp"
+#include "generator/cuda/program/walk.hpp"
 #include "harness/campaign/level_turns.hpp"
-#include "harness/campaign/profiles.hpp"
+#include "harness/lab/offer.hpp"
 #include "harness/lab/self_test.hpp"
+#include "harness/languages/profiles.hpp"
 #include "harness/report/tracker_text.hpp"
 #include "harness/triage/blame.hpp"
+#include "harness/triage/evidence.hpp"
 #include "harness/triage/investigate.hpp"
 #include "harness/triage/recognize.hpp"
 #include "harness/triage/replay.hpp"
-#include "harness/triage/same_bug.hpp"
 #include "harness/triage/signature.hpp"
 #include "harness/triage/soundness.hpp"
 #include "tests/support/helpers.hpp"
@@ -171,9 +172,9 @@ TEST_F(FakeGpu, AFailureThatNeedsTheUnitIsReducedAndGetsItsTrigger) {
   const Failure failure{Kind::CompilerCrash, "O3",
                         lab().run(pointers_to(cases), nvrtc().parse_levels("O3"))[0][0].detail};
   const FailingUnit unit = reduce_unit(lab(), {cases, 1}, failure, {}).value();
-  EXPECT_LE(count_statements(*unit.cases.at(1).program), 2);
+  EXPECT_LE(count_statements(tree_of(unit.cases.at(1))), 2);
   const Sample finding = confirm(lab(), unit.whole(), failure).value();
-  EXPECT_THAT(signature_of(lab(), finding, nullptr, &unit).triggers, ElementsAre("brev"));
+  EXPECT_THAT(signature_of(lab(), finding, nullptr, &unit).triggers, ElementsAre(Trigger("brev")));
 }
 
 TEST_F(FakeGpu, ACampaignWaitsForAHangAtOneLevelOnly) {
@@ -256,8 +257,9 @@ TEST_F(FakeGpu, AFailureThatShowsInOneRunOfFiveIsNotCalledOkOrFixed) {
 TEST_F(FakeGpu, AHangOfTheCompilerIsKnownByWhereItHangs) {
   const Failure hang{Kind::CompilerHang, "O3", "the compiler does not end"};
   auto bug_with = [&](const std::string& marker) {
-    const Sample sample = confirm(lab(), marked_case(marker), hang).value();
-    return make_bug(sample, signature_of(lab(), sample, nullptr));
+    Sample sample = confirm(lab(), marked_case(marker), hang).value();
+    sample.signature = signature_of(lab(), sample, nullptr);
+    return make_bug(sample);
   };
   const Bug spins = bug_with("FAKE_SPIN");
   const Bug recurses = bug_with("FAKE_RECURSE");
@@ -278,10 +280,10 @@ TEST_F(FakeGpu, TheSanitizerGetsTheFirstPlainBuildThatIsRight) {
   sample.subject = case_with("(body (set (at g1 thread) (at g0 thread)))");
   auto memcheck_with = [&](const Cell& witness, const Cell& debug) {
     sample.blame.levels = {{"O0", witness}, {"debug", debug}};
-    gather_evidence(lab(), sample, nullptr);
+    gather_opinions(lab(), sample, nullptr);
     const auto found =
-        std::ranges::find_if(sample.evidence, [](const Opinion& o) { return contains(o.tool, "memcheck"); });
-    return found == sample.evidence.end() ? "" : found->tool;
+        std::ranges::find_if(sample.opinions, [](const Opinion& o) { return contains(o.tool, "memcheck"); });
+    return found == sample.opinions.end() ? "" : found->tool;
   };
   const Cell wrong = Cell::failing(Kind::WrongOutput);
   EXPECT_EQ(memcheck_with(Cell::passed(), Cell::passed()), "compute-sanitizer memcheck at O0");
@@ -298,7 +300,7 @@ TEST_F(FakeGpu, TheSelfTestStopsALabThatMissesThePlantedValue) {
 
 TEST_F(FakeGpu, LevelsThatAToolkitLacksAreLeftOut) {
   std::set<std::string> rotated;
-  for (const Level& level : lab().third_levels()) rotated.insert(level.name);
+  for (const Level& level : third_levels(lab())) rotated.insert(level.name);
   EXPECT_THAT(rotated, ElementsAre("O1", "O2", "debug", "dopt", "jit", "jump-tables", "low-registers", "vectorize"));
 }
 

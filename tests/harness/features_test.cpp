@@ -1,8 +1,8 @@
 // Output features, and the cover that keeps them all.
-#include "generator/grammar/random.hpp"
-#include "harness/campaign/profiles.hpp"
+#include "generator/core/random.hpp"
 #include "harness/corpus/cover.hpp"
 #include "harness/corpus/observe.hpp"
+#include "harness/languages/profiles.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace warpsmith::test {

@@ -1,8 +1,8 @@
 // Which findings are one bug: each rule on made-up ones, and all of them on the labelled set.
 #include "harness/bugs/bug_set.hpp"
+#include "harness/grouping/widen.hpp"
 #include "harness/model/message.hpp"
-#include "harness/triage/same_bug.hpp"
-#include "harness/triage/widen.hpp"
+#include "harness/triage/evidence.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace warpsmith::test {
@@ -10,10 +10,12 @@ namespace {
 
 Bug with_trigger(const std::string& trigger, Traits more_cures = {}) {
   more_cures.insert(trigger);
+  Triggers cures;
+  for (const std::string& cure : more_cures) cures.insert(Trigger::from_text(cure));
   return {.signature = {.traits = in_both(more_cures, {"loop"}),
-                        .cures = more_cures,
+                        .cures = cures,
                         .anchor = split(trigger, '>')[0],
-                        .triggers = {trigger}},
+                        .triggers = {Trigger::from_text(trigger)}},
           .report = {.failure = {Kind::WrongOutput, "O3"}}};
 }
 
@@ -56,9 +58,10 @@ TEST(Grouping, ACureThatMostProgramsHaveJoinsOnlyCoresOfTheSameMake) {
 }
 
 TEST(Grouping, AFurtherReductionKeepsTheTriggersOfTheOtherSamples) {
-  Signature signature{.triggers = {"neg>narrow", "neg64>narrow"}};
+  Signature signature{.triggers = {Trigger("neg", "narrow"), Trigger("neg64", "narrow")}};
   renew(signature, with_trigger("neg>saturate").signature);
-  EXPECT_THAT(signature.triggers, ElementsAre("neg>saturate", "neg>narrow", "neg64>narrow"));
+  EXPECT_THAT(signature.triggers,
+              ElementsAre(Trigger("neg", "saturate"), Trigger("neg", "narrow"), Trigger("neg64", "narrow")));
   renew(signature, {});
   EXPECT_EQ(signature.triggers.size(), 3);
 }
@@ -195,7 +198,7 @@ TEST(Grouping, WhatIsLeftInAKernelThatWasHardlyReducedJoinsNothing) {
   auto with_remnant = [](const char* trigger, size_t statements) {
     Bug bug = in_ptxas(trigger, {});
     bug.report.subject = case_with("(body (set (at g1 thread) (cast u32 (ptx_shr_s64 (cast i64 thread) 1:u32))))");
-    Program program = *bug.report.subject.program;
+    Program program = tree_of(bug.report.subject);
     program.kernel().body.resize(statements, Stmt(program.kernel().body[0]));
     bug.report.subject = try_case(program).value();
     return bug;
@@ -251,7 +254,7 @@ TEST(Grouping, ALeadStandsInForAnExplanationBeforePtxas) {
     for (Bug& bug : bugs) bug.report.blame.stage = stage;
     bugs[0].report.explanations = {{"no-wrap", ""}};
     EXPECT_FALSE(same_bug(bugs[0], bugs[1]));
-    bugs[1].report.leads = {"carry", "no-wrap"};
+    bugs[1].report.partial_explanations = {"carry", "no-wrap"};
     EXPECT_EQ(same_bug(bugs[0], bugs[1]), stage == Stage::Optimizer);
   }
 }
@@ -259,10 +262,10 @@ TEST(Grouping, ALeadStandsInForAnExplanationBeforePtxas) {
 TEST(Grouping, FragileKernelsOfOneBugLeaveTheTriggerThatTheyShare) {
   Bug group = in_ptxas("bfi", {"bfe", "loop"});
   widen(group, in_ptxas("fns", {"bfe", "loop"}));
-  EXPECT_THAT(group.signature.triggers, ElementsAre("bfe"));
+  EXPECT_THAT(group.signature.triggers, ElementsAre(Trigger("bfe")));
   group = with_trigger("add>compare", {"loop"});
   widen(group, with_trigger("cluster_barrier", {"loop"}));
-  EXPECT_THAT(group.signature.triggers, ElementsAre("add>compare"));
+  EXPECT_THAT(group.signature.triggers, ElementsAre(Trigger("add", "compare")));
 }
 
 TEST(Grouping, RegressionsOfOneVersionWithOneExplanationAreOneBug) {

@@ -2,7 +2,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "generator/program/text.hpp"
+#include "generator/cuda/program/text.hpp"
 #include "harness/campaign/folder.hpp"
 #include "tests/support/campaigns.hpp"
 

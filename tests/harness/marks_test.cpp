@@ -189,7 +189,7 @@ TEST_F(Marks, WhatAUserWroteInTheFolderIsNeverLost) {
 
 TEST_F(Marks, AFindingOfANewerFormatStaysAsItIs) {
   write_file(finding_ / "finding.json",
-             replace_all(read_file(finding_ / "finding.json"), "\"format\": 1", "\"format\": 99"));
+             replace_all(read_file(finding_ / "finding.json"), "\"format\": 4", "\"format\": 99"));
   const FileSet before = files_under(finding_);
   EXPECT_EQ(run(command({"--count", "40", "--fail-on-new"})).status, 3);
   const Ran ran = run(command({"--count", "200"}));

@@ -1,6 +1,7 @@
 // With the real NVRTC and the real host compiler.
 #include "harness/audit/operations.hpp"
-#include "harness/campaign/profiles.hpp"
+#include "harness/lab/offer.hpp"
+#include "harness/languages/profiles.hpp"
 #include "harness/triage/soundness.hpp"
 #include "tests/support/helpers.hpp"
 
@@ -33,7 +34,7 @@ TEST_F(RealNvrtc, AcceptsGeneratedProgramsAndTheHostAgreesWithTheReference) {
   parallel_for(16, available_cores(), [&](size_t batch) {
     const std::vector<Case> cases = profiles.cases(batch * 10, 10, lab_.platform());
     const Outcomes outcomes =
-        lab_.run(pointers_to(cases), std::array{nvrtc().level("debug"), lab_.third_levels().at(batch)},
+        lab_.run(pointers_to(cases), std::array{nvrtc().level("debug"), third_levels(lab_).at(batch)},
                  {.build = {.minimal = true, .time_share = 0.1}});
     for (size_t i = 0; i < cases.size(); ++i) {
       // The optimizer has crashes and hangs of its own, and finding one is no failure of this test.

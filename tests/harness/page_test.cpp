@@ -51,10 +51,11 @@ Overview campaign_full_of(const std::string& text) {
   s.verification = {Verification::State::Unverified, text, text};
   s.subject.launches[0].arguments[1].name = text;
   s.setup = {text, text, text, {90}, text, text};
-  wrong.signature.triggers = s.options = {text};
+  wrong.signature.triggers = {text};
+  s.options = {text};
   const std::vector<Row> table{{text, Cell::not_tried(text)}};
-  s.blame = {Stage::BackEnd, true, text, {}, table, text, text, table, table, {text, "`" + text + "`"}, text};
-  s.evidence = {{.tool = text, .detail = text}};
+  s.blame = {Stage::BackEnd, true, true, text, {}, table, text, text, table, table, {text, "`" + text + "`"}, text};
+  s.opinions = {{.tool = text, .detail = text}};
   Bug crash = wrong;
   crash.report.failure.kind = Kind::CompilerCrash;
   crash.report.mismatch.reset();

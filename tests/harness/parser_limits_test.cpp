@@ -1,6 +1,6 @@
-#include "harness/campaign/profile_file.hpp"
 #include "harness/check/own_headers.hpp"
 #include "harness/check/source_file.hpp"
+#include "harness/languages/profile_file.hpp"
 #include "harness/model/bug.hpp"
 #include "harness/sandbox/run_protocol.hpp"
 #include "harness/support/words.hpp"

@@ -192,7 +192,7 @@ TEST_F(PlantedPtx, OneThatIsThereUnoptimizedIsBlamedOnTheFrontEnd) {
   const ScopedVariable plant("FAKE_NVRTC_PLANT_ALWAYS", "%tid.x=%tid.y");
   Lab lab(sandbox_, {.target = "ptx", .toolkit = fake("libnvrtc.so")});
   Case subject = marked_case("");
-  subject.generated = true;
+  subject.origin = GeneratedUnit{&cuda_language()};
   const Sample finding = confirm(lab, subject, {Kind::WrongOutput, "O3"}).value();
   EXPECT_TRUE(finding.suspect_reference);
   EXPECT_EQ(blame(lab, finding, {}).stage, Stage::FrontEnd);
@@ -241,7 +241,7 @@ TEST_F(PlantedPtx, TheAuditSavesWhatDiffersAndCountsWhatIsUnsupported) {
   const Ran trapped = audit("ret;=trap;");
   EXPECT_EQ(trapped.status, kExitBug);
   ASSERT_EQ(trapped.json()["unconfirmed"], 2);
-  EXPECT_TRUE(load_program(trapped.json()["differences"][0]["file"]).program);
+  EXPECT_TRUE(load_program(trapped.json()["differences"][0]["file"]).program());
   EXPECT_EQ(audit("ret;=brkpt;").json()["unsupported_by_name"], Json::parse(R"([{"name":"brkpt","programs":2}])"));
 }
 

@@ -1,7 +1,7 @@
 // The emulator, on PTX that is written by hand: what NVRTC seldom emits, faults, hangs and bad input.
 #include <fmt/format.h>
 
-#include "harness/ptx/machine.hpp"
+#include "generator/ptx/machine/machine.hpp"
 #include "harness/triage/soundness.hpp"
 #include "tests/support/helpers.hpp"
 
@@ -15,7 +15,7 @@ ptx::Output launch(const std::string& body, u32 threads = 1, const std::string& 
       .reg .pred p, q; .reg .b16 h, g; .reg .b32 t, r, s; .reg .b64 base, mine, x;
       ld.param.u64 base, [out]; mov.u32 t, %tid.x; mad.wide.u32 mine, t, 4, base;
       )" + body + "\nst.global.u32 [mine], r; }";
-  ptx::Module module(text);
+  ptx::Image module(text);
   const std::string buffer(4 * size_t{threads}, '\0');
   return ptx::emulate(
       module,

@@ -1,5 +1,5 @@
 // How triage knows a repeat at little cost. The fake NVRTC hands on the real one's PTX, with `not` for each `brev`.
-#include "generator/program/text.hpp"
+#include "generator/cuda/program/text.hpp"
 #include "harness/bugs/bug_set.hpp"
 #include "harness/triage/pipeline.hpp"
 #include "harness/triage/signature.hpp"
@@ -19,7 +19,7 @@ class Repeats : public testing::Test {
 
 TEST_F(Repeats, OneThatIsReducedIsKeptAsASampleAndNotMadeAFinding) {
   const Case subject = case_with("(body (set (at g1 thread) (add 7:u32 (brev (at g0 thread)))))");
-  const RawFailure raw{.failure = failure_, .unit = {to_text(*subject.program)}};
+  const RawFailure raw{.failure = failure_, .unit = {to_text(tree_of(subject))}};
   BugSet bugs;
   Meter meter = 0;
   const MatchDraft match = [&](const Bug& draft) { return bugs.take_as_repeat(draft); };
@@ -41,7 +41,7 @@ TEST_F(Repeats, ARareInstructionThatDoesNotReachTheWrongValueIsNoTrigger) {
   const std::string line = ptx.substr(at, ptx.find(',', at) - at);
   const ScopedVariable plant{"FAKE_NVRTC_PLANT", line + "=" + replace_all(line, "u32", "s32")};
   const Signature signature = signature_of(lab_, confirm(lab_, subject, failure_).value());
-  EXPECT_THAT(signature.cures, testing::IsSupersetOf({"bfe", "bfi"}));
+  EXPECT_THAT(signature.cures, testing::IsSupersetOf({Trigger("bfe"), Trigger("bfi")}));
   EXPECT_EQ(signature.anchor, "bfe");
 }
 
@@ -49,7 +49,7 @@ TEST_F(Repeats, ARareInstructionTellsOneOnlyOnceItsBugHasBeenMet) {
   const Case subject =
       case_with("(body (set (at g1 thread) (ptx_lop3_150 (brev (at g0 thread)) 5:u32 (mul thread 3:u32))))");
   auto is_repeat = [&](const char* trigger, u64 count) {
-    const KnownBug bug{.failure = failure_, .signature = {.triggers = {trigger}}, .count = count};
+    const KnownBug bug{.failure = failure_, .signature = {.triggers = {Trigger::from_text(trigger)}}, .count = count};
     EXPECT_THAT(likely_bugs(lab_, subject, failure_, {&bug, 1}, nullptr), ElementsAre(0));
     return recognize(lab_, subject, failure_, {&bug, 1}, {}, nullptr).has_value();
   };

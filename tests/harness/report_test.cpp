@@ -1,9 +1,11 @@
+#include "harness/feedback/suspect_lines.hpp"
+#include "harness/model/whole_program.hpp"
 #include "harness/report/report_files.hpp"
 #include "harness/report/tracker_text.hpp"
 #include "harness/support/privacy.hpp"
 #include "harness/support/unicode.hpp"
 #include "harness/triage/blame.hpp"
-#include "harness/triage/suspect_lines.hpp"
+#include "harness/triage/evidence.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace warpsmith::test {
@@ -16,8 +18,8 @@ TEST(FindingFiles, OpenFormat1) {
   EXPECT_EQ(finding.report.failure.kind, Kind::WrongOutput);
   EXPECT_EQ(finding.report.setup.toolkit, "13.0.88");
   EXPECT_EQ(stage_of(finding.report), "ptxas");
-  ASSERT_TRUE(finding.report.subject.program);
-  EXPECT_EQ(try_case(*finding.report.subject.program)->expected[0].buffers, finding.report.subject.expected[0].buffers);
+  ASSERT_TRUE(finding.report.subject.program());
+  EXPECT_EQ(try_case(tree_of(finding.report.subject))->expected[0].buffers, finding.report.subject.expected[0].buffers);
   EXPECT_EQ(compare(finding.report.subject.expected[0], finding.report.actual[0])->actual,
             finding.report.mismatch->actual);
 }
@@ -29,15 +31,15 @@ TEST(FindingFiles, OpenFormat2) {
   EXPECT_EQ(finding.report.blame.pass, "nvptx-isel");
   const FileSet files = bug_files(finding);
   EXPECT_TRUE(files.contains(kIrFile));
-  EXPECT_EQ(Json::parse(files.at("finding.json"))["format"], 2);
-  EXPECT_EQ(Json::parse(bug_files(stored()).at("finding.json"))["format"], 1);
+  EXPECT_EQ(Json::parse(files.at("finding.json"))["format"], kFindingFormat);
+  EXPECT_EQ(Json::parse(bug_files(stored()).at("finding.json"))["format"], kFindingFormat);
 }
 
 TEST(FindingFiles, OpenFormat3) {
   const Bug finding = load_bug(fixture("formats/finding-3"));
   EXPECT_EQ(stage_of(finding.report), "header");
   EXPECT_THAT(finding.report.blame.header, HasSubstr("device_atomic_functions.hpp"));
-  EXPECT_EQ(Json::parse(bug_files(finding).at("finding.json"))["format"], 3);
+  EXPECT_EQ(Json::parse(bug_files(finding).at("finding.json"))["format"], kFindingFormat);
 }
 
 TEST(FindingFiles, RoundTrip) {
@@ -54,12 +56,12 @@ TEST(FindingFiles, KeepWhatOnlyAUsersSourceHas) {
   const TemporaryFolder folder;
   auto reopened = [&](const Bug& finding) {
     save_bug(folder.path() / "f", finding, {});
-    EXPECT_EQ(Json::parse(read_file(folder.path() / "f/finding.json"))["format"], 2);
+    EXPECT_EQ(Json::parse(read_file(folder.path() / "f/finding.json"))["format"], kFindingFormat);
     return load_bug(folder.path() / "f").report.subject;
   };
   Bug finding = stored();
   Case& subject = finding.report.subject;
-  subject.program.reset();
+  subject.origin = UserKernel{};
   subject.launches[0].grid_yz = {2, 3};
   const u32 output = finding.report.mismatch->argument;
   subject.expected[0].open = {{output, 4, 3}};
@@ -67,20 +69,20 @@ TEST(FindingFiles, KeepWhatOnlyAUsersSourceHas) {
   EXPECT_THAT(kernel.launches[0].grid_yz, ElementsAre(2, 3));
   EXPECT_THAT(kernel.expected[0].open, ElementsAre(testing::FieldsAre(output, 4, 3)));
 
-  subject = {.source = "", .kernel = "main", .launches = {program_launch()}, .whole_program = true};
+  subject = {.source = "", .kernel = "main", .launches = {program_launch()}, .origin = UserProgram{}};
   subject.set_files({"int f();\nint main() { return f(); }\n", "int f() { return 0; }\n"});
   subject.expected = {{.buffers = program_output("sum 7\n", 0).buffers, .lines = true}};
   finding.report.actual = {program_output("sum 8\n", 1)};
   finding.report.mismatch = compare(subject.expected[0], finding.report.actual[0]);
   const Case program = reopened(finding);
-  EXPECT_TRUE(program.whole_program && program.expected[0].lines);
+  EXPECT_TRUE(program.is<UserProgram>() && program.expected[0].lines);
   EXPECT_EQ(program.files(), subject.files());
   EXPECT_EQ(program.expected[0].buffers, subject.expected[0].buffers);
 }
 
 TEST(FindingFiles, DamageIsNamed) {
   const TemporaryFolder folder;
-  for (const auto& [from, to, why] : {std::tuple{"\"format\": 1", "\"format\": 99", "use a newer one"},
+  for (const auto& [from, to, why] : {std::tuple{"\"format\": 4", "\"format\": 99", "use a newer one"},
                                       {"\"id\": \"", "\"id\": \"../", "is no name"},
                                       {"\"argument\": ", "\"argument\": 9", "do not belong together"},
                                       {"{", "[", "damaged"}}) {
@@ -180,10 +182,32 @@ TEST(Report, HasATitleInPlainTermsWithoutTheUsers) {
   }
 }
 
+TEST(Finding, AStoredOpinionAndTheRecordsOfSamplesComeBackAsTheyWere) {
+  Bug bug = from_catalogue("compiler-reject-dot-b3e173");
+  bug.report.opinions = {kEmulatorChecks.says(Opinion::Says::Unpredictable, "a race: here"),
+                         kHostSanitizers.says(Opinion::Says::OtherOutput)};
+  bug.report.signature.cures = {{"mul", "add"}, {"loop"}};
+  bug.evidence = {evidence_of(bug.report)};
+  const TemporaryFolder folder;
+  save_bug(folder.path() / "bug", bug, {});
+  const Bug back = load_bug(folder.path() / "bug");
+  ASSERT_EQ(back.report.opinions.size(), 2);
+  EXPECT_EQ(back.report.opinions[0].says, Opinion::Says::Unpredictable);
+  EXPECT_EQ(back.report.opinions[0].from, Opinion::From::Emulator);
+  EXPECT_EQ(back.report.opinions[0].detail, "a race: here");
+  EXPECT_EQ(back.report.opinions[1].says, Opinion::Says::OtherOutput);
+  EXPECT_EQ(back.report.opinions[1].covers, Opinion::Covers::Arithmetic);
+  ASSERT_EQ(back.evidence.size(), 1);
+  EXPECT_EQ(back.evidence[0].signature.cures, bug.report.signature.cures);
+  EXPECT_EQ(back.evidence[0].toolkits, bug.report.blame.toolkits);
+  EXPECT_EQ(back.evidence[0].stage, bug.report.blame.stage);
+}
+
 TEST(Report, AWorkaroundSaysWhatWasTried) {
   Sample sample = from_catalogue("compiler-reject-dot-b3e173").report;
   sample.blame.workarounds = {"compile with `-Xptxas=-O3`"};
-  EXPECT_THAT(workarounds_of(sample), ElementsAre("drop `-G`"));
+  update_level_advice(sample);
+  EXPECT_THAT(sample.blame.workarounds, ElementsAre("drop `-G`"));
 }
 
 TEST(Report, PointsToTheLinesThatARightBuildLacks) {

@@ -1,10 +1,10 @@
 // The parts of a build that need no compiler: the inliner, the meaning of flags, and what tools say when they fail.
-#include "harness/campaign/profiles.hpp"
+#include "generator/ptx/form/inliner.hpp"
+#include "generator/ptx/machine/machine.hpp"
 #include "harness/compilers/diagnosis.hpp"
-#include "harness/compilers/ptx_inliner.hpp"
 #include "harness/compilers/user_flags.hpp"
-#include "harness/ptx/machine.hpp"
-#include "harness/triage/same_bug.hpp"
+#include "harness/languages/profiles.hpp"
+#include "harness/triage/evidence.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace warpsmith::test {
@@ -30,7 +30,7 @@ std::string kernel(const std::string& body) {
 }
 
 u32 result_of(const std::string& text) {
-  ptx::Module module(text);
+  ptx::Image module(text);
   return words_of(
       ptx::emulate(
           module,
@@ -106,7 +106,7 @@ TEST(Diagnosis, ReadsWhatNvccAndClangSayOfTheirParts) {
 
 TEST(Grouping, OnlyBugsOfTheBackEndJoinAcrossFrontEnds) {
   Bug one = load_bug(fixture("formats/finding-1"));
-  one.signature = {.traits = {"brev"}, .cures = {"brev"}, .triggers = {"brev"}};
+  one.signature = {.traits = {"brev"}, .cures = {{"brev"}}, .triggers = {{"brev"}}};
   one.report.blame.stage = Stage::BackEnd;
   Bug other = one;
   other.report.setup.compiler = "clang";

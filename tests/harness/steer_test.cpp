@@ -1,8 +1,8 @@
 #include "harness/triage/steer.hpp"
 
-#include "generator/grammar/generate.hpp"
-#include "generator/reference/reference.hpp"
-#include "generator/triggers/triggers.hpp"
+#include "generator/cuda/grammar/generate.hpp"
+#include "generator/cuda/reference/reference.hpp"
+#include "generator/cuda/triggers/triggers.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace warpsmith::test {
@@ -23,7 +23,7 @@ Steered steer_from(const std::string& trigger, const char* profile, Kind kind, u
     Program program = generate(seed, *find_profile(profile), {});
     if (!traits_of(program).contains(trigger)) continue;
     ++steered.had_it;
-    steer(program, {&bug, 1}, random);
+    for (const Trigger& avoided : triggers_to_avoid({&bug, 1}, random)) hide(program, avoided);
     steered.still_has_it += traits_of(program).contains(trigger) ? 1 : 0;
     steered.valid += guard_and_run(program) ? 1 : 0;
   }
@@ -42,7 +42,7 @@ TEST(Steering, TakesHoldSoonerWhereTheUserKnowsTheBug) {
 TEST(Steering, TakesEachRecentInstructionOutAndMostlyLeavesAValidProgram) {
   std::set<std::string> families;
   for (const Operation& op : operations()) {
-    if (op.plain.empty() || !Platform{}.has(op) || !families.insert(op.family).second) continue;
+    if (op.plain.empty() || !offers({}, op) || !families.insert(op.family).second) continue;
     for (const char* profile : {"copies", "scopes"}) {
       const Steered steered = steer_from(op.family, profile, Kind::IllegalInstruction, 1000);
       EXPECT_LE(10 * steered.still_has_it, steered.had_it) << op.family;

@@ -1,9 +1,9 @@
 // A campaign's database, and the overview that is read from it.
 #include "harness/campaign/store.hpp"
 
-#include "harness/campaign/profiles.hpp"
 #include "harness/campaign/read_overview.hpp"
 #include "harness/campaign/schedule.hpp"
+#include "harness/languages/profiles.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace warpsmith::test {
@@ -116,8 +116,9 @@ TEST(Survey, LeavesPausesOutAndSetsTasksSideBySide) {
 }
 
 TEST(Schedule, OnlyTheLibrariesGetLargeUnits) {
-  EXPECT_TRUE(ProfileMix("libraries").is_heavy_on_headers());
-  for (const char* other : {"mixed", "swarm", "cpp"}) EXPECT_FALSE(ProfileMix(other).is_heavy_on_headers()) << other;
+  EXPECT_TRUE(std::ranges::all_of(ProfileMix("libraries").grammars(), &Grammar::heavy_on_headers));
+  for (const char* other : {"mixed", "swarm", "cpp"})
+    EXPECT_FALSE(std::ranges::all_of(ProfileMix(other).grammars(), &Grammar::heavy_on_headers)) << other;
 }
 
 TEST(Schedule, GivesEqualTimeAndSoFewerProgramsToWhatIsSlowToCompile) {

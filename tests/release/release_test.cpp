@@ -47,12 +47,13 @@ class ReleasedCampaign : public testing::Test {
     return ran.json();
   }
 
-  /// Later releases may add members, and word a title better.
+  /// Later releases may add members, and word a title or the advice on a level better.
   static void expect_kept(const Json& before, const Json& now) {
     const Json old_values = before.flatten();
     const Json values = now.flatten();
     for (const auto& [path, value] : old_values.items()) {
-      if (!path.ends_with("/title")) EXPECT_EQ(values.value(path, Json("absent")), value) << path;
+      const bool level_advice = path.starts_with("/blame/workarounds") && contains(value.dump(), "compile with");
+      if (!path.ends_with("/title") && !level_advice) EXPECT_EQ(values.value(path, Json("absent")), value) << path;
     }
   }
 
@@ -73,8 +74,10 @@ TEST_F(ReleasedCampaign, LosesNothingWhenItsFindingsAreWrittenAgain) {
     const fs::path exported = here({"export", stored, "--out", finding["id"]})["path"];
     for (const char* name : {"finding.json", "inputs.json", "expected.json", "actual.json"}) {
       Json before = Json::parse(read_file(stored / name));
-      // Export has run the reproducer again.
-      if (before.is_object()) before.erase("standalone");
+      // Export has run the reproducer again, and writes the current format.
+      for (const char* member : {"standalone", "format"}) {
+        if (before.is_object()) before.erase(member);
+      }
       expect_kept(before, Json::parse(read_file(folder_.path() / exported / name)));
     }
   }

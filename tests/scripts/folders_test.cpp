@@ -31,6 +31,19 @@ TEST(Folders, AnIncludeAgainstTheOrderFailsTheBuild) {
   EXPECT_THAT(build(folders, "high/high.hpp").out, HasSubstr("'half/high/high.hpp' file not found"));
 }
 
+TEST(Folders, WhatHandlesAnyLanguageSeesNone) {
+  size_t seen = 0;
+  for (const Json& unit : Json::parse(read_file(program_folder() / "compile_commands.json"))) {
+    for (const char* target : {"/campaign.dir/", "/triage.dir/", "/corpus.dir/", "/warpsmith-libfuzzer.dir/"}) {
+      if (!contains(unit["file"].get<std::string>(), target)) continue;
+      ++seen;
+      EXPECT_THAT(unit["command"].get<std::string>(),
+                  testing::AllOf(HasSubstr("include/core"), Not(testing::ContainsRegex("include/(cuda|ptx)_"))));
+    }
+  }
+  EXPECT_GE(seen, 4);
+}
+
 TEST(Folders, ACycleCannotBeDeclared) {
   EXPECT_THAT(build("add_folder(low USES high)\nadd_folder(high USES low)", "high/high.hpp").err,
               HasSubstr("not declared before"));

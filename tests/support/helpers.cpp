@@ -9,7 +9,7 @@
 #include <fstream>
 #include <thread>
 
-#include "generator/program/text.hpp"
+#include "generator/cuda/program/text.hpp"
 
 namespace warpsmith::test {
 

@@ -5,6 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "generator/core/text.hpp"
 #include "harness/bugs/bug_files.hpp"
 #include "harness/bugs/finding_folder.hpp"
 #include "harness/bugs/spelling.hpp"
@@ -12,7 +13,7 @@
 #include "harness/compilers/nvrtc.hpp"
 #include "harness/lab/lab.hpp"
 #include "harness/support/errors.hpp"
-#include "harness/support/text.hpp"
+#include "tests/support/cuda.hpp"
 
 namespace warpsmith::test {
 

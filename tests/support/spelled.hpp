@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "harness/campaign/profiles.hpp"
+#include "harness/languages/profiles.hpp"
 
 namespace warpsmith::test {
 
@@ -16,12 +16,12 @@ inline std::vector<Case> cases_with_every_spelling() {
   std::vector<Case> kept;
   std::set<const Spelling*> seen;
   for (u64 seed = 0; seed < 2000 && seen.size() < spellings().size(); ++seed) {
-    Program program = ProfileMix(seed % 2 == 0 ? "cpp" : "libraries").generate(seed, {.standard = 20});
+    Program program = generate(seed, *find_profile(seed % 2 == 0 ? "cpp" : "libraries"), {.standard = 20});
     auto is_new = [&](const Spelling& spelling) { return !seen.contains(&spelling); };
     auto made = any_spelling(program, is_new) ? try_case(std::move(program)) : std::nullopt;
     if (!made) continue;
     for (const Spelling& spelling : spellings()) {
-      if (has_spelling(*made->program, spelling)) seen.insert(&spelling);
+      if (has_spelling(tree_of(*made), spelling)) seen.insert(&spelling);
     }
     kept.push_back(std::move(*made));
   }

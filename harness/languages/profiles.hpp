@@ -1,0 +1,35 @@
+// Turns what a user gives as --language and --profile into the grammars that seeds are generated with.
+#pragma once
+
+#include "harness/languages/languages.hpp"
+
+namespace warpsmith {
+
+inline constexpr const char* kMixedProfile = "mixed";
+
+class ProfileMix {
+ public:
+  /// `choice` is a profile's name, "mixed" for all of them in turn, or the path of a TOML file. Throws UsageError.
+  explicit ProfileMix(const std::string& choice = kMixedProfile,
+                      const Language& language = find_language(kDefaultLanguage));
+
+  [[nodiscard]] const Language& language() const { return *grammars_[0].language; }
+  /// A grammar may stand more than once.
+  [[nodiscard]] std::span<const Grammar> grammars() const { return grammars_; }
+  [[nodiscard]] const Grammar& turn_of(u64 seed) const { return grammars_[seed % grammars_.size()]; }
+  /// Null if the seed's program is not well defined.
+  [[nodiscard]] ProgramPtr generate(u64 seed, const Platform& platform) const {
+    return turn_of(seed).generate(seed, platform, {});
+  }
+  /// Those of `count` seeds from `first` that are valid.
+  [[nodiscard]] std::vector<Case> cases(u64 first, u64 count, const Platform& platform) const;
+  [[nodiscard]] std::vector<std::string> names() const;
+
+ private:
+  std::vector<Grammar> grammars_;
+};
+
+/// With commas between them.
+std::string profile_names(const Language& language);
+
+}  // namespace warpsmith
