@@ -100,6 +100,8 @@ class AnyProgram {
   [[nodiscard]] virtual bool needs_second_compiler() const { return false; }
   /// What a reduced program has kept beyond its triggers, and so shows that its bug needs.
   [[nodiscard]] virtual Traits leftovers() const { return {}; }
+  /// Changes one operation, and says whether the output changes. Nothing if no change keeps the program well defined.
+  [[nodiscard]] virtual std::optional<bool> change_shows(Random& /*random*/) const { return std::nullopt; }
   /// The changes that people try on a miscompiled kernel.
   [[nodiscard]] virtual std::vector<Rewrite> workarounds() const { return {}; }
   /// Those that give these results, the best first.
@@ -146,8 +148,8 @@ class Language {
   [[nodiscard]] virtual std::vector<Grammar> grammars() const = 0;
   /// Nothing for a trigger of which the language knows nothing.
   [[nodiscard]] virtual std::optional<TriggerFacts> about(const Trigger& trigger) const = 0;
-  /// For a reader, as in "a 64-bit subtraction". `program` is one that has the trait, or null.
-  [[nodiscard]] virtual std::string words_for(const std::string& trait, const AnyProgram* program) const = 0;
+  /// For a title, as in "with a bit-field". `program` is one that has the trigger, or null.
+  [[nodiscard]] virtual std::string words_for(const Trigger& trigger, const AnyProgram* program) const = 0;
 
   const std::string_view name;  ///< As users and findings give it.
   const std::string_view tag;   ///< A word near the start of each program's text.

@@ -34,6 +34,8 @@ struct Argument {
   std::string element{};
 
   bool unset = false;  ///< It is an output with nothing in it yet. Its bytes are kPoison.
+
+  bool operator==(const Argument&) const = default;
 };
 inline constexpr const char* kRecordElement = "record";
 
@@ -44,6 +46,7 @@ struct Launch {
   std::vector<Argument> arguments;
   std::array<u32, 2> grid_yz{1, 1};  ///< The shape has the blocks along x.
 
+  bool operator==(const Launch&) const = default;
   [[nodiscard]] std::array<u32, 3> grid() const { return {shape.grid, grid_yz[0], grid_yz[1]}; }
   /// A kernel must ask for shared memory over 48 KiB, and its static part counts too.
   [[nodiscard]] bool asks_for_shared() const { return shared_bytes > 8192; }

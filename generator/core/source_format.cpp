@@ -38,13 +38,16 @@ std::string copy_in_cuda(bool planted) {
 
 std::string join_ptx(std::span<const Member> members) {
   auto in_name = [](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || contains("_$%.", {&c, 1}); };
-  std::string_view header;
+  // The latest version and target cover the others. Of two numbers, the longer is the greater.
+  std::array<std::pair<size_t, std::string_view>, 2> header;
   std::string text;
   for (const Member& one : members) {
-    const size_t start = one.source.find(".version");
+    for (size_t i = 0; const char* directive : {".version", ".target"}) {
+      const std::string_view line = one.source.substr(one.source.find(directive));
+      header.at(i) = std::max(header.at(i), {line.find('\n'), line.substr(0, line.find('\n'))});
+      ++i;
+    }
     const size_t end = one.source.find('\n', one.source.find(".address_size"));
-    // The latest version and target cover the others.
-    header = std::max(header, one.source.substr(start, end - start));
     const std::string kernel = member_kernel(one.index);
     size_t copied = end;
     for (size_t at = end; (at = one.source.find(one.kernel, at + 1)) != std::string_view::npos;) {
@@ -55,7 +58,7 @@ std::string join_ptx(std::span<const Member> members) {
     }
     text.append(one.source.substr(copied));
   }
-  return text.insert(0, header);
+  return fmt::format("{}\n{}\n.address_size 64{}", header[0].second, header[1].second, text);
 }
 
 bool owns_in_ptx(std::string_view function, std::optional<size_t> index) {

@@ -24,6 +24,9 @@ inline constexpr Taint kTaintHalf = 64;
 inline constexpr Taint kTaintBrainFloat = 128;
 inline constexpr Taint kTaintSingle = 256;
 inline constexpr Taint kTaintDouble = 512;
+// Only in strict mode.
+inline constexpr Taint kTaintNan = 1024;  ///< It is a NaN, whose sign and payload the ISA leaves open.
+inline constexpr Taint kTaintUnspecified = 2048;
 inline constexpr Taint kTaintsUnset = kTaintUnset | kTaintFromUnset;
 inline constexpr Taint kTaintsFormat = kTaintHalf | kTaintBrainFloat | kTaintSingle | kTaintDouble;
 
@@ -39,6 +42,9 @@ struct SanitizerOptions {
   /// Moves each inexact result by more than its error bound, to see which outputs hang on its last bits. It also gives
   /// a whole program other addresses.
   enum class Nudge : std::uint8_t { None, Up, Down, Mixed } nudge = Nudge::None;
+  /// For a generated PTX program. Only what the ISA leaves open is tainted. Any read of an unset value is a fault, as
+  /// is a tainted address or branch, and only barriers order threads.
+  bool strict = false;
 };
 
 /// What the emulator's sanitizer has seen of a run.

@@ -12,7 +12,7 @@ Levels levels_for(const Lab& lab, u64 round) {
   const Level& usual = lab.compiler().main_level();
   Levels others = all_levels(lab);
   std::erase_if(others, [&](const Level& level) { return level.front_end == usual.front_end; });
-  return {usual, others.at(round % others.size())};
+  return others.empty() ? Levels{usual} : Levels{usual, others.at(round % others.size())};
 }
 
 bool fails_running(const Cell& cell) { return cell.state == Cell::State::Fails && !is_compile_time(cell.kind); }
@@ -43,11 +43,11 @@ EmulatorAudit audit_emulator(const Lab& lab, const AuditedPrograms& programs, co
   trial.build.share_front_end = false;
   EmulatorAudit result;
   std::mutex mutex;
-  auto record = [&](const Case& subject, const std::string& name, std::span<const Outcome> outcomes) {
+  auto record = [&](const Lab& own, const Case& subject, const std::string& name, std::span<const Outcome> outcomes) {
     const Outcome* not_run = nullptr;
     for (const Outcome& outcome : outcomes) {
       if (fails_running(cell_of(subject.expected, outcome))) {
-        EmulatorAudit::Difference difference = examine(lab, subject, name, outcome, folder);
+        EmulatorAudit::Difference difference = examine(own, subject, name, outcome, folder);
         const std::scoped_lock lock(mutex);
         return result.differences.push_back(std::move(difference));
       }
@@ -62,11 +62,11 @@ EmulatorAudit audit_emulator(const Lab& lab, const AuditedPrograms& programs, co
       result.not_run.push_back({name + " at " + not_run->level, cell_of(subject.expected, *not_run)});
     }
   };
-  const u64 invalid =
-      programs.each_batch(lab, lab.compiler().info().unit_size, [&](const NamedCases& batch, u64 round) {
+  const u64 invalid = programs.each_batch(
+      lab, lab.compiler().info().unit_size, [&](const Lab& own, const NamedCases& batch, u64 round) {
         const Outcomes outcomes =
-            lab.emulated().run(pointers_to(batch.cases), rotate ? levels_for(lab, round) : all_levels(lab), trial);
-        for (size_t i = 0; i < batch.cases.size(); ++i) record(batch.cases[i], batch.names[i], outcomes[i]);
+            own.emulated().run(pointers_to(batch.cases), rotate ? levels_for(own, round) : all_levels(own), trial);
+        for (size_t i = 0; i < batch.cases.size(); ++i) record(own, batch.cases[i], batch.names[i], outcomes[i]);
       });
   result.invalid = invalid;
   return result;

@@ -1,6 +1,7 @@
 #include "harness/audit/opinions.hpp"
 
 #include "harness/campaign/campaign.hpp"
+#include "harness/model/message.hpp"
 #include "harness/triage/soundness.hpp"
 
 namespace warpsmith {
@@ -48,6 +49,22 @@ void sanitize(const Lab& lab, std::span<const Case> cases, std::span<const std::
   sanitize(lab, cases.subspan(half), names.subspan(half), ran ? again : tools, collector);
 }
 
+/// The reference does not check the types of operands. ptxas does.
+std::vector<std::vector<Opinion>> ask_assembler(const Lab& lab, std::span<const Case> cases) {
+  const Level& level = lab.compiler().witness();
+  std::vector<std::vector<Opinion>> opinions;
+  for (const auto& outcomes :
+       lab.run(pointers_to(cases), {&level, 1}, {.build = kCampaignTrial.build, .run = {.enabled = false}})) {
+    const Outcome& one = outcomes[0];
+    const auto says = one.failed_as(Kind::CompilerReject)
+                          ? Opinion::Says::Faulty
+                          : (one.state == Outcome::State::Built ? Opinion::Says::Clean : Opinion::Says::CannotTell);
+    opinions.push_back({{Opinion::From::Sanitizer, lab.toolkit().label() + " at " + level.name, says,
+                         says == Opinion::Says::Faulty ? printable(error_line(one.log)) : one.detail}});
+  }
+  return opinions;
+}
+
 /// Kernels that cannot be built at the witness level are left out, so that they do not take their unit along.
 void audit_on_gpu(const Lab& lab, const NamedCases& batch, Collector& collector) {
   const Level& witness = lab.compiler().witness();
@@ -76,15 +93,20 @@ OpinionAudit audit_opinions(const Lab& lab, const AuditedPrograms& programs, Opi
                             const Announce& note) {
   Collector collector{note};
   // compute-sanitizer is slow to start, so it gets larger units.
-  const u64 invalid = programs.each_batch(
-      lab, (wanted.host ? 1 : 4) * u64{lab.compiler().info().unit_size}, [&](const NamedCases& batch, u64) {
-        const auto opinions =
-            wanted.host ? ask_host(lab, pointers_to(batch.cases), wanted.races) : std::vector<std::vector<Opinion>>{};
-        for (size_t i = 0; i < opinions.size(); ++i) {
-          for (const Opinion& opinion : opinions[i]) collector.add(opinion, batch.names[i]);
-        }
-        if (lab.can().sees_back_end && find_cuda_tool(kComputeSanitizer)) audit_on_gpu(lab, batch, collector);
-      });
+  const u64 invalid = programs.each_batch(lab, (wanted.host ? 1 : 4) * u64{lab.compiler().info().unit_size},
+                                          [&](const Lab& own, const NamedCases& batch, u64) {
+                                            std::vector<std::vector<Opinion>> opinions;
+                                            if (wanted.host)
+                                              opinions = batch.cases[0].is_ptx()
+                                                             ? ask_assembler(own, batch.cases)
+                                                             : ask_host(own, pointers_to(batch.cases), wanted.races);
+                                            for (size_t i = 0; i < opinions.size(); ++i) {
+                                              for (const Opinion& opinion : opinions[i])
+                                                collector.add(opinion, batch.names[i]);
+                                            }
+                                            if (own.can().sees_back_end && find_cuda_tool(kComputeSanitizer))
+                                              audit_on_gpu(own, batch, collector);
+                                          });
   collector.result.invalid = invalid;
   return std::move(collector.result);
 }

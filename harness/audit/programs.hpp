@@ -14,13 +14,14 @@ struct NamedCases {
 /// Either files or generated programs.
 struct AuditedPrograms {
   std::vector<fs::path> files;
-  const ProfileMix& profiles;
+  std::vector<ProfileMix> mixes;
   u64 first_seed = 0;
   u64 seeds = 0;
 
   [[nodiscard]] u64 count() const { return seeds + files.size(); }
-  /// Calls `visit` from many threads, with each batch and its number. Returns how many programs are invalid.
-  u64 each_batch(const Lab& lab, u64 size, const std::function<void(const NamedCases&, u64)>& visit) const;
+  /// Calls `visit` from many threads, with each batch of one language, its lab and its number. Returns how many
+  /// programs are invalid.
+  u64 each_batch(const Lab& lab, u64 size, const std::function<void(const Lab&, const NamedCases&, u64)>& visit) const;
 };
 
 /// The program files that are named, or lie under a folder that is.

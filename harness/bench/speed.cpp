@@ -4,8 +4,6 @@
 
 #include <thread>
 
-#include "generator/cuda/language/cuda_language.hpp"
-#include "generator/cuda/mutate/liveness.hpp"
 #include "harness/campaign/batch.hpp"
 #include "harness/lab/offer.hpp"
 #include "harness/support/usage.hpp"
@@ -16,7 +14,9 @@ Speed measure_speed(const Lab& lab, const ProfileMix& profiles, const SpeedOptio
   const TemporaryFolder folder;
   Store store(folder.path());
   const Guidance guidance{.guided = false};
-  Supply supply(lab, store, profiles, guidance, [](const std::string&) {});
+  std::deque<Track> tracks;
+  Track& track = tracks.emplace_back(lab, profiles, false);
+  Supply supply(tracks, store, guidance, [](const std::string&) {});
   Trial trial = kCampaignTrial;
   trial.build.share_front_end = !options.plain;
 
@@ -34,11 +34,13 @@ Speed measure_speed(const Lab& lab, const ProfileMix& profiles, const SpeedOptio
   std::atomic<u64> tested = 0;
   std::atomic<u64> tested_statements = 0;
   Meter hung = 0;
+  Meter waiting = 0;
   auto test = [&] {
     while (clock.seconds() < options.seconds) {
       Batch batch{store.claim(0, options.batch)};
-      test_batch(lab, supply, {}, batch.seeds.first / options.batch, usual_levels(lab), trial, batch);
+      test_batch(track, supply, {}, batch.seeds.first / options.batch, usual_levels(lab), trial, batch);
       store.finish(batch);
+      waiting += batch.amounts[{kCoreSeconds, kWaitingForGpu}];
       if (std::ranges::any_of(batch.failures,
                               [](const RawFailure& raw) { return raw.failure.kind == Kind::CompilerHang; })) {
         hung += batch.amounts[{kCoreSeconds, kCompiling}];
@@ -57,6 +59,7 @@ Speed measure_speed(const Lab& lab, const ProfileMix& profiles, const SpeedOptio
       speed.busy_share > 0 ? std::max(cpu - hung, 1e-3) / (speed.busy_share * lab.cores().count()) : clock.seconds();
   speed.kernels = static_cast<double>(tested) / seconds;
   speed.statements = static_cast<double>(tested_statements) / seconds;
+  speed.waiting_threads = waiting / clock.seconds();
   speed.compiler_share = (lab.compiler_cpu_seconds() - compiler_before) / cpu;
   return speed;
 }
@@ -87,7 +90,7 @@ double measure_liveness(const Lab& lab, const ProfileMix& profiles, u64 tries) {
   parallel_for(tries, lab.cores().count(), [&](size_t seed) {
     Random random(seed);
     for (const Case& one : profiles.cases(seed, 1, lab.platform())) {
-      if (const auto shows = change_shows(*as_cuda(one.program()), random)) ++by_answer[*shows ? 1 : 0];
+      if (const auto shows = one.program()->change_shows(random)) ++by_answer[*shows ? 1 : 0];
     }
   });
   return static_cast<double>(by_answer[1]) / static_cast<double>(std::max<u64>(by_answer[0] + by_answer[1], 1));

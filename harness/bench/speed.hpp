@@ -9,9 +9,10 @@ namespace warpsmith {
 struct Speed {
   double kernels = 0;  ///< A second.
   double statements = 0;
-  double compiler_share = 0;  ///< Of all CPU time: that of the compiler's processes.
-  double busy_share = 0;      ///< Of the lab's cores.
-  size_t peak_bytes = 0;      ///< Of warpsmith and all its children together.
+  double compiler_share = 0;   ///< Of all CPU time: that of the compiler's processes.
+  double busy_share = 0;       ///< Of the lab's cores.
+  double waiting_threads = 0;  ///< For the GPU, on average.
+  size_t peak_bytes = 0;       ///< Of warpsmith and all its children together.
 };
 
 struct SpeedOptions {

@@ -59,10 +59,11 @@ std::vector<Bug> load_known(const Lab& lab, std::span<const fs::path> roots, con
   }
   std::vector<char> shows(all.size());
   parallel_for(all.size(), lab.cores().count(), [&](size_t i) {
-    shows[i] = still_fails(lab, all[i]) ? 1 : 0;
+    const Lab own = lab.for_source(*all[i].report.subject.format);
+    shows[i] = still_fails(own, all[i]) ? 1 : 0;
     // Each toolkit has its own addresses, and earlier releases stored none.
     if (shows[i] != 0)
-      all[i].signature.add_message(where_it_hangs(lab, all[i].report.subject, all[i].report.failure, nullptr));
+      all[i].signature.add_message(where_it_hangs(own, all[i].report.subject, all[i].report.failure, nullptr));
   });
   std::vector<Bug> known;
   for (size_t i = 0; i < all.size(); ++i) {

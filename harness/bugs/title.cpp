@@ -28,9 +28,7 @@ std::string symptom_words(const Sample& sample) {
 
 std::string words_for(const Case& subject, const Trigger& trigger) {
   const Language& language = subject.language() == nullptr ? find_language(kDefaultLanguage) : *subject.language();
-  auto words = [&](const std::string& trait) { return language.words_for(trait, subject.program()); };
-  if (!trigger.is_pair()) return "with " + words(trigger.first);
-  return fmt::format("where the result of {} goes into {}", words(trigger.first), words(trigger.second));
+  return language.words_for(trigger, subject.program());
 }
 
 /// A bug of the usual build needs no word on its level.

@@ -41,15 +41,16 @@ void test_elsewhere(const Lab& other, std::span<const Case> all, std::span<const
 
 }  // namespace
 
-std::string test_batch(const Lab& lab, Supply& supply, std::span<const KnownBug> known, u64 round, const Levels& levels,
+std::string test_batch(Track& track, Supply& supply, std::span<const KnownBug> known, u64 round, const Levels& levels,
                        Trial trial, Batch& batch) {
+  const Lab& lab = track.lab;
   std::vector<Case> cases;
   std::vector<Origin> origins;
   Meter making = 0;
   for (const MeteredCore core(lab.cores(), Queue::Campaign, &making);
        cases.size() + batch.invalid < batch.seeds.count;) {
     Origin origin;
-    std::optional<Case> made = supply.make(batch.seeds.first + cases.size() + batch.invalid, known, origin);
+    std::optional<Case> made = supply.make(track, batch.seeds.first + cases.size() + batch.invalid, known, origin);
     ++batch.amounts[{kSourcePrograms, origin.source}];
     if (made) {
       cases.push_back(std::move(*made));
@@ -69,7 +70,7 @@ std::string test_batch(const Lab& lab, Supply& supply, std::span<const KnownBug>
   batch.amounts[{kCoreSeconds, "generating and the reference"}] = making;
   batch.amounts[{kCoreSeconds, kCompiling}] = compiling;
   if (running > 0)
-    batch.amounts[{kCoreSeconds, lab.target().devices().empty() ? "running kernels" : "waiting for the GPU"}] = running;
+    batch.amounts[{kCoreSeconds, lab.target().devices().empty() ? "running kernels" : kWaitingForGpu}] = running;
   batch.amounts[{kCoreSeconds, "output features"}] = observed.scan_seconds;
 
   std::string trouble;
@@ -78,8 +79,8 @@ std::string test_batch(const Lab& lab, Supply& supply, std::span<const KnownBug>
     const std::vector<Outcome>& outcomes = observed.outcomes[i];
     const Verdict verdict = judge(cases[i].expected, outcomes);
     // A program that fails must not breed: its offspring would show the same bug.
-    supply.learn(cases[i], origins[i], verdict.kind ? OutputFeatures{} : observed.features[i], observed.cpu_seconds[i],
-                 batch);
+    supply.learn(track, cases[i], origins[i], verdict.kind ? OutputFeatures{} : observed.features[i],
+                 observed.cpu_seconds[i], batch);
     if (verdict.incomplete) {
       ++batch.incomplete;
       const Outcome& spoiled = *std::ranges::find(outcomes, Outcome::State::Inconclusive, &Outcome::state);

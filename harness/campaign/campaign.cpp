@@ -51,22 +51,25 @@ void check_same_setup(Store& store, const Lab& lab, const fs::path& folder) {
   if (const std::string gpu = lab.setup().gpu; !gpu.empty()) store.remember("device", gpu);
 }
 
+std::vector<std::string> names_of(const std::deque<Track>& tracks) {
+  std::vector<std::string> names;
+  for (const Track& track : tracks) names.emplace_back(track.language().name);
+  return names;
+}
+
 class Campaign {
  public:
-  Campaign(const Lab& lab, Store& store, const ProfileMix& profiles, const CampaignOptions& options,
+  Campaign(const Lab& lab, Store& store, std::deque<Track>& tracks, const CampaignOptions& options,
            const Announce& announce)
       : lab_(lab),
         store_(store),
         options_(options),
         announce_(announce),
         bugs_(lab, store, options.known, announce),
-        supply_(lab, store, profiles, options.guidance, announce),
-        turns_(lab, options.guidance.guided),
+        tracks_(tracks),
+        supply_(tracks, store, options.guidance, announce),
+        language_turns_(names_of(tracks)),
         before_(store.totals()),
-        // Each unit pays for its headers once, and they cost as much as dozens of kernels.
-        batch_(options.batch.value_or(std::ranges::all_of(profiles.grammars(), &Grammar::heavy_on_headers)
-                                          ? kLargestBatch
-                                          : lab.compiler().info().unit_size)),
         claimed_(before_.programs) {
     const u64 chosen = options.seed.value_or(u64{std::random_device{}()} * 1000000);
     const u64 stored = std::stoull(store.remember("seed", std::to_string(chosen)));
@@ -143,15 +146,33 @@ class Campaign {
     }
   }
 
-  std::optional<SeedRange> next_seeds() {
+  [[nodiscard]] u64 batch_size(const Track& track) const {
+    // Each unit pays for its headers once, and they cost as much as dozens of kernels.
+    const bool heavy = std::ranges::all_of(track.profiles.grammars(), &Grammar::heavy_on_headers);
+    return options_.batch.value_or(heavy ? kLargestBatch : track.lab.compiler().info().unit_size);
+  }
+
+  /// Files of the corpus come first. Each language has a turn before time shifts to the one that yields.
+  Track& next_track() {
+    const u64 turn = turns_taken_++;
+    for (Track& track : tracks_) {
+      if (supply_.untested(&track.language()) != 0) return track;
+    }
+    Random random(first_seed_ + turn);
+    return tracks_[options_.guidance.guided && turn >= tracks_.size() ? language_turns_.pick(random)
+                                                                      : turn % tracks_.size()];
+  }
+
+  std::optional<SeedRange> next_seeds(Track*& track) {
     auto out_of_time = [&] {
       return lab_.sandbox().cancelled() || (options_.seconds && clock_.seconds() >= *options_.seconds);
     };
     while (!out_of_time() && too_many(store_.totals().waiting)) std::this_thread::sleep_for(100ms);
     const std::scoped_lock lock(mutex_);
-    const u64 left = options_.count ? *options_.count - std::min(*options_.count, claimed_) : batch_;
+    track = &next_track();
+    const u64 left = options_.count ? *options_.count - std::min(*options_.count, claimed_) : kLargestBatch;
     if (left == 0 || out_of_time()) return std::nullopt;
-    const SeedRange seeds = store_.claim(first_seed_, std::min<u64>(left, batch_));
+    const SeedRange seeds = store_.claim(first_seed_, std::min(left, batch_size(*track)));
     claimed_ += seeds.count;
     return seeds;
   }
@@ -162,12 +183,15 @@ class Campaign {
     return spent - std::exchange(recorded_triage_, spent);
   }
 
-  void test(SeedRange seeds) {
+  void test(Track& track, SeedRange seeds) {
     Batch batch{seeds};
-    const u64 round = seeds.first / batch_;
-    const Levels levels = turns_.pick(round);
-    const std::string trouble = test_batch(lab_, supply_, bugs_.known_bugs(), round, levels, kCampaignTrial, batch);
-    turns_.credit_batch(levels, static_cast<double>(seeds.count), batch.amounts[{kCoreSeconds, kCompiling}]);
+    const u64 round = seeds.first / batch_size(track);
+    const Levels levels = track.level_turns.pick(round);
+    const std::string trouble = test_batch(track, supply_, bugs_.known_bugs(), round, levels, kCampaignTrial, batch);
+    const double seconds = batch.amounts[{kCoreSeconds, kCompiling}];
+    track.level_turns.credit_batch(levels, static_cast<double>(seeds.count), seconds);
+    // Turns are taken by the batch, so each counts the same.
+    language_turns_.credit(std::string(track.language().name), {.programs = 32, .seconds = seconds});
     batch.amounts[{kCoreSeconds, "triage"}] = unrecorded_triage();
     for (const RawFailure& raw : batch.failures) count_fault(raw, 1);
     store_.finish(batch);
@@ -197,7 +221,8 @@ class Campaign {
   }
 
   void test_batches() {
-    while (const auto seeds = next_seeds()) test(*seeds);
+    Track* track = nullptr;
+    while (const auto seeds = next_seeds(track)) test(*track, *seeds);
     --testers_;
   }
 
@@ -217,12 +242,18 @@ class Campaign {
     }
   }
 
+  void credit_bug(const RawFailure& raw) {
+    for (Track& track : tracks_) {
+      if (&track.language() != language_of(raw.unit.at(raw.focus))) continue;
+      language_turns_.credit(std::string(track.language().name), {.bugs = 1});
+      track.profile_turns.credit(raw.source, {.bugs = 1});
+      track.level_turns.credit_bug(raw.failure.level);
+    }
+  }
+
   void triage(const RawFailure& raw) {
     try {
-      if (bugs_.triage(raw, triage_spent_)) {
-        supply_.credit_bug(raw.source);
-        turns_.credit_bug(raw.failure.level);
-      }
+      if (bugs_.triage(raw, triage_spent_)) credit_bug(raw);
     } catch (const MalformedProgram& error) {
       announce_(fmt::format("dropped a stored failure whose program is not valid: {}", error.what()));
       store_.settle(raw.id, "", 0);
@@ -235,10 +266,10 @@ class Campaign {
   const CampaignOptions& options_;
   const Announce& announce_;
   CampaignBugs bugs_;
+  std::deque<Track>& tracks_;
   Supply supply_;
-  LevelTurns turns_;
+  Schedule language_turns_;
   Totals before_;
-  u64 batch_;
   u64 first_seed_ = 0;
   Stopwatch clock_;
   double testing_seconds_ = 0;
@@ -250,6 +281,7 @@ class Campaign {
 
   std::mutex mutex_;
   u64 claimed_;
+  u64 turns_taken_ = 0;
   double recorded_triage_ = 0;
   unsigned fruitless_ = 0;
   std::set<std::string> said_;
@@ -258,16 +290,20 @@ class Campaign {
 
 }  // namespace
 
-CampaignResult run_campaign(const Lab& lab, const ProfileMix& profiles, const CampaignOptions& options,
+CampaignResult run_campaign(const Lab& lab, const std::vector<ProfileMix>& mixes, const CampaignOptions& options,
                             const Announce& announce, const std::function<void(const Progress&)>& watch) {
-  self_test(lab);
+  std::deque<Track> tracks;
+  for (const ProfileMix& mix : mixes) {
+    self_test(tracks.emplace_back(lab, mix, options.guidance.guided).lab);
+    if (const std::string note = note_on(lab, mix.language().source); !note.empty()) announce("note: " + note);
+  }
   Store store(options.folder);
   check_same_setup(store, lab, options.folder);
   std::map<std::string, std::vector<std::string>> by_reason;
-  for (const TextRow& row : levels_left_out(lab)) by_reason[row.text].push_back(row.name);
+  for (const TextRow& row : levels_left_out(tracks[0].lab)) by_reason[row.text].push_back(row.name);
   for (const auto& [reason, names] : by_reason)
     announce(fmt::format("note: without the level {}: {}", fmt::join(names, ", "), reason));
-  return Campaign(lab, store, profiles, options, announce).run(watch);
+  return Campaign(lab, store, tracks, options, announce).run(watch);
 }
 
 }  // namespace warpsmith

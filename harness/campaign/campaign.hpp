@@ -41,7 +41,7 @@ struct CampaignResult {
 };
 
 /// Runs until the time or the count is reached, or the sandbox is cancelled. `watch` is called a few times a second.
-CampaignResult run_campaign(const Lab& lab, const ProfileMix& profiles, const CampaignOptions& options,
+CampaignResult run_campaign(const Lab& lab, const std::vector<ProfileMix>& mixes, const CampaignOptions& options,
                             const Announce& announce, const std::function<void(const Progress&)>& watch);
 
 }  // namespace warpsmith

@@ -7,6 +7,7 @@
 #include "harness/bugs/spelling.hpp"
 #include "harness/bugs/title.hpp"
 #include "harness/grouping/widen.hpp"
+#include "harness/languages/languages.hpp"
 #include "harness/report/report_files.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/triage/evidence.hpp"
@@ -106,9 +107,11 @@ void CampaignBugs::save(const Bug& bug, Part changed) {
   if (!unread_.contains(bug.id)) update_finding(store_.crashes() / bug.id, bug, changed == Part::Report);
 }
 
-const OtherToolkits& CampaignBugs::others() {
-  std::call_once(others_found_, [&] { others_ = OtherToolkits::find(lab_); });
-  return others_;
+const OtherToolkits& CampaignBugs::others(const Lab& lab) {
+  const std::scoped_lock lock(others_mutex_);
+  const Compiler* compiler = &lab.compiler();
+  if (!others_.contains(compiler)) others_[compiler] = OtherToolkits::find(lab);
+  return others_[compiler];
 }
 
 void CampaignBugs::save_counts() {
@@ -161,7 +164,9 @@ bool CampaignBugs::triage(const RawFailure& raw, Meter& spent) {
     const std::scoped_lock lock(mutex_);
     return bugs_.take_as_repeat(draft);
   };
-  Triaged verdict = warpsmith::triage(lab_.elsewhere(raw.elsewhere), raw, known_bugs(), match, others(), own.meter);
+  const Language* language = language_of(raw.unit.at(raw.focus));
+  const Lab lab = language != nullptr ? lab_.for_source(language->source) : lab_;
+  Triaged verdict = warpsmith::triage(lab.elsewhere(raw.elsewhere), raw, known_bugs(), match, others(lab), own.meter);
   const std::scoped_lock lock(mutex_);
   if (Bug* found = std::get_if<Bug>(&verdict)) return record(std::move(*found), raw, own.meter);
   if (const auto* repeat = std::get_if<Repeat>(&verdict)) {
@@ -184,7 +189,8 @@ bool CampaignBugs::investigate_next(Meter& spent) {
   Sample sample = bug.report;
   lock.unlock();
 
-  investigate(sample.setup.arch == lab_.arch() ? lab_ : lab_.elsewhere(sample.setup.arch), sample, others(), &spent);
+  const Lab lab = lab_.for_source(*sample.subject.format);
+  investigate(sample.setup.arch == lab.arch() ? lab : lab.elsewhere(sample.setup.arch), sample, others(lab), &spent);
 
   lock.lock();
   investigating_.erase(turn);

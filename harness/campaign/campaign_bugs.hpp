@@ -45,7 +45,7 @@ class CampaignBugs {
   enum class Part : u8 { Tally, Report };
   /// A folder that a newer warpsmith has written stays as it is. The bug is counted all the same.
   void save(const Bug& bug, Part changed);
-  const OtherToolkits& others();
+  const OtherToolkits& others(const Lab& lab);
 
   const Lab& lab_;
   Store& store_;
@@ -58,8 +58,8 @@ class CampaignBugs {
   std::multiset<const Bug*> investigating_;
   std::set<const Bug*> stale_;  ///< Those whose folder lags behind.
   std::atomic<u64> postponed_ = 0;
-  std::once_flag others_found_;
-  OtherToolkits others_;
+  std::mutex others_mutex_;
+  std::map<const Compiler*, OtherToolkits> others_;
 };
 
 }  // namespace warpsmith

@@ -68,13 +68,16 @@ Change compare_bug(const Lab& from, const Lab& to, const LabOptions& given, cons
 }
 
 std::vector<Change> compare_programs(const Lab& from, const Lab& to, std::span<const fs::path> files,
-                                     const Levels& levels, const Announce& progress) {
+                                     const Announce& progress) {
   std::vector<Change> changes(files.size());
   const auto left_out = in_batches(std::array{from, to}, files, "compared", progress, [&](const LoadedBatch& batch) {
-    const Outcomes before = from.run(pointers_to(batch.cases), levels, kCampaignTrial);
-    const Outcomes after = to.run(pointers_to(batch.cases), levels, kCampaignTrial);
+    const Lab old = from.for_source(*batch.format);
+    const Lab next = to.for_source(*batch.format);
+    const Levels levels = basic_levels(old);
+    const Outcomes before = old.run(pointers_to(batch.cases), levels, kCampaignTrial);
+    const Outcomes after = next.run(pointers_to(batch.cases), levels, kCampaignTrial);
     for (size_t i = 0; i < batch.cases.size(); ++i)
-      changes[batch.places[i]] = settle(from, to, batch.cases[i], levels, before[i], after[i]);
+      changes[batch.places[i]] = settle(old, next, batch.cases[i], levels, before[i], after[i]);
   });
   for (size_t i = 0; i < files.size(); ++i) {
     if (!left_out[i].empty()) changes[i].detail = left_out[i];

@@ -20,6 +20,6 @@ Change compare_bug(const Lab& from, const Lab& to, const LabOptions& given, cons
 
 /// For each file. One that passes with both is `Absent`. A difference is confirmed with the program alone.
 std::vector<Change> compare_programs(const Lab& from, const Lab& to, std::span<const fs::path> files,
-                                     const Levels& levels, const Announce& progress);
+                                     const Announce& progress);
 
 }  // namespace warpsmith

@@ -7,12 +7,11 @@
 
 namespace warpsmith {
 
-ReplayedCorpus replay_corpus(const Lab& lab, std::span<const fs::path> files, const Announce& progress) {
-  self_test(lab);
-  const Levels levels = basic_levels(lab);
+ReplayedCorpus replay_corpus(const Lab& usual, std::span<const fs::path> files, const Announce& progress) {
+  self_test(usual);
   ReplayedCorpus result;
   std::mutex mutex;
-  auto settle = [&](const fs::path& file, const Case& subject, std::vector<Outcome> outcomes) {
+  auto settle = [&](const Lab& lab, const fs::path& file, const Case& subject, std::vector<Outcome> outcomes) {
     Verdict verdict = judge(subject.expected, outcomes);
     std::optional<Sample> sample;
     const bool has_failed = verdict.kind.has_value();
@@ -23,7 +22,7 @@ ReplayedCorpus replay_corpus(const Lab& lab, std::span<const fs::path> files, co
     if (has_failed) sample = try_alone();
     // Levels may have gone untried after that failure, or after a neighbour's.
     if (!sample && (has_failed || verdict.incomplete)) {
-      outcomes = lab.run(subject, levels, {.queue = Queue::Triage});
+      outcomes = lab.run(subject, basic_levels(lab), {.queue = Queue::Triage});
       verdict = judge(subject.expected, outcomes);
       if (verdict.kind) sample = try_alone();
     }
@@ -37,10 +36,11 @@ ReplayedCorpus replay_corpus(const Lab& lab, std::span<const fs::path> files, co
       ++result.dismissed;
     }
   };
-  const auto left_out = in_batches({&lab, 1}, files, "tested", progress, [&](const LoadedBatch& batch) {
-    Outcomes outcomes = lab.run(pointers_to(batch.cases), levels, kCampaignTrial);
+  const auto left_out = in_batches({&usual, 1}, files, "tested", progress, [&](const LoadedBatch& batch) {
+    const Lab lab = usual.for_source(*batch.format);
+    Outcomes outcomes = lab.run(pointers_to(batch.cases), basic_levels(lab), kCampaignTrial);
     for (size_t i = 0; i < batch.cases.size(); ++i)
-      settle(files[batch.places[i]], batch.cases[i], std::move(outcomes[i]));
+      settle(lab, files[batch.places[i]], batch.cases[i], std::move(outcomes[i]));
   });
   for (const std::string& why : left_out) {
     if (why.empty()) continue;

@@ -1,5 +1,7 @@
 #include "harness/campaign/supply.hpp"
 
+#include <ranges>
+
 #include "generator/core/text.hpp"
 #include "harness/corpus/corpus_files.hpp"
 #include "harness/lab/offer.hpp"
@@ -10,21 +12,16 @@ namespace warpsmith {
 namespace {
 
 constexpr u32 kSplicePercent = 33;
-constexpr unsigned kMutationTries = 4;
+constexpr unsigned kMutationTries = 8;
 constexpr unsigned kSteeringTries = 8;
 
 }  // namespace
 
-Supply::Supply(const Lab& lab, Store& store, const ProfileMix& profiles, const Guidance& guidance, Announce announce)
-    : lab_(lab),
-      folder_(store.corpus()),
-      profiles_(profiles),
-      guidance_(guidance),
-      announce_(std::move(announce)),
-      schedule_(profiles.names()) {
+Supply::Supply(const std::deque<Track>& tracks, Store& store, const Guidance& guidance, Announce announce)
+    : folder_(store.corpus()), guidance_(guidance), announce_(std::move(announce)) {
   if (guidance.max_corpus) store.set("max-corpus", std::to_string(*guidance.max_corpus));
   max_corpus_ = std::stoull(store.remember("max-corpus", std::to_string(kDefaultMaxCorpus)));
-  for (const fs::path& folder : guidance.starting_corpus) copy_in(folder);
+  for (const fs::path& folder : guidance.starting_corpus) copy_in(folder, tracks);
   store.each_feature([&](OutputFeature feature) { seen_.insert(feature); });
   std::set<std::string> on_disk;
   for (const fs::path& file : corpus_files(folder_)) {
@@ -35,10 +32,19 @@ Supply::Supply(const Lab& lab, Store& store, const ProfileMix& profiles, const G
   for (std::string& name : store.corpus_entries()) {
     if (on_disk.erase(name) != 0) entries_.push_back(std::move(name));
   }
-  untested_.assign(on_disk.rbegin(), on_disk.rend());
+  for (const Track& track : tracks) untested_[&track.language()];
+  for (const std::string& name : std::views::reverse(on_disk)) {
+    const Language* language = language_of_file(folder_ / name);
+    // The first track says what is wrong with a file of no language.
+    const auto own = untested_.find(language != nullptr ? language : &tracks[0].language());
+    if (own != untested_.end()) own->second.push_back(name);
+  }
 }
 
-void Supply::copy_in(const fs::path& folder) {
+void Supply::copy_in(const fs::path& folder, const std::deque<Track>& tracks) {
+  auto can_test = [&](const Case& one) {
+    return std::ranges::any_of(tracks, [&](const Track& track) { return !lacks(track.lab, one); });
+  };
   bool useful = false;
   add_files(folder_, [&](const FileSink& write) {
     for (const fs::path& file : corpus_files(folder)) {
@@ -46,7 +52,7 @@ void Supply::copy_in(const fs::path& folder) {
         const std::string text = read_program_text(file);
         const bool is_there = fs::exists(folder_ / corpus_name(text));
         // Programs for a newer GPU or toolkit are no damage, and go without a word.
-        if (!is_there && lacks(lab_, load_program(file))) continue;
+        if (!is_there && !can_test(load_program(file))) continue;
         if (!is_there) write(corpus_name(text), gzip(text));
         useful = true;
       } catch (const UsageError& error) {
@@ -57,14 +63,15 @@ void Supply::copy_in(const fs::path& folder) {
   if (!useful) useless_.push_back(folder);
 }
 
-std::optional<Case> Supply::next_untested(Origin& origin) {
+std::optional<Case> Supply::next_untested(const Track& track, Origin& origin) {
   std::unique_lock lock(mutex_);
-  while (!untested_.empty()) {
-    origin = {"corpus", std::move(untested_.back())};
-    untested_.pop_back();
+  std::vector<std::string>& names = untested_[&track.language()];
+  while (!names.empty()) {
+    origin = {"corpus", std::move(names.back())};
+    names.pop_back();
     lock.unlock();
     try {
-      if (Case loaded = load_program(folder_ / origin.entry); !lacks(lab_, loaded)) return loaded;
+      if (Case loaded = load_program(folder_ / origin.entry); !lacks(track.lab, loaded)) return loaded;
     } catch (const UsageError& error) {
       announce_("skipped: " + printable(error.what(), 1000));
     }
@@ -73,7 +80,7 @@ std::optional<Case> Supply::next_untested(Origin& origin) {
   return std::nullopt;
 }
 
-ProgramPtr Supply::pick_parent(Random& random) {
+ProgramPtr Supply::pick_parent(const Language& language, Random& random) {
   std::unique_lock lock(mutex_);
   if (entries_.empty()) return nullptr;
   // Later entries have the rarer features, and have had fewer turns.
@@ -81,30 +88,31 @@ ProgramPtr Supply::pick_parent(Random& random) {
   const std::string name = entries_[std::max(one, random.below(entries_.size()))];
   lock.unlock();
   try {
-    return read_program(folder_ / name);
+    return language_of_file(folder_ / name) == &language ? read_program(folder_ / name) : nullptr;
   } catch (const UsageError&) {
     return nullptr;
   }
 }
 
-ProgramPtr Supply::offspring(std::span<const KnownBug> known, Random& random, Origin& origin) {
-  const ProgramPtr parent = pick_parent(random);
+ProgramPtr Supply::offspring(const Track& track, std::span<const KnownBug> known, Random& random, Origin& origin) {
+  const ProgramPtr parent = pick_parent(track.language(), random);
   if (!parent) return nullptr;
-  const ProgramPtr other = random.percent(kSplicePercent) ? pick_parent(random) : nullptr;
+  const ProgramPtr other = random.percent(kSplicePercent) ? pick_parent(track.language(), random) : nullptr;
   origin = {other ? "splice" : "mutation"};
-  return parent->mutate(other.get(), lab_.platform(), triggers_to_avoid(known, random), random);
+  return parent->mutate(other.get(), track.lab.platform(), triggers_to_avoid(known, random), random);
 }
 
-std::optional<Case> Supply::make(u64 seed, std::span<const KnownBug> known, Origin& origin) {
-  if (auto untested = next_untested(origin)) return untested;
+std::optional<Case> Supply::make(Track& track, u64 seed, std::span<const KnownBug> known, Origin& origin) {
+  if (auto untested = next_untested(track, origin)) return untested;
   Random random(~seed);
-  const Platform platform = lab_.platform();
+  const Platform platform = track.lab.platform();
   const bool mutates = guidance_.guided && random.percent(guidance_.mutate_percent);
   for (unsigned i = 0; mutates && i < kMutationTries; ++i) {
-    if (const ProgramPtr child = offspring(known, random, origin); child && !child->lacks(platform))
+    if (const ProgramPtr child = offspring(track, known, random, origin); child && !child->lacks(platform))
       return make_case(child);
   }
-  const Grammar& grammar = guidance_.guided ? profiles_.grammars()[schedule_.pick(random)] : profiles_.turn_of(seed);
+  const Grammar& grammar =
+      guidance_.guided ? track.profiles.grammars()[track.profile_turns.pick(random)] : track.profiles.turn_of(seed);
   origin = {grammar.name};
   ProgramPtr made;
   // Taking a trigger out can break a program that was valid. The seed's program as it was would bring the bug back.
@@ -115,9 +123,11 @@ std::optional<Case> Supply::make(u64 seed, std::span<const KnownBug> known, Orig
   return made && !made->lacks(platform) ? std::optional(make_case(made)) : std::nullopt;
 }
 
-size_t Supply::untested() {
+size_t Supply::untested(const Language* language) {
   const std::scoped_lock lock(mutex_);
-  return untested_.size();
+  size_t count = 0;
+  for (const auto& [own, names] : untested_) count += language == nullptr || language == own ? names.size() : 0;
+  return count;
 }
 
 void Supply::add_own(OwnEntry entry) {
@@ -137,7 +147,7 @@ void Supply::make_room(Batch& batch) {
   std::ranges::move(std::exchange(gone_, {}), std::back_inserter(batch.removed));
 }
 
-void Supply::learn(const Case& tested, const Origin& origin, std::span<const OutputFeature> features,
+void Supply::learn(Track& track, const Case& tested, const Origin& origin, std::span<const OutputFeature> features,
                    double cpu_seconds, Batch& batch) {
   std::unique_lock lock(mutex_);
   const size_t before = batch.features.size();
@@ -147,7 +157,8 @@ void Supply::learn(const Case& tested, const Origin& origin, std::span<const Out
   make_room(batch);
   lock.unlock();
   batch.amounts[{kSourceFeatures, origin.source}] += static_cast<double>(gained);
-  schedule_.credit(origin.source, {.programs = 1, .seconds = cpu_seconds, .features = static_cast<double>(gained)});
+  track.profile_turns.credit(origin.source,
+                             {.programs = 1, .seconds = cpu_seconds, .features = static_cast<double>(gained)});
 
   std::string name = origin.entry;
   if (name.empty()) {

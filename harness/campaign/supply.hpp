@@ -5,6 +5,7 @@
 
 #include "harness/campaign/schedule.hpp"
 #include "harness/campaign/store.hpp"
+#include "harness/campaign/track.hpp"
 #include "harness/corpus/observe.hpp"
 #include "harness/languages/profiles.hpp"
 #include "harness/triage/steer.hpp"
@@ -35,41 +36,38 @@ struct Origin {
 class Supply {
  public:
   /// Copies the starting corpus in. Those files, and any others that the store does not know, are tested first.
-  Supply(const Lab& lab, Store& store, const ProfileMix& profiles, const Guidance& guidance, Announce announce);
+  Supply(const std::deque<Track>& tracks, Store& store, const Guidance& guidance, Announce announce);
 
   /// The seed's program, steered around the known bugs. Nothing if the reference refuses it.
-  std::optional<Case> make(u64 seed, std::span<const KnownBug> known, Origin& origin);
+  std::optional<Case> make(Track& track, u64 seed, std::span<const KnownBug> known, Origin& origin);
   /// Puts a program with new features into the corpus, and both into the batch. A full corpus then loses the entry that
   /// has brought the fewest. One with no features, as the caller gives for a failing one, is not mutated in this run.
-  void learn(const Case& tested, const Origin& origin, std::span<const OutputFeature> features, double cpu_seconds,
-             Batch& batch);
+  void learn(Track& track, const Case& tested, const Origin& origin, std::span<const OutputFeature> features,
+             double cpu_seconds, Batch& batch);
   /// The files of the corpus that have not had their turn.
-  size_t untested();
+  size_t untested(const Language* language = nullptr);
   /// The starting corpora of which every file was skipped.
   [[nodiscard]] const std::vector<fs::path>& useless_corpora() const { return useless_; }
-  void credit_bug(const std::string& source) { schedule_.credit(source, {.bugs = 1}); }
 
  private:
   /// With the mutex held.
   void add_own(OwnEntry entry);
   void make_room(Batch& batch);
-  void copy_in(const fs::path& folder);
-  std::optional<Case> next_untested(Origin& origin);
-  ProgramPtr pick_parent(Random& random);
-  ProgramPtr offspring(std::span<const KnownBug> known, Random& random, Origin& origin);
+  void copy_in(const fs::path& folder, const std::deque<Track>& tracks);
+  std::optional<Case> next_untested(const Track& track, Origin& origin);
+  ProgramPtr pick_parent(const Language& language, Random& random);
+  ProgramPtr offspring(const Track& track, std::span<const KnownBug> known, Random& random, Origin& origin);
 
-  const Lab& lab_;
   fs::path folder_;
-  const ProfileMix& profiles_;
   const Guidance& guidance_;
   Announce announce_;
-  Schedule schedule_;
+
   std::vector<fs::path> useless_;
 
   std::mutex mutex_;
   FeatureSet seen_;
   std::deque<std::string> entries_;
-  std::vector<std::string> untested_;
+  std::map<const Language*, std::vector<std::string>> untested_;
   std::multimap<u64, OwnEntry> own_;  ///< By their features; of equals, the oldest first.
   u64 own_bytes_ = 0;
   u64 max_corpus_ = 0;

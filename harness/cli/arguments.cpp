@@ -91,8 +91,16 @@ void Arguments::lab(LabOptions& options) {
        "Use a GPU that is shared through MPS, though a fault there can end other jobs");
 }
 
-void Arguments::profile(std::string& value) {
-  text("--profile", value, "A named profile, or a TOML file of weights", "NAME|FILE");
+void Arguments::programs(ProgramChoice& choice, const std::string& usual) {
+  text("--language", choice.language, fmt::format("What to generate: cuda, ptx or all (default: {})", usual), "NAME");
+  text("--profile", choice.profile, "A named profile, or a TOML file of weights", "NAME|FILE");
+}
+
+std::vector<ProfileMix> ProgramChoice::mixes(LabOptions& lab, const std::string& usual) const {
+  const std::string implied = language_implied(lab);
+  std::vector<ProfileMix> chosen = choose_mixes(language, profile, implied.empty() ? usual : implied);
+  if (chosen.size() == 1) restrict_to(chosen[0].language().source, lab);
+  return chosen;
 }
 
 void Arguments::json(bool& value) { flag("--json", value, "Print the result as one JSON object"); }

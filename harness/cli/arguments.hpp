@@ -2,12 +2,21 @@
 #pragma once
 
 #include "harness/lab/lab.hpp"
+#include "harness/languages/profiles.hpp"
 
 namespace CLI {
 class App;
 }
 
 namespace warpsmith::cli {
+
+struct ProgramChoice {
+  std::string language;
+  std::string profile = kMixedProfile;
+
+  /// As choose_mixes. If only one language is chosen, that becomes the lab's.
+  std::vector<ProfileMix> mixes(LabOptions& lab, const std::string& usual = kDefaultLanguage) const;
+};
 
 /// A name without dashes is a positional argument, and is required unless it is a list.
 class Arguments {
@@ -37,7 +46,8 @@ class Arguments {
 
   /// --target, --toolkit, --arch, --levels, --jobs and the limits.
   void lab(LabOptions& options);
-  void profile(std::string& value);
+  /// --language and --profile.
+  void programs(ProgramChoice& choice, const std::string& usual = "cuda");
   void json(bool& value);
 
   /// What to do if this command is the one given. It returns the exit status.

@@ -18,7 +18,7 @@ struct AuditArguments {
   std::vector<std::string> paths;
   u64 seed = 0;
   u64 count = 0;
-  std::string profile = kMixedProfile;
+  ProgramChoice programs;
   bool races = false;
   bool no_host = false;
   bool ptx = false;
@@ -95,13 +95,14 @@ int report(const EmulatorAudit& audit, const Lab& lab, u64 programs, bool json) 
   return unconfirmed == 0 ? kExitDone : kExitBug;
 }
 
-int audit_command(const AuditArguments& options) {
+int audit_command(AuditArguments options) {
   if (options.paths.empty() == (options.count == 0))
     throw UsageError("audit takes either programs and folders, or --count N");
   if (options.ptx ? options.races || options.no_host : !options.out.empty())
     throw UsageError("--out goes only with --ptx, and --races and --no-host only without it");
-  const ProfileMix profiles(options.profile);
-  const AuditedPrograms programs{program_files(options.paths), profiles, options.seed, options.count};
+
+  const AuditedPrograms programs{program_files(options.paths), options.programs.mixes(options.lab), options.seed,
+                                 options.count};
   InterruptibleSandbox sandbox;
   Lab lab(sandbox, options.lab);
   introduce(lab);
@@ -126,7 +127,7 @@ void add_audit(Arguments& top) {
   a.texts("PATH", o->paths, "Programs, or folders with programs under them", "");
   a.number("--count", o->count, "Audit this many generated programs instead", 1, kMaxCount);
   a.number("--seed", o->seed, "Their first seed (default: 0)", 0, kMaxSeed);
-  a.profile(o->profile);
+  a.programs(o->programs);
   a.flag("--races", o->races, "Also run the host's race detector");
   a.flag("--no-host", o->no_host, "Ask only compute-sanitizer");
   a.flag("--ptx", o->ptx,

@@ -6,13 +6,14 @@
 #include "harness/campaign/campaign.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
+#include "harness/lab/offer.hpp"
 
 namespace warpsmith::cli {
 namespace {
 
 struct BenchArguments {
   LabOptions lab{.levels = "O0,O3"};
-  std::string profile = kMixedProfile;
+  ProgramChoice programs;
   double seconds = 15;
   unsigned batch = 0;  ///< Zero: the compiler's.
   u64 liveness_tries = 1000;
@@ -45,17 +46,15 @@ std::map<unsigned, double> scaling(Sandbox& sandbox, const BenchArguments& optio
                                    unsigned cores) {
   std::map<unsigned, double> kernels;
   for (LabOptions fewer = options.lab; (fewer.jobs = 1U << (2 * kernels.size())) < cores;) {
-    Lab lab(sandbox, fewer);
+    const Lab lab = lab_for(Lab(sandbox, fewer), profiles.language().source);
     kernels[fewer.jobs] = measure_speed(lab, profiles, {options.seconds, options.batch}).kernels;
   }
   return kernels;
 }
 
-int bench_command(BenchArguments options) {
-  if (options.store_percent != 0) return bench_store(options);
-  const ProfileMix profiles(options.profile);
-  InterruptibleSandbox sandbox;
-  std::optional<Lab> lab(std::in_place, sandbox, options.lab);
+/// Prints the figures, unless they are wanted as JSON.
+Json bench_language(Sandbox& sandbox, BenchArguments options, const ProfileMix& profiles) {
+  std::optional<Lab> lab = lab_for(Lab(sandbox, options.lab), profiles.language().source);
   introduce(*lab);
   const std::string target = lab->target().name();
   const std::string compiler = lab->compiler().info().name;
@@ -77,6 +76,7 @@ int bench_command(BenchArguments options) {
                             {"speedup", fmt::format("{:.2f}", many.kernels / one.kernels)},
                             {"CPU time in the compiler", fmt::format("{:.1f}%", 100 * many.compiler_share)},
                             {"cores busy", fmt::format("{:.1f}%", 100 * many.busy_share)},
+                            {"threads that wait for the GPU", fmt::format("{:.1f}", many.waiting_threads)},
                             {"peak memory, with children", fmt::format("{} MiB", many.peak_bytes >> 20)},
                             {"changed operations that show", fmt::format("{:.1f}%", 100 * alive)}};
   Json scaling_json = Json::array();
@@ -85,24 +85,32 @@ int bench_command(BenchArguments options) {
                     fmt::format("{:.1f} kernels/s, {:.1f} times one core", kernels, kernels / by_cores[1])});
     scaling_json.push_back({{"jobs", jobs}, {"kernels_per_second", kernels}});
   }
-  if (!options.json) {
-    print_rows("Levels " + options.lab.levels, rows);
-    return kExitDone;
-  }
-  print_json({{"target", target},
-              {"compiler", compiler},
-              {"bare_kernels_per_second", bare},
-              {"jobs", cores},
-              {"batch", options.batch},
-              {"kernels_per_second", many.kernels},
-              {"statements_per_second", many.statements},
-              {"baseline_kernels_per_second", one.kernels},
-              {"speedup", many.kernels / one.kernels},
-              {"compiler_share", many.compiler_share},
-              {"busy_share", many.busy_share},
-              {"peak_memory_bytes", many.peak_bytes},
-              {"scaling", std::move(scaling_json)},
-              {"liveness", alive}});
+  if (!options.json) print_rows(fmt::format("{} at {}", profiles.language().name, options.lab.levels), rows);
+  return {{"language", profiles.language().name},
+          {"target", target},
+          {"compiler", compiler},
+          {"bare_kernels_per_second", bare},
+          {"jobs", cores},
+          {"batch", options.batch},
+          {"kernels_per_second", many.kernels},
+          {"statements_per_second", many.statements},
+          {"baseline_kernels_per_second", one.kernels},
+          {"speedup", many.kernels / one.kernels},
+          {"compiler_share", many.compiler_share},
+          {"busy_share", many.busy_share},
+          {"peak_memory_bytes", many.peak_bytes},
+          {"scaling", std::move(scaling_json)},
+          {"threads_waiting_for_gpu", many.waiting_threads},
+          {"liveness", alive}};
+}
+
+int bench_command(BenchArguments options) {
+  if (options.store_percent != 0) return bench_store(options);
+  InterruptibleSandbox sandbox;
+  Json all = Json::array();
+  for (const ProfileMix& mix : options.programs.mixes(options.lab))
+    all.push_back(bench_language(sandbox, options, mix));
+  if (options.json) print_json(with(all[0], {{"languages", all}}));
   return kExitDone;
 }
 
@@ -113,12 +121,13 @@ void add_bench(Arguments& top) {
   Arguments a = top.command("bench", "Measure kernels checked a second, the use of the cores, scaling and memory",
                             "  warpsmith bench --time 30s\n  warpsmith bench --store 100");
   a.duration("--time", [o](double seconds) { o->seconds = seconds; }, "For each measurement (default: 15s)");
-  a.number("--batch", o->batch, "Kernels in one compile (default: 32, and more for nvcc and clang)", 1, kLargestBatch);
+  a.number("--batch", o->batch, "Kernels in one compile (default: 32, and more for nvcc, clang and PTX)", 1,
+           kLargestBatch);
   a.number("--liveness", o->liveness_tries,
            "Programs in which one operation is changed, to see whether it shows (default: 1000)", 1, 1000000);
   a.number("--store", o->store_percent, "Instead, time status, report and merge on this percentage of a night's store",
            1, 1000);
-  a.profile(o->profile);
+  a.programs(o->programs);
   a.lab(o->lab);
   a.json(o->json);
   a.on_run([o] { return bench_command(*o); });

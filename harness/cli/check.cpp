@@ -14,6 +14,7 @@
 #include "harness/compilers/assembler.hpp"
 #include "harness/compilers/registry.hpp"
 #include "harness/compilers/user_flags.hpp"
+#include "harness/lab/offer.hpp"
 #include "harness/report/report_files.hpp"
 #include "harness/triage/investigate.hpp"
 #include "harness/triage/signature.hpp"
@@ -42,10 +43,13 @@ void say_note(const std::string& text) { say("note: " + text); }
 std::optional<Case> read_stored(CheckArguments& options) {
   const fs::path path = options.files[0];
   const bool finding = fs::is_directory(path);
-  if (!finding && path.extension() != ".wsp" && language_of(read_file(path)) == nullptr) return std::nullopt;
   const SourceOptions& given = options.source;
-  if (given.launch.for_kernel() || !given.launch.expect_file.empty() || !given.kernel.empty() ||
-      options.files.size() > 1)
+  const bool describes = given.launch.for_kernel() || !given.launch.expect_file.empty() || !given.kernel.empty();
+  // A generated module is also a source, which the user may launch in another way.
+  if (!finding && path.extension() != ".wsp" &&
+      (language_of(read_file(path)) == nullptr || (describes && path.extension() == ".ptx")))
+    return std::nullopt;
+  if (describes || options.files.size() > 1)
     throw UsageError(path.string() +
                      " brings its own launch and inputs; the options that describe them are for CUDA files");
   if (!finding) return load_program(path);
@@ -55,7 +59,6 @@ std::optional<Case> read_stored(CheckArguments& options) {
     if (options.lab.compiler.empty()) options.lab.compiler = sample.setup.compiler;
     if (options.lab.flags.empty()) options.lab.flags = sample.setup.flags;
   }
-  options.lab.source = sample.subject.format;
   return sample.subject;
 }
 
@@ -108,6 +111,7 @@ CheckResult run_check(CheckArguments& options, CheckOutput& output) {
   options.source.keep_levels = !chosen.levels.empty();
   std::ranges::copy(source_flags(options.macros, options.standard), std::back_inserter(chosen.flags));
   if (!stored && subject.is_ptx()) choose_for_ptx(chosen, subject.source);
+  if (!subject.is_ptx() || subject.from_user()) chosen.source = subject.format;
   chosen.for_source = subject.from_user();
   // A source is checked for faults before it runs.
   chosen.allow_mps = chosen.allow_mps || !stored;
@@ -116,7 +120,9 @@ CheckResult run_check(CheckArguments& options, CheckOutput& output) {
   InterruptibleSandbox sandbox;
   const Lab first(sandbox, chosen);
   output.target = first.target().name();
-  const Lab lab = stored ? first : bind_source(first, subject, options.source, say_note);
+  const Lab lab = !stored ? bind_source(first, subject, options.source, say_note)
+                          : (subject.from_user() ? first : lab_for(first, *subject.format));
+  if (stored) output.target = lab.target().name();
   output.compiler = lab.compiler().info().name;
   introduce(lab);
 

@@ -28,7 +28,7 @@ struct Compared {
 
 /// Of a corpus, only the programs that do not simply pass are listed.
 std::vector<Compared> compare_corpus(const Lab& from, const Lab& to, std::span<const fs::path> files) {
-  const std::vector<Change> changes = compare_programs(from, to, files, basic_levels(from), say);
+  const std::vector<Change> changes = compare_programs(from, to, files, say);
   std::vector<Compared> listed;
   for (size_t i = 0; i < files.size(); ++i) {
     if (changes[i].result != Change::Result::Absent)

@@ -89,7 +89,12 @@ Offer values_of(const CLI::Option& option, const std::string& typed) {
   }
   if (option.check_lname("profile")) {
     offer.words.push_back({kMixedProfile, ""});
-    for (const Grammar& profile : find_language(kDefaultLanguage).grammars()) offer.words.push_back({profile.name, ""});
+    for (const Language* language : languages()) {
+      for (const Grammar& profile : language->grammars()) offer.words.push_back({profile.name, ""});
+    }
+  } else if (option.check_lname("language")) {
+    offer.words.push_back({kAllLanguages, ""});
+    for (const Language* language : languages()) offer.words.push_back({std::string(language->name), ""});
   } else if (option.check_lname("target")) {
     offer.words.push_back({kAutoTarget, ""});
     for (const TargetKind& target : kTargetKinds) offer.words.push_back({std::string(target.name), ""});

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "harness/audit/forms.hpp"
 #include "harness/audit/operations.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
@@ -62,10 +63,21 @@ int doctor_command(const DoctorArguments& options) {
     healthy = false;
   }
   OperationCheck table;
-  if (options.operations && healthy) {
-    table = check_operations(lab, options.lab.levels.empty() ? Levels{lab.compiler().witness()} : all_levels(lab));
+  OperationCheck forms;
+  auto levels_of = [&](const Lab& own) {
+    return options.lab.levels.empty() ? Levels{own.compiler().witness()} : all_levels(own);
+  };
+  if (options.operations && healthy && lab.takes(kCudaSource)) {
+    table = check_operations(lab, levels_of(lab));
     rows.push_back({"operations", fmt::format("{} rows tried on the {} target, {} differences", table.rows,
                                               lab.target().name(), table.differences.size())});
+  }
+  if (options.operations && healthy && language_implied(options.lab) != kDefaultLanguage) {
+    const Lab own = lab_for(lab, kPtxSource);
+    forms = check_forms(own, levels_of(own));
+    rows.push_back({"forms of PTX", fmt::format("{} tried on the {} target, {} differences", forms.rows,
+                                                own.target().name(), forms.differences.size())});
+    std::ranges::copy(forms.differences, std::back_inserter(table.differences));
   }
   if (options.json) {
     print_json({{"target", lab.target().name()},
@@ -74,6 +86,7 @@ int doctor_command(const DoctorArguments& options) {
                 {"healthy", healthy},
                 {"checks", rows_json(rows)},
                 {"operation_rows", table.rows},
+                {"ptx_forms", forms.rows},
                 {"differences", rows_json(table.differences)}});
   } else {
     print_rows("This machine", rows);
@@ -90,7 +103,7 @@ void add_doctor(Arguments& top) {
   Arguments a = top.command("doctor", "Say what this machine can do, and run the self-test",
                             "  warpsmith doctor --operations --levels O0,O3");
   a.flag("--operations", o->operations,
-         "Also compare every operation with the target at boundary values (default level: O0)");
+         "Also compare every operation and form of PTX with the target at boundary values (default level: O0)");
   a.lab(o->lab);
   a.json(o->json);
   a.on_run([o] { return doctor_command(*o); });

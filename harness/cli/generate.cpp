@@ -17,7 +17,7 @@ namespace {
 struct GenerateArguments {
   std::optional<u64> seed;
   u64 count = 1;
-  std::string profile = kMixedProfile;
+  ProgramChoice programs;
   std::string emit = "cuda";
   std::string out;
   std::string arch;
@@ -27,7 +27,8 @@ struct GenerateArguments {
 
 int list_names() {
   std::vector<std::string> profiles{kMixedProfile};
-  for (const Profile& profile : named_profiles()) profiles.push_back(profile.name);
+  for (const Language* language : languages())
+    std::ranges::transform(language->grammars(), std::back_inserter(profiles), &Grammar::name);
   fmt::println("profiles: {}\nfeatures: {}\noperations, by family:", fmt::join(profiles, " "),
                fmt::join(kFeatureNames, " "));
   std::map<std::string, std::set<std::string>> families;
@@ -48,7 +49,7 @@ std::string source_file(const Kernel& kernel, u64 seed) {
 int generate_command(const GenerateArguments& options) {
   if (options.list) return list_names();
   if (!options.seed) throw UsageError("generate needs --seed N");
-  const ProfileMix profiles(options.profile);
+  const std::vector<ProfileMix> mixes = choose_mixes(options.programs.language, options.programs.profile);
   Platform platform;
   if (!options.arch.empty()) {
     const Arch arch = parse_arch(options.arch);
@@ -59,15 +60,19 @@ int generate_command(const GenerateArguments& options) {
   Json made = Json::array();
   u64 invalid = 0;
   for (u64 seed = *options.seed; seed < *options.seed + options.count; ++seed) {
-    const ProgramPtr program = profiles.generate(seed, platform);
+    const ProgramPtr program = mix_for(mixes, seed).generate(seed, platform);
     if (!program) {
       say(fmt::format("seed {} is skipped: its program is not well defined", seed));
       ++invalid;
       continue;
     }
-    const bool cuda = options.emit == "cuda";
-    const std::string text = cuda ? source_file(program->kernel(), seed) : program->text();
-    const fs::path path = fs::path(options.out) / fmt::format("{}.{}", seed, cuda ? "cu" : "wsp");
+    const bool as_source = options.emit != "program";
+    const SourceFormat& format = program->language().source;
+    // A PTX program's text is a module as it stands.
+    const std::string text =
+        as_source && &format == &kCudaSource ? source_file(program->kernel(), seed) : program->text();
+    const fs::path path = (fs::path(options.out) / std::to_string(seed))
+                              .replace_extension(as_source ? fs::path(format.file).extension() : ".wsp");
     if (!options.out.empty()) write_file(path, text);
     if (options.json)
       made.push_back(
@@ -88,8 +93,8 @@ void add_generate(Arguments& top) {
                             "100 --emit program --out programs");
   a.number("--seed", [o](u64 n) { o->seed = n; }, "The first seed", 0, kMaxSeed);
   a.number("--count", o->count, "How many seeds (default: 1)", 1, kMaxCount);
-  a.profile(o->profile);
-  a.choice("--emit", o->emit, "CUDA C++, or the text form with launch and inputs",
+  a.programs(o->programs);
+  a.choice("--emit", o->emit, "The source for a compiler, or the text form with launch and inputs",
            std::array<std::string_view, 2>{"cuda", "program"});
   a.text("--out", o->out, "Write a file for each seed into this folder", "DIR");
   a.text("--arch", o->arch, "Use only what this architecture has (default: sm_90)", "sm_NN");

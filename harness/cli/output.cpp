@@ -29,6 +29,7 @@ Json bug_json(const Bug& bug, const fs::path& folder) {
           {"count", bug.tally.count},
           {"path", folder.empty() ? Json() : Json(folder.string())},
           {"title", title_of(bug)},
+          {"language", bug.report.subject.is_ptx() ? "ptx" : "cuda"},
           {"compiler", bug.report.setup.compiler},
           {"arch", bug.report.setup.arch.name()},
           {"level", bug.report.failure.level},

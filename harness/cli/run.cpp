@@ -16,7 +16,7 @@ struct RunArguments {
   LabOptions lab;
   CampaignOptions campaign;
   std::string folder = "campaign";
-  std::string profile = kMixedProfile;
+  ProgramChoice programs;
   std::vector<std::string> known;
   std::vector<std::string> corpora;
   std::optional<unsigned> mutate;
@@ -120,7 +120,7 @@ std::string why_no_pass(const CampaignOptions& options, const CampaignResult& re
 }
 
 int run_command(RunArguments& options) {
-  const ProfileMix profiles(options.profile);
+  const std::vector<ProfileMix> mixes = options.programs.mixes(options.lab, kAllLanguages);
   options.campaign.folder = options.folder;
   for (const std::string& folder : options.known) {
     if (!fs::is_directory(folder)) throw UsageError("--known " + folder + " is no folder");
@@ -134,14 +134,15 @@ int run_command(RunArguments& options) {
   if (options.unguided && options.mutate.value_or(0) != 0) throw UsageError("--unguided does not go with --mutate");
   guidance.guided = !options.unguided;
   // Mutations know nothing of profiles, and would bring in what the user has turned off.
-  guidance.mutate_percent = options.mutate.value_or(options.profile == kMixedProfile ? kDefaultMutatePercent : 0);
+  guidance.mutate_percent =
+      options.mutate.value_or(options.programs.profile == kMixedProfile ? kDefaultMutatePercent : 0);
   InterruptibleSandbox sandbox;
   Lab lab(sandbox, options.lab);
   introduce(lab);
   const CampaignResult result = [&] {
     ProgressLine line;
     return run_campaign(
-        lab, profiles, options.campaign, [&](const std::string& text) { line.announce(text); },
+        lab, mixes, options.campaign, [&](const std::string& text) { line.announce(text); },
         [&](const Progress& progress) { line.show(progress); });
   }();
   summarize(options, lab, result);
@@ -169,7 +170,7 @@ void add_run(Arguments& top) {
   a.number(
       "--seed", [o](u64 n) { o->campaign.seed = n; }, "The first seed (default: random for a new campaign)", 0,
       kMaxSeed);
-  a.profile(o->profile);
+  a.programs(o->programs, "all, unless another option speaks only of CUDA");
   a.texts("--known", o->known, "Take the findings under this folder as known", "DIR");
   a.texts("--corpus", o->corpora, "Copy the programs under this folder into the corpus, and test them first", "DIR");
   a.number(
@@ -187,7 +188,7 @@ void add_run(Arguments& top) {
          "Exit with 1 if the campaign has a new bug, or else 3 if anything is untested or unsettled");
   a.number(
       "--batch", [o](u64 n) { o->campaign.batch = static_cast<unsigned>(n); },
-      "Kernels in one compile (default: 32, and more for nvcc, clang and libraries)", 1, kLargestBatch);
+      "Kernels in one compile (default: 32, and more for nvcc, clang, libraries and PTX)", 1, kLargestBatch);
   a.number(
       "--triage-share", [o](u64 n) { o->campaign.triage_share = static_cast<double>(n) / 100; },
       "The most that triage takes of the cores, in percent (default: 50)", 1, 100);

@@ -3,7 +3,11 @@
 #include <fmt/format.h>
 
 #include "generator/core/text.hpp"
+#include "harness/compilers/nvrtc.hpp"
+#include "harness/compilers/nvrtc_search.hpp"
+#include "harness/compilers/pipeline.hpp"
 #include "harness/compilers/ptxas.hpp"
+#include "harness/compilers/reproducer.hpp"
 #include "harness/compilers/staged_reproducer.hpp"
 #include "harness/support/errors.hpp"
 
@@ -11,32 +15,54 @@ namespace warpsmith {
 namespace {
 
 Levels assembler_levels() {
-  auto level = [](std::string name, const std::string& flag) {
-    return Level{.name = std::move(name), .back_end = {flag}, .assembler = {flag}, .optimizes = {false, true}};
+  auto level = [](std::string name, const std::string& flag, unsigned turns) {
+    return Level{
+        .name = std::move(name), .turns = turns, .back_end = {flag}, .assembler = {flag}, .optimizes = {false, true}};
   };
   Levels levels;
-  for (unsigned effort = 0; effort <= 3; ++effort) {
-    levels.push_back(level(fmt::format("O{}", effort), fmt::format("-O{}", effort)));
+  for (const unsigned turns : {0, 5, 1, 0}) {
+    const auto effort = static_cast<unsigned>(levels.size());
+    levels.push_back(level(fmt::format("O{}", effort), fmt::format("-O{}", effort), turns));
     levels.back().effort = effort;
   }
   levels.front().role = Level::Role::Witness;
   levels.front().optimizes.back_end = false;
   levels.back().role = Level::Role::Main;
-  levels.push_back(level("low-registers", "--maxrregcount=24"));
-  levels.push_back(
-      {.name = "jit", .route = Route::Driver, .remark = "compiled by the driver", .optimizes = {false, true}});
+  levels.push_back(level("low-registers", "--maxrregcount=24", 3));
+  levels.push_back({.name = "jit",
+                    .turns = 1,
+                    .route = Route::Driver,
+                    .remark = "compiled by the driver",
+                    .optimizes = {false, true}});
   return levels;
 }
 
 class Assembler : public Compiler {
  public:
   Assembler()
-      : Compiler(
-            {.name = "ptxas", .title = "ptxas", .optimizer = "ptxas", .least_time_share = 0.2, .source = &kPtxSource},
-            assembler_levels()) {}
+      : Compiler({.name = "ptxas",
+                  .title = "ptxas",
+                  .optimizer = "ptxas",
+                  .unit_size = 96,
+                  .seconds_a_kernel = 0.04,
+                  .source = &kPtxSource,
+                  .holds_ptxas = true},
+                 assembler_levels()) {}
 
   [[nodiscard]] Toolkit choose(Sandbox& sandbox, const std::string& wanted) const override {
-    return toolkit_of(sandbox, choose_ptxas(sandbox, wanted), "given");
+    const bool by_path = !wanted.empty() && !is_version(wanted);
+    if (by_path && (fs::is_directory(wanted) ? parts_under(wanted).ptxas.empty() : contains(wanted, "libnvrtc")))
+      return back_end_of(choose_nvrtc(sandbox, wanted));
+    try {
+      Toolkit toolkit = toolkit_of(sandbox, choose_ptxas(sandbox, wanted), "given");
+      if (by_path && !fs::is_directory(wanted)) toolkit.parts.nvrtc.clear();
+      return toolkit;
+    } catch (const MachineError&) {
+      for (const Toolkit& toolkit : installed_nvrtcs(sandbox)) {
+        if (version_matches(toolkit.version, wanted)) return back_end_of(toolkit);
+      }
+      throw;
+    }
   }
 
   [[nodiscard]] std::vector<Toolkit> installed(Sandbox& sandbox) const override {
@@ -44,6 +70,7 @@ class Assembler : public Compiler {
     for (const CudaHome& home : cuda_homes()) {
       if (const auto ptxas = ptxas_of(sandbox, home.parts)) found.push_back(toolkit_of(sandbox, *ptxas, home.origin));
     }
+    std::ranges::transform(installed_nvrtcs(sandbox), std::back_inserter(found), back_end_of);
     return by_version(std::move(found));
   }
 
@@ -59,21 +86,29 @@ class Assembler : public Compiler {
 
   [[nodiscard]] Build assemble(Sandbox& sandbox, const Toolkit& toolkit, const std::string& ptx,
                                const BuildRequest& request) const override {
-    return run_ptxas(sandbox, toolkit, ptx, request);
+    if (toolkit.parts.nvrtc.empty() || (!request.generated && !toolkit.parts.ptxas.empty()))
+      return run_ptxas(sandbox, toolkit, ptx, request);
+    Toolkit library = toolkit;
+    library.path = toolkit.parts.nvrtc;
+    BuildRequest own = for_own_back_end(request);
+    own.minimal = true;
+    Build made = nvrtc().assemble(sandbox, library, ptx, own);
+    made.stage = Stage::BackEnd;
+    return made;
   }
 
   [[nodiscard]] Reproducer reproducer(const Sample& sample, const std::string& title) const override {
-    return staged_reproducer(*this, sample, title, {});
+    return staged_reproducer(*this, sample, title, nvrtc_script());
   }
 
   [[nodiscard]] std::vector<std::string> reproducer_environment(const Sample& /*sample*/,
                                                                 const Toolkit& toolkit) const override {
-    // The reproducer's own program needs the driver's header.
-    for (const CudaHome& home : cuda_homes()) {
-      if (toolkit.parts.headers.empty() && !home.parts.headers.empty())
-        return {"CUDA_HOME=" + home.parts.root.string()};
+    // The reproducer's own programs need headers, which an NVRTC that was installed by itself lacks.
+    fs::path home = toolkit.parts.root;
+    for (const CudaHome& other : cuda_homes()) {
+      if (!fs::exists(parts_under(home).headers / "cuda.h") && !other.parts.headers.empty()) home = other.parts.root;
     }
-    return {"CUDA_HOME=" + toolkit.parts.root.string()};
+    return {"CUDA_HOME=" + home.string(), "NVRTC_LIBRARY=" + toolkit.parts.nvrtc.string()};
   }
 
  private:
@@ -85,11 +120,20 @@ class Assembler : public Compiler {
                     .architectures = ptxas_architectures(sandbox, ptxas.path),
                     .parts = parts_around(ptxas.path)};
     toolkit.parts.ptxas = ptxas.path;
+    if (toolkit.cuda() < 1209) toolkit.lacking.emplace_back("--no-cache");
+    if (toolkit.cuda() < 1204) toolkit.lacking.emplace_back("-minimal");
     return toolkit;
   }
 };
 
 }  // namespace
+
+Toolkit back_end_of(Toolkit toolkit) {
+  toolkit.compiler = &assembler();
+  toolkit.release.clear();
+  if (!toolkit.parts.ptxas.empty()) toolkit.path = toolkit.parts.ptxas;
+  return toolkit;
+}
 
 const Compiler& assembler() {
   static const Assembler only;

@@ -20,7 +20,8 @@ struct BuildRequest {
   Level level;
   Arch arch;
   Product product = Product::Cubin;
-  bool minimal = false;  ///< The sources are generated ones, so the compiler may leave most of its headers out.
+  bool minimal = false;    ///< The sources are generated ones, so the compiler may leave most of its headers out.
+  bool generated = false;  ///< They are no user's, with or without that.
   unsigned cpu_seconds = 60;
   std::vector<std::string> flags{};  ///< The user's.
   std::optional<Ptxas> ptxas{};
@@ -61,6 +62,7 @@ struct CompilerInfo {
   std::string sibling{};
   std::string rival{};                 ///< One with another front end, whose results can vouch for the reference.
   unsigned unit_size = 32;             ///< The kernels in a campaign's unit. The slower the compiler starts, the more.
+  double seconds_a_kernel = 0.3;       ///< What each further kernel of a unit adds to the limit on CPU time.
   std::vector<std::string> inexact{};  ///< As in Platform.
   std::string relocatable{};           ///< The flag with which a unit may call another's device code.
   bool takes_host_code = false;

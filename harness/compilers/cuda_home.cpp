@@ -21,6 +21,7 @@ CudaParts parts_under(const fs::path& root) {
       .root = root,
       .nvcc = first_under(root, "bin/nvcc"),
       .ptxas = first_under(root, "bin/ptxas"),
+      .nvrtc = first_under(root, "{lib64,lib,targets/x86_64-linux/lib}/libnvrtc.so.*.*"),
       .linker = first_under(root, "{lib64,lib,targets/x86_64-linux/lib,lib/x86_64-linux-gnu}/libnvJitLink.so*")};
   for (const fs::path& base : {root / kTarget, root}) {
     if (!fs::exists(base / "include/cuda_fp16.h")) continue;

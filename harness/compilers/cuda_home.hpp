@@ -12,6 +12,7 @@ struct CudaParts {
   fs::path cccl{};  ///< The folder with libcu++ and CUB.
   fs::path nvcc{};
   fs::path ptxas{};
+  fs::path nvrtc{};
   fs::path linker{};     ///< nvJitLink.
   fs::path libdevice{};  ///< The folder above `nvvm` that also has the headers.
 };

@@ -93,6 +93,7 @@ Toolkit probe(Sandbox& sandbox, const Candidate& candidate) {
                   .architectures = reply->architectures,
                   .lacking = lacking,
                   .parts = parts_around(candidate.path)};
+  toolkit.parts.nvrtc = candidate.path;
   if (toolkit.parts.headers.empty()) borrow_headers(toolkit);
   return toolkit;
 }

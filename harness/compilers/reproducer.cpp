@@ -45,12 +45,7 @@ FrontEndScript front_end_script(const Sample& sample) {
     };
     return {.program = "nvcc", .tool = "nvcc", .arguments = arguments};
   }
-  auto arguments = [](const BuildRequest& request, const std::string& from, const std::string& to) {
-    std::vector<std::string> words = nvidia_options({}, request);
-    words.insert(words.begin(), {from, to});
-    return words;
-  };
-  return {.program = "./nvrtc", .tool = "nvrtc", .arguments = arguments};
+  return nvrtc_script();
 }
 
 /// Whether nvcc is known to show the bug, so that repro.cu is the one to run.
@@ -99,6 +94,15 @@ fs::path cuda_home(bool for_nvcc) {
 }
 
 }  // namespace
+
+FrontEndScript nvrtc_script() {
+  auto arguments = [](const BuildRequest& request, const std::string& from, const std::string& to) {
+    std::vector<std::string> words = nvidia_options({}, request);
+    words.insert(words.begin(), {from, to});
+    return words;
+  };
+  return {.program = "./nvrtc", .tool = "nvrtc", .arguments = arguments};
+}
 
 Reproducer nvidia_reproducer(const Sample& sample, const std::string& title) {
   if (has_steps(sample)) return staged_reproducer(compiler_of(sample), sample, title, front_end_script(sample));

@@ -30,6 +30,7 @@ class Steps {
       whole_program();
     } else if (sample.subject.is_ptx()) {
       assemble(input(kPtxFile, sample.subject.source), kCubin);
+      if (route != Route::Driver && sample.setup.ptxas.empty()) or_with_nvrtc();
     } else if (request_.level.links()) {
       link();
     } else if (route != Route::RawPtx) {

@@ -1,5 +1,7 @@
 #include "harness/corpus/batches.hpp"
 
+#include <map>
+
 #include "harness/corpus/corpus_files.hpp"
 #include "harness/lab/offer.hpp"
 #include "harness/languages/languages.hpp"
@@ -43,20 +45,22 @@ std::vector<std::string> in_batches(std::span<const Lab> labs, std::span<const f
   Ticker ticker(progress, done, files.size());
   // More threads than cores, since some wait for the GPU.
   parallel_for(parts.size(), cores + (cores / 2), [&](size_t number) {
-    LoadedBatch batch;
+    std::map<const SourceFormat*, LoadedBatch> batches;
     for (const size_t i : parts[number]) {
       try {
         Case loaded = load_program(files[i]);
         for (const Lab& lab : labs) {
-          if (const auto lack = lacks(lab, loaded)) throw UsageError(files[i].string() + ": " + *lack);
+          if (const auto lack = lacks(lab.for_source(*loaded.format), loaded))
+            throw UsageError(files[i].string() + ": " + *lack);
         }
+        LoadedBatch& batch = batches.try_emplace(loaded.format, loaded.format).first->second;
         batch.cases.push_back(std::move(loaded));
         batch.places.push_back(i);
       } catch (const UsageError& error) {
         left_out[i] = printable(error.what(), 1000);
       }
     }
-    work(batch);
+    for (const auto& [format, batch] : batches) work(batch);
     ticker.add(parts[number].size());
   });
   return left_out;

@@ -6,8 +6,9 @@
 namespace warpsmith {
 
 struct LoadedBatch {
-  std::vector<Case> cases;
-  std::vector<size_t> places;  ///< Of each case, among the files.
+  const SourceFormat* format;  ///< Of all its cases.
+  std::vector<Case> cases{};
+  std::vector<size_t> places{};  ///< Of each case, among the files.
 };
 
 /// Calls `work` on all cores, and tells `progress` now and then how many programs are `done`, as in "built".

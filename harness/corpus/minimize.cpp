@@ -4,6 +4,7 @@
 #include "harness/corpus/corpus_files.hpp"
 #include "harness/corpus/cover.hpp"
 #include "harness/corpus/shrink.hpp"
+#include "harness/lab/offer.hpp"
 #include "harness/languages/languages.hpp"
 #include "harness/support/archive.hpp"
 #include "harness/support/errors.hpp"
@@ -125,7 +126,8 @@ class Minimizer {
   void measure() {
     items_.resize(files_.size());
     const auto left_out = in_batches({&lab_, 1}, files_, "built", progress_, [&](const LoadedBatch& batch) {
-      Observation observed = observe_built(lab_, pointers_to(batch.cases), options_.levels);
+      const Lab lab = lab_.for_source(*batch.format);
+      Observation observed = observe_built(lab, pointers_to(batch.cases), same_levels(lab, options_.levels));
       for (size_t i = 0; i < batch.cases.size(); ++i)
         items_[batch.places[i]] = {std::move(observed.features[i]), fs::file_size(files_[batch.places[i]])};
     });

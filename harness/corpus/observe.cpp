@@ -39,7 +39,8 @@ std::vector<OutputFeatures> features_of(const Unit& unit, const Level& level, co
   };
   const u64 front_end = stable_hash(shell_command(level.front_end));
   std::map<std::string, u32> declared;
-  for (const FunctionFacts& function : scan_ptx(build.code.ptx)) {
+  // PTX that is the source itself says nothing of a compiler.
+  for (const FunctionFacts& function : scan_ptx(!unit.cases.empty() && unit.cases[0]->is_ptx() ? "" : build.code.ptx)) {
     add(function, front_end);
     declared[function.name] = function.local_bytes;
   }

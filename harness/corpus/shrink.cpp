@@ -3,9 +3,11 @@
 #include <condition_variable>
 #include <ctime>
 #include <future>
+#include <map>
 
 #include "harness/corpus/batches.hpp"
 #include "harness/corpus/corpus_files.hpp"
+#include "harness/lab/offer.hpp"
 #include "harness/languages/languages.hpp"
 #include "harness/support/archive.hpp"
 #include "harness/support/errors.hpp"
@@ -192,14 +194,20 @@ void shrink_corpus(const Lab& lab, const fs::path& corpus, const Levels& levels,
                    const Announce& progress) {
   Levels main_first = levels;
   std::ranges::stable_partition(main_first, [](const Level& level) { return level.role == Level::Role::Main; });
-  const std::vector<fs::path> notes = matching_paths(corpus / kShrinkFolder, "*.wsp");
-  const size_t size = std::clamp<size_t>(notes.size() / lab.cores().count(), 1, kProgramsAGroup);
-  Ticker ticker(progress, "shrunk", notes.size());
-  parallel_for((notes.size() + size - 1) / size, lab.cores().count(), [&](size_t i) {
-    const auto group = std::span(notes).subspan(i * size, std::min(size, notes.size() - (i * size)));
-    shrink_group(lab, group, main_first, seconds);
-    ticker.add(group.size());
-  });
+  const std::vector<fs::path> all = matching_paths(corpus / kShrinkFolder, "*.wsp");
+  std::map<const Language*, std::vector<fs::path>> by_language;
+  for (const fs::path& note : all) by_language[language_of_file(corpus / note.filename())].push_back(note);
+  by_language.erase(nullptr);
+  Ticker ticker(progress, "shrunk", all.size());
+  for (const auto& [language, notes] : by_language) {
+    const Lab own = lab.for_source(language->source);
+    const size_t size = std::clamp<size_t>(notes.size() / lab.cores().count(), 1, kProgramsAGroup);
+    parallel_for((notes.size() + size - 1) / size, lab.cores().count(), [&](size_t i) {
+      const auto group = std::span(notes).subspan(i * size, std::min(size, notes.size() - (i * size)));
+      shrink_group(own, group, same_levels(own, main_first), seconds);
+      ticker.add(group.size());
+    });
+  }
   fs::remove_all(corpus / kShrinkFolder);
 }
 

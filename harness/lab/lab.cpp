@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "harness/compilers/assembler.hpp"
 #include "harness/compilers/pipeline.hpp"
 #include "harness/compilers/user_flags.hpp"
 #include "harness/lab/offer.hpp"
@@ -13,7 +14,6 @@
 namespace warpsmith {
 namespace {
 
-constexpr double kSecondsPerExtraKernel = 0.3;
 constexpr double kHeadersShare = 2;
 
 }  // namespace
@@ -41,7 +41,23 @@ Lab Lab::emulated() const {
   return other;
 }
 
-Lab Lab::elsewhere(std::optional<Arch> other) const { return other ? with_arch(*other).emulated() : *this; }
+Lab Lab::elsewhere(std::optional<Arch> other) const {
+  return other ? with_arch(*other).emulated().for_source(*compiler().info().source) : *this;
+}
+
+Lab Lab::for_source(const SourceFormat& format) const {
+  Lab other = *this;
+  if (&format != &kPtxSource) return other;
+  if (!can().sees_back_end) other.chosen_.target = compile_target();
+  if (takes(format)) return other;
+  other.chosen_.toolkit = back_end_of(toolkit());
+  other.chosen_.flags = as_ptxas_flags(flags_for_ptxas(flags()));
+  other.chosen_.levels.clear();
+  for (const Level& level : chosen_levels()) {
+    if (const Level* same = assembler().find_level(level.name)) other.chosen_.levels.push_back(*same);
+  }
+  return other;
+}
 
 Lab Lab::with_flags(std::vector<std::string> flags) const {
   Lab other = *this;
@@ -145,8 +161,8 @@ BuildRequest Lab::request(const Unit& unit, const Level& level, const BuildOptio
   const bool is_program = has_main && (options.product == Product::Cubin || options.product == Product::AllPtx);
   const bool has_headers = has_main || contains(unit.source, "#include");
   const double share = has_headers ? kHeadersShare : std::max(options.time_share, compiler().info().least_time_share);
-  const double seconds =
-      (shared_->compile_seconds * share) + (kSecondsPerExtraKernel * static_cast<double>(unit.cases.size() - 1));
+  const double seconds = (shared_->compile_seconds * share) +
+                         (compiler().info().seconds_a_kernel * static_cast<double>(unit.cases.size() - 1));
   const std::vector<Device> devices = target().devices();
   const bool links = level.links() || first.user().must_link || has_main;
   return {
@@ -156,6 +172,7 @@ BuildRequest Lab::request(const Unit& unit, const Level& level, const BuildOptio
       .arch = arch(),
       .product = is_program ? Product::Program : (options.product == Product::AllPtx ? Product::Ptx : options.product),
       .minimal = (options.minimal || unit.minimal) && !has_headers,
+      .generated = options.minimal || !first.from_user(),
       .cpu_seconds = static_cast<unsigned>(std::ceil(seconds)),
       .flags = chosen_.flags,
       .ptxas = chosen_.ptxas,

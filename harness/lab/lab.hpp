@@ -26,6 +26,10 @@ class Lab {
   [[nodiscard]] Lab emulated() const;
   /// The same for an architecture that the GPU cannot run. With none, this lab.
   [[nodiscard]] Lab elsewhere(std::optional<Arch> other) const;
+  /// The lab for another kind of source. That for PTX has the same toolkit's back end as its compiler, and without a
+  /// GPU it only compiles: to emulate PTX that no compiler has changed tests nothing. There is no way back from it.
+  [[nodiscard]] Lab for_source(const SourceFormat& format) const;
+  [[nodiscard]] bool takes(const SourceFormat& format) const { return compiler().info().source == &format; }
   [[nodiscard]] Lab with_flags(std::vector<std::string> flags) const;
   [[nodiscard]] Lab with_own_ptxas() const;
 
@@ -64,6 +68,7 @@ class Lab {
   [[nodiscard]] const Abilities& can() const { return target().abilities(); }
   [[nodiscard]] const std::vector<std::string>& flags() const { return chosen_.flags; }
   [[nodiscard]] Platform platform() const;
+  [[nodiscard]] bool has_chosen_arch() const { return chosen_.arch_given; }
   /// Empty unless the user has named some.
   [[nodiscard]] const Levels& chosen_levels() const { return chosen_.levels; }
   [[nodiscard]] const std::optional<Ptxas>& other_ptxas() const { return chosen_.ptxas; }

@@ -1,5 +1,6 @@
 #include "harness/lab/lab_options.hpp"
 
+#include "harness/compilers/assembler.hpp"
 #include "harness/compilers/ptxas.hpp"
 #include "harness/compilers/registry.hpp"
 #include "harness/compilers/user_flags.hpp"
@@ -24,10 +25,10 @@ void note_blind_spots(ChosenSetup& setup) {
 ChosenSetup choose_setup(Sandbox& sandbox, const LabOptions& options) {
   const auto [chosen, version] = choose_compiler(sandbox, options.compiler, options.toolkit);
   const Compiler& compiler = *chosen;
-  if (compiler.info().source != options.source)
+  if (options.source != nullptr && compiler.info().source != options.source)
     throw UsageError(options.source == &kPtxSource
                          ? "the compiler of PTX is ptxas; choose one with --toolkit or --ptxas"
-                         : "ptxas is the compiler only of a .ptx file; for another back end, give --ptxas");
+                         : "ptxas is the compiler only of PTX; for another back end, give --ptxas");
   check_flags(options.flags);
   Levels levels = compiler.parse_levels(options.levels);
   const std::optional<Arch> wanted = options.arch.empty() ? std::nullopt : std::optional(parse_arch(options.arch));
@@ -47,7 +48,7 @@ ChosenSetup choose_setup(Sandbox& sandbox, const LabOptions& options) {
     throw UsageError(message);
   }
   ChosenSetup setup{std::move(toolkit), arch,  std::move(target), std::move(levels), {},
-                    options.flags,      ptxas, why_no_gpu,        options.allow_mps};
+                    options.flags,      ptxas, why_no_gpu,        options.allow_mps, wanted.has_value()};
   if (!why_no_gpu.empty()) setup.notes.push_back("no gpu target: " + why_no_gpu);
   if (const std::string note = floats_note(options.flags); !note.empty() && !options.for_source)
     setup.notes.push_back(note);
@@ -64,6 +65,23 @@ std::string floats_note(std::span<const std::string> flags) {
     case Floats::None: return "the flags may change any floating-point result, so programs have no floating point";
   }
   return "";
+}
+
+std::string language_implied(const LabOptions& options) {
+  if (options.compiler == assembler().info().name) return "ptx";
+  const std::vector<std::string> levels = split(options.levels, ',');
+  const bool suits_ptx =
+      options.compiler.empty() && options.target != kHostTarget.name &&
+      as_ptxas_flags(options.flags) == options.flags &&
+      std::ranges::all_of(levels, [](const std::string& name) { return assembler().find_level(trim(name)); });
+  return suits_ptx ? "" : "cuda";
+}
+
+void restrict_to(const SourceFormat& format, LabOptions& options) {
+  if (&format != &kPtxSource) return void(options.source = &format);
+  if (options.target == kHostTarget.name) throw UsageError("the host target cannot run PTX; choose another --target");
+  std::ignore = assembler().parse_levels(options.levels);
+  options.flags = as_ptxas_flags(options.flags);
 }
 
 LabOptions options_for(const Sample& sample, LabOptions given) {

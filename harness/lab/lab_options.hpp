@@ -20,8 +20,8 @@ struct LabOptions {
   double watchdog_seconds = 1;
   double compile_seconds = 30;  ///< Of CPU time for one kernel. A usual one takes a tenth of a second.
   bool allow_mps = false;
-  const SourceFormat* source = &kCudaSource;
-  bool for_source = false;  ///< The source is a user's, so no programs are generated.
+  const SourceFormat* source = nullptr;  ///< If it is set, the compiler must take that.
+  bool for_source = false;               ///< The source is a user's, so no programs are generated.
 };
 
 struct ChosenSetup {
@@ -35,6 +35,7 @@ struct ChosenSetup {
   std::optional<Ptxas> ptxas{};
   std::string why_no_gpu{};  ///< As in TargetChoice.
   bool allow_mps = false;
+  bool arch_given = false;
 };
 
 /// Throws UsageError or MachineError if what was asked cannot be had.
@@ -42,6 +43,12 @@ ChosenSetup choose_setup(Sandbox& sandbox, const LabOptions& options);
 
 /// What is left out of generated programs under these flags, for the user. Empty if nothing is.
 std::string floats_note(std::span<const std::string> flags);
+
+/// The one language that the options speak of, or else empty.
+std::string language_implied(const LabOptions& options);
+
+/// Makes the options those of a command that generates only such sources. Throws UsageError.
+void restrict_to(const SourceFormat& format, LabOptions& options);
 
 /// Fills in what the user left open with the compiler, flags, architecture and target that the sample came from.
 LabOptions options_for(const Sample& sample, LabOptions given);

@@ -14,6 +14,7 @@ constexpr int kOldestOtherArch = 75;
 }  // namespace
 
 std::optional<std::string> lacks(const Lab& lab, const Case& subject) {
+  if (!lab.takes(*subject.format)) return fmt::format("{} takes no such source", lab.compiler().info().title);
   return subject.program() != nullptr ? subject.program()->lacks(lab.platform()) : std::nullopt;
 }
 
@@ -66,6 +67,21 @@ void check_choice(const Lab& lab) {
   }
 }
 
+Lab lab_for(const Lab& lab, const SourceFormat& format) {
+  Lab own = lab.for_source(format);
+  if (!own.takes(format))
+    throw UsageError(own.compiler().info().title + " is the compiler only of PTX; give --language ptx");
+  check_choice(own);
+  return own;
+}
+
+std::string note_on(const Lab& lab, const SourceFormat& format) {
+  if (&format != &kPtxSource || lab.can().sees_back_end) return "";
+  return fmt::format(
+      "without a GPU, PTX programs are only compiled, for {}: a search for crashes and hangs of ptxas",
+      lab.has_chosen_arch() || !lab.chosen_levels().empty() ? lab.arch().name() : "every architecture in turn");
+}
+
 std::vector<TextRow> levels_left_out(const Lab& lab) {
   const std::span<const Level> known = lab.compiler().levels();
   std::vector<TextRow> rows(lab.chosen_levels().empty() ? known.size() : 0);
@@ -83,6 +99,14 @@ Levels all_levels(const Lab& lab) {
   return all;
 }
 
+Levels same_levels(const Lab& lab, std::span<const Level> levels) {
+  Levels same;
+  for (const Level& level : levels) {
+    if (const Level* own = lab.compiler().find_level(level.name)) same.push_back(*own);
+  }
+  return same.empty() ? Levels{lab.compiler().main_level()} : same;
+}
+
 Levels basic_levels(const Lab& lab) {
   return lab.chosen_levels().empty() ? Levels{lab.compiler().witness(), lab.compiler().main_level()}
                                      : lab.chosen_levels();
@@ -98,12 +122,15 @@ Levels usual_levels(const Lab& lab) {
 Levels third_levels(const Lab& lab) { return lab.chosen_levels().empty() ? rotation(all_levels(lab)) : Levels{}; }
 
 std::optional<Arch> other_arch(const Lab& lab, u64 round) {
-  if (!lab.can().sees_back_end || !lab.chosen_levels().empty() || round % kRoundsForOtherArch != 0) return std::nullopt;
+  const bool only_builds_ptx = lab.takes(kPtxSource) && !lab.can().runs_kernels && !lab.has_chosen_arch();
+  const u64 rounds = only_builds_ptx ? 1 : kRoundsForOtherArch;
+  if ((!lab.can().sees_back_end && !only_builds_ptx) || !lab.chosen_levels().empty() || round % rounds != 0)
+    return std::nullopt;
   std::vector<int> others = lab.toolkit().architectures;
   std::erase_if(others,
                 [&](int number) { return number < kOldestOtherArch || std::cmp_equal(number, lab.arch().number); });
   if (others.empty()) return std::nullopt;
-  const Arch other{static_cast<unsigned>(others[round / kRoundsForOtherArch % others.size()])};
+  const Arch other{static_cast<unsigned>(others[round / rounds % others.size()])};
   return lacks(lab.elsewhere(other), lab.compiler().main_level()) ? std::nullopt : std::optional(other);
 }
 

@@ -17,6 +17,12 @@ std::optional<std::string> plainly_lacks(const Lab& lab, const Level& level);
 /// Throws UsageError or MachineError if what the user has chosen builds nothing.
 void check_choice(const Lab& lab);
 
+/// The lab for each kind of source. Throws as check_choice does, and UsageError if there is none.
+Lab lab_for(const Lab& lab, const SourceFormat& format);
+
+/// What the user should know of generated sources of that kind here. Mostly empty.
+std::string note_on(const Lab& lab, const SourceFormat& format);
+
 /// The user's levels, or else the witness and the main level.
 Levels basic_levels(const Lab& lab);
 /// Those, without a witness that the toolkit lacks.
@@ -25,9 +31,11 @@ Levels usual_levels(const Lab& lab);
 Levels third_levels(const Lab& lab);
 /// The user's levels, or else all that the toolkit has.
 Levels all_levels(const Lab& lab);
+/// The levels of these names that the lab has; or else its main level.
+Levels same_levels(const Lab& lab, std::span<const Level> levels);
 /// Those that all_levels leaves out, each with why.
 std::vector<TextRow> levels_left_out(const Lab& lab);
-/// On a GPU, the other architecture whose turn it is. Most rounds have none.
+/// The other architecture whose turn it is. On a GPU few rounds have one. Where PTX is only compiled, all do.
 std::optional<Arch> other_arch(const Lab& lab, u64 round);
 
 }  // namespace warpsmith

@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "generator/cuda/language/cuda_language.hpp"
+#include "generator/ptx/language/ptx_language.hpp"
 #include "harness/support/archive.hpp"
 #include "harness/support/errors.hpp"
 #include "harness/support/unicode.hpp"
@@ -11,7 +12,7 @@ namespace warpsmith {
 namespace {
 
 std::vector<const Language*>& registered() {
-  static std::vector<const Language*> all{&cuda_language()};
+  static std::vector<const Language*> all{&cuda_language(), &ptx_language()};
   return all;
 }
 
@@ -26,7 +27,7 @@ const Language& find_language(std::string_view name) {
     names.push_back(language->name);
   }
   throw UsageError(
-      fmt::format("there is no language {:?}; choose from {}", name.substr(0, 40), fmt::join(names, ", ")));
+      fmt::format("there is no language {:?}; choose from {}, all", name.substr(0, 40), fmt::join(names, ", ")));
 }
 
 void register_language(const Language& language) { registered().push_back(&language); }
@@ -55,6 +56,14 @@ std::string program_text(std::string_view bytes, const std::string& origin) {
   std::string text = gunzip_if_packed(bytes, kMaxProgramBytes, origin);
   refuse_utf16(text, origin);
   return text;
+}
+
+const Language* language_of_file(const fs::path& path) {
+  try {
+    return language_of(read_program_text(path));
+  } catch (const UsageError&) {
+    return nullptr;
+  }
 }
 
 ProgramPtr read_program(const fs::path& path) {

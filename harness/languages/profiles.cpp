@@ -35,6 +35,25 @@ std::vector<Case> ProfileMix::cases(u64 first, u64 count, const Platform& platfo
   return valid;
 }
 
+std::vector<ProfileMix> choose_mixes(const std::string& language, const std::string& profile,
+                                     const std::string& usual) {
+  std::string chosen = language.empty() && profile == kMixedProfile ? usual : language;
+  if (profile != kMixedProfile && (chosen.empty() || chosen == kAllLanguages)) {
+    chosen = kDefaultLanguage;
+    for (const Language* one : languages()) {
+      if (std::ranges::count(one->grammars(), profile, &Grammar::name) != 0) chosen = one->name;
+    }
+  }
+  if (chosen != kAllLanguages) return {ProfileMix(profile, find_language(chosen))};
+  std::vector<ProfileMix> all;
+  for (const Language* one : languages()) all.emplace_back(profile, *one);
+  return all;
+}
+
+const ProfileMix& mix_for(std::span<const ProfileMix> mixes, u64 seed) {
+  return mixes[Random(seed).below(mixes.size())];
+}
+
 std::string profile_names(const Language& language) {
   std::string names;
   for (const Grammar& grammar : language.grammars()) names += (names.empty() ? "" : ", ") + grammar.name;

@@ -29,6 +29,16 @@ class ProfileMix {
   std::vector<Grammar> grammars_;
 };
 
+inline constexpr const char* kAllLanguages = "all";
+
+/// One for each language that is chosen and has the profile. With no `language`, the profile's own is chosen, or else
+/// `usual`. Throws UsageError.
+std::vector<ProfileMix> choose_mixes(const std::string& language, const std::string& profile,
+                                     const std::string& usual = kDefaultLanguage);
+
+/// The one of them whose turn it is.
+const ProfileMix& mix_for(std::span<const ProfileMix> mixes, u64 seed);
+
 /// With commas between them.
 std::string profile_names(const Language& language);
 

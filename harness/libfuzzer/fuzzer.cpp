@@ -34,9 +34,14 @@ void say(const std::string& line) { fmt::println(stderr, "warpsmith: {}", line);
 }  // namespace
 
 Fuzzer::Fuzzer(const Options& options)
-    : lab_(sandbox_, options.lab), profiles_(options.profile), artifact_prefix_(options.artifact_prefix) {
+    : lab_(sandbox_, options.lab),
+      mixes_(choose_mixes(options.language, options.profile)),
+      artifact_prefix_(options.artifact_prefix) {
   lab_.refuse_mps();
-  self_test(lab_);
+  for (const ProfileMix& mix : mixes_) {
+    self_test(lab_for(lab_, mix.language().source));
+    if (const std::string note = note_on(lab_, mix.language().source); !note.empty()) say(note);
+  }
   say(fmt::format("{} for {}, target {}", lab_.toolkit().label(), lab_.arch().name(), lab_.target().name()));
   std::ranges::for_each(lab_.notes(), say);
   for (Bug& bug : load_known(lab_, options.known, say)) {
@@ -48,15 +53,15 @@ Fuzzer::Fuzzer(const Options& options)
   }
 }
 
-const Bug* Fuzzer::known_as(const Case& subject, const Failure& failure) {
+const Bug* Fuzzer::known_as(const Lab& lab, const Case& subject, const Failure& failure) {
   if (avoided_.empty()) return nullptr;
-  if (!others_) others_ = OtherToolkits::find(lab_);
+  if (!others_.contains(&lab.compiler())) others_[&lab.compiler()] = OtherToolkits::find(lab);
   std::vector<KnownBug> known;
   std::ranges::transform(bugs_, std::back_inserter(known), known_bug);
   Meter spent = 0;
   const Triaged verdict = triage(
-      lab_, {.failure = failure, .unit = {subject.program()->text()}}, known,
-      [&](const Bug& draft) { return bugs_.take_as_repeat(draft); }, *others_, spent);
+      lab, {.failure = failure, .unit = {subject.program()->text()}}, known,
+      [&](const Bug& draft) { return bugs_.take_as_repeat(draft); }, others_[&lab.compiler()], spent);
   const auto* reduced = std::get_if<Bug>(&verdict);
   const auto* repeat = std::get_if<Repeat>(&verdict);
   Bug* bug = repeat != nullptr ? &bugs_[repeat->known] : (reduced != nullptr ? bugs_.match_fresh(*reduced) : nullptr);
@@ -76,9 +81,10 @@ Fuzzer::Result Fuzzer::test(std::string_view input) {
   } catch (const std::runtime_error& error) {
     return {.unfit = printable(error.what())};
   }
-  if (const auto lack = lacks(lab_, subject)) return {.unfit = *lack};
+  const Lab lab = lab_.for_source(*subject.format);
+  if (const auto lack = lacks(lab, subject)) return {.unfit = *lack};
 
-  Observation observed = observe(lab_, std::array{&subject}, all_levels(lab_), kCampaignTrial);
+  Observation observed = observe(lab, std::array{&subject}, all_levels(lab), kCampaignTrial);
   const Verdict verdict = judge(subject.expected, observed.outcomes[0]);
   const auto spoiled = std::ranges::find(observed.outcomes[0], Outcome::State::Inconclusive, &Outcome::state);
   spoiled_in_a_row_ = verdict.incomplete && !is_unsupported(*spoiled) && !spoiled->stopped_by(Obstacle::Registers)
@@ -87,9 +93,9 @@ Fuzzer::Result Fuzzer::test(std::string_view input) {
   if (spoiled_in_a_row_ > kTries) throw MachineError("no program can be tested: " + spoiled->reason());
   if (verdict.incomplete) return {.unfit = "it could not be tested: " + spoiled->reason()};
   if (!verdict.kind) return {.features = std::move(observed.features[0])};
-  const Failure failure = failure_of(lab_.compiler(), verdict, observed.outcomes[0]);
-  if (const Bug* bug = known_as(subject, failure)) return {.unfit = "it shows a known bug, " + bug->id};
-  const std::optional<Sample> sample = confirm(lab_, subject, failure);
+  const Failure failure = failure_of(lab.compiler(), verdict, observed.outcomes[0]);
+  if (const Bug* bug = known_as(lab, subject, failure)) return {.unfit = "it shows a known bug, " + bug->id};
+  const std::optional<Sample> sample = confirm(lab, subject, failure);
   if (!sample) return {.unfit = "it failed once, and not again"};
   return {.bug = fmt::format("{}{}: {} ({}){}", sample->suspect_reference ? "suspect-reference " : "",
                              name_of(failure.kind), title_of(make_bug(*sample)), reliability_of(*sample),
@@ -106,7 +112,7 @@ std::string Fuzzer::next(std::string_view input, std::string_view other, size_t 
     const u64 fresh = random.next();
     const ProgramPtr child = parent && (donor || !random.percent(kFreshPercent))
                                  ? parent->mutate(donor.get(), platform, avoided, random)
-                                 : profiles_.turn_of(fresh).generate(fresh, platform, avoided);
+                                 : mix_for(mixes_, fresh).turn_of(fresh).generate(fresh, platform, avoided);
     if (std::string text = child ? child->text() : ""; child && text.size() <= limit) return text;
   }
   return "";

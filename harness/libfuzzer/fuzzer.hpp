@@ -27,15 +27,15 @@ class Fuzzer {
 
  private:
   /// The known bug that a campaign would count the failure as, or null.
-  const Bug* known_as(const Case& subject, const Failure& failure);
+  const Bug* known_as(const Lab& lab, const Case& subject, const Failure& failure);
 
   Sandbox sandbox_;
   Lab lab_;
-  ProfileMix profiles_;
+  std::vector<ProfileMix> mixes_;
   std::string artifact_prefix_;
   BugSet bugs_;
   std::vector<KnownBug> avoided_;
-  std::optional<OtherToolkits> others_;
+  std::map<const Compiler*, OtherToolkits> others_;
   unsigned spoiled_in_a_row_ = 0;
 };
 

@@ -21,6 +21,7 @@ std::unique_ptr<CLI::App> parser_for(Options& o) {
   app->add_option("--flag", o.lab.flags, "As for `warpsmith run`");
   app->add_flag("--allow-mps", o.lab.allow_mps, "As for `warpsmith run`");
   app->add_option("--levels", o.lab.levels, "The levels to build (default: O0,O3)")->take_last();
+  app->add_option("--language", o.language, "Of fresh programs: cuda (the default), ptx or all")->take_last();
   app->add_option("--profile", o.profile, "For fresh programs")->take_last();
   app->add_option("--known", o.known, "Do not stop at the findings under this folder");
   return app;

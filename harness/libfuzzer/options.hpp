@@ -8,6 +8,7 @@ namespace warpsmith::libfuzzer {
 
 struct Options {
   LabOptions lab{.levels = "O0,O3", .jobs = 1};
+  std::string language{};
   std::string profile = kMixedProfile;
   std::vector<fs::path> known{};
   std::string artifact_prefix{};  ///< libFuzzer's.

@@ -19,7 +19,7 @@ class CompileTarget : public Target {
 std::shared_ptr<Target> make_target(Sandbox& sandbox, std::string_view name, std::optional<Arch> arch,
                                     const std::string& host_compiler) {
   if (name == kEmulatorTarget.name) return std::make_shared<EmulatorTarget>(sandbox);
-  if (name == kCompileTarget.name) return std::make_shared<CompileTarget>();
+  if (name == kCompileTarget.name) return compile_target();
   if (name == kHostTarget.name) {
     const auto mode = host_compiler.empty() ? HostTarget::Mode::Sanitizers : HostTarget::Mode::UnderTest;
     return std::make_shared<HostTarget>(sandbox, mode, host_compiler);
@@ -31,6 +31,8 @@ std::shared_ptr<Target> make_target(Sandbox& sandbox, std::string_view name, std
 }
 
 }  // namespace
+
+std::shared_ptr<Target> compile_target() { return std::make_shared<CompileTarget>(); }
 
 void check_target_name(const std::string& name, const std::string& host_compiler) {
   std::vector<std::string_view> names{kAutoTarget};

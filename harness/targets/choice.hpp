@@ -24,4 +24,7 @@ TargetChoice choose_target(Sandbox& sandbox, const std::string& name, std::optio
 /// Throws MachineError if one of its GPUs is shared through MPS.
 void refuse_mps(const Target& target);
 
+/// It runs nothing.
+std::shared_ptr<Target> compile_target();
+
 }  // namespace warpsmith

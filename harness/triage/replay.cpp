@@ -46,9 +46,11 @@ SampleTally try_samples(const Lab& lab, const Bug& bug, const Trial& trial) {
     } catch (const MalformedProgram&) {
       continue;
     }
-    if (lacks(lab, *subject)) continue;
+    const Lab own = lab.for_source(*subject->format);
+    const Level* level = own.compiler().find_level(failure.level);
+    if (level == nullptr || lacks(own, *subject)) continue;
     ++tally.built;
-    const Cell cell = try_cell(lab, *subject, lab.compiler().level(failure.level), trial, bug.report.tries_to_clear());
+    const Cell cell = try_cell(own, *subject, *level, trial, bug.report.tries_to_clear());
     // A sample that is not reduced may have met the bug in another form, such as a hang.
     if (cell.state == Cell::State::Fails && is_compile_time(cell.kind) == is_compile_time(failure.kind))
       ++tally.failing;
@@ -86,7 +88,8 @@ Replay replay_as_found(const Lab& lab, const LabOptions& given, const Bug& bug) 
   const Sample& sample = bug.report;
   Lab own = given.flags.empty() ? lab.with_flags(sample.setup.flags) : lab;
   try {
-    if (given.compiler.empty() && sample.setup.compiler != lab.compiler().info().name)
+    own = own.for_source(*sample.subject.format);
+    if (given.compiler.empty() && sample.setup.compiler != own.compiler().info().name)
       own = own.with_toolkit(compiler_of(sample).choose(lab.sandbox(), is_version(given.toolkit) ? given.toolkit : ""));
   } catch (const MachineError& error) {
     return {Replay::Result::NotTried, error.what()};

@@ -1,4 +1,4 @@
-// A fake CUDA driver for the fake NVRTC's cubins. Every kernel copies 32 words from its first argument to its
+// A fake CUDA driver for the fake NVRTC's cubins. Every CUDA kernel copies 32 words from its first argument to its
 // second. Words in an optimized kernel's source make it fail in each way that a kernel or a GPU can.
 #include <cuda.h>
 #include <fcntl.h>
@@ -12,9 +12,12 @@
 #include <string>
 #include <string_view>
 
+#include "tests/fakes/emulating.hpp"
+
 // NOLINTBEGIN(bugprone-reserved-identifier,performance-no-int-to-ptr,readability-inconsistent-declaration-parameter-name)
 struct CUmod_st {
   std::string cubin;
+  std::unique_ptr<EmulatedModule> emulated = EmulatedModule::of(cubin);
 };
 
 struct CUlinkState_st {
@@ -24,6 +27,7 @@ struct CUlinkState_st {
 struct CUfunc_st {
   std::string source;
   CUmodule module;
+  std::string name;
 };
 
 namespace {
@@ -34,6 +38,7 @@ CUresult sticky = CUDA_SUCCESS;
 std::optional<std::chrono::steady_clock::time_point> busy_until;
 
 int own_device = 0;
+const char* end_of_copy = nullptr;
 
 /// FAKE_DRIVER_GPUS has a digit for each GPU: its major architecture, or 0 for one that makes no context.
 std::string_view gpus() {
@@ -149,8 +154,8 @@ CUresult cuModuleUnload(CUmodule module) {
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name) {
   const std::string& text = module->cubin;
   const size_t start = text.find(std::string(" ") + name + "\nnamespace");
-  *function =
-      new CUfunc_st{start == std::string::npos ? text : text.substr(start, text.find("#undef", start) - start), module};
+  *function = new CUfunc_st{start == std::string::npos ? text : text.substr(start, text.find("#undef", start) - start),
+                            module, name};
   return sticky;
 }
 
@@ -161,6 +166,7 @@ CUresult cuMemAlloc(CUdeviceptr* memory, size_t size) {
 
 CUresult cuMemcpyHtoD(CUdeviceptr to, const void* from, size_t size) {
   std::memcpy(reinterpret_cast<void*>(to), from, size);
+  end_of_copy = reinterpret_cast<const char*>(to) + size;
   return sticky;
 }
 
@@ -169,9 +175,13 @@ CUresult cuMemcpyDtoH(void* to, CUdeviceptr from, size_t size) {
   return sticky;
 }
 
-CUresult cuLaunchKernel(CUfunction kernel, unsigned /*grid_x*/, unsigned /*grid_y*/, unsigned /*grid_z*/,
-                        unsigned /*x*/, unsigned /*y*/, unsigned /*z*/, unsigned /*shared*/, CUstream /*stream*/,
-                        void** parameters, void** /*extra*/) {
+CUresult cuLaunchKernel(CUfunction kernel, unsigned grid, unsigned /*grid_y*/, unsigned /*grid_z*/, unsigned x,
+                        unsigned y, unsigned z, unsigned /*shared*/, CUstream /*stream*/, void** parameters,
+                        void** /*extra*/) {
+  if (EmulatedModule* emulated = kernel->module->emulated.get()) {
+    if (!emulated->launch(kernel->name, grid, {x, y, z}, parameters, end_of_copy)) sticky = CUDA_ERROR_ILLEGAL_ADDRESS;
+    return CUDA_SUCCESS;
+  }
   const std::string& unit = kernel->module->cubin;
   auto has = [&](const char* word) {
     return unit.starts_with("optimized") && kernel->source.find(word) != std::string::npos;

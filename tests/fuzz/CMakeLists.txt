@@ -4,7 +4,8 @@
 # definition wins, so the ordinary libraries supply only the rest.
 file(GLOB sanitized_sources CONFIGURE_DEPENDS
      ../../generator/cuda/program/*.cpp ../../generator/cuda/reference/*.cpp ../../generator/cuda/emit/*.cpp
-     ../../generator/cuda/mutate/*.cpp ../../generator/ptx/*/*.cpp ../../harness/feedback/*.cpp)
+     ../../generator/cuda/mutate/*.cpp ../../generator/ptx/form/*.cpp ../../generator/ptx/machine/*.cpp
+     ../../generator/ptx/program/*.cpp ../../harness/feedback/*.cpp)
 foreach(source generator/cuda/edit/tidy harness/support/duration harness/support/privacy generator/core/text
         harness/support/toml harness/support/words harness/model/arch harness/model/message harness/compilers/compiler
         harness/compilers/toolkit harness/compilers/user_flags harness/compilers/refusal
@@ -17,7 +18,7 @@ foreach(source generator/cuda/edit/tidy harness/support/duration harness/support
 endforeach()
 add_library(sanitized OBJECT EXCLUDE_FROM_ALL ${sanitized_sources})
 unite_by_folder(sanitized)
-target_link_libraries(sanitized PUBLIC check campaign cuda_language ptx_machine nlohmann_json::nlohmann_json)
+target_link_libraries(sanitized PUBLIC check campaign cuda_language ptx_language nlohmann_json::nlohmann_json)
 target_compile_definitions(sanitized PUBLIC _GLIBCXX_ASSERTIONS WARPSMITH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(sanitized PUBLIC -O0 -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link
                        -fno-sanitize-recover=all)

@@ -57,7 +57,7 @@ TEST(OwnCompiler, NeedsNoChangeOutsideItsOwnClass) {
   Sandbox sandbox;
   const Lab lab(sandbox, {.target = "compile", .compiler = "toy"});
   const CampaignResult result = run_campaign(
-      lab, ProfileMix("integer"), {.folder = folder.path(), .count = 64, .seed = 1}, [](const std::string&) {},
+      lab, {ProfileMix("integer")}, {.folder = folder.path(), .count = 64, .seed = 1}, [](const std::string&) {},
       [](const Progress&) {});
   ASSERT_FALSE(result.error);
   ASSERT_EQ(result.bugs.size(), 1);

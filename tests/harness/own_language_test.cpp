@@ -85,7 +85,7 @@ class BeadLanguage : public Language {
   std::optional<TriggerFacts> about(const Trigger& trigger) const override {
     return trigger.first.ends_with("-bead") ? std::optional(TriggerFacts{}) : std::nullopt;
   }
-  std::string words_for(const std::string& trait, const AnyProgram*) const override { return "a " + trait; }
+  std::string words_for(const Trigger& trigger, const AnyProgram*) const override { return "with a " + trigger.first; }
 };
 
 const Language& beads() {
@@ -99,7 +99,7 @@ TEST(OwnLanguage, NeedsNoChangeOutsideItsOwnClasses) {
   Sandbox sandbox;
   const Lab lab(sandbox, {.target = "ptx", .toolkit = real_toolkit(), .levels = "O0,O3"});
   const CampaignResult result = run_campaign(
-      lab, ProfileMix(kMixedProfile, beads()), {.folder = folder.path(), .count = 32, .seed = 1},
+      lab, {ProfileMix(kMixedProfile, beads())}, {.folder = folder.path(), .count = 32, .seed = 1},
       [](const std::string&) {}, [](const Progress&) {});
   ASSERT_FALSE(result.error);
   ASSERT_EQ(result.bugs.size(), 1);

@@ -4,6 +4,7 @@
 #include "generator/cuda/explain/explain.hpp"
 #include "generator/cuda/explain/words.hpp"
 #include "generator/cuda/grammar/generate.hpp"
+#include "generator/cuda/mutate/liveness.hpp"
 #include "generator/cuda/mutate/mutate.hpp"
 #include "generator/cuda/program/spelling.hpp"
 #include "generator/cuda/program/text.hpp"
@@ -101,6 +102,10 @@ class CudaProgram : public AnyProgram {
   [[nodiscard]] bool needs_second_compiler() const override { return any_spelling(program, is_any); }
   [[nodiscard]] Traits leftovers() const override { return leftovers_of(program); }
 
+  [[nodiscard]] std::optional<bool> change_shows(Random& random) const override {
+    return warpsmith::change_shows(program, random);
+  }
+
   [[nodiscard]] std::vector<Rewrite> workarounds() const override {
     std::vector<Rewrite> valid;
     for (Rewritten& one : workarounds_for(program)) {
@@ -170,8 +175,10 @@ class Cuda : public Language {
                         !trigger.is_pair() && is_intrinsic(text), find_spelling(text) != nullptr};
   }
 
-  [[nodiscard]] std::string words_for(const std::string& trait, const AnyProgram* program) const override {
-    return words_for_trait(as_cuda(program), trait);
+  [[nodiscard]] std::string words_for(const Trigger& trigger, const AnyProgram* program) const override {
+    const std::string first = words_for_trait(as_cuda(program), trigger.first);
+    if (!trigger.is_pair()) return "with " + first;
+    return fmt::format("where the result of {} goes into {}", first, words_for_trait(as_cuda(program), trigger.second));
   }
 };
 

@@ -52,10 +52,11 @@ struct Declaration {
 };
 
 struct Statement {
-  enum class Kind : u8 { Instruction, Label, Declaration, Directive, Open, Close };
+  /// A note is a comment in a body that starts with `//!`.
+  enum class Kind : u8 { Instruction, Label, Declaration, Directive, Open, Close, Note };
 
   Kind kind = Kind::Instruction;
-  std::string word{};  ///< The opcode, the label, or the directive with its dot.
+  std::string word{};  ///< The opcode, the label, the note, or the directive with its dot.
   /// `.branchtargets` has a name for each target. Any other directive has its whole text as one operand.
   std::vector<Operand> operands{};
   std::string guard{};

@@ -39,7 +39,7 @@ class Parser {
 
   /// Up to the end of the text, or to a brace that closes none of its own.
   void read(Body& body) {
-    for (size_t depth = 0; !lexer_.peek().empty() && (depth != 0 || lexer_.peek() != "}");) {
+    for (size_t depth = 0; read_notes(body), !lexer_.peek().empty() && (depth != 0 || lexer_.peek() != "}");) {
       if (lexer_.accept(";")) continue;
       const Statement& last = body.emplace_back(statement());
       if (last.kind == Statement::Kind::Close) --depth;
@@ -49,6 +49,16 @@ class Parser {
   }
 
  private:
+  void read_notes(Body& body) {
+    std::string_view gap = lexer_.gap();
+    for (size_t at = 0; (at = gap.find("//!")) != std::string_view::npos;) {
+      count_statement();
+      const std::string_view line = gap.substr(at, gap.find('\n', at) - at);
+      body.push_back({Statement::Kind::Note, std::string(trim(line.substr(3)))});
+      gap.remove_prefix(at + line.size());
+    }
+  }
+
   /// Takes a word that starts with a dot.
   std::string word() {
     if (!lexer_.peek().starts_with('.')) lexer_.refuse("a type");

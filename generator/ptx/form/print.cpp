@@ -41,6 +41,7 @@ class Printer {
   void add(const Statement& s) {
     using enum Statement::Kind;
     if (!s.guard.empty()) out.append(s.guard_negated ? "@!" : "@").append(s.guard).append(" ");
+    if (s.kind == Note) out += "//! ";
     out += s.word;
     if (!s.operands.empty()) out += ' ';
     join(s.operands, ", ");

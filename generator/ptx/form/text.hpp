@@ -17,7 +17,7 @@ inline constexpr size_t kMaxModuleBytes = size_t{64} << 20;
 inline constexpr size_t kMaxNesting = 64;
 inline constexpr size_t kMaxStatements = size_t{1} << 21;
 
-/// Comments are dropped. Throws Unsupported.
+/// Comments are dropped, but for notes. Throws Unsupported.
 Module parse(std::string_view text);
 /// As much of the text as is understood.
 Module parse_leniently(std::string_view text);

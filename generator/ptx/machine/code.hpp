@@ -61,11 +61,12 @@ struct Instruction {
   Modifiers modifiers;
 };
 
-/// A part of a frame's local memory.
+/// A part of a frame's local memory; or, for a value that a call passes, maybe a slot.
 struct Place {
   u32 offset = 0;
   u32 size = 0;
   u32 alignment = 1;
+  std::optional<Slot> slot{};
 };
 
 /// An operand in a list of any length.
@@ -113,7 +114,9 @@ struct Code {
   /// The slots that differ between frames: with an index into kSpecialRegisters, and with an offset in local memory.
   std::vector<std::pair<Slot, u32>> special_slots;
   std::vector<std::pair<Slot, u32>> local_slots;
+  std::vector<Place> local_variables;  ///< Those that are no parameters.
   u32 local_bytes = 0;
+
   u32 local_alignment = 16;
   Call signature;  ///< For a kernel only the sizes count, since its parameters are not in its frame.
 

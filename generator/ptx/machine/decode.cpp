@@ -86,6 +86,7 @@ class Decoder {
       case Statement::Kind::Declaration:
         for (const Declaration& declaration : s.declared) declare(declaration);
         return;
+      case Statement::Kind::Note: return;
       case Statement::Kind::Directive: return directive(s);
       case Statement::Kind::Instruction: return add(s);
     }
@@ -182,6 +183,7 @@ class Decoder {
         for (const Operand& item : o.items) push(instruction, names_.target(name(item)));
         return;
       case 'n':
+
         instruction.operand_negated = o.negated;
         return push(instruction, o.negated ? names_.value(o.text) : source(o, opcode.type));
       case 'o':
@@ -280,8 +282,14 @@ class Decoder {
     Call made;
     for (const Operand& o : given) {
       if (o.kind != Operand::Kind::List && instruction.operands == 0) push(instruction, names_.value(name(o)));
-      for (const Operand& item : o.items)
-        (instruction.operands == 0 ? made.results : made.arguments).push_back(names_.place(name(item)));
+      const bool results = instruction.operands == 0;
+      for (const Operand& item : o.items) {
+        (results ? made.results : made.arguments)
+            .push_back(
+                names_.is_local(item.text)
+                    ? names_.place(name(item))
+                    : Place{.size = sizeof(u64), .slot = results ? names_.target(name(item)) : source(item, "")});
+      }
     }
     if (instruction.operands == 0) throw Unsupported("too few operands");
     instruction.immediate = code_.calls.size();

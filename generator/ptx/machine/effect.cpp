@@ -29,6 +29,8 @@ class Parts {
     return static_cast<u8>(bits / 8);
   }
 
+  [[nodiscard]] std::string_view last() const { return all_.back(); }
+
   /// That of the result, whose type comes first.
   [[nodiscard]] Taint format() const {
     for (const std::string_view part : all_) {
@@ -81,6 +83,31 @@ Strength strength_of(const Parts& parts, Sort sort) {
   return Strong;
 }
 
+Rules rules_of(const Parts& parts, std::string_view word) {
+  Rules r;
+  if (parts.is({"div", "rem"}) && parts.format() == 0) r.limit = Limit::Divisor;
+  if (parts.is({"bfe", "bfi"})) r.limit = parts.is({"bfe"}) ? Limit::Field : Limit::InsertedField;
+  if (parts.is({"fns"})) r.limit = Limit::Base;
+  r.reads_carry = parts.is({"addc", "subc", "madc"});
+  r.writes_carry = parts.has({"cc"});
+  if (r.reads_carry || r.writes_carry)
+    r.carry = parts.is({"sub", "subc"}) ? Rules::Carry::Difference : Rules::Carry::Sum;
+  r.keeps_taint = parts.is({"mov", "selp"});
+  if (!r.keeps_taint && !parts.is({"copysign", "slct"}) && !parts.has({"xorsign"}))
+    r.takes_nan = Parts(parts.last()).format();
+  r.keeps_address = parts.is({"add", "mad", "cvta", "cvt", "mapa"}) && parts.format() == 0 && !parts.has({"hi", "sat"});
+  r.tests_address = parts.is({"isspacep"});
+  r.widens = word == "cvt.f64.f32";
+  r.pair = parts.has({"f16x2", "bf16x2"});
+  r.tiny = parts.is({"cvt"}) && parts.has({"satfinite"}) && parts.has({"e4m3x2", "e5m2x2"});
+  r.uniform = parts.has({"uni"}) && !parts.is({"vote"});
+  r.periodic = parts.is({"sin", "cos"});
+  r.may_suspend = parts.has({"try_wait"});
+  // Twice the widest bound that the ISA gives.
+  if (parts.has({"approx", "full"})) r.relative_error = parts.is({"tanh"}) ? 0x1p-10F : 0x1p-20F;
+  return r;
+}
+
 }  // namespace
 
 Effect effect_of(std::string_view word) {
@@ -89,7 +116,8 @@ Effect effect_of(std::string_view word) {
   Effect effect{.sort = sort_of(parts, floats),
                 .bytes = parts.bytes(),
                 .converts = parts.is({"cvt"}),
-                .accumulates = parts.has({"mma_async"})};
+                .accumulates = parts.has({"mma_async"}),
+                .rules = rules_of(parts, word)};
   if (effect.sort != Sort::Compare) effect.format = parts.format();
   effect.strength = strength_of(parts, effect.sort);
   effect.absolute_error = parts.is({"sin", "cos", "lg2", "tanh"});

@@ -42,6 +42,30 @@ enum class Strength : u8 {
   CompareAndSwap,
 };
 
+/// Operands for which the ISA gives no result.
+enum class Limit : u8 { None, Divisor, Field, InsertedField, Base };
+
+/// What only the strict mode needs.
+struct Rules {
+  enum class Carry : u8 { None, Sum, Difference };
+
+  Limit limit = Limit::None;
+  Carry carry = Carry::None;  ///< The kind of chain that it is part of.
+  bool reads_carry = false;
+  bool writes_carry = false;
+  Taint takes_nan = 0;         ///< The format in which it treats all NaNs alike.
+  bool keeps_taint = false;    ///< It only moves or selects whole values.
+  bool keeps_address = false;  ///< An address in gives an address out.
+  bool tests_address = false;
+  bool widens = false;   ///< From a single to a double, and nothing else.
+  bool pair = false;     ///< Its result has two floats.
+  bool tiny = false;     ///< Its result has two floats of eight bits.
+  bool uniform = false;  ///< It promises that all threads of a warp go one way.
+  bool periodic = false;
+  bool may_suspend = false;
+  float relative_error = 0;
+};
+
 struct Effect {
   Sort sort = Sort::Compute;
   Taint adds = 0;
@@ -52,6 +76,7 @@ struct Effect {
   bool converts = false;
   bool accumulates = false;     ///< It also reads its results.
   bool absolute_error = false;  ///< Its error bound does not shrink with its result.
+  Rules rules{};
 };
 
 /// From a word such as "atom.global.add.f32".

@@ -173,4 +173,11 @@ const Code& Image::code_of(Routine& function) {
   return *function.code;
 }
 
+void Image::decode_all() {
+  for (Routine& function : functions_) {
+    if (function.source->body && !code_of(function).unsupported.empty())
+      throw Unsupported(function.code->unsupported[0]);
+  }
+}
+
 }  // namespace warpsmith::ptx

@@ -41,6 +41,8 @@ class Image {
   Routine* function_at(u64 address);
   /// Throws Unsupported, as for a function that the driver would supply.
   const Code& code_of(Routine& function);
+  /// Throws Unsupported unless every instruction of every function is understood.
+  void decode_all();
 
   Symbol add_variable(Space space, const Declaration& declaration);
   [[nodiscard]] const std::deque<Variable>& variables() const { return variables_; }

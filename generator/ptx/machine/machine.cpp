@@ -165,6 +165,8 @@ class Machine {
       thread.state = State::Ready;
       thread.steps = 0;
       thread.carry = false;
+      thread.carry_kind = Rules::Carry::None;
+      thread.uniform_path = 0;
     }
     if (sanitizer_ != nullptr) sanitizer_->start_cluster(threads_, cluster_.blocks);
     const auto count = static_cast<u32>(threads_.size());
@@ -175,6 +177,7 @@ class Machine {
     }
     if (std::ranges::count(threads_, State::Done, &Thread::state) != count)
       throw Hang("threads wait for each other at different barriers or warp operations");
+    if (launch_.sanitizer.strict) strict::check_uniform(threads_);
   }
 
   Image& image_;
@@ -198,9 +201,16 @@ Routine& kernel_named(Image& image, std::string_view name) {
 }
 
 Output emulate(Image& image, const Launch& launch) {
-  Memory memory(image.variables(), launch.sanitizer.fill);
-  Sanitizer sanitizer(image, memory, launch.sanitizer, launch.steps);
-  return emulate(image, launch, memory, launch.sanitizer.enabled ? &sanitizer : nullptr);
+  // Only the second run knows from its start which words several threads contend for.
+  for (Contention known; true;) {
+    Memory memory(image.variables(), launch.sanitizer.fill);
+    Sanitizer sanitizer(image, memory, launch.sanitizer, launch.steps);
+    sanitizer.contention = std::move(known);
+    sanitizer.watcher = launch.watcher;
+    Output output = emulate(image, launch, memory, launch.sanitizer.enabled ? &sanitizer : nullptr);
+    if (!sanitizer.contention.has_grown()) return output;
+    known = std::move(sanitizer.contention);
+  }
 }
 
 Output emulate(Image& image, const Launch& launch, Memory& memory, Sanitizer* sanitizer) {

@@ -37,6 +37,7 @@ struct Launch {
   u64 steps = 0;  ///< The instructions that one thread may run; under the sanitizer, all together.
   SanitizerOptions sanitizer{};
   std::string* printed = nullptr;  ///< Takes what the kernel prints, unless it is null.
+  AccessWatcher watcher{};         ///< Only under the sanitizer.
 };
 
 struct Output {

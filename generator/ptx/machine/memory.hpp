@@ -3,6 +3,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <span>
 #include <stdexcept>
 
@@ -56,6 +57,16 @@ u64 to_generic(u64 address, Space space);
 u64 from_generic(u64 address, Space space);
 
 enum class Access : u8 { Load, Store, Atomic, Mbarrier };
+
+/// An access to the buffer of an argument, by a thread of the whole grid.
+struct BufferAccess {
+  u32 thread;
+  u32 argument;
+  u32 offset;
+  u32 size;
+  bool writes;
+};
+using AccessWatcher = std::function<void(const BufferAccess&)>;
 
 /// Where an address leads.
 struct Spot {

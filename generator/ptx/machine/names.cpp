@@ -9,6 +9,7 @@ namespace warpsmith::ptx {
 namespace {
 
 constexpr size_t kMaxDeclaredRegisters = size_t{1} << 20;
+constexpr u32 kSmallFrame = 2048;
 
 [[noreturn]] void unknown(std::string_view name) {
   throw Unsupported(fmt::format("the operand {}", name.substr(0, 60)));
@@ -26,7 +27,8 @@ void Names::open_scope() { scopes_.push_back({entries_.size(), local_bytes_}); }
 
 void Names::close_scope() {
   entries_.resize(scopes_.back().entries);
-  local_bytes_ = scopes_.back().local_bytes;
+  // Only in a large frame do scopes share memory. Otherwise a parameter that is never set would keep an earlier value.
+  if (local_bytes_ > kSmallFrame) local_bytes_ = scopes_.back().local_bytes;
   scopes_.pop_back();
 }
 
@@ -43,6 +45,10 @@ void Names::add_registers(std::string_view name, std::optional<u32> count, std::
 }
 
 Place Names::add_local(const Declaration& declaration) {
+  if (declaration.space == "reg" && declaration.vector.empty()) {
+    add_registers(declaration.name, std::nullopt, declaration.type);
+    return {.size = sizeof(u64), .slot = target(declaration.name)};
+  }
   Place place = place_of(declaration);
   place.offset = (local_bytes_ + place.alignment - 1) & -place.alignment;
   local_bytes_ = place.offset + place.size;
@@ -50,6 +56,7 @@ Place Names::add_local(const Declaration& declaration) {
     throw Unsupported(fmt::format("a frame of over {} KiB", largest_object(Space::Local) >> 10));
   code_.local_bytes = std::max(code_.local_bytes, (local_bytes_ + 15) & -16U);
   code_.local_alignment = std::max(code_.local_alignment, place.alignment);
+  if (declaration.space == "local") code_.local_variables.push_back(place);
   add({.name = declaration.name, .kind = Entry::Kind::Local, .place = place});
   return place;
 }
@@ -92,6 +99,12 @@ Slot Names::constant(u64 bits) {
   return slot;
 }
 
+Slot Names::address(u64 bits) {
+  Slot& slot = addresses_[bits];
+  if (slot == 0) slot = new_slot(bits, kTaintAddress);
+  return slot;
+}
+
 Slot Names::target(std::string_view name) {
   if (name == "_") return kSinkSlot;
   const auto [entry, index] = find(name);
@@ -101,10 +114,11 @@ Slot Names::target(std::string_view name) {
 
 Slot Names::value(std::string_view name, u64 offset) {
   const auto [entry, index] = find(name);
-  if (entry != nullptr && entry->kind == Entry::Kind::Symbol) return constant(entry->number + offset);
+  if (entry != nullptr && entry->kind == Entry::Kind::Symbol) return address(entry->number + offset);
   if (entry != nullptr && entry->kind == Entry::Kind::Local)
-    return code_.local_slots.emplace_back(new_slot(0), static_cast<u32>(entry->place.offset + offset)).first;
-  if (const Symbol* symbol = entry == nullptr ? image_.find(name) : nullptr) return constant(symbol->address + offset);
+    return code_.local_slots.emplace_back(new_slot(0, kTaintAddress), static_cast<u32>(entry->place.offset + offset))
+        .first;
+  if (const Symbol* symbol = entry == nullptr ? image_.find(name) : nullptr) return address(symbol->address + offset);
   if (offset != 0) unknown(name);
   if (entry != nullptr) return register_slot(*entry, index);
   if (name == "%reserved_smem_offset_1") return constant(address_of(kReservedShared, Space::Shared));

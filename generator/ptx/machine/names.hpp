@@ -50,6 +50,7 @@ class Names {
   /// Also gives the name's index among registers that were declared together.
   [[nodiscard]] std::pair<const Entry*, u32> find(std::string_view name) const;
   Slot register_slot(const Entry& entry, u32 index);
+  Slot address(u64 bits);
   Slot new_slot(u64 initial, Taint taint = 0);
 
   const Image& image_;
@@ -59,6 +60,7 @@ class Names {
   u32 local_bytes_ = 0;
   std::vector<Slot> registers_;  ///< Zero until the first use: most that are declared have none.
   std::unordered_map<u64, Slot> constants_;
+  std::unordered_map<u64, Slot> addresses_;
 };
 
 }  // namespace warpsmith::ptx

@@ -34,7 +34,7 @@ T clamp_to(From value) {
   return T(std::clamp<From>(value, std::numeric_limits<T>::min(), std::numeric_limits<T>::max()));
 }
 
-/// In conversions and comparisons, `.ftz` is only about single precision.
+/// In conversions, `.ftz` is only about single precision.
 template <Format F>
 Exact read(const Thread& t, const Instruction& i, size_t operand) {
   return value_of(F, F.operand(t.get<u64>(i.slots[operand]), i.modifiers.flush && F.bits() == 32));
@@ -113,9 +113,10 @@ Relation compare_ints(const Thread& t, const Instruction& i, size_t first) {
   return relation(t.get<T>(i.slots[first]), t.get<T>(i.slots[first + 1]));
 }
 
-template <Format F>
+template <Format F, u32 Shift = 0>
 Relation compare_floats(const Thread& t, const Instruction& i, size_t first) {
-  return relation(read<F>(t, i, first), read<F>(t, i, first + 1));
+  auto operand = [&](size_t n) { return value_of(F, F.operand(t.get<u64>(i.slots[n]) >> Shift, i.modifiers.flush)); };
+  return relation(operand(first), operand(first + 1));
 }
 
 bool combined(const Thread& t, const Instruction& i, bool holds) {
@@ -138,20 +139,43 @@ void set_value(Thread& t, const Instruction& i) {
   t.set(i.slots[0], combined(t, i, (How(t, i, 1) & i.modifiers.comparison) != 0) ? True : 0);
 }
 
+/// For the low and the high half.
 template <Format F>
+std::array<bool, 2> compare_pairs(const Thread& t, const Instruction& i, size_t first) {
+  return {combined(t, i, (compare_floats<F>(t, i, first) & i.modifiers.comparison) != 0),
+          combined(t, i, (compare_floats<F, 16>(t, i, first) & i.modifiers.comparison) != 0)};
+}
+
+template <Format F, u64 True>
 void set_pair(Thread& t, const Instruction& i) {
-  u32 result = 0;
-  for (u32 shift : {0, 16}) {
-    auto half = [&](size_t n) { return value_of(F, F.operand(t.get<u64>(i.slots[n]) >> shift, false)); };
-    if (combined(t, i, (relation(half(1), half(2)) & i.modifiers.comparison) != 0)) result |= 0xffffU << shift;
-  }
-  t.set(i.slots[0], result);
+  const auto [low, high] = compare_pairs<F>(t, i, 1);
+  t.set(i.slots[0], (low ? True : 0) | (high ? True << 16 : 0));
+}
+
+template <Format F>
+void add_pair_comparisons(Table& table, const std::string& type) {
+  constexpr unsigned takes = kComparison | kFlush;
+  table["set.u32" + type] = table["set.s32" + type] = {"daa", set_pair<F, 0xffff>, takes};
+  table["set" + type + type] = {"daa", set_pair<F, F.one()>, takes};
+  table["setp" + type] = {"paa",
+                          [](Thread& t, const Instruction& i) {
+                            const auto [low, high] = compare_pairs<F>(t, i, 2);
+                            t.set(i.slots[0], low);
+                            t.set(i.slots[1], high);
+                          },
+                          takes};
+}
+
+template <class T>
+void select_by_single(Thread& t, const Instruction& i) {
+  t.set(i.slots[0], t.get<T>(i.slots[read<kSingle>(t, i, 3) >= 0 ? 1 : 2]));
 }
 
 template <Compare How>
 void add_comparison(Table& table, const std::string& type, unsigned takes) {
   table["setp" + type] = {"paa", set_predicates<How>, takes};
-  table["set.u32" + type] = table["set.s32" + type] = {"daa", set_value<How, 0xffffffff>, takes};
+  for (const char* result : {"set.u16", "set.s16", "set.u32", "set.s32"})
+    table[result + type] = {"daa", set_value<How, 0xffffffff>, takes};
   table["set.f32" + type] = {"daa", set_value<How, kSingle.one()>, takes};
   table["set.f16" + type] = {"daa", set_value<How, kHalf.one()>, takes};
   table["set.bf16" + type] = {"daa", set_value<How, kBrainFloat.one()>, takes};
@@ -166,15 +190,14 @@ void add_conversion_rows(Table& table) {
 
   each_type<BitTypes, IntTypes>(
       [&]<class T>(const std::string& type) { add_comparison<compare_ints<T>>(table, type, kComparison); });
-  each_format([&]<Format F>(const std::string& type) {
-    add_comparison<compare_floats<F>>(table, type, kComparison | (F.bits() == 32 ? kFlush : 0));
-  });
-  table["set.u32.f16x2"] = {"daa", set_pair<kHalf>, kComparison};
-  table["set.u32.bf16x2"] = {"daa", set_pair<kBrainFloat>, kComparison};
+  each_format(
+      [&]<Format F>(const std::string& type) { add_comparison<compare_floats<F>>(table, type, kComparison | kFlush); });
+  add_pair_comparisons<kHalf>(table, ".f16x2");
+  add_pair_comparisons<kBrainFloat>(table, ".bf16x2");
   rows<BitTypes, IntTypes, FloatBits>(table, "selp", []<class T>(T a, T b, bool c) { return c ? a : b; });
   rows<BitTypes, IntTypes, FloatBits>(table, "slct", []<class T>(T a, T b, i32 c) { return c >= 0 ? a : b; }, ".s32");
-  rows<BitTypes, IntTypes, FloatBits>(
-      table, "slct", []<class T>(T a, T b, u32 c) { return std::bit_cast<float>(c) >= 0 ? a : b; }, ".f32");
+  each_type<BitTypes, IntTypes, FloatBits>(
+      [&]<class T>(const std::string& type) { table["slct" + type + ".f32"] = {"daaa", select_by_single<T>, kFlush}; });
 }
 
 }  // namespace warpsmith::ptx

@@ -97,6 +97,15 @@ u64 extreme(Format f, u64 a, u64 b, bool greatest) {
   return (rank(a) > rank(b)) == greatest ? a : b;
 }
 
+/// The extreme of the magnitudes, with the product of the signs.
+template <bool Greatest, bool KeepsNan>
+struct SignedExtreme {
+  u64 operator()(Format f, u64 a, u64 b) const {
+    if (KeepsNan && (f.is_nan(a) || f.is_nan(b))) return f.nan();
+    return extreme(f, a & ~f.sign(), b & ~f.sign(), Greatest) | ((a ^ b) & f.sign());
+  }
+};
+
 /// Of singles there may be three.
 template <bool Greatest>
 void extreme_single(Thread& t, const Instruction& i) {
@@ -162,7 +171,11 @@ void add_float_rows(Table& table) {
   bitwise<2, true>(t, "min.NaN", [](Format f, u64 a, u64 b) { return f.is_nan(a) || f.is_nan(b) ? f.nan() : extreme(f, a, b, false); });
   bitwise<2, true>(t, "max.NaN", [](Format f, u64 a, u64 b) { return f.is_nan(a) || f.is_nan(b) ? f.nan() : extreme(f, a, b, true); });
 
-  add_test(t, "finite", [](int kind) { return kind != FP_INFINITE && kind != FP_NAN; });
+    bitwise<2, true>(t, "min.xorsign.abs", SignedExtreme<false, false>{});
+  bitwise<2, true>(t, "max.xorsign.abs", SignedExtreme<true, false>{});
+  bitwise<2, true>(t, "min.NaN.xorsign.abs", SignedExtreme<false, true>{});
+  bitwise<2, true>(t, "max.NaN.xorsign.abs", SignedExtreme<true, true>{});
+add_test(t, "finite", [](int kind) { return kind != FP_INFINITE && kind != FP_NAN; });
   add_test(t, "infinite", [](int kind) { return kind == FP_INFINITE; });
   add_test(t, "number", [](int kind) { return kind != FP_NAN; });
   add_test(t, "notanumber", [](int kind) { return kind == FP_NAN; });

@@ -101,6 +101,15 @@ u32 look_up(u32 a, u32 b, u32 c, u32 truth) {
   return choose(a, choose(b, by_c(6), by_c(4)), choose(b, by_c(2), by_c(0)));
 }
 
+/// `p` says whether the result is not zero, combined with another predicate.
+template <class Combination>
+void look_up_and_test(Thread& t, const Instruction& i) {
+  auto word = [&](size_t n) { return t.get<u32>(i.slots[n]); };
+  const u32 result = look_up(word(2), word(3), word(4), word(5));
+  t.set(i.slots[1], Combination{}(result != 0, t.get<bool>(i.slots[6])));
+  t.set(i.slots[0], result);
+}
+
 u64 joined(u32 low, u32 high) { return u64{high} << 32 | low; }
 
 template <class T>
@@ -236,7 +245,9 @@ void add_logic(Table& t) {
   rows<BitTypes>(t, "cnot", []<class T>(T a) { return T(a == 0); });
   row(t, "not.pred", [](bool a) { return !a; });
   row(t, "lop3.b32", [](u32 a, u32 b, u32 c, u32 truth) { return look_up(a, b, c, truth); });
-  rows<BitTypes>(t, "shl", []<class T>(T a, u32 n) { return T(u128{a} << std::min(n, kBits<T>)); });
+    t["lop3.and.b32"] = {"paaaaa", look_up_and_test<std::logical_and<>>};
+  t["lop3.or.b32"] = {"paaaaa", look_up_and_test<std::logical_or<>>};
+rows<BitTypes>(t, "shl", []<class T>(T a, u32 n) { return T(u128{a} << std::min(n, kBits<T>)); });
   rows<BitTypes, IntTypes>(t, "shr", []<class T>(T a, u32 n) { return T(i128{a} >> std::min(n, kBits<T>)); });
   row(t, "shf.l.wrap.b32", [](u32 a, u32 b, u32 n) { return u32(joined(a, b) << (n & 31) >> 32); });
   row(t, "shf.r.wrap.b32", [](u32 a, u32 b, u32 n) { return u32(joined(a, b) >> (n & 31)); });

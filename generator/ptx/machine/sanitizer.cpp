@@ -45,6 +45,7 @@ void Sanitizer::start_launch() {
 void Sanitizer::start_cluster(std::span<Thread> threads, u32 blocks) {
   std::erase_if(taints_,
                 [&](const auto& entry) { return memory_.whole(entry.first % kMaxObjects).space == Space::Shared; });
+  ++clusters_;
   blocks_ = blocks;
   block_threads_ = static_cast<u32>(threads.size() / blocks);
   races_.start_cluster(blocks, block_threads_);
@@ -146,7 +147,12 @@ void Sanitizer::run_listed(Thread& thread, const Instruction& instruction, const
   const Taint read = follow_accesses(thread, effect, operands);
   thread.offer_taint = operands | read;
   if (effect.sort != Sort::Transfer) return;
-  for (const Term& term : std::span(list.terms).first(list.results)) taint_of(thread, term.slot) = read;
+  if (options_.strict && effect.rules.may_suspend && thread.idle) throw Fault("a wait that lasts until a time limit");
+  for (const Term& term : std::span(list.terms).first(list.results)) {
+    // The state of an mbarrier is as opaque as an address.
+    const bool opaque = options_.strict && !term.predicate && effect.format == 0;
+    taint_of(thread, term.slot) = opaque ? kTaintAddress : read;
+  }
 }
 
 void Sanitizer::step(Thread& thread) {
@@ -154,11 +160,14 @@ void Sanitizer::step(Thread& thread) {
   const Note& note = code.notes[thread.next - code.instructions.data()];
   const Effect& effect = note.effect;
   const Instruction& instruction = *thread.next++;
-  steer(thread, taint_of(thread, instruction.guard));
+  if (options_.strict && effect.sort < Sort::Load)
+    return strict::compute(thread, instruction, effect, direction() != 0);
+  options_.strict ? strict::check(thread, instruction, effect) : steer(thread, taint_of(thread, instruction.guard));
+
   if (thread.get<bool>(instruction.guard) == instruction.guard_negated) return;
   // From a source, that would be the doing of its compiler.
   if (note.leaves_variable && !options_.from_source) throw Fault("an access past a parameter or a local variable");
-  if (effect.releases) races_.release(effect.sort == Sort::Fence);
+  if (effect.releases && !options_.strict) races_.release(effect.sort == Sort::Fence);
   if (effect.sort >= Sort::Transfer) return run_listed(thread, instruction, effect);
   if (effect.sort >= Sort::Load && effect.sort <= Sort::Atomic) return access(thread, instruction, effect);
   if (effect.sort < Sort::Load) return compute(thread, instruction, effect);
@@ -215,6 +224,7 @@ void Sanitizer::gather(Thread& thread, Taint offered, const std::function<void(T
     return;
   }
   Taint result = offered | follow_accesses(thread, effect, offered);
+  if (options_.strict) result = strict::blurred(result | effect.adds);
   if (effect.adds != 0) result = without(used(thread, result), kTaintsFormat) | effect.adds | effect.format;
   const OperandList& list = thread.code().lists[instruction.immediate];
   for (const Term& term : std::span(list.terms).first(list.results)) taint_of(thread, term.slot) = result;
@@ -226,6 +236,10 @@ void Sanitizer::meet(std::span<Thread> threads, u32 lanes, const std::function<v
   };
   Taint offered = 0;
   for (const Thread& thread : threads) offered |= takes_part(thread) ? thread.offer_taint : 0;
+  if (options_.strict) {
+    strict::check_meeting(threads, lanes);
+    offered = strict::blurred(offered);
+  }
   for (Thread& thread : threads) {
     try {
       if (takes_part(thread)) gather(thread, offered, release);

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "generator/ptx/machine/races.hpp"
+#include "generator/ptx/machine/strict.hpp"
 #include "generator/ptx/machine/thread.hpp"
 
 namespace warpsmith::ptx {
@@ -34,6 +35,9 @@ class Sanitizer {
   /// Gives the threads that have met their results, by `release`. With no `lanes`, they are a whole block.
   void meet(std::span<Thread> threads, u32 lanes, const std::function<void(Thread&)>& release);
   void end_launch();
+  /// In strict mode: of the run before this one, or empty.
+  Contention contention;
+  AccessWatcher watcher;
   /// An instruction with a list of operands is about to make this access.
   void will_access(const Spot& spot, u32 size, Access access, Job job);
 
@@ -80,6 +84,8 @@ class Sanitizer {
   /// Returns the taint of all that was read.
   Taint follow_accesses(Thread& thread, const Effect& effect, Taint stored);
   Taint update(Thread& thread, const Reached& reached, const Effect& effect, Taint operands);
+  /// In strict mode: the taint of what an access reads because of other threads. It also taints what they leave.
+  Taint contend(Thread& thread, const Instruction& instruction, const Reached& reached, const Effect& effect);
   void share(Thread& thread, const Reached& reached, Strength strength);
   void check_races(bool ended) const;
   [[nodiscard]] std::string name_of(u32 object) const;
@@ -94,6 +100,7 @@ class Sanitizer {
   std::map<u32, std::string> names_;
   std::map<u32, char> untouched_;  ///< What the bytes of each such buffer were.
   std::vector<Reached> reached_;
+  u32 clusters_ = 0;  ///< That have started.
   u32 blocks_ = 1;
   u32 block_threads_ = 1;
   u64 changes_ = 0;     ///< Stores that have changed what other threads can see.

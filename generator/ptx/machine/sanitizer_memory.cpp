@@ -111,6 +111,10 @@ void Sanitizer::share(Thread& thread, const Reached& reached, Strength strength)
   changes_ += writes && !silent ? 1 : 0;
   trace_.writes_arguments =
       trace_.writes_arguments || (writes && spot.space == Space::Global && spot.object < kFirstVariable);
+  if (watcher && spot.space == Space::Global && spot.object < kFirstVariable) {
+    watcher({((clusters_ - 1) * blocks_ * block_threads_) + thread.index, (spot.object - buffer_object(0)) / 2,
+             static_cast<u32>(spot.offset), reached.size, writes});
+  }
   const Races::Touch touch{.job = reached.job,
                            .place = place_of(thread),
                            .thread = static_cast<u16>(thread.index),
@@ -124,7 +128,34 @@ void Sanitizer::share(Thread& thread, const Reached& reached, Strength strength)
   check_races(false);
 }
 
+Taint Sanitizer::contend(Thread& thread, const Instruction& instruction, const Reached& reached, const Effect& effect) {
+  const Spot& spot = reached.spot;
+  if (spot.space != Space::Global && spot.space != Space::Shared) return 0;
+  Contention::Verdict all;
+  for (u64 word = spot.offset / 4; word * 4 < spot.offset + reached.size; ++word) {
+    const u64 cluster = spot.space == Space::Shared ? clusters_ : 0;
+    const Contention::Verdict one = contention.add((cluster << 48) | (u64{spot.instance()} << 28) | word,
+                                                   (u64{clusters_} << 32) | thread.index, instruction.run);
+    all = {all.shared || one.shared, all.mixed || one.mixed};
+  }
+  const bool commutes =
+      !all.mixed && effect.format == 0 && effect.strength >= Strength::Add && effect.strength <= Strength::Max;
+  if (all.shared && reached.access == Access::Mbarrier) throw Fault("an mbarrier of several threads");
+  if (all.shared && !commutes && reached.access != Access::Load)
+    std::ranges::fill(taints_of(thread, reached), kTaintUnspecified);
+  return all.shared ? kTaintUnspecified : 0;
+}
+
 Taint Sanitizer::update(Thread& thread, const Reached& reached, const Effect& effect, Taint operands) {
+  if (options_.strict) {
+    const Taint before = loaded_from(taints_of(thread, reached));
+    if ((before & kTaintUnset) != 0) throw Fault("an atomic on memory that is not set");
+    u64 sum = 0;
+    std::memcpy(&sum, &reached.spot.bytes[reached.spot.offset], std::min<size_t>(reached.size, sizeof sum));
+    std::ranges::fill(taints_of(thread, reached),
+                      strict::is_nan(sum, effect) ? kTaintUnspecified : strict::blurred(before | operands));
+    return strict::blurred(before) | contend(thread, thread.next[-1], reached, effect);
+  }
   const std::span<Taint> own = taints_of(thread, reached);
   const Taint old = used(thread, loaded_from(own));
   std::ranges::fill(own, old | used(thread, operands) | effect.adds | effect.format);
@@ -146,6 +177,8 @@ Taint Sanitizer::follow_accesses(Thread& thread, const Effect& effect, Taint sto
     Strength strength = Strength::Plain;
     if (reached.access == Access::Load) {
       read |= loaded_from(own);
+      if (options_.strict && (read & kTaintUnset) != 0) throw Fault("a read of memory that is not set");
+
       for (size_t n = 0; n < own.size(); ++n) carried.at(n) = loaded_from(own.subspan(n, 1));
     } else if (reached.access == Access::Store) {
       for (size_t n = 0; n < own.size(); ++n) own[n] = carried.at(n) | stored;
@@ -155,6 +188,7 @@ Taint Sanitizer::follow_accesses(Thread& thread, const Effect& effect, Taint sto
     } else {
       // The operations on an mbarrier commute.
       strength = Strength::Add;
+      if (options_.strict) contend(thread, thread.next[-1], reached, effect);
     }
     share(thread, reached, strength);
   }
@@ -171,6 +205,9 @@ void Sanitizer::access(Thread& thread, const Instruction& instruction, const Eff
                                  thread.get<u64>(instruction.slots[base]) + instruction.immediate, thread.local);
   if (spot.space == Space::Generic) return instruction.run(thread, instruction);
   const Reached reached = reach(spot, effect.bytes * count, kind, 0);
+  if (options_.strict && reached.size != effect.bytes * count) throw Fault("a load that leaves its object");
+  if (options_.strict && spot.space == Space::Local && instruction.modifiers.space != Space::Param)
+    strict::check_local(thread, spot.offset, reached.size);
   instruction.run(thread, instruction);
 
   const std::span<Taint> own = taints_of(thread, reached);
@@ -193,15 +230,27 @@ void Sanitizer::access(Thread& thread, const Instruction& instruction, const Eff
     if (kind == Access::Store) {
       Taint stored = taint_of(thread, instruction.slots[n + 1]) | library | address;
       if (effect.format != 0) stored = without(stored, kTaintsFormat) | effect.format;
+      // Parts of it may be loaded, or mixed with other bytes.
+      if (options_.strict && (stored & kTaintNan) != 0) stored = kTaintUnspecified;
       if (spot.space == Space::Global) used(thread, stored);
       std::ranges::fill(element, stored);
+    } else if (options_.strict) {
+      const Taint loaded = strict::significant(loaded_from(element));
+      if ((loaded & kTaintUnset) != 0) throw Fault("a read of memory that is not set");
+      const bool whole_address = effect.bytes >= 4 && std::ranges::count(element, kTaintAddress) == effect.bytes;
+      taint_of(thread, instruction.slots[n]) = whole_address ? kTaintAddress : strict::blurred(loaded);
     } else {
       taint_of(thread, instruction.slots[n]) =
           loaded_from(element) | address | (effect.strength == Strength::Strong ? kTaintOrder : 0);
     }
   }
   share(thread, reached, effect.strength);
-  if (effect.strength != Strength::Plain && instruction.written != 0 && spot.space <= Space::Shared) races_.acquire();
+  if (options_.strict) {
+    if (kind != Access::Atomic && effect.strength != Strength::Plain &&
+        contend(thread, instruction, reached, effect) != 0)
+      taint_results(thread, instruction, kTaintUnspecified);
+  } else if (effect.strength != Strength::Plain && instruction.written != 0 && spot.space <= Space::Shared)
+    races_.acquire();
 }
 
 }  // namespace warpsmith::ptx

@@ -11,10 +11,23 @@ namespace {
 constexpr size_t kMaxLocalBytes = size_t{512} << 10;
 constexpr size_t kMaxSlots = size_t{1} << 20;
 
-void copy_places(auto& local, std::span<const Place> from, u32 from_frame, std::span<const Place> to, u32 to_frame) {
+/// Passes arguments or results from one frame to another, with their taint.
+void copy_places(Thread& t, std::span<const Place> from, const Thread::Frame& giver, std::span<const Place> to,
+                 const Thread::Frame& taker) {
   for (size_t i = 0; i < std::min(from.size(), to.size()); ++i) {
-    std::copy_n(local.begin() + from_frame + from[i].offset, std::min(from[i].size, to[i].size),
-                local.begin() + to_frame + to[i].offset);
+    auto bytes = [&](const Place& p, const Thread::Frame& frame) {
+      return p.slot ? reinterpret_cast<char*>(&t.all_slots[frame.first_slot + *p.slot])
+                    : t.local.data() + frame.first_local + p.offset;
+    };
+    auto taint = [&](const Place& p, const Thread::Frame& frame, u32 n) -> Taint& {
+      return p.slot ? t.slot_taint[frame.first_slot + *p.slot] : t.local_taint[frame.first_local + p.offset + n];
+    };
+    const u32 size = std::min(from[i].size, to[i].size);
+    std::copy_n(bytes(from[i], giver), size, bytes(to[i], taker));
+    for (u32 n = 0; t.sanitizer != nullptr && n < size; ++n) {
+      Taint& given = taint(to[i], taker, n);
+      given = (to[i].slot && n != 0 ? given : 0) | taint(from[i], giver, n);
+    }
   }
 }
 
@@ -61,10 +74,7 @@ void Thread::enter(const Code& callee, const Call* call) {
   if (sanitizer != nullptr) {
     local_taint.resize(used);
     local_taint.resize(top, kTaintUnset);
-    if (call != nullptr)
-      copy_places(local_taint, call->arguments, frames.back().first_local, callee.signature.arguments, base);
   }
-  if (call != nullptr) copy_places(local, call->arguments, frames.back().first_local, callee.signature.arguments, base);
   frames.push_back({&callee, next, call, all_slots.size(), base, used,
                     callee.in_library || (call != nullptr && frames.back().in_library)});
   all_slots.insert(all_slots.end(), callee.slots.begin(), callee.slots.end());
@@ -73,9 +83,11 @@ void Thread::enter(const Code& callee, const Call* call) {
     slot_taint.resize(frames.back().first_slot);
     slot_taint.insert(slot_taint.end(), callee.taints.begin(), callee.taints.end());
     for (size_t n = 0; n < callee.taints.size(); ++n) {
-      if (callee.taints[n] != 0) slots[n] = unset_register();
+      if ((callee.taints[n] & kTaintUnset) != 0) slots[n] = unset_register();
     }
   }
+  if (call != nullptr)
+    copy_places(*this, call->arguments, frames[frames.size() - 2], callee.signature.arguments, frames.back());
   slots[kFrameSlot] = kLocalBase + base;
   for (const auto& [slot, offset] : callee.local_slots) slots[slot] = slots[kFrameSlot] + offset;
   for (const auto& [slot, which] : callee.special_slots) slots[slot] = specials[which];
@@ -86,10 +98,7 @@ void Thread::leave() {
   if (frames.size() == 1) return exit();
   const Frame frame = frames.back();
   frames.pop_back();
-  copy_places(local, frame.code->signature.results, frame.first_local, frame.call->results, frames.back().first_local);
-  if (sanitizer != nullptr)
-    copy_places(local_taint, frame.code->signature.results, frame.first_local, frame.call->results,
-                frames.back().first_local);
+  copy_places(*this, frame.code->signature.results, frame, frame.call->results, frames.back());
   local.resize(frame.callers_locals);
   all_slots.resize(frame.first_slot);
   slots = &all_slots[frames.back().first_slot];

@@ -87,8 +87,10 @@ struct Thread {
   Sanitizer* sanitizer = nullptr;
   Ordering* ordering = nullptr;
   u8 fill = kUnset;
-  int nudge = 0;      ///< The sign of the error that an inexact sum gets.
-  bool idle = false;  ///< Its turn has ended with a wait that failed, or with a sleep.
+  int nudge = 0;                                 ///< The sign of the error that an inexact sum gets.
+  bool idle = false;                             ///< Its turn has ended with a wait that failed, or with a sleep.
+  Rules::Carry carry_kind = Rules::Carry::None;  ///< In strict mode. None: the flag is not fixed.
+  u64 uniform_path = 0;  ///< In strict mode, a hash of the ways that it has taken at uniform branches.
   Taint offer_taint = 0;
   Taints slot_taint;
   Taints local_taint;

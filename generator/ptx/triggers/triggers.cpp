@@ -1,0 +1,202 @@
+#include "generator/ptx/triggers/triggers.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "generator/core/text.hpp"
+#include "generator/ptx/program/forms.hpp"
+
+namespace warpsmith::ptx {
+namespace {
+
+struct Construct {
+  std::string_view name;
+  std::string_view words;
+};
+constexpr std::array kConstructs = std::to_array<Construct>({{"ptx-loop", "a loop"},
+                                                             {"ptx-branch", "a branch"},
+                                                             {"ptx-jump-table", "`brx.idx`"},
+                                                             {"ptx-exit", "an early exit"},
+                                                             {"ptx-call", "a call"},
+                                                             {"ptx-indirect-call", "a call through a pointer"},
+                                                             {"ptx-register-limit", "`.maxnreg`"}});
+
+std::string trait_at(const Body& body, size_t index) {
+  const Statement& s = body[index];
+  const std::string_view mnemonic = s.mnemonic();
+  if (mnemonic == "bra") {
+    const auto earlier = std::span(body).first(index);
+    const bool back = std::ranges::any_of(
+        earlier, [&](const Statement& l) { return l.kind == Statement::Kind::Label && l.word == s.rest(); });
+    return back ? "ptx-loop" : "ptx-branch";
+  }
+  if (mnemonic == "call")
+    return s.operands.empty() || s.operands.size() == 1 || s.operands.back().kind == Operand::Kind::List
+               ? "ptx-call"
+               : "ptx-indirect-call";
+  if (mnemonic == "brx") return "ptx-jump-table";
+  if (mnemonic == "exit" || mnemonic == "ret") return "ptx-exit";
+  const std::string family = family_of(s.word);
+  return contains(family, ".") ? family : "ptx-" + family;
+}
+
+bool is_construct(const std::string& trait) { return std::ranges::count(kConstructs, trait, &Construct::name) != 0; }
+
+/// The size of a constant that a register could stand in for. Zero for any other operand.
+u32 constant_bytes(const Statement& s, size_t operand) {
+  const Form* form = s.operands[operand].kind == Operand::Kind::Number ? find_form(s.word) : nullptr;
+  if (form == nullptr || operand >= form->operands.size() || form->operands[operand].kind != OperandForm::Kind::Source)
+    return 0;
+  return info(form->operands[operand].pool).bytes;
+}
+
+/// Visits each tested instruction with its trait, and a function that gives the traits of what may have last written a
+/// register. Loops are not followed back.
+void each_use(const Body& body, const auto& visit) {
+  std::map<std::string_view, Traits> writers;
+  const Sections sections(body);
+  for (size_t i = sections.test; i < sections.outputs; ++i) {
+    const Statement& s = body[i];
+    if (!s.is_instruction()) continue;
+    const std::string trait = trait_at(body, i);
+    visit(i, trait, writers);
+    Traits own{trait};
+    // ptxas sees through a copy.
+    if (s.mnemonic() == "mov" && s.operands.size() == 2 && s.operands[1].kind == Operand::Kind::Name)
+      own = writers[s.operands[1].text];
+    each_written(s, [&](std::string_view name) {
+      if (s.guard.empty()) writers[name].clear();
+      writers[name].insert(own.begin(), own.end());
+    });
+  }
+}
+
+/// Adds statements that give the value again, and returns their register.
+std::string made_opaque(const std::string& value, u32 bytes, size_t number, std::string& before) {
+  const std::string name = fmt::format("%hidden{}", number);
+  const std::string type = bit_type(bytes == 0 ? 4 : bytes);
+  before += fmt::format(
+      ".reg .pred {0}_true; .reg .{1} {0}_zero; .reg .{2} {0}_; ld.const.{1} {0}_zero, [k_zero]; setp.eq.{1} {0}_true, "
+      "{0}_zero, 0;",
+      name, type, bit_type(bytes));
+  before += bytes == 0 ? fmt::format("and.pred {0}_, {1}, {0}_true;", name, value)
+                       : fmt::format("selp.{1} {0}_, {2}, {0}_zero, {0}_true;", name, type, value);
+  return name + "_";
+}
+
+/// What is to stand before the instruction, once that has been changed to hide the pair.
+std::string hide_operands(Statement& s, const Function& function, const Trigger& pair,
+                          const std::map<std::string_view, Traits>& writers, size_t& number) {
+  std::string before;
+  auto hide_register = [&](std::string& text) {
+    const std::string name = text.substr(0, text.find('.'));
+    const auto found = writers.find(name);
+    const std::optional<u32> bytes =
+        found != writers.end() && found->second.contains(pair.first) ? register_bytes(function, name) : std::nullopt;
+    if (bytes && *bytes != 1 && *bytes <= 8) text.replace(0, name.size(), made_opaque(name, *bytes, number++, before));
+  };
+  hide_register(s.guard);
+  for (size_t i = writes_first_operand(s) ? 1 : 0; i < s.operands.size(); ++i) {
+    each_name(s.operands[i], [&](Operand& o) { hide_register(o.text); });
+    if (const u32 bytes = pair.first == kConstant ? constant_bytes(s, i) : 0; bytes != 0) {
+      const u64 bits = literal_in(s.operands[i].text).value_or(Literal{}).bits;
+      s.operands[i] = {.text = made_opaque(fmt::format("{:#x}", low_bits(bits, 8 * bytes)), bytes, number++, before)};
+    }
+  }
+  return before;
+}
+
+bool hide_in(Function& function, Body& body, const Trigger& trigger, size_t& number) {
+  std::map<size_t, std::string, std::greater<>> replacements;
+  each_use(body, [&](size_t i, const std::string& trait, const auto& writers) {
+    Statement s = body[i];
+    if (!trigger.is_pair()) {
+      if (trait == trigger.first) replacements[i] = "";
+    } else if (trigger.second == kGuard) {
+      if (trait != trigger.first || s.guard.empty()) return;
+      const std::string jump =
+          fmt::format("@{}{} bra Hidden{};", s.guard_negated ? "" : "!", std::exchange(s.guard, ""), number);
+      replacements[i] = fmt::format("{} {} Hidden{}:", jump, print(s), number++);
+    } else if (const std::string before =
+                   trait == trigger.second ? hide_operands(s, function, trigger, writers, number) : "";
+               !before.empty()) {
+      replacements[i] = before + print(s);
+    }
+  });
+  for (const auto& [i, text] : replacements) {
+    body[i] = kDeleted;
+    insert(body, i, text);
+  }
+  return !replacements.empty();
+}
+
+std::string words_for_trait(const std::string& trait, const Program* program) {
+  const auto construct = std::ranges::find(kConstructs, trait, &Construct::name);
+  if (construct != kConstructs.end()) return std::string(construct->words);
+  std::string word;
+  if (program != nullptr) {
+    each_tested(*program, [&](At, const Statement& s) {
+      if (word.empty() && (family_of(s.word) == trait || "ptx-" + family_of(s.word) == trait)) word = s.word;
+    });
+  }
+  return "`" + (word.empty() ? trait : word) + "`";
+}
+
+}  // namespace
+
+Triggers triggers_of(const Program& program) {
+  Triggers all;
+  if (std::ranges::count(program.kernel().tuning, ".maxnreg", &Statement::word) != 0) all.emplace("ptx-register-limit");
+  each_body(program, [&](size_t, const Body& body) {
+    each_use(body, [&](size_t i, const std::string& trait, const auto& writers) {
+      const Statement& s = body[i];
+      all.emplace(trait);
+      if (!s.guard.empty() && !is_construct(trait)) all.emplace(trait, kGuard);
+      each_read(s, [&](std::string_view name) {
+        const auto found = writers.find(name);
+        for (const std::string& writer : found != writers.end() ? found->second : Traits{}) all.emplace(writer, trait);
+      });
+      for (size_t n = 0; n < s.operands.size(); ++n) {
+        if (constant_bytes(s, n) != 0) all.emplace(kConstant, trait);
+      }
+    });
+  });
+  return all;
+}
+
+bool is_own(const std::string& trait) { return trait.starts_with("ptx-") || contains(trait, "."); }
+
+Role role_of(const std::string& trait) {
+  return trait.starts_with("mov.") || trait == "ptx-branch" ? Role::Scaffolding : Role::Cause;
+}
+
+bool hide(Program& program, const Trigger& trigger) {
+  if (!is_own(trigger.first)) return false;
+  if (trigger == Trigger("ptx-register-limit"))
+    return std::erase_if(program.kernel().tuning, [](const Statement& s) { return s.word == ".maxnreg"; }) != 0;
+  // Names must differ from those of what was hidden before.
+  size_t number = 0;
+  each_body(program, [&](size_t, const Body& body) { number += body.size(); });
+  number *= 1000;
+  bool changed = false;
+  each_function(program.module, [&](Function& function) {
+    changed = (function.body && hide_in(function, *function.body, trigger, number)) || changed;
+  });
+  auto& items = program.module.items;
+  const Module zero = parse(".visible .const .align 8 .b64 k_zero = 0;");
+  if (changed && std::ranges::count(items, zero.items[0]) == 0) items.insert(items.begin() + 3, zero.items[0]);
+  return changed;
+}
+
+std::string words_for(const Trigger& trigger, const Program* program) {
+  if (trigger.first == kConstant)
+    return fmt::format("where {} has a constant operand", words_for_trait(trigger.second, program));
+  const std::string first = words_for_trait(trigger.first, program);
+  if (!trigger.is_pair() || trigger.second == kGuard)
+    return fmt::format("with {}{}", first, trigger.is_pair() ? " under a guard" : "");
+  return fmt::format("where the result of {} goes into {}", first, words_for_trait(trigger.second, program));
+}
+
+}  // namespace warpsmith::ptx
