@@ -97,6 +97,7 @@ std::string test_batch(Track& track, Supply& supply, std::span<const KnownBug> k
     batch.failures.push_back(raw_failure(lab.compiler(), verdict, outcomes, texts, i));
     batch.failures.back().source = origins[i].source;
   }
+  supply.keep(batch);
   return trouble;
 }
 

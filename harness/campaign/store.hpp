@@ -35,6 +35,7 @@ struct Batch {
   std::vector<std::string> entries{};  ///< The names of corpus files that are written already.
   Amounts amounts{};
   std::vector<OwnEntry> own{};         ///< Those of the entries that are new programs.
+  FileSet files{};                     ///< Theirs, until they are written.
   std::vector<std::string> removed{};  ///< Corpus files that are gone.
 };
 

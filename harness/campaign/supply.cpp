@@ -14,6 +14,7 @@ namespace {
 constexpr u32 kSplicePercent = 33;
 constexpr unsigned kMutationTries = 8;
 constexpr unsigned kSteeringTries = 8;
+constexpr size_t kFewFiles = 4;
 
 }  // namespace
 
@@ -154,27 +155,36 @@ void Supply::learn(Track& track, const Case& tested, const Origin& origin, std::
   std::ranges::copy_if(features, std::back_inserter(batch.features), [&](OutputFeature f) { return seen_.insert(f); });
   const u64 gained = batch.features.size() - before;
   const bool has_room = own_.size() < max_corpus_ || (!own_.empty() && own_.begin()->first <= gained);
-  make_room(batch);
+  if (!origin.entry.empty() && !features.empty()) entries_.push_back(origin.entry);
   lock.unlock();
   batch.amounts[{kSourceFeatures, origin.source}] += static_cast<double>(gained);
   track.profile_turns.credit(origin.source,
                              {.programs = 1, .seconds = cpu_seconds, .features = static_cast<double>(gained)});
 
-  std::string name = origin.entry;
-  if (name.empty()) {
-    if (gained == 0 || !has_room) return;
-    const std::string text = tested.program()->text();
-    name = corpus_name(text);
-    if (fs::exists(folder_ / name)) return;
-    const std::string packed = gzip(text);
-    write_file(folder_ / name, packed);
-    batch.own.push_back({name, gained, packed.size()});
-  }
+  if (!origin.entry.empty()) return batch.entries.push_back(origin.entry);
+  if (gained == 0 || !has_room) return;
+  const std::string text = tested.program()->text();
+  const std::string name = corpus_name(text);
+  if (fs::exists(folder_ / name)) return;
+  batch.own.push_back({name, gained, (batch.files[name] = gzip(text)).size()});
   batch.entries.push_back(name);
-  if (features.empty()) return;
-  lock.lock();
-  entries_.push_back(std::move(name));
-  if (origin.entry.empty()) add_own(batch.own.back());
+}
+
+void Supply::keep(Batch& batch) {
+  auto each_file = [&](const FileSink& write) {
+    for (const auto& [name, packed] : batch.files) write(name, packed);
+  };
+  // One wait for the whole disk is quicker than many for single files.
+  if (batch.files.size() > kFewFiles) {
+    add_files(folder_, each_file);
+  } else {
+    each_file([&](const std::string& name, std::string_view packed) { write_file(folder_ / name, packed); });
+  }
+  const std::scoped_lock lock(mutex_);
+  for (const OwnEntry& entry : batch.own) {
+    entries_.push_back(entry.name);
+    add_own(entry);
+  }
   make_room(batch);
 }
 

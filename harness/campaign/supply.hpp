@@ -40,10 +40,14 @@ class Supply {
 
   /// The seed's program, steered around the known bugs. Nothing if the reference refuses it.
   std::optional<Case> make(Track& track, u64 seed, std::span<const KnownBug> known, Origin& origin);
-  /// Puts a program with new features into the corpus, and both into the batch. A full corpus then loses the entry that
-  /// has brought the fewest. One with no features, as the caller gives for a failing one, is not mutated in this run.
+  /// Puts the new features into the batch, and their program too. One with no features, as the caller gives for a
+  /// failing one, is not mutated in this run.
   void learn(Track& track, const Case& tested, const Origin& origin, std::span<const OutputFeature> features,
              double cpu_seconds, Batch& batch);
+
+  /// Writes the batch's new programs to the corpus. A full one then loses those that have brought the fewest features.
+  void keep(Batch& batch);
+
   /// The files of the corpus that have not had their turn.
   size_t untested(const Language* language = nullptr);
   /// The starting corpora of which every file was skipped.

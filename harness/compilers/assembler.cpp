@@ -43,8 +43,8 @@ class Assembler : public Compiler {
       : Compiler({.name = "ptxas",
                   .title = "ptxas",
                   .optimizer = "ptxas",
-                  .unit_size = 96,
-                  .seconds_a_kernel = 0.04,
+                  .unit_size = 128,
+                  .seconds_a_kernel = 0.03,
                   .source = &kPtxSource,
                   .holds_ptxas = true},
                  assembler_levels()) {}
@@ -67,7 +67,7 @@ class Assembler : public Compiler {
 
   [[nodiscard]] std::vector<Toolkit> installed(Sandbox& sandbox) const override {
     std::vector<Toolkit> found;
-    for (const CudaHome& home : cuda_homes()) {
+    for (const CudaHome& home : environment("WARPSMITH_TOOLKITS").empty() ? cuda_homes() : std::vector<CudaHome>{}) {
       if (const auto ptxas = ptxas_of(sandbox, home.parts)) found.push_back(toolkit_of(sandbox, *ptxas, home.origin));
     }
     std::ranges::transform(installed_nvrtcs(sandbox), std::back_inserter(found), back_end_of);

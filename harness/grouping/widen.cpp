@@ -54,7 +54,7 @@ void choose_trigger(Signature& signature, const Triggers& presumed, const Traits
   std::optional<std::tuple<int, u32, u32, bool>> best;
   for (const Trigger& cure : signature.cures) {
     for (const std::string& trait : {cure.first, cure.second}) {
-      if (trait.empty() || bystanders.contains(trait)) continue;
+      if (trait.empty() || (cure.is_pair() && trait.starts_with("ptx-")) || bystanders.contains(trait)) continue;
       const std::tuple rank(weakness(cure), about(trait).percent, about(cure).percent, presumed.contains(cure));
       if (best && *best <= rank) continue;
       best = rank;

@@ -41,6 +41,36 @@ std::optional<Opinion> ask_rival(const Lab& lab, const Case& subject, Meter* met
   return Opinion{Sanitizer, tool, Says::CannotTell, cell.text()};
 }
 
+bool shares_memory(std::string_view ptx) { return !line_with(ptx, {".shared", ".sync", "atom.", "red."}).empty(); }
+
+/// Hiding a pair keeps the program's meaning. If the GPU then gives the expected output, it has contradicted itself.
+std::optional<Opinion> ask_equal_form(const Lab& lab, const Sample& sample, Meter* meter) {
+  const AnyProgram* program = sample.subject.program();
+  for (const Trigger& cure : sample.signature.cures) {
+    const ProgramPtr equal = program != nullptr && cure.is_pair() ? program->hide(cure).value_or(nullptr) : nullptr;
+    if (!equal) continue;
+    const Case variant = make_case(equal);
+    if (std::ranges::equal(variant.expected, sample.subject.expected, {}, &ExpectedOutput::buffers,
+                           &ExpectedOutput::buffers) &&
+        try_cell(lab, variant, lab.compiler().level(sample.failure.level), quick_trial(sample.failure, meter),
+                 sample.tries_to_clear())
+            .ok())
+      return Opinion{
+          Sanitizer, "an equal form on the GPU", Says::Clean,
+          "gives the expected output, which the kernel does not " + program->language().words_for(cure, program)};
+  }
+  return std::nullopt;
+}
+
+/// ptxas checks a module before it optimizes, so one that any of its levels or versions takes is valid.
+Opinion on_refused_ptx(const Sample& sample) {
+  for (const auto* table : {&sample.blame.levels, &sample.blame.toolkits}) {
+    const auto taken = std::ranges::find_if(*table, [](const Row& row) { return row.cell.ok(); });
+    if (taken != table->end()) return {Sanitizer, "ptxas " + taken->name, Says::Clean, "takes the source"};
+  }
+  return {Sanitizer, "another level or version of ptxas", Says::CannotTell, "none takes it"};
+}
+
 /// Only the compiler under test has read this C++ so far. So its refusal counts only if another compiler takes it.
 Opinion on_refused_code(const Lab& lab, const Case& subject, std::span<const Opinion> host, Meter* meter) {
   if (!subject.has_libraries() && !host.empty() && host[0].says == Says::Clean)
@@ -159,11 +189,12 @@ std::optional<Opinion> gather_opinions(const Lab& lab, Sample& sample, Meter* me
   std::vector<Opinion> opinions;
   opinions.push_back({Reference, "CPU reference", Says::Clean, "checked every operation and access of every thread"});
   const std::vector<Opinion> host =
-      subject.launches.empty() ? std::vector<Opinion>{} : ask_host(lab, cases, true, meter)[0];
+      subject.launches.empty() || subject.is_ptx() ? std::vector<Opinion>{} : ask_host(lab, cases, true, meter)[0];
   opinions.insert(opinions.end(), host.begin(), host.end());
   // A miscompiled build would make compute-sanitizer object to a source that is sound.
   for (const Level* plain : {&lab.compiler().witness(), &lab.compiler().unoptimized()}) {
-    if (is_compile_time(sample.failure.kind) ||
+    // Its tools take seconds, and have nothing to say on a module that only computes in registers.
+    if (is_compile_time(sample.failure.kind) || (subject.is_ptx() && !shares_memory(subject.source)) ||
         (!sample.blame.levels.empty() && !is_ok(sample.blame.levels, plain->name)))
       continue;
     std::ranges::copy(ask_compute_sanitizer(lab, cases, meter, all_sanitizer_tools(), plain),
@@ -178,12 +209,13 @@ std::optional<Opinion> gather_opinions(const Lab& lab, Sample& sample, Meter* me
   }
   const bool spelled = subject.program() != nullptr && subject.program()->needs_second_compiler();
   if (sample.failure.kind == Kind::CompilerReject && spelled) {
-    opinions.push_back(on_refused_code(lab, subject, host, meter));
+    opinions.push_back(subject.is_ptx() ? on_refused_ptx(sample) : on_refused_code(lab, subject, host, meter));
     sample.suspect_reference = sample.suspect_reference || opinions.back().says != Says::Clean;
   }
 
-  const auto rival =
-      sample.suspect_reference && !is_compile_time(sample.failure.kind) ? ask_rival(lab, subject, meter) : std::nullopt;
+  std::optional<Opinion> rival;
+  if (sample.suspect_reference && !is_compile_time(sample.failure.kind))
+    rival = subject.is_ptx() ? ask_equal_form(lab, sample, meter) : ask_rival(lab, subject, meter);
   if (rival) opinions.push_back(*rival);
 
   sample.opinions = opinions;

@@ -1,5 +1,7 @@
 #include "harness/triage/steer.hpp"
 
+#include <cmath>
+
 #include "harness/languages/languages.hpp"
 
 namespace warpsmith {
@@ -23,9 +25,9 @@ std::vector<Trigger> triggers_to_avoid(std::span<const KnownBug> bugs, Random& r
       const bool common = about(trigger).common();
       // Hiding a common pair only weakens the optimizer's view. Removing every branch or add would gut the programs.
       if (common && !trigger.is_pair()) continue;
-      const u64 least = common ? 50 : 1;
-      const u64 exposed = std::max(100 * kFreeRepeats / std::max<u64>(pressure, 1), least);
-      if (random.below(100) >= exposed) avoided.push_back(trigger);
+      // A bug that one program in a hundred meets would still come every few seconds if this fell less steeply.
+      const double share = std::pow(kFreeRepeats / static_cast<double>(std::max<u64>(pressure, 1)), 2);
+      if (random.below(1000) >= std::max(1000 * share, common ? 500.0 : 5.0)) avoided.push_back(trigger);
     }
   }
   return avoided;

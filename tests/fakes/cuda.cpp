@@ -152,7 +152,7 @@ CUresult cuModuleUnload(CUmodule module) {
 }
 
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name) {
-  const std::string& text = module->cubin;
+  const std::string text = module->emulated ? "" : module->cubin;
   const size_t start = text.find(std::string(" ") + name + "\nnamespace");
   *function = new CUfunc_st{start == std::string::npos ? text : text.substr(start, text.find("#undef", start) - start),
                             module, name};

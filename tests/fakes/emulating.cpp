@@ -24,11 +24,12 @@ void plant(std::string& text, const char* variable) {
 std::unique_ptr<EmulatedModule> EmulatedModule::of(const std::string& cubin) {
   constexpr std::string_view kStart = "ptx(ret; }";
   const size_t start = cubin.find(kStart);
-  if (start == std::string::npos) return nullptr;
-  std::string text = cubin.substr(start + kStart.size());
-  text.resize(text.rfind(".entry after_ptx"));
+  const bool by_driver = cubin.starts_with(".version");
+  if (start == std::string::npos && !by_driver) return nullptr;
+  std::string text = cubin.substr(by_driver ? cubin.find('\n', cubin.find(".address_size")) : start + kStart.size());
+  text = text.substr(0, text.rfind(".entry after_ptx"));
   plant(text, "FAKE_DRIVER_PLANT_ALWAYS");
-  if (cubin.starts_with("optimized")) plant(text, "FAKE_DRIVER_PLANT");
+  if (!cubin.starts_with("plain")) plant(text, "FAKE_DRIVER_PLANT");
   return std::make_unique<EmulatedModule>(ptx::parse(".version 8.0\n.target sm_90\n.address_size 64" + text));
 }
 

@@ -74,7 +74,7 @@ std::string make_function(Maker& m) {
     const std::string name = write_register(m, c.parameters[i]);
     m.f.prologue += passed(c, c.parameters[i], name, "arg", i, true);
   }
-  add_steps(m, m.random.between(2, m.policy.steps > 100 ? 40 : 12));
+  add_steps(m, m.random.between(2, m.policy.steps > 100 ? 30 : 8));
   const std::string result = read_register(m, c.result);
   m.callees.push_back(c);
   return fmt::format(".func {} {{{}{}\n//! {}\n{}\n//! {}\n{} ret; }}\n", signature(c, c.name, "result", "arg"),

@@ -44,14 +44,20 @@ std::vector<warpsmith::Launch> launches_of(Maker& m) {
            {"n", "", true},
            {"mem", std::string(size_t{kWindow} * threads, '\0')},
            {"cells", std::string(kWindow, '\1')}}});
-  for (warpsmith::Launch& launch : launches) launch.arguments[2].bytes = uniform_values(m.random);
+  for (warpsmith::Launch& launch : launches) {
+    launch.arguments[2].bytes = uniform_values(m.random);
+    for (warpsmith::Argument& argument : launch.arguments) argument.element = "u32";
+  }
   return launches;
 }
 
-void store_written(Maker& m) {
+/// A value that is both read and stored is compiled in another way than one that is only read.
+void store_results(Maker& m, u32 percent_of_read) {
   for (size_t p = 0; p < kPools.size(); ++p) {
-    for (size_t n = 0; n < m.f.written.at(p).size(); ++n) {
-      if (m.f.written.at(p)[n]) store_output(m, static_cast<Pool>(p), fmt::format("{}{}", kPools.at(p).prefix, n));
+    for (size_t n = 0; n < m.f.values.at(p).size(); ++n) {
+      const Value value = m.f.values.at(p)[n];
+      if (value == Value::Unread || (value == Value::Read && m.random.percent(percent_of_read)))
+        store_output(m, static_cast<Pool>(p), fmt::format("{}{}", kPools.at(p).prefix, n));
     }
   }
 }
@@ -99,7 +105,7 @@ Program generate(Random& random, const Profile& profile, const Platform& platfor
   m.f = {};
   m.f.kernel = true;
   add_steps(m, m.policy.steps);
-  store_written(m);
+  store_results(m, m.policy.most_registers != 0 ? 100 : random.one_of({20, 50, 100}));
   return finish(m, functions);
 }
 
@@ -109,7 +115,7 @@ Program probe_program(const Form& form, const Platform& platform, Random& random
   m.policy.registers.fill(999);
   m.f.kernel = true;
   for (u32 i = 0; i < kInstances; ++i) add_instruction(m, form);
-  store_written(m);
+  store_results(m, 100);
   return finish(m, "");
 }
 

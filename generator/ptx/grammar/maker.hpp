@@ -62,6 +62,9 @@ struct Region {
   bool has_else = false;
 };
 
+/// What a register holds at this point of the text.
+enum class Value : u8 { First, Unread, Read };
+
 /// One function while it is written.
 struct Draft {
   bool kernel = false;
@@ -69,7 +72,7 @@ struct Draft {
   std::string test;
   std::string epilogue;
   std::array<std::vector<bool>, kPools.size()> used{};
-  std::array<std::vector<bool>, kPools.size()> written{};
+  std::array<std::vector<Value>, kPools.size()> values{};
   std::array<u32, kPools.size()> newest{};
   std::set<std::string> prepared;  ///< The parts of the prologue that it has.
   std::vector<Region> open;

@@ -9,14 +9,15 @@ namespace {
 
 /// Gives the window its first bytes, and for the kernel stores its last ones.
 void fill_window(Maker& m, std::string_view space, const std::string& base) {
-  for (u32 at = 0; at < kWindow; at += 16) {
+  // Global memory starts as zeros.
+  for (u32 at = 0; at < (space == "global" ? kWindow / 2 : kWindow); at += 16) {
     std::array<std::string, 4> words;
     for (std::string& word : words) word = read_register(m, Pool::B32);
     m.f.prologue += fmt::format("st.{}.v4.b32 [{}+{}], {{{}, {}, {}, {}}};", space, base, at, words[0], words[1],
                                 words[2], words[3]);
   }
-  for (u32 i = 0; m.f.kernel && space != "global" && i < 3; ++i) {
-    m.f.epilogue += fmt::format("ld.{}.b64 %l0, [{}+{}];", space, base, 8 * m.random.below(kWindow / 8));
+  for (u32 i = 0; m.f.kernel && space != "global" && i < 2; ++i) {
+    m.f.epilogue += fmt::format("ld.{}.b64 %l0, [{}+{}];", space, base, 8 * m.random.below(i == 0 ? 2 : kWindow / 8));
     store_output(m, Pool::B64, "%l0");
   }
 }

@@ -11,7 +11,7 @@ Weights draw_themes(const Profile& profile, Random& random) {
   using enum Theme;
   Weights weights{};
   auto weight = [&](Theme theme) -> u32& { return weights.at(static_cast<size_t>(theme)); };
-  for (u32& one : weights) one = random.percent(profile.themes.empty() ? 40 : 15) ? random.between(1, 6) : 0;
+  for (u32& one : weights) one = random.percent(profile.themes.empty() ? 30 : 8) ? random.between(1, 6) : 0;
   // These bring values from one pool to another, and choose between them.
   for (const Theme theme : {Predicates, Arithmetic}) weight(theme) = std::max(weight(theme), 1U);
   for (const Theme theme : profile.themes) weight(theme) = random.between(4, 12);
@@ -28,7 +28,7 @@ void draw_registers(Policy& policy, const Weights& themes, bool pressure, Random
       policy.registers.at(static_cast<size_t>(pool)) = count * (pressure ? random.between(2, 8) : 1);
   };
   give(Pred, 100, 2, 4);
-  give(B32, 100, 3, 6);
+  give(B32, 100, 3, 5);
   give(B64, 55, 2, 3);
   give(B16, has(Theme::Widths) ? 90 : 35, 2, 4);
   give(F32, has(Theme::Floats) ? 92 : 0, 2, 5);
@@ -45,7 +45,8 @@ void draw_registers(Policy& policy, const Weights& themes, bool pressure, Random
 Policy draw_policy(const Profile& profile, const Platform& platform, Random& random) {
   Policy policy;
   const Weights themes = draw_themes(profile, random);
-  draw_registers(policy, themes, profile.pressure, random);
+  const bool pressure = random.below(1000) < profile.pressure;
+  draw_registers(policy, themes, pressure, random);
   // Few kinds of instruction meet each other more often.
   const u32 kept = random.one_of({25, 50, 100});
   for (const FormGroup& group : form_groups()) {
@@ -59,13 +60,13 @@ Policy draw_policy(const Profile& profile, const Platform& platform, Random& ran
       random.one_of<Origins>({{8, 1, 1, 1}, {8, 1, 1, 1}, {3, 3, 2, 2}, {1, 0, 0, 0}, {0, 8, 1, 0}, {1, 6, 2, 1}});
   policy.guards = random.one_of({0, 10, 20, 35});
   policy.constants = random.one_of({8, 20, 35});
-  policy.newest = profile.pressure ? 25 : random.one_of({35, 50, 70});
+  policy.newest = pressure ? 25 : random.one_of({35, 50, 70});
   policy.wider = random.one_of({0, 20, 50});
   policy.flow = random.percent(profile.flow > 10 ? 100 : 60) ? random.between(profile.flow / 3, profile.flow) : 0;
   policy.tangled = random.one_of({0, 0, 20, 60});
-  policy.steps = profile.pressure ? random.between(150, 400) : random.between(20, 80);
-  policy.functions = random.percent(profile.calls) ? random.between(1, 3) : 0;
-  if (random.percent(profile.pressure ? 70 : 4)) policy.most_registers = random.one_of({24, 24, 32, 40, 64});
+  policy.steps = pressure ? random.between(120, 320) : random.between(12, 48);
+  policy.functions = random.percent(pressure ? 40 : profile.calls) ? random.between(1, 3) : 0;
+  if (random.percent(pressure ? 70 : 4)) policy.most_registers = random.one_of({24, 24, 32, 40, 64});
   // A matrix instruction holds all its operands at once.
   if (policy.most_registers != 0 && themes.at(static_cast<size_t>(Theme::Matrices)) != 0) policy.most_registers += 16;
   policy.typed_floats = random.percent(50);

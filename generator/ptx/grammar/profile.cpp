@@ -11,10 +11,10 @@ const std::vector<Profile>& profiles() {
       {"ptx-packed", 1, {Packed, Widths, Bits}},
       {"ptx-floats", 5, {Floats}},
       {"ptx-halves", 3, {Halves}},
-      {"ptx-memory", 3, {Memory, Atomics}, 10, 25},
-      {"ptx-flow", 4, {Predicates}, 25, 40},
+      {"ptx-memory", 3, {Memory, Atomics}, 10, 15},
+      {"ptx-flow", 4, {Predicates}, 25, 30},
       {"ptx-warps", 2, {Warps, Matrices, Predicates, Memory}},
-      {"ptx-pressure", 1, {Predicates, Arithmetic}, 6, 40, true},
+      {"ptx-pressure", 0, {Predicates, Arithmetic}, 6, 40, 1000},
   };
   return all;
 }

@@ -10,8 +10,8 @@ struct Profile {
   u32 turns;                  ///< In the default mix.
   std::vector<Theme> themes;  ///< Much of each. A program also gets a little of some others.
   u32 flow = 6;               ///< The most percent of steps that open a branch or a loop.
-  u32 calls = 15;             ///< Percent of programs with functions.
-  bool pressure = false;      ///< Hundreds of instructions on more registers than it may have.
+  u32 calls = 8;              ///< Percent of programs with functions.
+  u32 pressure = 25;          ///< Of a thousand programs, those with hundreds of instructions and too many registers.
 };
 
 const std::vector<Profile>& profiles();

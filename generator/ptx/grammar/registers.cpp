@@ -20,7 +20,7 @@ std::string first_value(Maker& m, Pool pool, const std::string& name) {
   if (pool == Pool::Approximate) return fmt::format("mov.f32 {}, 0f00000000;", name);
   if (pool == Pool::Pred) {
     const std::string value = first_value(m, Pool::B32, "%s0");
-    return fmt::format("{} and.b32 %s0, %s0, {}; setp.ne.b32 {}, %s0, 0;", value, 1 << random.below(5), name);
+    return fmt::format("{} setp.lt.s32 {}, %s0, {};", value, name, random.one_of({1, 2, 5, 17}));
   }
   size_t origin = random.weighted(m.policy.origins);
   if (!m.f.kernel && origin < 2) origin = random.between(2, 3);
@@ -63,17 +63,24 @@ u32 input_row(Maker& m, Pool pool) {
   return row * kStride * (m.policy.shape.threads() + kSpread);
 }
 
+// A result that is overwritten before it is read tests nothing. So both of these draw again to avoid that.
 std::string read_register(Maker& m, Pool pool) {
   const auto p = static_cast<size_t>(pool);
-  return use_register(m, pool,
-                      m.random.percent(m.policy.newest) ? m.f.newest.at(p) : m.random.below(m.policy.registers.at(p)));
+  std::vector<Value>& values = m.f.values.at(p);
+  values.resize(m.policy.registers.at(p));
+  u32 number = m.random.percent(m.policy.newest) ? m.f.newest.at(p) : m.random.below(values.size());
+  if (values[number] != Value::Unread && m.random.percent(50)) number = m.random.below(values.size());
+  if (values[number] == Value::Unread) values[number] = Value::Read;
+  return use_register(m, pool, number);
 }
 
 std::string write_register(Maker& m, Pool pool) {
   const auto p = static_cast<size_t>(pool);
-  const u32 number = m.f.newest.at(p) = m.random.below(m.policy.registers.at(p));
-  m.f.written.at(p).resize(m.policy.registers.at(p));
-  m.f.written.at(p)[number] = true;
+  std::vector<Value>& values = m.f.values.at(p);
+  values.resize(m.policy.registers.at(p));
+  u32 number = m.random.below(values.size());
+  for (u32 i = 0; i < 3 && values[number] == Value::Unread; ++i) number = m.random.below(values.size());
+  values[m.f.newest.at(p) = number] = Value::Unread;
   return use_register(m, pool, number);
 }
 

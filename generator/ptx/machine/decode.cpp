@@ -116,7 +116,7 @@ class Decoder {
   void add(const Statement& s) {
     if (code_.instructions.size() == kMaxInstructions) throw Unsupported("over a million instructions in a function");
     Instruction instruction{.guard = s.guard.empty() ? kTrueSlot : names_.value(s.guard),
-                            .guard_negated = s.guard_negated,
+                            .guard_negated = s.guard_negated && !s.guard.empty(),
                             .modifiers = {}};
     auto leave_out = [&](std::string why) {
       instruction.run = give_up;

@@ -121,7 +121,7 @@ void Sanitizer::share(Thread& thread, const Reached& reached, Strength strength)
                            .strength = strength,
                            .writes = writes};
   if (races_.access(spot, reached.size, touch,
-                    silent && reached.access == Access::Store && strength == Strength::Plain) &&
+                    silent && !options_.strict && reached.access == Access::Store && strength == Strength::Plain) &&
       writes) {
     for (Taint& taint : taints_of(thread, reached)) taint |= kTaintOrder;
   }

@@ -43,6 +43,7 @@ class LaunchReader {
       arguments.push_back({.name = word(1),
                            .bytes = std::string(number(2, 1, kMaxBufferBytes), unset ? kPoison : '\0'),
                            .by_value = kind == "value",
+                           .element = "u32",
                            .unset = unset});
     } else if (arguments.size() < launches[0].arguments.size()) {
       arguments.push_back(launches[0].arguments[arguments.size()]);

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "generator/core/text.hpp"
 #include "generator/ptx/program/forms.hpp"
 #include "generator/ptx/program/reference.hpp"
 #include "generator/ptx/reduce/reduce.hpp"
@@ -41,7 +42,7 @@ std::string add_row(Program& program, bool output) {
   if (!program.argument(name)) {
     kernel.parameters.push_back({"param", "u64", name});
     for (warpsmith::Launch& launch : program.launches)
-      launch.arguments.push_back({.name = name, .bytes = {}, .unset = output});
+      launch.arguments.push_back({.name = name, .bytes = {}, .element = "u32", .unset = output});
   }
   if (!register_bytes(kernel, base)) {
     const Shape& shape = program.launches[0].shape;
@@ -105,6 +106,15 @@ void load_result(Program& program, const Result& r) {
          fmt::format("{{ .reg .b32 %given; ld.global.b32 %given, {}; setp.ne.b32 {}, %given, 0; }}", address, r.name));
 }
 
+/// With the value that the first thread has.
+void make_constant(Program& program, const Result& r) {
+  u64 value = 0;
+  values_after(program, r).at(0).copy(reinterpret_cast<char*>(&value), std::max(r.bytes, 1U));
+  r.at.in(program) = kDeleted;
+  insert(r.at.body(program), r.at.index,
+         fmt::format("mov.{} {}, {:#x};", bit_type(r.bytes), r.name, r.bytes == 0 ? value & 1 : value));
+}
+
 void compact(Program& program, const std::string& name, const std::string& base) {
   const std::optional<size_t> argument = program.argument(name);
   std::optional<Body>& body = program.kernel().body;
@@ -130,7 +140,23 @@ void compact(Program& program, const std::string& name, const std::string& base)
   }
 }
 
+/// Of an argument that is passed by value.
+void zero_unnamed(Program& program, size_t argument) {
+  std::vector<bool> read(program.launches[0].arguments[argument].bytes.size());
+  for (const Statement& s : program.kernel().body.value_or(Body{})) {
+    if (s.operands.empty() || s.operands.back().text != program.launches[0].arguments[argument].name) continue;
+    if (s.mnemonic() != "ld") return;
+    const size_t first = static_cast<size_t>(s.operands.back().offset.value_or(0));
+    for (size_t at = first; at < std::min(read.size(), first + (contains(s.word, ".v") ? 16 : 8)); ++at)
+      read[at] = true;
+  }
+  for (warpsmith::Launch& launch : program.launches) {
+    for (size_t at = 0; at < read.size(); ++at) launch.arguments[argument].bytes[at] &= read[at] ? '\xff' : '\0';
+  }
+}
+
 void zero_unread(Program& program) {
+  if (const std::optional<size_t> n = program.argument("n")) zero_unnamed(program, *n);
   const std::optional<size_t> in = program.argument("in");
   if (!in || !try_expected(program)) return;
   for (u32 i = 0; i < program.launches.size(); ++i) {
@@ -158,6 +184,20 @@ Edits shrink_launch(const Program& program) {
   return edits;
 }
 
+Edits keep_one_thread(const Program& program) {
+  Edits edits;
+  const std::optional<size_t> in = program.argument("in");
+  for (u32 thread = 0; thread < (in ? program.launches[0].shape.threads() : 1); ++thread) {
+    edits.push_back({kWholeProgram, [in, thread](Program& p) {
+                       for (warpsmith::Launch& launch : p.launches) {
+                         launch.shape = {1, {1, 1, 1}};
+                         if (in) launch.arguments[*in].bytes.erase(0, size_t{kStride} * thread);
+                       }
+                     }});
+  }
+  return edits;
+}
+
 Edits show_one_value(const Program& program) {
   Edits edits;
   for (const Result& r : results_of(program)) {
@@ -177,10 +217,12 @@ Edits show_one_value(const Program& program) {
 Edits read_values_from_inputs(const Program& program) {
   Edits edits;
   for (const Result& r : results_of(program)) {
-    edits.push_back({kWholeProgram, [r](Program& p) {
-                       load_result(p, r);
-                       remove_dead_code(p);
-                     }});
+    for (const auto replace : {make_constant, load_result}) {
+      edits.push_back({kWholeProgram, [r, replace](Program& p) {
+                         replace(p, r);
+                         remove_dead_code(p);
+                       }});
+    }
   }
   return edits;
 }

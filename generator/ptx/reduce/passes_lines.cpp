@@ -19,9 +19,9 @@ bool has_effect(const Statement& s) {
 
 /// One pass from the end. Returns whether the registers that are live at some label have grown.
 bool find_live(const Body& body, std::map<std::string_view, Names>& at_labels, const Names& at_end,
-               std::vector<bool>& needed) {
+               std::vector<bool>& needed, Names& live) {
   bool grown = false;
-  Names live = at_end;
+  live = at_end;
   for (size_t i = body.size(); i-- > 0;) {
     const Statement& s = body[i];
     if (s.kind == Statement::Kind::Label) {
@@ -31,13 +31,14 @@ bool find_live(const Body& body, std::map<std::string_view, Names>& at_labels, c
       grown = grown || known.size() != before;
     }
     if (!s.is_instruction()) continue;
+    if (s.guard.empty() && has_word("bra brx ret exit", s.mnemonic())) live.clear();
     for (const auto& [label, names] : at_labels) {
       if (s.mnemonic() == "brx" || (s.mnemonic() == "bra" && label == s.rest()))
         live.insert(names.begin(), names.end());
     }
     if (s.mnemonic() == "ret") live.insert(at_end.begin(), at_end.end());
     const bool sets_carry = contains(s.word, ".cc");
-    needed[i] = has_effect(s) || (sets_carry && live.contains(kCarry));
+    needed[i] = needed[i] || has_effect(s) || (sets_carry && live.contains(kCarry));
     each_written(s, [&](std::string_view name) { needed[i] = needed[i] || live.contains(name); });
     if (!needed[i]) continue;
     if (s.guard.empty()) each_written(s, [&](std::string_view name) { live.erase(name); });
@@ -46,6 +47,17 @@ bool find_live(const Body& body, std::map<std::string_view, Names>& at_labels, c
     if (has_word("addc subc madc", s.mnemonic())) live.insert(kCarry);
   }
   return grown;
+}
+
+/// Adds to the instructions that are `needed`, and returns the names that are live at the start.
+Names live_at_start(const Function& function, const Body& body, std::vector<bool>& needed) {
+  Names results;
+  for (const Declaration& d : function.results) results.insert(d.name);
+  std::map<std::string_view, Names> at_labels;
+  Names live;
+  while (find_live(body, at_labels, results, needed, live)) {
+  }
+  return live;
 }
 
 void delete_all(Program& program, std::span<const At> places) {
@@ -68,16 +80,25 @@ void remove_dead_code(Program& program) {
   each_function(program.module, [](Function& function) {
     if (!function.body) return;
     Body& body = *function.body;
-    Names results;
-    for (const Declaration& d : function.results) results.insert(d.name);
-    std::map<std::string_view, Names> at_labels;
-    std::vector<bool> needed(body.size(), true);
-    while (find_live(body, at_labels, results, needed)) {
-    }
+    std::vector<bool> needed(body.size());
+    live_at_start(function, body, needed);
     for (size_t i = 0; i < body.size(); ++i) {
-      if (!needed[i]) body[i] = kDeleted;
+      if (!needed[i] && body[i].is_instruction()) body[i] = kDeleted;
     }
   });
+}
+
+size_t count_unset(const Program& program) {
+  size_t count = 0;
+  each_function(program.module, [&](const Function& function) {
+    if (!function.body) return;
+    std::vector<bool> needed(function.body->size(), true);
+    for (const std::string_view name : live_at_start(function, *function.body, needed)) {
+      const bool is_parameter = std::ranges::count(function.parameters, name, &Declaration::name) != 0;
+      count += name == kCarry || (!is_parameter && register_bytes(function, name)) ? 1 : 0;
+    }
+  });
+  return count;
 }
 
 Edits keep_one_output(const Program& program) {

@@ -19,11 +19,13 @@ u64 weight_of(const Statement& s) {
 std::optional<std::vector<ExpectedOutput>> PtxRules::check(const Program& program) { return try_expected(program); }
 
 std::pair<u64, u64> PtxRules::size(const Program& program) {
-  u64 code = program.kernel().tuning.size();
+  // A reader would take such a register for the cause.
+  u64 code = program.kernel().tuning.size() + (100000 * count_unset(program));
   u64 detail = 0;
   each_body(program, [&](size_t, const Body& body) {
     const Sections sections(body);
     for (size_t i = 0; i < body.size(); ++i) {
+      code += body[i].word == ".pragma" ? 1 : 0;
       if (!body[i].is_instruction()) continue;
       code += i >= sections.test && i < sections.outputs ? weight_of(body[i]) : 2;
       for (const Operand& o : body[i].operands) {

@@ -28,9 +28,12 @@ Edits simplify_constants(const Program& program);
 
 // passes_data.cpp
 Edits shrink_launch(const Program& program);
+/// Launches only one thread, with the inputs of any.
+Edits keep_one_thread(const Program& program);
 /// Stores an instruction's result as the only output. What follows may only carry a wrong value on.
 Edits show_one_value(const Program& program);
-/// Cuts a value's history off: it is loaded from a new row of inputs, which holds what each thread had computed.
+/// Cuts a value's history off: it becomes a constant, or is loaded from a new row of inputs, which holds what each
+/// thread had computed.
 Edits read_values_from_inputs(const Program& program);
 /// Removes the rows of `in` and `out` that nothing uses, and zeroes the inputs that nothing reads.
 Edits compact_buffers(const Program& program);
@@ -38,12 +41,15 @@ Edits compact_buffers(const Program& program);
 /// Deletes the instructions that no store, branch or other effect depends on.
 void remove_dead_code(Program& program);
 
+/// The registers that may be read before they are set, also on a path that no thread takes.
+size_t count_unset(const Program& program);
+
 struct PtxRules {
   using Program = ptx::Program;
 
   static constexpr std::array kCoarse{shrink_launch, keep_one_output, delete_runs, delete_instructions};
   static constexpr std::array kFine{show_one_value, read_values_from_inputs, simplify_instructions, forward_copies};
-  static constexpr std::array kLast{grow_prologue, simplify_constants, compact_buffers};
+  static constexpr std::array kLast{keep_one_thread, grow_prologue, simplify_constants, compact_buffers};
   static constexpr auto kCleanup = delete_dead_code;
 
   static void tidy(Program& program) { ptx::tidy(program); }

@@ -52,11 +52,31 @@ u32 constant_bytes(const Statement& s, size_t operand) {
   return info(form->operands[operand].pool).bytes;
 }
 
+/// What ptxas knows of a value that the prologue sets.
+Traits origin_of(const Statement& s, const std::map<std::string_view, Traits>& writers) {
+  Traits origin{s.mnemonic() == "ld" ? kUniform : kConstant};
+  each_read(s, [&](std::string_view name) {
+    const auto found = writers.find(name);
+    if (found != writers.end() ? found->second.empty() : name == "%tid" || name.starts_with("%lane")) origin.clear();
+    if (!origin.empty() && (found == writers.end() || found->second.contains(kUniform))) origin = {kUniform};
+  });
+  return origin;
+}
+
+/// Whether a register is wider than the operand needs.
+bool is_wide(const Function& function, const Statement& s, size_t operand) {
+  const Form* form = find_form(s.word);
+  return form != nullptr && operand < form->operands.size() && form->operands[operand].may_be_wider &&
+         register_bytes(function, s.operands[operand].text) > info(form->operands[operand].pool).bytes;
+}
+
 /// Visits each tested instruction with its trait, and a function that gives the traits of what may have last written a
 /// register. Loops are not followed back.
 void each_use(const Body& body, const auto& visit) {
   std::map<std::string_view, Traits> writers;
   const Sections sections(body);
+  for (const Statement& s : std::span(body).first(sections.test))
+    each_written(s, [&](std::string_view name) { writers[name] = origin_of(s, writers); });
   for (size_t i = sections.test; i < sections.outputs; ++i) {
     const Statement& s = body[i];
     if (!s.is_instruction()) continue;
@@ -66,6 +86,7 @@ void each_use(const Body& body, const auto& visit) {
     // ptxas sees through a copy.
     if (s.mnemonic() == "mov" && s.operands.size() == 2 && s.operands[1].kind == Operand::Kind::Name)
       own = writers[s.operands[1].text];
+    if (s.mnemonic() == "mov" && s.operands.back().kind == Operand::Kind::Number) own = {kConstant};
     each_written(s, [&](std::string_view name) {
       if (s.guard.empty()) writers[name].clear();
       writers[name].insert(own.begin(), own.end());
@@ -73,14 +94,15 @@ void each_use(const Body& body, const auto& visit) {
   }
 }
 
-/// Adds statements that give the value again, and returns their register.
-std::string made_opaque(const std::string& value, u32 bytes, size_t number, std::string& before) {
+/// Adds statements that give the value again, and returns their register. With `varying`, threads may seem to differ.
+std::string made_opaque(const std::string& value, u32 bytes, size_t number, bool varying, std::string& before) {
   const std::string name = fmt::format("%hidden{}", number);
   const std::string type = bit_type(bytes == 0 ? 4 : bytes);
   before += fmt::format(
-      ".reg .pred {0}_true; .reg .{1} {0}_zero; .reg .{2} {0}_; ld.const.{1} {0}_zero, [k_zero]; setp.eq.{1} {0}_true, "
-      "{0}_zero, 0;",
-      name, type, bit_type(bytes));
+      ".reg .pred {0}_true; .reg .{1} {0}_zero; .reg .{2} {0}_; .reg .b32 {0}_a, {0}_b; ld.const.{1} {0}_zero, "
+      "[k_zero]; "
+      "ld.const.b32 {0}_a, [k_zero]; mov.u32 {0}_b, {3}; setp.le.u32 {0}_true, {0}_a, {0}_b;",
+      name, type, bit_type(bytes), varying ? "%laneid" : "0");
   before += bytes == 0 ? fmt::format("and.pred {0}_, {1}, {0}_true;", name, value)
                        : fmt::format("selp.{1} {0}_, {2}, {0}_zero, {0}_true;", name, type, value);
   return name + "_";
@@ -95,17 +117,40 @@ std::string hide_operands(Statement& s, const Function& function, const Trigger&
     const auto found = writers.find(name);
     const std::optional<u32> bytes =
         found != writers.end() && found->second.contains(pair.first) ? register_bytes(function, name) : std::nullopt;
-    if (bytes && *bytes != 1 && *bytes <= 8) text.replace(0, name.size(), made_opaque(name, *bytes, number++, before));
+    if (bytes && *bytes != 1 && *bytes <= 8)
+      text.replace(0, name.size(), made_opaque(name, *bytes, number++, pair.first == kUniform, before));
   };
   hide_register(s.guard);
-  for (size_t i = writes_first_operand(s) ? 1 : 0; i < s.operands.size(); ++i) {
+  const bool returns = s.mnemonic() == "call" && s.operands.at(0).kind == Operand::Kind::List;
+  for (size_t i = writes_first_operand(s) || returns ? 1 : 0; i < s.operands.size(); ++i) {
     each_name(s.operands[i], [&](Operand& o) { hide_register(o.text); });
     if (const u32 bytes = pair.first == kConstant ? constant_bytes(s, i) : 0; bytes != 0) {
       const u64 bits = literal_in(s.operands[i].text).value_or(Literal{}).bits;
-      s.operands[i] = {.text = made_opaque(fmt::format("{:#x}", low_bits(bits, 8 * bytes)), bytes, number++, before)};
+      s.operands[i] = {
+          .text = made_opaque(fmt::format("{:#x}", low_bits(bits, 8 * bytes)), bytes, number++, false, before)};
     }
   }
   return before;
+}
+
+/// The instruction on registers of its own width, with conversions around it. Empty if it has no wider one.
+std::string narrowed(Statement s, const Function& function, size_t& number) {
+  std::string before;
+  std::string after;
+  const std::vector<std::string> parts = split(s.word, '.');
+  const std::string guard = s.guard.empty() ? "" : fmt::format("@{}{} ", s.guard_negated ? "!" : "", s.guard);
+  for (size_t i = 0; i < s.operands.size(); ++i) {
+    if (!is_wide(function, s, i)) continue;
+    const u32 narrow = 8 * info(find_form(s.word)->operands[i].pool).bytes;
+    const u32 wide = 8 * register_bytes(function, s.operands[i].text).value_or(0);
+    const std::string own = std::exchange(s.operands[i].text, fmt::format("%hidden{}_", number++));
+    before += fmt::format(".reg .b{} {};", narrow, s.operands[i].text);
+    const char sign = parts.at(parts.size() - (s.mnemonic() == "cvt" ? 2 : 1))[0] == 's' ? 's' : 'u';
+    if (i == 0)
+      after = fmt::format("{0}cvt.{1}{2}.{1}{3} {4}, {5};", guard, sign, wide, narrow, own, s.operands[i].text);
+    if (i != 0) before += fmt::format("cvt.u{}.u{} {}, {};", narrow, wide, s.operands[i].text, own);
+  }
+  return before.empty() ? "" : before + print(s) + after;
 }
 
 bool hide_in(Function& function, Body& body, const Trigger& trigger, size_t& number) {
@@ -114,6 +159,9 @@ bool hide_in(Function& function, Body& body, const Trigger& trigger, size_t& num
     Statement s = body[i];
     if (!trigger.is_pair()) {
       if (trait == trigger.first) replacements[i] = "";
+    } else if (trigger.second == kWide) {
+      if (std::string text = trait == trigger.first ? narrowed(s, function, number) : ""; !text.empty())
+        replacements[i] = std::move(text);
     } else if (trigger.second == kGuard) {
       if (trait != trigger.first || s.guard.empty()) return;
       const std::string jump =
@@ -149,7 +197,7 @@ std::string words_for_trait(const std::string& trait, const Program* program) {
 Triggers triggers_of(const Program& program) {
   Triggers all;
   if (std::ranges::count(program.kernel().tuning, ".maxnreg", &Statement::word) != 0) all.emplace("ptx-register-limit");
-  each_body(program, [&](size_t, const Body& body) {
+  each_body(program, [&](size_t item, const Body& body) {
     each_use(body, [&](size_t i, const std::string& trait, const auto& writers) {
       const Statement& s = body[i];
       all.emplace(trait);
@@ -160,6 +208,7 @@ Triggers triggers_of(const Program& program) {
       });
       for (size_t n = 0; n < s.operands.size(); ++n) {
         if (constant_bytes(s, n) != 0) all.emplace(kConstant, trait);
+        if (is_wide(std::get<Function>(program.module.items[item]), s, n)) all.emplace(trait, kWide);
       }
     });
   });
@@ -191,9 +240,11 @@ bool hide(Program& program, const Trigger& trigger) {
 }
 
 std::string words_for(const Trigger& trigger, const Program* program) {
-  if (trigger.first == kConstant)
-    return fmt::format("where {} has a constant operand", words_for_trait(trigger.second, program));
+  if (trigger.first == kConstant || trigger.first == kUniform)
+    return fmt::format("where {} has a {} operand", words_for_trait(trigger.second, program),
+                       trigger.first == kUniform ? "uniform" : "constant");
   const std::string first = words_for_trait(trigger.first, program);
+  if (trigger.second == kWide) return fmt::format("where {} has a register wider than its type", first);
   if (!trigger.is_pair() || trigger.second == kGuard)
     return fmt::format("with {}{}", first, trigger.is_pair() ? " under a guard" : "");
   return fmt::format("where the result of {} goes into {}", first, words_for_trait(trigger.second, program));
