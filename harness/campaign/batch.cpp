@@ -6,17 +6,29 @@
 namespace warpsmith {
 namespace {
 
-/// `texts` has all programs of the batch, since the failure may need those around it.
-RawFailure raw_failure(const Compiler& compiler, const Verdict& verdict, std::span<const Outcome> outcomes,
-                       std::span<const std::string> texts, size_t failing) {
-  RawFailure raw{.failure = failure_of(compiler, verdict, outcomes), .unit = {}};
-  const std::vector<size_t>& part = std::ranges::find(outcomes, raw.failure.level, &Outcome::level)->needs_unit;
-  for (size_t i = 0; i < texts.size(); ++i) {
-    if (i == failing) raw.focus = raw.unit.size();
-    if (part.empty() || std::ranges::count(part, i) != 0) raw.unit.push_back(texts[i]);
+/// The texts of a unit's programs, each made when it is first needed.
+class Texts {
+ public:
+  explicit Texts(std::vector<const Case*> cases) : cases_(std::move(cases)), texts_(cases_.size()) {}
+
+  /// With the programs around it that the failure may need.
+  RawFailure raw_failure(const Compiler& compiler, const Verdict& verdict, std::span<const Outcome> outcomes,
+                         size_t failing) {
+    RawFailure raw{.failure = failure_of(compiler, verdict, outcomes), .unit = {}};
+    const std::vector<size_t>& part = std::ranges::find(outcomes, raw.failure.level, &Outcome::level)->needs_unit;
+    for (size_t i = 0; i < texts_.size(); ++i) {
+      if (i == failing) raw.focus = raw.unit.size();
+      if (part.empty() ? i != failing && !compiler.info().kernels_interact : std::ranges::count(part, i) == 0) continue;
+      if (texts_[i].empty()) texts_[i] = cases_[i]->program()->text();
+      raw.unit.push_back(texts_[i]);
+    }
+    return raw;
   }
-  return raw;
-}
+
+ private:
+  std::vector<const Case*> cases_;
+  std::vector<std::string> texts_;
+};
 
 /// Builds the programs that have passed for another architecture, and emulates them. What the emulator lacks there
 /// counts as only compiled.
@@ -28,12 +40,12 @@ void test_elsewhere(const Lab& other, std::span<const Case> all, std::span<const
   }
   trial.run.meter = trial.meter;
   const Outcomes outcomes = other.run(cases, {&other.compiler().main_level(), 1}, trial);
-  std::vector<std::string> texts;
+  Texts texts(cases);
   for (size_t i = 0; i < cases.size(); ++i) {
     const Verdict verdict = judge(cases[i]->expected, outcomes[i]);
     if (!verdict.kind) continue;
-    while (texts.size() < cases.size()) texts.push_back(cases[texts.size()]->program()->text());
-    RawFailure& raw = batch.failures.emplace_back(raw_failure(other.compiler(), verdict, outcomes[i], texts, i));
+
+    RawFailure& raw = batch.failures.emplace_back(texts.raw_failure(other.compiler(), verdict, outcomes[i], i));
     raw.source = origins[static_cast<size_t>(cases[i] - all.data())].source;
     raw.elsewhere = other.arch();
   }
@@ -74,7 +86,7 @@ std::string test_batch(Track& track, Supply& supply, std::span<const KnownBug> k
   batch.amounts[{kCoreSeconds, "output features"}] = observed.scan_seconds;
 
   std::string trouble;
-  std::vector<std::string> texts;
+  Texts texts(pointers_to(cases));
   for (size_t i = 0; i < cases.size(); ++i) {
     const std::vector<Outcome>& outcomes = observed.outcomes[i];
     const Verdict verdict = judge(cases[i].expected, outcomes);
@@ -93,8 +105,8 @@ std::string test_batch(Track& track, Supply& supply, std::span<const KnownBug> k
       batch.statements += cases[i].program()->statements();
     }
     if (!verdict.kind) continue;
-    while (texts.size() < cases.size()) texts.push_back(cases[texts.size()].program()->text());
-    batch.failures.push_back(raw_failure(lab.compiler(), verdict, outcomes, texts, i));
+
+    batch.failures.push_back(texts.raw_failure(lab.compiler(), verdict, outcomes, i));
     batch.failures.back().source = origins[i].source;
   }
   supply.keep(batch);

@@ -45,6 +45,7 @@ class Assembler : public Compiler {
                   .optimizer = "ptxas",
                   .unit_size = 128,
                   .seconds_a_kernel = 0.03,
+                  .kernels_interact = false,
                   .source = &kPtxSource,
                   .holds_ptxas = true},
                  assembler_levels()) {}

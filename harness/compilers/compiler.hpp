@@ -60,9 +60,10 @@ struct CompilerInfo {
   double least_time_share = 0;
   /// Another compiler with the same levels, on which blame tries each bug too.
   std::string sibling{};
-  std::string rival{};                 ///< One with another front end, whose results can vouch for the reference.
-  unsigned unit_size = 32;             ///< The kernels in a campaign's unit. The slower the compiler starts, the more.
-  double seconds_a_kernel = 0.3;       ///< What each further kernel of a unit adds to the limit on CPU time.
+  std::string rival{};            ///< One with another front end, whose results can vouch for the reference.
+  unsigned unit_size = 32;        ///< The kernels in a campaign's unit. The slower the compiler starts, the more.
+  double seconds_a_kernel = 0.3;  ///< What each further kernel of a unit adds to the limit on CPU time.
+  bool kernels_interact = true;   ///< It optimizes a unit as a whole, so one kernel may show or hide a bug in another.
   std::vector<std::string> inexact{};  ///< As in Platform.
   std::string relocatable{};           ///< The flag with which a unit may call another's device code.
   bool takes_host_code = false;

@@ -10,16 +10,19 @@
 namespace warpsmith {
 namespace {
 
-Build compile(Sandbox& sandbox, const Toolkit& toolkit, CompileRequest request, unsigned cpu_seconds,
-              std::span<const fs::path> include_folders = {}) {
-  for (const fs::path& folder : include_folders) request.options.push_back("-I" + folder.string());
+/// Half of NVRTC's start goes into page faults.
+constexpr const char* kLargePages =
+    "GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216:glibc.malloc.mmap_threshold=16777216";
+
+Build compile(Sandbox& sandbox, const Toolkit& toolkit, CompileRequest request, const BuildRequest& build) {
+  for (const fs::path& folder : build.include_folders) request.options.push_back("-I" + folder.string());
   for (const fs::path& folder : {toolkit.parts.headers, toolkit.parts.cccl}) {
     if (!folder.empty() && contains(request.source, "#include")) request.options.push_back("-I" + folder.string());
   }
   if (toolkit.knows("--no-cache")) request.options.emplace_back("--no-cache");
-  Build made = diagnose_child(
-      sandbox.run({.arguments = {"compile", toolkit.path}, .limits = compile_limits(cpu_seconds)}, wire::pack(request)),
-      toolkit.label());
+  Command command{.arguments = {"compile", toolkit.path}, .limits = compile_limits(build.cpu_seconds)};
+  if (build.quick_start) command.environment.emplace_back(kLargePages);
+  Build made = diagnose_child(sandbox.run(command, wire::pack(request)), toolkit.label());
   if (const auto note = toolkit.borrows_for(request.source)) made.outcome.log += "note: " + *note + "\n";
   return made;
 }
@@ -60,15 +63,14 @@ class Nvrtc : public Compiler {
 
   [[nodiscard]] Build build(Sandbox& sandbox, const Toolkit& toolkit, const BuildRequest& request) const override {
     return compile(sandbox, toolkit,
-                   {request.sources.at(0), options(toolkit, request), request.product == Product::LinkTimeIr},
-                   request.cpu_seconds, request.include_folders);
+                   {request.sources.at(0), options(toolkit, request), request.product == Product::LinkTimeIr}, request);
   }
 
   [[nodiscard]] Build assemble(Sandbox& sandbox, const Toolkit& toolkit, const std::string& ptx,
                                const BuildRequest& request) const override {
     std::optional<std::string> source = source_for_ptx(ptx);
     if (!source) return {inconclusive("the text is no PTX")};
-    Build made = compile(sandbox, toolkit, {std::move(*source), options(toolkit, request)}, request.cpu_seconds);
+    Build made = compile(sandbox, toolkit, {std::move(*source), options(toolkit, request)}, request);
     made.code.ptx = ptx;
     return made;
   }

@@ -33,7 +33,8 @@ std::vector<bool> cured(const Lab& lab, std::span<const Case> cases, const Failu
                         Meter* meter) {
   // Alone, as the failure was confirmed: other kernels in the unit could hide it too.
   std::vector<bool> result;
-  for (Answer answer : try_cases(lab, cases, failure, quick_trial(failure, meter), {.tries = tries, .alone = true}))
+  for (Answer answer : try_cases(lab, cases, failure, quick_trial(failure, meter),
+                                 {.tries = tries, .alone = lab.compiler().info().kernels_interact}))
     result.push_back(answer == Answer::Passes);
   return result;
 }

@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "generator/core/text.hpp"
 #include "generator/ptx/grammar/generate.hpp"
 #include "generator/ptx/program/reference.hpp"
 #include "generator/ptx/program/stored.hpp"
@@ -98,7 +99,9 @@ class PtxProgram : public AnyProgram {
     std::vector<Rewrite> all;
     for (const Trigger& trigger : triggers()) {
       if (const ProgramPtr changed = trigger.second == kGuard ? hide(trigger).value_or(nullptr) : nullptr)
-        all.push_back({fmt::format("write the guard of `{}` as a branch", trigger.first), changed});
+        all.push_back({fmt::format("write the guard of `{}` as a branch",
+                                   replace_all(trigger.first.substr(0, trigger.first.find('.')), "ptx-", "")),
+                       changed});
     }
     return all;
   }

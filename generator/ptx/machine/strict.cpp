@@ -26,8 +26,10 @@ bool is_beyond_limit(const Thread& t, const Instruction& i, const Effect& effect
     case Limit::Divisor:
       return high(2) == 0 || (high(1) == u64{1} << 63 && high(2) == ~u64{0} << (64 - (8 * effect.bytes)));
     case Limit::Field: return (t.get<u32>(i.slots[2]) | t.get<u32>(i.slots[3])) > 255;
-    case Limit::InsertedField: return (t.get<u32>(i.slots[3]) | t.get<u32>(i.slots[4])) > 255;
-    case Limit::Base: return t.get<u32>(i.slots[2]) > 31;
+    case Limit::InsertedField:
+      return (t.get<u32>(i.slots[3]) | t.get<u32>(i.slots[4])) > 255;
+      // The least offset has no magnitude.
+    case Limit::Base: return t.get<u32>(i.slots[2]) > 31 || t.get<u32>(i.slots[3]) == 1U << 31;
   }
   return false;
 }

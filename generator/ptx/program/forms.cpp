@@ -129,16 +129,25 @@ const Form* find_form(std::string_view word) {
 }
 
 std::string family_of(std::string_view word) {
-  std::string family;
-  for (std::string part : split(word, '.')) {
-    const bool integer = is_type(part) && contains("bsu", part.substr(0, 1)) && !part.starts_with("bf");
-    if (integer) part[0] = 'i';
-    if (family.empty() || integer || is_type(part) ||
-        has_word("hi wide cc approx shared local const param async", part))
-      family += (family.empty() ? "" : ".") + part;
+  const std::vector<std::string> parts = split(word, '.');
+  std::string family = parts.empty() ? "" : parts[0];
+  if (has_word("set setp slct testp selp mov", family)) return family;
+  const bool converts = family == "cvt";
+  size_t types = converts ? 2 : 1;
+  for (const std::string& part : parts) {
+    if (has_word("hi wide cc sat approx shared local const param async", part)) family += "." + part;
+    if (!is_type(part) || types == 0) continue;
+    --types;
+    const bool is_float = part[0] == 'f' || part[0] == 'e' || part.starts_with("bf");
+    if (is_float) {
+      family += part == "f32" || part == "f64" ? "." + part : ".half";
+    } else if (part == "pred" || converts) {
+      family += converts ? ".int" : ".pred";
+    } else {
+      family += part.ends_with("32") || part.ends_with("64") ? ".i" + part.substr(1) : ".narrow";
+    }
   }
-  // As in `setp.hi`, where it is a comparison.
-  return family.starts_with("set") ? replace_all(family, ".hi", "") : family;
+  return family;
 }
 
 }  // namespace warpsmith::ptx

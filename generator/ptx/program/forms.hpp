@@ -92,7 +92,8 @@ std::span<const FormGroup> form_groups();
 /// One of the forms that are written so. Null if there is none.
 const Form* find_form(std::string_view word);
 
-/// As in "mul.hi.i32" for `mul.hi.u32` and `mul.hi.s32`: without signs, roundings, comparisons and hints.
+/// The instructions that ptxas is likely to treat in one place, as in "mul.hi.i32", "neg.half" or "cvt.sat.int.int".
+/// Signs, roundings and hints do not count, nor do the types of a comparison, a choice or a copy.
 std::string family_of(std::string_view word);
 
 /// A line of the table, in rows.cpp.

@@ -23,6 +23,12 @@ constexpr std::array kConstructs = std::to_array<Construct>({{"ptx-loop", "a loo
                                                              {"ptx-indirect-call", "a call through a pointer"},
                                                              {"ptx-register-limit", "`.maxnreg`"}});
 
+/// No trait of CUDA has a dot or this prefix.
+std::string trait_of(std::string_view word) {
+  const std::string family = family_of(word);
+  return contains(family, ".") ? family : "ptx-" + family;
+}
+
 std::string trait_at(const Body& body, size_t index) {
   const Statement& s = body[index];
   const std::string_view mnemonic = s.mnemonic();
@@ -38,8 +44,7 @@ std::string trait_at(const Body& body, size_t index) {
                : "ptx-indirect-call";
   if (mnemonic == "brx") return "ptx-jump-table";
   if (mnemonic == "exit" || mnemonic == "ret") return "ptx-exit";
-  const std::string family = family_of(s.word);
-  return contains(family, ".") ? family : "ptx-" + family;
+  return trait_of(s.word);
 }
 
 bool is_construct(const std::string& trait) { return std::ranges::count(kConstructs, trait, &Construct::name) != 0; }
@@ -133,6 +138,23 @@ std::string hide_operands(Statement& s, const Function& function, const Trigger&
   return before;
 }
 
+bool flushes_singles(const Statement& s) { return contains(s.word, ".ftz") && s.word.ends_with(".f32"); }
+
+/// The instruction on operands that have been flushed already.
+std::string flushed(Statement s, size_t& number) {
+  std::string before;
+  const Form* form = find_form(s.word);
+  // `slct` flushes only its last.
+  for (size_t i = s.mnemonic() == "slct" ? 3 : 1;
+       form != nullptr && i < std::min(s.operands.size(), form->operands.size()); ++i) {
+    if (form->operands[i].pool != Pool::F32) continue;
+    const Operand own{.text = fmt::format("%hidden{}_", number++)};
+    before += fmt::format(".reg .b32 {0}; mul.rn.ftz.f32 {0}, {1}, 0f3f800000;", own.text,
+                          std::exchange(s.operands[i], own).text);
+  }
+  return before + print(s);
+}
+
 /// The instruction on registers of its own width, with conversions around it. Empty if it has no wider one.
 std::string narrowed(Statement s, const Function& function, size_t& number) {
   std::string before;
@@ -159,6 +181,8 @@ bool hide_in(Function& function, Body& body, const Trigger& trigger, size_t& num
     Statement s = body[i];
     if (!trigger.is_pair()) {
       if (trait == trigger.first) replacements[i] = "";
+    } else if (trigger.second == kFlush) {
+      if (trait == trigger.first && flushes_singles(s)) replacements[i] = flushed(s, number);
     } else if (trigger.second == kWide) {
       if (std::string text = trait == trigger.first ? narrowed(s, function, number) : ""; !text.empty())
         replacements[i] = std::move(text);
@@ -186,10 +210,10 @@ std::string words_for_trait(const std::string& trait, const Program* program) {
   std::string word;
   if (program != nullptr) {
     each_tested(*program, [&](At, const Statement& s) {
-      if (word.empty() && (family_of(s.word) == trait || "ptx-" + family_of(s.word) == trait)) word = s.word;
+      if (word.empty() && trait_of(s.word) == trait) word = s.word;
     });
   }
-  return "`" + (word.empty() ? trait : word) + "`";
+  return "`" + (word.empty() ? replace_all(trait, "ptx-", "") : word) + "`";
 }
 
 }  // namespace
@@ -202,6 +226,7 @@ Triggers triggers_of(const Program& program) {
       const Statement& s = body[i];
       all.emplace(trait);
       if (!s.guard.empty() && !is_construct(trait)) all.emplace(trait, kGuard);
+      if (flushes_singles(s)) all.emplace(trait, kFlush);
       each_read(s, [&](std::string_view name) {
         const auto found = writers.find(name);
         for (const std::string& writer : found != writers.end() ? found->second : Traits{}) all.emplace(writer, trait);
@@ -218,7 +243,7 @@ Triggers triggers_of(const Program& program) {
 bool is_own(const std::string& trait) { return trait.starts_with("ptx-") || contains(trait, "."); }
 
 Role role_of(const std::string& trait) {
-  return trait.starts_with("mov.") || trait == "ptx-branch" ? Role::Scaffolding : Role::Cause;
+  return trait == "ptx-mov" || trait == "ptx-branch" ? Role::Scaffolding : Role::Cause;
 }
 
 bool hide(Program& program, const Trigger& trigger) {
@@ -244,6 +269,7 @@ std::string words_for(const Trigger& trigger, const Program* program) {
     return fmt::format("where {} has a {} operand", words_for_trait(trigger.second, program),
                        trigger.first == kUniform ? "uniform" : "constant");
   const std::string first = words_for_trait(trigger.first, program);
+  if (trigger.second == kFlush) return fmt::format("where {} has a subnormal operand", first);
   if (trigger.second == kWide) return fmt::format("where {} has a register wider than its type", first);
   if (!trigger.is_pair() || trigger.second == kGuard)
     return fmt::format("with {}{}", first, trigger.is_pair() ? " under a guard" : "");

@@ -1,7 +1,7 @@
 // The triggers of a PTX program, and rewrites that take one away.
 //
 // A trait is a family of instructions, as in "mul.hi.i32", or a construct, as in "ptx-loop". Besides two families, a
-// pair may be a family and kGuard or kWide, or kConstant or kUniform and a family.
+// pair may be a family and kGuard, kFlush or kWide, or kConstant or kUniform and a family.
 #pragma once
 
 #include "generator/core/language.hpp"
@@ -10,6 +10,7 @@
 namespace warpsmith::ptx {
 
 inline constexpr const char* kGuard = "ptx-guard";
+inline constexpr const char* kFlush = "ptx-ftz";
 inline constexpr const char* kWide = "ptx-wide-register";
 inline constexpr const char* kConstant = "ptx-constant";
 inline constexpr const char* kUniform = "ptx-uniform";  ///< The same in all threads, and known to be.
