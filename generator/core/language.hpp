@@ -146,6 +146,9 @@ class Language {
   /// Throws MalformedProgram or UndefinedProgram.
   [[nodiscard]] virtual ProgramPtr parse(std::string_view text) const = 0;
   [[nodiscard]] virtual std::vector<Grammar> grammars() const = 0;
+  /// A program of a source that someone else has written. With no launches, it is only compiled, and need not be well
+  /// defined. Null if the language cannot take it, or it is not well defined.
+  [[nodiscard]] virtual ProgramPtr adopt(const Kernel& /*kernel*/) const { return nullptr; }
   /// Nothing for a trigger of which the language knows nothing.
   [[nodiscard]] virtual std::optional<TriggerFacts> about(const Trigger& trigger) const = 0;
   /// For a title, as in "with a bit-field". `program` is one that has the trigger, or null.

@@ -54,6 +54,7 @@ Json summary_json(const Bug& bug) {
           {"reliability", reliability_of(s)},
           {"suspect_reference", s.suspect_reference},
           {"needs_unit", s.needs_unit},
+          {"in_ptx", s.in_ptx != nullptr},
           {"signature", bug.signature},
           {"own_signature", s.signature},
           {"other_samples", bug.evidence},
@@ -119,6 +120,13 @@ bool is_listing(const fs::path& name) {
           (name.extension() == ".sass" && (name.string().starts_with("good-") || name.string().starts_with("bad-"))));
 }
 
+Bug ptx_form_of(const Bug& bug) {
+  Bug form = make_bug(*bug.report.in_ptx);
+  form.id = bug.id;
+  form.public_report = bug.public_report;
+  return form;
+}
+
 FileSet bug_files(const Bug& bug) {
   const Sample& s = bug.report;
   FileSet files = launch_files(s);
@@ -130,6 +138,8 @@ FileSet bug_files(const Bug& bug) {
   for (size_t i = 0; i < s.subject.user().parts.size(); ++i) files[part_file(i)] = s.subject.user().parts[i];
   files["log.txt"] = clean_text(scrub(s.log));
   if (s.subject.program()) files[kProgramFile] = s.subject.program()->text();
+  for (auto& [name, text] : s.in_ptx ? bug_files(ptx_form_of(bug)) : FileSet{})
+    files[std::string(kPtxFolder) + name] = std::move(text);
   return files;
 }
 
@@ -176,6 +186,8 @@ Bug load_bug(const fs::path& folder) {
       s.listings[name] = read_file(entry.path());
     }
   }
+  if (!s.subject.is_ptx() && json.value("in_ptx", false))
+    s.in_ptx = std::make_shared<const Sample>(load_bug(folder / kPtxFolder).report);
   bug.take_mark(read_mark(folder));
   add_note(folder, bug);
   return bug;

@@ -8,6 +8,12 @@ namespace warpsmith {
 inline constexpr unsigned kFindingFormat = 4;
 inline constexpr const char* kProgramFile = "program.wsp";
 
+/// The finding of Sample::in_ptx lies in this folder of the bug's.
+inline constexpr std::string_view kPtxFolder = "ptx/";
+
+/// The sample must have that form.
+Bug ptx_form_of(const Bug& bug);
+
 /// The files that load_bug reads back. They hold no user name, host name or local path.
 FileSet bug_files(const Bug& bug);
 

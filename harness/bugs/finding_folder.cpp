@@ -48,7 +48,10 @@ bool is_part_of_reproducer(const std::string& name) {
 }
 
 /// Whether warpsmith never reads it back, so that an old one does no harm.
-bool is_for_readers(const std::string& name) { return name.starts_with("report.") || name.starts_with("repro"); }
+bool is_for_readers(const fs::path& file) {
+  const std::string name = file.filename();
+  return name.starts_with("report.") || name.starts_with("repro");
+}
 
 std::string place_for_replaced(const fs::path& folder, const std::string& name) {
   std::string place = "replaced/" + name;
@@ -106,8 +109,10 @@ void save_bug(const fs::path& folder, const Bug& bug, FileSet report) {
   for (const auto& entry : fs::recursive_directory_iterator(folder, absent)) {
     const std::string name = entry.path().lexically_relative(folder);
     if (files.contains(name)) continue;
-    const bool outdated = !own.contains(name) && entry.is_regular_file() &&
-                          (is_listing(name) || (new_reproducer && is_part_of_reproducer(name)));
+    const bool outdated =
+        !own.contains(name) && entry.is_regular_file() &&
+        (is_listing(name) || (name.starts_with(kPtxFolder) && written.contains(name) && new_reproducer) ||
+         (new_reproducer && is_part_of_reproducer(name)));
     if (!outdated) {
       kept.emplace_back(name);
     } else if (std::string there = read_file(entry.path(), SIZE_MAX);
@@ -130,7 +135,7 @@ bool save_tally(const fs::path& folder, const Bug& bug) {
                              "own_title", "public_report"})
     summary[member] = now.at(member);
   for (const auto& [name, contents] : files) {
-    if (!fs::path(name).has_parent_path() || fs::exists(folder / name)) continue;
+    if (!fs::path(name).has_parent_path() || name.starts_with(kPtxFolder) || fs::exists(folder / name)) continue;
     make_folder((folder / name).parent_path());
     write_file(folder / name, contents);
   }

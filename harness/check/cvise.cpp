@@ -31,20 +31,15 @@ std::string cvise_passes() {
 
 }  // namespace
 
-std::vector<std::string> cvise_files(const Sample& sample) {
-  std::vector<std::string> names = source_names(sample.subject.files().size());
-  names[0] = std::string(sample.subject.format->file);
-  return names;
-}
+std::vector<std::string> cvise_files(const Sample& sample) { return source_names(sample.subject.files().size()); }
 
 fs::path prepare_cvise(const Lab& lab, const Sample& sample, const fs::path& folder, const LabOptions& options) {
   fs::path work = fs::absolute(folder) / "cvise";
   std::vector<std::string> command{program_folder() / "warpsmith", "interesting", fs::absolute(folder)};
   const std::vector<std::string> names = cvise_files(sample);
   command.insert(command.end(), names.begin(), names.end());
-  const bool takes_ptx = sample.subject.is_ptx();
-  command.insert(command.end(), {takes_ptx ? "--toolkit" : "--compiler", lab.toolkit().path, "--target",
-                                 lab.target().name(), "--arch", lab.arch().name()});
+  command.insert(command.end(),
+                 {"--compiler", lab.toolkit().path, "--target", lab.target().name(), "--arch", lab.arch().name()});
   if (!lab.toolkit().release.empty()) command.insert(command.end(), {"--toolkit", lab.toolkit().parts.root});
   if (const auto& ptxas = lab.other_ptxas()) command.insert(command.end(), {"--ptxas", ptxas->path});
   for (const std::string& flag : options.flags) command.push_back("--flag=" + flag);
@@ -94,8 +89,7 @@ std::optional<Sample> reduce_with_cvise(const Lab& lab, const Sample& sample, co
   if (const auto* unit = std::get_if<GeneratedUnit>(&sample.subject.origin))
     result->subject.origin = GeneratedUnit{unit->language};
   for (size_t i = 0; i < names.size(); ++i)
-    result->original[i == 0 ? "original" + fs::path(names[0]).extension().string() : "original-" + names[i]] =
-        sample.subject.files()[i];
+    result->original[i == 0 ? "original.cu" : "original-" + names[i]] = sample.subject.files()[i];
   return result;
 }
 

@@ -1,6 +1,7 @@
 #include "harness/check/source_opinions.hpp"
 
 #include "harness/check/screening.hpp"
+#include "harness/triage/in_ptx.hpp"
 #include "harness/triage/soundness.hpp"
 
 namespace warpsmith {
@@ -33,6 +34,8 @@ void gather_for_source(const Lab& lab, Sample& sample) {
 void investigate_any(const Lab& lab, Sample& sample, const OtherToolkits& others) {
   if (!sample.blame.done()) sample.blame = blame(lab, sample, others);
   if (sample.subject.from_user()) gather_for_source(lab, sample);
+  // The PTX of a user's source may hold what the user keeps private, and is too large to reduce unasked.
+  if (!sample.in_ptx && !sample.subject.from_user()) add_ptx_form(lab, sample, nullptr);
   investigate(lab, sample, others);
 }
 

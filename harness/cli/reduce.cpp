@@ -6,6 +6,7 @@
 #include "harness/bugs/finding_folder.hpp"
 #include "harness/check/cvise.hpp"
 #include "harness/check/interesting.hpp"
+#include "harness/check/reduce_source.hpp"
 #include "harness/check/source_opinions.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
@@ -38,7 +39,11 @@ int reduce_command(const ReduceArguments& options) {
                    {.tries = old.tries_needed(), .first_only = true})[0]) {
       sample = reduce_failure(lab, subject, old.failure, {.seconds = options.seconds, .tries = old.tries_needed()});
     }
-  } else if (still_interesting(lab, old, old.subject.files())) {
+  } else if (!still_interesting(lab, old, old.subject.files())) {
+    throw does_not_show(old);
+  } else if (old.subject.is_ptx()) {
+    sample = reduce_users_ptx(lab, old, options.seconds);
+  } else {
     const fs::path work = prepare_cvise(lab, old, options.folder, options.lab);
     const auto cvise = find_program("cvise");
     if (!cvise) {

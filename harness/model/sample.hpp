@@ -155,6 +155,9 @@ struct Sample {
   bool needs_unit = false;
   Reduction reduction;
   FileSet original;  ///< The kernel before reduction.
+  /// For a bug of ptxas with another source: its PTX, reduced further. Mostly null.
+  std::shared_ptr<const Sample> in_ptx;
+
   // What an investigation adds.
   Blame blame;
   std::vector<Opinion> opinions;

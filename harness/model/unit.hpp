@@ -6,6 +6,7 @@
 #include "generator/core/language.hpp"
 #include "harness/model/outcome.hpp"
 #include "harness/support/files.hpp"
+#include <fmt/format.h>
 
 namespace warpsmith {
 

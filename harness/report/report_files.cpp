@@ -11,6 +11,8 @@ namespace warpsmith {
 FileSet report_files(const Bug& bug, Tracker tracker) {
   FileSet files = compiler_of(bug.report).reproducer(bug.report, title_of(bug)).files;
   files[report_file(tracker)] = report_text(bug, tracker);
+  for (auto& [name, text] : bug.report.in_ptx ? report_files(ptx_form_of(bug), tracker) : FileSet{})
+    files[std::string(kPtxFolder) + name] = std::move(text);
   return files;
 }
 

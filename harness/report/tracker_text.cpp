@@ -90,6 +90,13 @@ Json outcome_rows(const Sample& sample) {
   return rows_of(rows);
 }
 
+Json ptx_form_data(const Sample& form, size_t room) {
+  return {{"source", sources_of(form, room)[0]},
+          {"launch", outcome_data(form)["launch"]},
+          {"command", compiler_of(form).reproducer(form, "").command},
+          {"outcome", outcome_rows(form)}};
+}
+
 Json part_rows(const Sample& sample) {
   const Setup& v = sample.setup;
   std::vector<TextRow> rows{{compiler_of(sample).info().title, v.front_end_version()},
@@ -197,6 +204,7 @@ std::string report_text(const Bug& bug, Tracker tracker) {
                {"remark", reproducer.remark},
                {"outcome", outcome_rows(sample)},
                {"explanation", nullptr},
+               {"in_ptx", sample.in_ptx ? ptx_form_data(*sample.in_ptx, most / 4) : Json()},
                {"reproduced", sample.reproduced},
                {"tries", sample.tries},
                {"standalone", standalone.empty() ? "not run" : replace_all(scrub(standalone), "`", "'")},

@@ -1,5 +1,6 @@
 #include "harness/triage/blame.hpp"
 
+#include "harness/compilers/assembler.hpp"
 #include "harness/compilers/registry.hpp"
 #include "harness/lab/offer.hpp"
 #include "harness/triage/header.hpp"
@@ -99,6 +100,12 @@ OtherToolkits OtherToolkits::find(const Lab& lab) {
     if (!siblings.empty()) found.sibling = same != siblings.end() ? *same : siblings.back();
   }
   return found;
+}
+
+OtherToolkits OtherToolkits::back_ends() const {
+  OtherToolkits all;
+  std::ranges::transform(toolkits, std::back_inserter(all.toolkits), back_end_of);
+  return all;
 }
 
 const Level* best_good_level(const Compiler& compiler, const Blame& blame) {

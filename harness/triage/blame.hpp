@@ -12,6 +12,8 @@ struct OtherToolkits {
   std::optional<Toolkit> sibling{};
 
   static OtherToolkits find(const Lab& lab);
+  /// The ptxas of each.
+  [[nodiscard]] OtherToolkits back_ends() const;
 };
 
 /// What grouping needs: the stage, and the levels, versions and architectures.

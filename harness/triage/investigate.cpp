@@ -3,6 +3,7 @@
 #include "harness/compilers/registry.hpp"
 #include "harness/feedback/suspect_lines.hpp"
 #include "harness/triage/guilty_pass.hpp"
+#include "harness/triage/in_ptx.hpp"
 #include "harness/triage/soundness.hpp"
 
 namespace warpsmith {
@@ -122,6 +123,11 @@ void investigate(const Lab& lab, Sample& sample, const OtherToolkits& others, Me
   if (!sample.blame.done()) sample.blame = blame(lab, sample, others, meter);
   gather_opinions(lab, sample, meter);
   add_listings(lab, sample, others, meter);
+  if (sample.in_ptx && !sample.in_ptx->investigated()) {
+    Sample form = *sample.in_ptx;
+    investigate(lab_of_ptx_form(lab, form), form, others.back_ends(), meter);
+    sample.in_ptx = form.suspect_reference ? nullptr : std::make_shared<const Sample>(std::move(form));
+  }
   if (sample.emulated()) {
     sample.verification.state = Verification::State::Unverified;
     sample.verification.why_not = "the bug was found in emulated PTX; `warpsmith export` tries it on a GPU";

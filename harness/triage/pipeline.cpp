@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "harness/languages/languages.hpp"
+#include "harness/triage/in_ptx.hpp"
 #include "harness/triage/signature.hpp"
 
 namespace warpsmith {
@@ -54,6 +55,7 @@ class Pipeline {
 
   [[nodiscard]] Bug with_advice(Bug bug) const {
     advise(lab_, bug.report, others_, meter_, bug.report.blame);
+    add_ptx_form(lab_, bug.report, meter_);
     return bug;
   }
 

@@ -186,10 +186,10 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int count, const char* con
   const bool optimizes = !has(all, "-O0") && !has(all, "-G ") &&
                          has(all, faulty_arch != nullptr ? faulty_arch : "sm_90") && version().starts_with("13.");
   program->cubin = (optimizes ? "optimized\n" : "plain\n") + program->source;
-  program->ptx = "// Cuda compilation tools, release 0.0, V" + version() +
-                 "\n.visible .entry k(.param .u64 a, .param .u64 b)\n{\nfake;\n}\n";
-  if (const char* features = std::getenv("FAKE_NVRTC_FEATURES"))
-    program->ptx += ptx_with_features(program->source, std::string(features) != "no pairs");
+  const char* features = std::getenv("FAKE_NVRTC_FEATURES");
+  program->ptx = "// Cuda compilation tools, release 0.0, V" + version() + "\n" +
+                 (features != nullptr ? ptx_with_features(program->source, std::string(features) != "no pairs")
+                                      : ".visible .entry k(.param .u64 a, .param .u64 b)\n{\nfake;\n}\n");
   if (const char* real = std::getenv("FAKE_NVRTC_REAL")) {
     if (const nvrtcResult result = borrow_ptx(program, real, {options, options + count}); result != NVRTC_SUCCESS)
       return result;

@@ -6,6 +6,7 @@
 
 #include "generator/core/text.hpp"
 #include "generator/ptx/grammar/generate.hpp"
+#include "generator/ptx/program/adopt.hpp"
 #include "generator/ptx/program/reference.hpp"
 #include "generator/ptx/program/stored.hpp"
 #include "generator/ptx/reduce/reduce.hpp"
@@ -154,6 +155,14 @@ class Ptx : public Language {
     Program program = parse_program(text);
     std::vector<ExpectedOutput> expected = expected_of(program);
     return PtxProgram::make(std::move(program), std::move(expected));
+  }
+
+  [[nodiscard]] ProgramPtr adopt(const Kernel& kernel) const override {
+    try {
+      return checked(ptx::adopt(kernel.source, kernel.name, kernel.launches));
+    } catch (const std::runtime_error&) {
+      return nullptr;
+    }
   }
 
   [[nodiscard]] std::vector<Grammar> grammars() const override {

@@ -27,7 +27,8 @@ const Function& Program::kernel() const { return kernel_in(module); }
 Function& Program::kernel() { return kernel_in(module); }
 
 std::optional<size_t> Program::argument(std::string_view name) const {
-  const std::vector<warpsmith::Argument>& all = launches.at(0).arguments;
+  if (launches.empty()) return std::nullopt;
+  const std::vector<warpsmith::Argument>& all = launches[0].arguments;
   const auto found = std::ranges::find(all, name, &warpsmith::Argument::name);
   return found != all.end() ? std::optional(found - all.begin()) : std::nullopt;
 }

@@ -20,7 +20,8 @@ inline constexpr u32 kStride = 8;
 
 struct Program {
   Module module;
-  std::vector<warpsmith::Launch> launches;  ///< They differ only in the bytes of their arguments.
+  std::vector<warpsmith::Launch>
+      launches;  ///< They differ only in the bytes of their arguments. None: it is only compiled.
 
   bool operator==(const Program&) const = default;
   /// Throws MalformedProgram if there is none.

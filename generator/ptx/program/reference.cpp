@@ -60,6 +60,7 @@ ExpectedOutput expected_of(Image& image, const warpsmith::Launch& launch) {
 }  // namespace
 
 std::vector<ExpectedOutput> expected_of(const Program& program) {
+  if (program.launches.empty()) return {};
   try {
     Image image(program.module);
     // ptxas also compiles what no thread reaches.

@@ -87,7 +87,6 @@ class LaunchReader {
 };
 
 void check_launches(const Program& program) {
-  if (program.launches.empty()) throw MalformedProgram("it has no launch");
   const std::vector<Declaration>& parameters = program.kernel().parameters;
   for (const warpsmith::Launch& launch : program.launches) {
     auto fits = [](const warpsmith::Argument& a, const Declaration& d) {

@@ -111,7 +111,8 @@ void drop_unused_globals(Program& program) {
   }
   std::vector<Declaration>& parameters = program.kernel().parameters;
   for (size_t i = parameters.size(); i-- > 0;) {
-    if (used.has(parameters[i].name)) continue;
+    // Whoever launches a program that has no launch of its own counts on its parameters.
+    if (used.has(parameters[i].name) || program.launches.empty()) continue;
     parameters.erase(parameters.begin() + static_cast<std::ptrdiff_t>(i));
     for (warpsmith::Launch& launch : program.launches)
       launch.arguments.erase(launch.arguments.begin() + static_cast<std::ptrdiff_t>(i));

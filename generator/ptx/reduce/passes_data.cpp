@@ -30,7 +30,7 @@ std::vector<Result> results_of(const Program& program) {
       if (function.kernel && bytes && *bytes != 1 && *bytes <= kStride) all.push_back({at, std::string(name), *bytes});
     });
   });
-  return all.size() <= kMostInstructions ? all : std::vector<Result>{};
+  return all.size() <= kMostInstructions && !program.launches.empty() ? all : std::vector<Result>{};
 }
 
 /// Gives the buffer a new row, and returns its address. The prologue gets all that it needs for that.
@@ -175,6 +175,7 @@ Edits shrink_launch(const Program& program) {
   Edits edits;
   for (size_t i = 0; program.launches.size() > 1 && i < program.launches.size(); ++i)
     edits.push_back({kWholeProgram, [i](Program& p) { p.launches = {p.launches[i]}; }});
+  if (program.launches.empty()) return edits;
   const Shape& shape = program.launches[0].shape;
   for (const Shape& smaller : {Shape{}, Shape{1, shape.block}}) {
     edits.push_back({kWholeProgram, [smaller](Program& p) {

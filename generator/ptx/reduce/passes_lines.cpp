@@ -3,6 +3,8 @@
 #include <set>
 
 #include "generator/core/text.hpp"
+#include "generator/ptx/form/text.hpp"
+#include "generator/ptx/program/adopt.hpp"
 #include "generator/ptx/reduce/reduce.hpp"
 
 namespace warpsmith::ptx {
@@ -123,6 +125,19 @@ Edits keep_one_output(const Program& program) {
   return edits;
 }
 
+Edits delete_large_parts(const Program& program) {
+  Edits edits{{kWholeProgram, drop_debug_information}};
+  each_body(program, [&](size_t item, const Body&) {
+    const Function& function = std::get<Function>(program.module.items[item]);
+    if (!function.kernel) return;
+    edits.push_back({kWholeProgram, [item, own = function.name == kKernel](Program& p) {
+                       if (own) return void(At{item, 0}.body(p) = parse_statements("ret;"));
+                       p.module.items.erase(p.module.items.begin() + static_cast<std::ptrdiff_t>(item));
+                     }});
+  });
+  return edits;
+}
+
 Edits delete_dead_code(const Program& /*program*/) { return {{kWholeProgram, remove_dead_code}}; }
 
 Edits delete_runs(const Program& program) {
@@ -166,8 +181,11 @@ Edits grow_prologue(const Program& program) {
   Edits edits;
   each_tested(program, [&](At at, const Statement& s) {
     const bool is_input =
-        s.operands.size() == 2 && (s.operands[1].text == "%src" || s.operands[1].kind == Operand::Kind::Number);
-    if (!is_input || !s.guard.empty() || (s.mnemonic() != "mov" && !s.word.starts_with("ld.global.b"))) return;
+        s.operands.size() == 2 &&
+        (s.mnemonic() == "mov" ? s.operands[1].kind == Operand::Kind::Number || s.operands[1].text.ends_with("id.x")
+         : s.word.starts_with("ld.global.b") ? s.operands[1].text == "%src"
+                                             : has_word("ld.param.u64 ld.param.b64 cvta.to.global.u64", s.word));
+    if (!is_input || !s.guard.empty()) return;
     edits.push_back({kWholeProgram, [at](Program& p) {
                        Body& body = at.body(p);
                        const size_t test = Sections(body).test;

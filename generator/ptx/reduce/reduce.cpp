@@ -20,12 +20,12 @@ std::optional<std::vector<ExpectedOutput>> PtxRules::check(const Program& progra
 
 std::pair<u64, u64> PtxRules::size(const Program& program) {
   // A reader would take such a register for the cause.
-  u64 code = program.kernel().tuning.size() + (100000 * count_unset(program));
+  u64 code = program.module.items.size() + program.kernel().tuning.size() + (100000 * count_unset(program));
   u64 detail = 0;
   each_body(program, [&](size_t, const Body& body) {
     const Sections sections(body);
     for (size_t i = 0; i < body.size(); ++i) {
-      code += body[i].word == ".pragma" ? 1 : 0;
+      code += body[i].kind == Statement::Kind::Directive ? 1 : 0;
       if (!body[i].is_instruction()) continue;
       code += i >= sections.test && i < sections.outputs ? weight_of(body[i]) : 2;
       for (const Operand& o : body[i].operands) {

@@ -11,6 +11,8 @@ using Edits = std::vector<EditOf<Program>>;
 // passes_lines.cpp
 /// Keeps one store of the epilogue, or half of them, and only what their values depend on.
 Edits keep_one_output(const Program& program);
+/// Debug information, and each kernel.
+Edits delete_large_parts(const Program& program);
 Edits delete_dead_code(const Program& program);
 Edits delete_runs(const Program& program);
 /// Single instructions, also of prologues and epilogues; and the kernel's directives.
@@ -47,7 +49,8 @@ size_t count_unset(const Program& program);
 struct PtxRules {
   using Program = ptx::Program;
 
-  static constexpr std::array kCoarse{shrink_launch, keep_one_output, delete_runs, delete_instructions};
+  static constexpr std::array kCoarse{delete_large_parts, shrink_launch, keep_one_output, delete_runs,
+                                      delete_instructions};
   static constexpr std::array kFine{show_one_value, read_values_from_inputs, simplify_instructions, forward_copies};
   static constexpr std::array kLast{keep_one_thread, grow_prologue, simplify_constants, compact_buffers};
   static constexpr auto kCleanup = delete_dead_code;
