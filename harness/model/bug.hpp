@@ -6,6 +6,7 @@
 #include "harness/model/evidence.hpp"
 #include "harness/model/mark.hpp"
 #include "harness/model/message.hpp"
+#include "harness/model/novelty.hpp"
 #include "harness/model/sample.hpp"
 
 namespace warpsmith {
@@ -28,6 +29,7 @@ struct Bug {
   Mark mark;
   std::string title;          ///< The user's. Mostly empty.
   std::string public_report;  ///< The address of one that the user has matched it with.
+  Novelty novelty;            ///< Set only in a list that is in reading order.
 
   [[nodiscard]] bool is_settled() const { return known || mark.settles(); }
   [[nodiscard]] bool is_new() const { return !is_settled() && !report.suspect_reference; }

@@ -54,7 +54,7 @@ struct Overview {
   bool running = false;
   double seconds = 0;
   Totals totals;
-  std::vector<MetBug> bugs;      ///< New ones, then known ones, then suspect ones; each by falling count.
+  std::vector<MetBug> bugs;      ///< In reading order: new ones, probable repeats, known ones, suspect ones.
   std::vector<Moment> timeline;  ///< From zero to `seconds`, in at most a few hundred steps.
   std::vector<SourceTally> sources;
   std::vector<Amount> core_seconds;  ///< By activity, the largest first.
