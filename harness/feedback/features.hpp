@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "generator/core/scalar.hpp"
+#include <string>
 
 namespace warpsmith {
 
