@@ -156,7 +156,7 @@ Overview read_overview(const fs::path& folder) {
     overview.device = read_setting(db, "device");
     overview.totals = read_totals(db);
     const TestingClock clock(db);
-        overview.seconds = clock.total();
+    overview.seconds = clock.total();
     const Database::Record runs = db.query("SELECT min(started), max(ended) FROM runs")[0];
     overview.started = runs.real(0);
     overview.ended = runs.real(1);

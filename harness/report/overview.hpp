@@ -52,7 +52,7 @@ struct Overview {
   std::string arch;
   std::string device;  ///< Empty without a GPU.
   bool running = false;
-    double started = 0;  ///< When its first run began, in seconds since 1970. Zero if there was none.
+  double started = 0;  ///< When its first run began, in seconds since 1970. Zero if there was none.
   double ended = 0;    ///< Likewise, when it last tested a program.
   double seconds = 0;
   Totals totals;

@@ -1,5 +1,7 @@
 #include "harness/report/page.hpp"
 
+#include <fmt/chrono.h>
+
 #include <algorithm>
 #include <array>
 
@@ -15,25 +17,28 @@
 namespace warpsmith {
 namespace {
 
-enum Standing : u8 { New, Known, Suspect };
-using Groups = std::array<std::vector<const MetBug*>, 3>;
-
-/// What is ready to be filed comes first, and of that the regressions.
-auto urgency(const MetBug* met) {
-  const Sample& sample = met->bug.report;
-  const bool verified = sample.verification.ever_shown();
-  const bool regression = !sample.regressed_from().empty();
-  return std::tuple(!sample.investigated(), !(verified && regression), !verified, !regression);
-}
-
-Groups by_standing(const Overview& o) {
-  Groups groups;
-  for (const MetBug& met : o.bugs) {
-    const bool suspect = met.bug.report.suspect_reference && !met.bug.mark.settles();
-    groups.at(suspect ? Suspect : (met.bug.is_new() ? New : Known)).push_back(&met);
+/// The bugs of each standing, in the overview's order.
+class Groups {
+ public:
+  explicit Groups(const Overview& o) {
+    for (const MetBug& met : o.bugs) bugs_.at(static_cast<size_t>(standing_of(met.bug))).push_back(&met);
   }
-  for (auto& group : groups) std::ranges::stable_sort(group, {}, urgency);
-  return groups;
+  std::span<const MetBug* const> operator[](Standing standing) const { return bugs_.at(static_cast<size_t>(standing)); }
+
+ private:
+  std::array<std::vector<const MetBug*>, 4> bugs_;
+};
+
+/// As in "2027-01-02 22:00 to 2027-01-03 06:00 UTC". Empty if nothing has run.
+std::string dates_of(const Overview& o) {
+  // The end of the year 9999. A damaged database may hold any number.
+  constexpr double kLatest = 253402300799;
+  if (!(o.started > 0 && o.started <= o.ended && o.ended <= kLatest)) return "";
+  const std::tm from = fmt::gmtime(static_cast<std::time_t>(o.started));
+  const std::tm to = fmt::gmtime(static_cast<std::time_t>(o.ended));
+  if (from.tm_year != to.tm_year || from.tm_yday != to.tm_yday)
+    return fmt::format("{:%F %R} to {:%F %R} UTC", from, to);
+  return o.ended - o.started < 60 ? fmt::format("{:%F %R} UTC", from) : fmt::format("{:%F %R} to {:%R} UTC", from, to);
 }
 
 double ratio(double part, double whole) { return whole > 0 ? part / whole : 0; }
@@ -42,11 +47,15 @@ std::string pace(const Overview& o) { return rounded(ratio(static_cast<double>(o
 
 std::string verdict(const Overview& o, const Groups& groups) {
   if (o.totals.programs == 0 && o.bugs.empty()) return "Nothing has been tested yet";
-  std::string text = groups[New].empty() ? "No new bugs" : counted(groups[New].size(), "new bug");
-  if (o.bugs.empty()) text = "No bugs";
-  if (!groups[Known].empty()) text += fmt::format(", {} known", groups[Known].size());
-  if (!groups[Suspect].empty()) text += fmt::format(", {} suspect", groups[Suspect].size());
-  return fmt::format("{} in {}{}", text, counted(o.totals.programs, "program"), o.running ? " so far" : "");
+  using enum Standing;
+  std::vector<std::string> parts;
+  if (!groups[New].empty()) parts.push_back(counted(groups[New].size(), "new bug"));
+  if (!groups[Repeat].empty()) parts.push_back(counted(groups[Repeat].size(), "probable repeat"));
+  if (parts.empty()) parts.emplace_back(o.bugs.empty() ? "No bugs" : "No new bugs");
+  if (!groups[Known].empty()) parts.push_back(fmt::format("{} known", groups[Known].size()));
+  if (!groups[Suspect].empty()) parts.push_back(fmt::format("{} suspect", groups[Suspect].size()));
+  return fmt::format("{} in {}{}", fmt::join(parts, ", "), counted(o.totals.programs, "program"),
+                     o.running ? " so far" : "");
 }
 
 std::vector<Point> count_over_time(std::span<const MetBug* const> bugs, double end) {
@@ -64,10 +73,13 @@ std::vector<Point> count_over_time(std::span<const MetBug* const> bugs, double e
 }
 
 Plot bugs_plot(const Overview& o, const Groups& groups) {
+  using enum Standing;
   Plot plot{"Bugs", grouped(groups[New].size()) + " new", count_over_time(groups[New], o.seconds)};
-  if (groups[Known].empty()) return plot;
-  plot.summary += fmt::format(", {} known (dashed)", grouped(groups[Known].size()));
-  plot.dashed = count_over_time(groups[Known], o.seconds);
+  std::vector<const MetBug*> others(groups[Known].begin(), groups[Known].end());
+  others.insert(others.end(), groups[Repeat].begin(), groups[Repeat].end());
+  if (others.empty()) return plot;
+  plot.summary += fmt::format(", {} {} (dashed)", grouped(others.size()), groups[Repeat].empty() ? "known" : "more");
+  plot.dashed = count_over_time(others, o.seconds);
   return plot;
 }
 
@@ -114,13 +126,16 @@ Json shares(std::span<const Amount> amounts, std::string_view what, std::string_
   return {{"what", what}, {"unit", unit}, {"rows", rows}};
 }
 
-Json bug_sections(const Groups& groups) {
+Json bug_sections(const Overview& o, const Groups& groups) {
   Json sections{{{"id", "new"}, {"link", "New"}, {"heading", "New bugs"}},
+                {{"id", "repeats"}, {"link", "Repeats"}, {"heading", "Probable repeats"}},
                 {{"id", "known"}, {"link", "Known"}, {"heading", "Known and marked bugs"}},
                 {{"id", "suspect"}, {"link", "Suspect"}, {"heading", "Suspect reference"}}};
-  for (size_t i = 0; i < groups.size(); ++i) {
-    std::vector<Json> bugs(groups.at(i).size());
-    parallel_for(bugs.size(), available_cores(), [&](size_t n) { bugs[n] = bug_markup(*groups.at(i)[n]); });
+  const Anchors anchors = anchors_of(o.bugs);
+  for (size_t i = 0; i < sections.size(); ++i) {
+    const std::span<const MetBug* const> group = groups[static_cast<Standing>(i)];
+    std::vector<Json> bugs(group.size());
+    parallel_for(bugs.size(), available_cores(), [&](size_t n) { bugs[n] = bug_markup(*group[n], anchors); });
     sections[i]["bugs"] = std::move(bugs);
   }
   return sections;
@@ -129,11 +144,12 @@ Json bug_sections(const Groups& groups) {
 }  // namespace
 
 std::string report_page(const Overview& o) {
-  const Groups groups = by_standing(o);
+  const Groups groups(o);
   const Abilities can = abilities_of(o.target);
   const Totals& t = o.totals;
   Json data{{"name", scrub(o.name)},
             {"verdict", verdict(o, groups)},
+            {"dates", dates_of(o)},
             {"running", o.running},
             {"has_bugs", !o.bugs.empty()},
             {"only_compiled", !o.target.empty() && !can.runs_kernels},
@@ -161,7 +177,7 @@ std::string report_page(const Overview& o) {
   for (const SourceTally& s : o.sources)
     data["sources"].push_back({{"name", scrub(s.name)}, {"counts", {s.programs, s.features, s.failures, s.bugs}}});
   for (const std::string& note : o.notes) data["notes"].push_back(scrub(note));
-  return fill_html("page.html", std::move(data), {{"groups", bug_sections(groups)}});
+  return fill_html("page.html", std::move(data), {{"groups", bug_sections(o, groups)}});
 }
 
 }  // namespace warpsmith

@@ -1,7 +1,7 @@
 #include "harness/report/page_bug.hpp"
 
 #include <algorithm>
-#include <cstring>
+#include <cmath>
 
 #include "generator/core/text.hpp"
 #include "harness/bugs/mark_file.hpp"
@@ -9,6 +9,7 @@
 #include "harness/bugs/title.hpp"
 #include "harness/compilers/registry.hpp"
 #include "harness/report/outcome_data.hpp"
+#include "harness/report/page_versions.hpp"
 #include "harness/report/tracker_text.hpp"
 #include "harness/report/values.hpp"
 #include "harness/support/duration.hpp"
@@ -18,8 +19,8 @@
 namespace warpsmith {
 namespace {
 
-// A bug that could not be reduced must not swamp the page. Its folder has everything.
-constexpr size_t kLongestKernel = 12000;
+// A kernel that could not be reduced must not swamp the page, so it starts folded.
+constexpr std::ptrdiff_t kMostUnfoldedLines = 150;
 
 Json tags_of(const Bug& bug) {
   const Sample& sample = bug.report;
@@ -28,7 +29,8 @@ Json tags_of(const Bug& bug) {
     if (applies) tags.push_back({{"tone", tone}, {"text", text}});
   };
   tag(sample.suspect_reference, "warn", "suspect-reference");
-  tag(bug.is_new(), "bad", "new");
+  tag(standing_of(bug) == Standing::New, "bad", "new");
+  tag(standing_of(bug) == Standing::Repeat, "warn", "probable repeat");
   tag(bug.known, "plain", "known");
   tag(bug.mark.as != Mark::As::Unmarked, "good", text_of(Mark{bug.mark.as}));
   tag(!sample.regressed_from().empty(), "bad", "regression");
@@ -38,22 +40,13 @@ Json tags_of(const Bug& bug) {
   return tags;
 }
 
-/// The words by which the index is filtered.
+/// The choices of the filter that show it.
 std::string classes_of(const Bug& bug) {
-  return fmt::format("{}{}{}{}", bug.is_new() ? " new" : "", bug.known ? " known" : "",
+  const Standing standing = standing_of(bug);
+  return fmt::format("{}{}{}{}{}", standing == Standing::New ? " new" : "",
+                     standing == Standing::Repeat ? " repeat" : "", bug.known ? " known" : "",
                      bug.mark.as != Mark::As::Unmarked ? " marked" : "",
                      bug.report.regressed_from().empty() ? "" : " regression");
-}
-
-/// As in "13.0, 13.4".
-std::string failing_versions(const Sample& sample) {
-  std::vector<std::string> names;
-  auto add = [&](const std::string& version) { names.push_back(version.substr(0, version.rfind('.'))); };
-  for (const Row& row : sample.blame.toolkits) {
-    if (sample.shows_in(row.cell)) add(row.name);
-  }
-  if (names.empty()) add(sample.setup.toolkit);
-  return scrub(fmt::to_string(fmt::join(names, ", ")));
 }
 
 Json facts(const MetBug& met) {
@@ -74,32 +67,51 @@ Json facts(const MetBug& met) {
   return out;
 }
 
-Json version_rows(const Sample& sample) {
-  Json rows;
-  auto add = [&](const std::string& compiler, const Row& row) {
-    const char* tone = row.cell.ok() ? "good" : (row.cell.state == Cell::State::NotTried ? "faint" : "bad");
-    rows.push_back({{"name", compiler + " " + scrub(row.name)}, {"tone", tone}, {"text", scrub(row.cell.text())}});
-  };
-  if (sample.blame.toolkits.empty()) add(versioned(sample), {sample.setup.toolkit, Cell::failing(sample.failure.kind)});
-  for (const Row& row : sample.blame.toolkits) add(versioned(sample), row);
-  for (const Row& row : sample.blame.nvcc) add("nvcc", row);
-  return rows;
+const char* origin_of(const Neighbour& neighbour) {
+  switch (neighbour.from) {
+    case Neighbour::From::ThisList: return "this campaign";
+    case Neighbour::From::Known: return "known";
+    case Neighbour::From::Catalogue: break;
+  }
+  return "catalogue";
 }
 
-Json card_data(const MetBug& met) {
+Json neighbours_of(const Bug& bug, const Anchors& anchors) {
+  Json all = Json::array();
+  for (const Neighbour& n : bug.novelty.nearest) {
+    const auto card = anchors.find(n.id);
+    all.push_back({{"id", n.id},
+                   {"title", n.title},
+                   {"anchor", card != anchors.end() && card->second != bug.id ? card->second : ""},
+                   {"origin", origin_of(n)},
+                   {"percent", std::lround(100 * n.similarity)},
+                   {"shared", scrub(n.shared)},
+                   {"differs", scrub(n.differs)}});
+  }
+  return all;
+}
+
+Json card_data(const MetBug& met, const Anchors& anchors) {
   const Bug& bug = met.bug;
   const Sample& sample = bug.report;
   const std::string_view source = trim(sample.subject.source);
+  const std::ptrdiff_t lines = std::ranges::count(source, '\n') + 1;
+  // A campaign counts repeats under a copy of the known finding, whose sample it never replaces.
+  const bool sample_is_known = bug.known_as == bug.id;
   Json data = outcome_data(sample);
   data.update({{"facts", facts(met)},
                {"mark", nullptr},
+               {"known_as", bug.known ? bug.known_as : ""},
+               {"sample_is_known", sample_is_known},
+               {"nearest", neighbours_of(bug, anchors)},
+               {"repeat_of", standing_of(bug) == Standing::Repeat ? bug.novelty.probable_repeat_of : ""},
                {"public_report", bug.public_report},
                {"investigated", sample.investigated()},
                {"statements_before", sample.reduction.from_statements},
                {"statements", sample.reduction.to_statements},
-               {"source", source.substr(0, kLongestKernel)},
-               {"source_is_cut", source.size() > kLongestKernel},
-               {"versions", version_rows(sample)},
+               {"source", source},
+               {"source_lines", lines},
+               {"source_is_folded", lines > kMostUnfoldedLines},
                {"reproducer", sample.verification.state == Verification::State::NotTried
                                   ? "not run yet"
                                   : scrub(text_of(sample.verification))}});
@@ -116,20 +128,35 @@ Json card_data(const MetBug& met) {
 
 }  // namespace
 
-Json bug_markup(const MetBug& met) {
+Standing standing_of(const Bug& bug) {
+  if (bug.report.suspect_reference && !bug.mark.settles()) return Standing::Suspect;
+  if (!bug.is_new()) return Standing::Known;
+  return bug.novelty.probable_repeat_of.empty() ? Standing::New : Standing::Repeat;
+}
+
+Anchors anchors_of(std::span<const MetBug> bugs) {
+  Anchors anchors;
+  for (const MetBug& met : bugs) anchors.emplace(met.bug.id, met.bug.id);
+  for (const MetBug& met : bugs) {
+    if (met.bug.known) anchors.emplace(met.bug.known_as, met.bug.id);
+  }
+  return anchors;
+}
+
+Json bug_markup(const MetBug& met, const Anchors& anchors) {
   const Bug& bug = met.bug;
   const Sample& sample = bug.report;
   Json data{{"id", bug.id},
             {"title", title_of(bug)},
             {"tags", tags_of(bug)},
             {"classes", classes_of(bug)},
-            {"failing_versions", failing_versions(sample)},
+            {"versions", versions_data(sample)},
             {"kind", name_of(sample.failure.kind)},
             {"stage", scrub(stage_of(sample))},
             {"verified", sample.verification.ever_shown()},
             {"count", bug.tally.count}};
   std::string row = fill_html("row.html", data, {});
-  data.update(card_data(met));
+  data.update(card_data(met, anchors));
   return {{"row", std::move(row)}, {"card", fill_html("card.html", std::move(data), {})}};
 }
 

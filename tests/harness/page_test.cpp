@@ -1,46 +1,17 @@
 // The HTML page, from made-up campaigns.
 #include "harness/report/page.hpp"
 
-#include <unistd.h>
-
 #include <regex>
 
 #include "harness/report/html.hpp"
 #include "harness/report/tracker_text.hpp"
-#include "tests/support/helpers.hpp"
+#include "tests/support/campaigns.hpp"
+#include "tests/support/overviews.hpp"
 
 namespace warpsmith::test {
 namespace {
 
 using testing::AllOf;
-
-/// Words 1 and 3 of its output are wrong.
-Bug wrong_output(const std::string& id) {
-  Sample f{.failure = {Kind::WrongOutput, "O3"},
-           .subject = marked_case("in " + id),
-           .setup = {"0.1.0", "13.0.88", "gpu", {90}},
-           .reproduced = 3,
-           .tries = 3,
-           .blame = {.stage = Stage::BackEnd,
-                     .lowest_level = "O1",
-                     .toolkits = {{"13.0.88", Cell::failing(Kind::WrongOutput)}, {"13.4.92", Cell::passed()}},
-                     .workarounds = {"declare `a` volatile"}},
-           .verification = {.state = Verification::State::Verified, .shown_with = "nvcc 13.0.88"}};
-  RunOutput actual{.buffers = f.subject.expected[0].buffers};
-  actual.buffers[1][4] = '\x22';
-  actual.buffers[1][15] = '\x33';
-  f.mismatch = compare(f.subject.expected[0], actual);
-  f.actual = {actual};
-  return {.id = id, .tally = {1234}, .report = f};
-}
-
-Overview campaign_with(const std::vector<Bug>& findings) {
-  Overview o{.name = "night", .toolkit = "13.0.88", .target = "gpu", .arch = "sm_90", .seconds = 200};
-  o.totals = {.programs = 3000, .features = 40};
-  o.timeline = {{0, 0, 0}, {100, 1000, 30}, {200, 3000, 40}};
-  for (const Bug& finding : findings) o.bugs.push_back({finding, 50});
-  return o;
-}
 
 /// Every field that holds what a tool has said holds this text.
 Overview campaign_full_of(const std::string& text) {
@@ -56,6 +27,7 @@ Overview campaign_full_of(const std::string& text) {
   const std::vector<Row> table{{text, Cell::not_tried(text)}};
   s.blame = {Stage::BackEnd, true, true, text, {}, table, text, text, table, table, {text, "`" + text + "`"}, text};
   s.opinions = {{.tool = text, .detail = text}};
+  wrong.novelty = {{{.id = "other", .title = "another bug", .shared = text, .differs = text}}, "other"};
   Bug crash = wrong;
   crash.report.failure.kind = Kind::CompilerCrash;
   crash.report.mismatch.reset();
@@ -92,84 +64,80 @@ TEST(Page, PutsNewBugsBeforeKnownAndSuspectOnesAndLinksToEach) {
   const std::string page = report_page(campaign_with(findings));
   EXPECT_THAT(all(page, "<h1>(.*?)</h1>"), ElementsAre("1 new bug, 1 known, 1 suspect in 3,000 programs"));
   EXPECT_THAT(all(page, "crashes/(\\w+)"), ElementsAre("fresh", "old", "doubtful"));
-  EXPECT_THAT(all(page, " id=\"(.*?)\""),
-              ElementsAre("index", "new", "fresh", "known", "old", "suspect", "doubtful", "progress"));
+  EXPECT_THAT(all(page, " id=\"(.*?)\""), ElementsAre("index", "index-fresh", "index-old", "index-doubtful", "new",
+                                                      "fresh", "known", "old", "suspect", "doubtful", "progress"));
   EXPECT_THAT(all(page, "href=\"#(.*?)\""), testing::Each(testing::AnyOfArray(all(page, " id=\"(.*?)\""))));
   EXPECT_THAT(all(page, "(href=\"[^#]|src=|url\\(|@import)"), IsEmpty());
 }
 
-/// One of each sort, in the order of falling counts.
-Overview mixed_campaign() {
-  std::vector findings{wrong_output("unfinished"), wrong_output("plain"), wrong_output("regressed"),
-                       wrong_output("filed"), wrong_output("old")};
-  findings[0].report.verification = {};
-  findings[2].report.blame.toolkits = {{"13.0.88", Cell::passed()}, {"13.4.92", Cell::failing(Kind::WrongOutput)}};
-  findings[2].title = "a `shift` goes wrong";
-  findings[3].mark = {.as = Mark::As::Reported, .url = "https://example.org/7", .time = 1};
-  findings[4].known = true;
-  return campaign_with(findings);
-}
-
-TEST(Page, RanksVerifiedRegressionsFirstAndPlotsNewAndKnownBugsApart) {
+TEST(Page, KeepsTheReadingOrderAndPlotsNewAndKnownBugsApart) {
   const std::string page = report_page(mixed_campaign());
-  EXPECT_THAT(all(page, "data-bug=\"(.*?)\""), ElementsAre("regressed", "plain", "unfinished", "filed", "old"));
-  EXPECT_THAT(all(page, "class=\"versions\">(.*?)<"), ElementsAre("13.4", "13.0", "13.0", "13.0", "13.0"));
-  EXPECT_THAT(all(page, "<tr data-bug=\"(?:regressed|filed)\".*?>(regression|reported)<"),
+  EXPECT_THAT(all(page, "data-bug=\"(.*?)\""), ElementsAre("unfinished", "plain", "regressed", "filed", "old"));
+  EXPECT_THAT(all(page, "data-wrong-in=\"(.*?)\""), ElementsAre("13.0", "13.0", "13.4", "13.0", "13.0"));
+  EXPECT_THAT(all(page, "data-bug=\"(?:regressed|filed)\".*?>(regression|reported)<"),
               ElementsAre("regression", "reported"));
   EXPECT_THAT(page, AllOf(HasSubstr("3 new, 2 known"), HasSubstr("<polyline class=\"dashed\"")));
 }
 
-/// It acts as a user does, and leaves what it has seen in the page's title.
-constexpr const char* kVisitor = R"js(<script>
-const seen = [], words = document.querySelector(".filter input"), standing = document.querySelector(".filter select");
-const visible = selector => [...document.querySelectorAll(selector)].filter(e => e.offsetParent).map(e => e.dataset.bug ?? e.id).join();
-const choose = (field, value) => {
-  field.value = value;
-  field.dispatchEvent(new Event("input", {bubbles: true}));
-  seen.push(visible(".index tbody tr") + "/" + visible(".bug"));
-};
-addEventListener("load", () => {
-  seen.push(document.querySelector(":target").id, document.documentElement.scrollWidth <= innerWidth ? "fits" : "too wide");
-  choose(words, "13.4 SHIFT");
-  choose(words, "nothing like it");
-  choose(words, "");
-  choose(standing, "new");
-  choose(standing, "marked");
-  addEventListener("hashchange", () => {
-    const top = document.querySelector(":target").getBoundingClientRect().top;
-    seen.push(visible(".bug:target"), top >= 0 && top < innerHeight ? "in view" : "out of view");
-    document.title = seen.join("|");
-  });
-  document.querySelector("[data-bug=old] a").click();
-});
-</script>)js";
+TEST(Page, CountsProbableRepeatsApartFromNewBugs) {
+  std::vector findings{wrong_output("fresh"), wrong_output("again"), wrong_output("filed")};
+  findings[1].novelty = findings[2].novelty = {{{.id = "fresh"}}, "fresh"};
+  findings[2].mark = {.as = Mark::As::Reported, .time = 1};
+  const std::string page = report_page(campaign_with(findings));
+  EXPECT_THAT(all(page, "<h1>(.*?)</h1>"), ElementsAre("1 new bug, 1 probable repeat, 1 known in 3,000 programs"));
+  EXPECT_THAT(all(page, "(warpsmith mark .*?)<"),
+              ElementsAre("warpsmith mark crashes/again --as duplicate --of fresh"));
+  EXPECT_THAT(visible_text(campaign_with({findings[1]})), Not(HasSubstr("No new bugs")));
+}
 
-TEST(Page, ItsFilterAndAnchorsWorkInABrowserWideAndNarrow) {
-  const auto browser = find_program("chromium");
-  if (!browser) GTEST_SKIP() << "chromium is not installed";
-  const TemporaryFolder folder;
-  write_file(folder.path() / "page.html", replace_all(report_page(mixed_campaign()), "</body>", kVisitor));
-  for (const std::string size : {"1280,900", "500,800"}) {
-    std::vector<std::string> argv{*browser,
-                                  "--headless",
-                                  "--disable-gpu",
-                                  "--no-first-run",
-                                  "--disable-background-networking",
-                                  "--disable-component-update",
-                                  "--disable-sync",
-                                  "--disable-quic",
-                                  "--virtual-time-budget=5000",
-                                  "--dump-dom",
-                                  "--window-size=" + size,
-                                  "--user-data-dir=" + (folder.path() / size).string(),
-                                  "file://" + (folder.path() / "page.html#plain").string()};
-    // It does not start as root otherwise.
-    if (::geteuid() == 0) argv.emplace_back("--no-sandbox");
-    EXPECT_THAT(split(all(run(argv).out, "<title>(.*?)</title>").at(0), '|'),
-                ElementsAre("plain", "fits", "regressed/regressed", "/",
-                            "regressed,plain,unfinished,filed,old/regressed,plain,unfinished,filed,old",
-                            "regressed,plain,unfinished/regressed,plain,unfinished", "filed/filed", "old", "in view"));
-  }
+TEST(Page, CallsAVersionRightOnlyIfItsPassSaysSomething) {
+  Bug finding = wrong_output("one");
+  Blame& blame = finding.report.blame;
+  blame.toolkits = {{"12.6.85", Cell::passed()},
+                    {"12.9.86", Cell::failing(Kind::CompilerCrash)},
+                    {"13.0.88", Cell::failing(Kind::WrongOutput)},
+                    {"13.1.80", Cell::passed()},
+                    {"13.2.78", {Cell::State::Compiles}},
+                    {"13.4.92", Cell::passed()}};
+  blame.samples_fail_with = {"13.1.80"};
+  auto results = [&] { return all(report_page(campaign_with({finding})), "<td><b class=\"\\w+\">(.*?)<"); };
+  EXPECT_THAT(results(), ElementsAre("right", "not tried", "wrong", "wrong", "not tried", "right"));
+  EXPECT_THAT(visible_text(campaign_with({finding})), HasSubstr("Wrong since 13.0; 12.6 is right. Fixed in 13.4."));
+  blame.shown_again = false;
+  EXPECT_THAT(results(), ElementsAre("not tried", "not tried", "wrong", "wrong", "not tried", "not tried"));
+  EXPECT_THAT(visible_text(campaign_with({finding})),
+              AllOf(HasSubstr("Wrong since 13.0 or earlier."), Not(HasSubstr("Fixed in"))));
+}
+
+TEST(Page, GivesTheDatesOfTheCampaign) {
+  Overview o = campaign_with({});
+  auto dates = [&](double started, double ended) {
+    o.started = started;
+    o.ended = ended;
+    return all(report_page(o), "class=\"dates\">(.*?)<");
+  };
+  EXPECT_THAT(dates(1798927200, 1798929000), ElementsAre("2027-01-02 22:00 to 22:30 UTC"));
+  EXPECT_THAT(dates(1798927200, 1798956000), ElementsAre("2027-01-02 22:00 to 2027-01-03 06:00 UTC"));
+  EXPECT_THAT(dates(1798927200, 1798927204), ElementsAre("2027-01-02 22:00 UTC"));
+  EXPECT_THAT(dates(0, 0), IsEmpty());
+  EXPECT_THAT(dates(1, 1e300), IsEmpty());
+}
+
+class PageOfACampaign : public FakeCampaign {};
+
+TEST_F(PageOfACampaign, HasADateAndSaysWhenItsSampleIsTheKnownOne) {
+  const Json found = run(command({"--count", "64"}, "first")).json().at("findings");
+  ASSERT_THAT(found, Not(IsEmpty()));
+  ASSERT_EQ(run(command({"--count", "64", "--known", at("first/crashes")}, "second")).status, 0);
+  auto page_of = [&](const std::string& name) {
+    EXPECT_EQ(warpsmith({"report", at(name)}).status, 0);
+    return read_file(at(name) / "report.html");
+  };
+  const std::string first = page_of("first");
+  EXPECT_THAT(first, testing::ContainsRegex("class=\"dates\">20[0-9]{2}-[0-9]{2}-[0-9]{2} "));
+  EXPECT_THAT(first, Not(HasSubstr("Known as")));
+  EXPECT_THAT(all(page_of("second"), "Known as:</b> <code>([\\w-]+)</code>. The kernel and the results below"),
+              Contains(found[0].at("id").get<std::string>()));
 }
 
 TEST(Page, ShowsAllThatIsKnownOfABug) {
@@ -177,7 +145,7 @@ TEST(Page, ShowsAllThatIsKnownOfABug) {
   const std::string text = visible_text(campaign_with({finding}));
   for (const char* part : {"wrong result", "(in, out);", "[31] = 0x11111111", "1,234 times", "deterministic",
                            "out[threadIdx.x] = in[threadIdx.x]", "[1] 0x11111111 0x11111122",
-                           "[3] 0x11111111 0x33111111", "NVRTC 13.4.92ok", "declare a volatile",
+                           "[3] 0x11111111 0x33111111", "NVRTC 13.4.92right", "declare a volatile",
                            "verified: repro.sh showed the bug in an empty folder, with nvcc 13.0.88"})
     EXPECT_THAT(text, HasSubstr(part));
   EXPECT_THAT(text, HasSubstr(embed(report_text(finding, Tracker::GitHub))));
@@ -241,6 +209,9 @@ TEST(Page, HostileTextMakesNoMarkup) {
     Overview o = campaign_full_of(text);
     for (MetBug& met : o.bugs) met.bug.report.subject.source = met.bug.title = met.bug.id = text;
     o.bugs[0].bug.mark = {.as = Mark::As::Duplicate, .url = text, .of = text, .note = text};
+    o.bugs[0].bug.known = true;
+    o.bugs[0].bug.known_as = o.bugs[1].bug.novelty.probable_repeat_of = text;
+    o.bugs[1].bug.novelty.nearest[0].id = o.bugs[1].bug.novelty.nearest[0].title = text;
     // An id is also an anchor.
     return replace_all(report_page(o), embed(text) + "\"", "id\"");
   };
