@@ -12,3 +12,4 @@ __device__ unsigned (*table[])(const unsigned*) = {load};
 
 extern "C" __global__ void kernel0(const unsigned* in) { table[0](in); }
 extern "C" __global__ void kernel1(const unsigned* in) { table[0](in); }
+

@@ -23,7 +23,7 @@ __device__ unsigned (*table[])(const unsigned*) = {load};
 extern "C" __global__ void kernel0(const unsigned* in) { table[0](in); }
 extern "C" __global__ void kernel1(const unsigned* in) { table[0](in); }
 )cuda";
-static std::vector<const char*> options = {"-arch=sm_100a", "-Xptxas=-O3"};
+static std::vector<const char*> options = { "-arch=sm_100a", "-Xptxas=-O3" };
 
 static nvrtcProgram program;
 
@@ -43,6 +43,7 @@ static std::vector<char> compile() {
     nvrtcGetProgramLog(program, log.data());
     printf("%sactual: %s\n", log.data(), nvrtcGetErrorString(result));
     exit(result == NVRTC_ERROR_COMPILATION || result == NVRTC_ERROR_INTERNAL_ERROR ? 1 : 2);
+
   }
   nvrtcGetCUBINSize(program, &size);
   std::vector<char> cubin(size);

@@ -10,3 +10,4 @@ extern "C" __global__ void k(const unsigned* in, const __grid_constant__ int arg
   }
   a = 0;
 }
+

@@ -37,7 +37,8 @@ nvrtc)
   header=$(first "$cuda/include/nvrtc.h" "$target/include/nvrtc.h") || cannot_tell "there is no nvrtc.h; set CUDA_HOME"
   library=${NVRTC_LIBRARY:-$(first "$cuda"/lib64/libnvrtc.so* "$cuda"/lib/libnvrtc.so* "$cuda"/lib/x86_64-linux-gnu/libnvrtc.so*)}
   [ -e "$library" ] || cannot_tell "there is no libnvrtc; set CUDA_HOME or NVRTC_LIBRARY"
-  "${CXX:-c++}" -std=c++14 -pthread -I"$(dirname "$header")" "$here/repro_nvrtc.cpp" "$library" -o repro ||
+  "${CXX:-c++}" -std=c++14 -pthread -I"$(dirname "$header")" "$here/repro_nvrtc.cpp" "$library" \
+    -L"$cuda/lib64/stubs" -L"$target/lib/stubs" -o repro ||
     cannot_tell "the reproducer does not build"
   LD_LIBRARY_PATH=$(dirname "$library")${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
   NVRTC_INCLUDE=-I$(dirname "$header")

@@ -13,3 +13,4 @@ extern "C" __global__ void k(long long* out) {
     out[0] = 0ll;
   }
 }
+

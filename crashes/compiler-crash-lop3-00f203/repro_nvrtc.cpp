@@ -24,7 +24,7 @@ extern "C" __global__ void k(long long* out) {
   }
 }
 )cuda";
-static std::vector<const char*> options = {"-arch=sm_90", "-Xptxas=-O3"};
+static std::vector<const char*> options = { "-arch=sm_90", "-Xptxas=-O3" };
 
 static nvrtcProgram program;
 
@@ -44,6 +44,7 @@ static std::vector<char> compile() {
     nvrtcGetProgramLog(program, log.data());
     printf("%sactual: %s\n", log.data(), nvrtcGetErrorString(result));
     exit(result == NVRTC_ERROR_COMPILATION || result == NVRTC_ERROR_INTERNAL_ERROR ? 1 : 2);
+
   }
   nvrtcGetCUBINSize(program, &size);
   std::vector<char> cubin(size);

@@ -10,3 +10,4 @@ extern "C" __global__ void k(const unsigned* in, unsigned* out) {
   unsigned a = t + (unsigned)b;
   out[t] = (bool)in[t] ? (unsigned)c : a;
 }
+

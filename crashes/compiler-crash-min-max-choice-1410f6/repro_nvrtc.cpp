@@ -21,7 +21,7 @@ extern "C" __global__ void k(const unsigned* in, unsigned* out) {
   out[t] = (bool)in[t] ? (unsigned)c : a;
 }
 )cuda";
-static std::vector<const char*> options = {"-arch=sm_90", "-Xptxas=-O3"};
+static std::vector<const char*> options = { "-arch=sm_90", "-Xptxas=-O3" };
 
 static nvrtcProgram program;
 
@@ -41,6 +41,7 @@ static std::vector<char> compile() {
     nvrtcGetProgramLog(program, log.data());
     printf("%sactual: %s\n", log.data(), nvrtcGetErrorString(result));
     exit(result == NVRTC_ERROR_COMPILATION || result == NVRTC_ERROR_INTERNAL_ERROR ? 1 : 2);
+
   }
   nvrtcGetCUBINSize(program, &size);
   std::vector<char> cubin(size);

@@ -12,3 +12,4 @@ extern "C" __global__ void k(unsigned* out) {
   unsigned t = threadIdx.x;
   out[t] = bf16x2_min_u32(0u, 0u);
 }
+

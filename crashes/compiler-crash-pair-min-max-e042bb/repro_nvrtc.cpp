@@ -23,7 +23,7 @@ extern "C" __global__ void k(unsigned* out) {
   out[t] = bf16x2_min_u32(0u, 0u);
 }
 )cuda";
-static std::vector<const char*> options = {"-arch=sm_90", "-Xptxas=-O3"};
+static std::vector<const char*> options = { "-arch=sm_90", "-Xptxas=-O3" };
 
 static nvrtcProgram program;
 
@@ -43,6 +43,7 @@ static std::vector<char> compile() {
     nvrtcGetProgramLog(program, log.data());
     printf("%sactual: %s\n", log.data(), nvrtcGetErrorString(result));
     exit(result == NVRTC_ERROR_COMPILATION || result == NVRTC_ERROR_INTERNAL_ERROR ? 1 : 2);
+
   }
   nvrtcGetCUBINSize(program, &size);
   std::vector<char> cubin(size);

@@ -14,3 +14,4 @@ extern "C" __global__ void k(const unsigned* in, unsigned long long* out) {
   }
   out[t] = arr[(a >> 3) % 3u][1];
 }
+

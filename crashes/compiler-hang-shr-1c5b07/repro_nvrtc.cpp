@@ -25,7 +25,7 @@ extern "C" __global__ void k(const unsigned* in, unsigned long long* out) {
   out[t] = arr[(a >> 3) % 3u][1];
 }
 )cuda";
-static std::vector<const char*> options = {"-arch=sm_90", "-Xptxas=-O3"};
+static std::vector<const char*> options = { "-arch=sm_90", "-Xptxas=-O3" };
 
 static nvrtcProgram program;
 
@@ -45,6 +45,7 @@ static std::vector<char> compile() {
     nvrtcGetProgramLog(program, log.data());
     printf("%sactual: %s\n", log.data(), nvrtcGetErrorString(result));
     exit(result == NVRTC_ERROR_COMPILATION || result == NVRTC_ERROR_INTERNAL_ERROR ? 1 : 2);
+
   }
   nvrtcGetCUBINSize(program, &size);
   std::vector<char> cubin(size);

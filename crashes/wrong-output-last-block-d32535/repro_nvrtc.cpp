@@ -22,7 +22,7 @@ extern "C" __global__ void __launch_bounds__(128) k(const unsigned long long* in
   out[t] = a;
 }
 )cuda";
-static std::vector<const char*> options = {"-arch=sm_100a", "-Xptxas=-O3"};
+static std::vector<const char*> options = { "-arch=sm_100a", "-Xptxas=-O3" };
 
 static nvrtcProgram program;
 
@@ -42,6 +42,7 @@ static std::vector<char> compile() {
     nvrtcGetProgramLog(program, log.data());
     printf("%sactual: %s\n", log.data(), nvrtcGetErrorString(result));
     exit(2);
+
   }
   nvrtcGetCUBINSize(program, &size);
   std::vector<char> cubin(size);
@@ -154,16 +155,20 @@ static void need(CUresult error) {
   if (error != CUDA_SUCCESS) finish(2, "cannot tell: ", name_of(error));
 }
 
-int main() {
-  const std::vector<char> cubin = compile();
+static void open_context() {
   CUdevice device;
   CUcontext context;
-  CUmodule module;
-  CUfunction kernel;
   need(cuInit(0));
   need(cuDeviceGet(&device, 0));
   need(cuDevicePrimaryCtxRetain(&context, device));
   need(cuCtxSetCurrent(context));
+}
+
+int main() {
+  const std::vector<char> cubin = compile();
+  CUmodule module;
+  CUfunction kernel;
+  open_context();
   CUresult loaded = cuModuleLoadData(&module, cubin.data());
   if (loaded == CUDA_ERROR_NO_BINARY_FOR_GPU) {
     // The fault is in the PTX, so a later GPU shows it too.

@@ -73,15 +73,19 @@ static void need(CUresult error) {
   if (error != CUDA_SUCCESS) finish(2, "cannot tell: ", name_of(error));
 }
 
-int main() {
+static void open_context() {
   CUdevice device;
   CUcontext context;
-  CUmodule module;
-  CUfunction kernel;
   need(cuInit(0));
   need(cuDeviceGet(&device, 0));
   need(cuDevicePrimaryCtxRetain(&context, device));
   need(cuCtxSetCurrent(context));
+}
+
+int main() {
+  CUmodule module;
+  CUfunction kernel;
+  open_context();
   CUresult loaded = cuModuleLoadData(&module, contents("kernel.cubin").data());
   // The fault is in the PTX, so a later GPU shows it too.
   if (loaded == CUDA_ERROR_NO_BINARY_FOR_GPU) loaded = cuModuleLoadData(&module, contents("kernel.ptx").data());

@@ -83,15 +83,19 @@ static void need(CUresult error) {
   if (error != CUDA_SUCCESS) finish(2, "cannot tell: ", name_of(error));
 }
 
-int main() {
+static void open_context() {
   CUdevice device;
   CUcontext context;
-  CUmodule module;
-  CUfunction kernel;
   need(cuInit(0));
   need(cuDeviceGet(&device, 0));
   need(cuDevicePrimaryCtxRetain(&context, device));
   need(cuCtxSetCurrent(context));
+}
+
+int main() {
+  CUmodule module;
+  CUfunction kernel;
+  open_context();
   CUresult loaded = cuModuleLoadData(&module, contents("kernel.cubin").data());
   if (loaded == CUDA_SUCCESS) loaded = cuModuleGetFunction(&kernel, module, "k");
   need(loaded);

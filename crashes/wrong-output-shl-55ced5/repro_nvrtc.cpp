@@ -24,7 +24,7 @@ extern "C" __global__ void k(unsigned* out) {
   out[t] = ptx_shl_b64_u64((unsigned long long)(bool)t, 64u);
 }
 )cuda";
-static std::vector<const char*> options = {"-arch=sm_90", "-Xptxas=-O3"};
+static std::vector<const char*> options = { "-arch=sm_90", "-Xptxas=-O3" };
 
 static nvrtcProgram program;
 
@@ -44,6 +44,7 @@ static std::vector<char> compile() {
     nvrtcGetProgramLog(program, log.data());
     printf("%sactual: %s\n", log.data(), nvrtcGetErrorString(result));
     exit(2);
+
   }
   nvrtcGetCUBINSize(program, &size);
   std::vector<char> cubin(size);
@@ -99,16 +100,20 @@ static void need(CUresult error) {
   if (error != CUDA_SUCCESS) finish(2, "cannot tell: ", name_of(error));
 }
 
-int main() {
-  const std::vector<char> cubin = compile();
+static void open_context() {
   CUdevice device;
   CUcontext context;
-  CUmodule module;
-  CUfunction kernel;
   need(cuInit(0));
   need(cuDeviceGet(&device, 0));
   need(cuDevicePrimaryCtxRetain(&context, device));
   need(cuCtxSetCurrent(context));
+}
+
+int main() {
+  const std::vector<char> cubin = compile();
+  CUmodule module;
+  CUfunction kernel;
+  open_context();
   need(cuModuleLoadData(&module, cubin.data()));
   need(cuModuleGetFunction(&kernel, module, "k"));
   std::vector<CUdeviceptr> buffers(arguments.size());

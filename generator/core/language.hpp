@@ -98,8 +98,6 @@ class AnyProgram {
   [[nodiscard]] virtual bool holds_many_registers() const { return false; }
   /// Whether only a compiler can tell that the source is valid, as with templates.
   [[nodiscard]] virtual bool needs_second_compiler() const { return false; }
-  /// What a reduced program has kept beyond its triggers, and so shows that its bug needs.
-  [[nodiscard]] virtual Traits leftovers() const { return {}; }
   /// Changes one operation, and says whether the output changes. Nothing if no change keeps the program well defined.
   [[nodiscard]] virtual std::optional<bool> change_shows(Random& /*random*/) const { return std::nullopt; }
   /// The changes that people try on a miscompiled kernel.

@@ -1,6 +1,7 @@
 // Triggers: what a program is made of, in terms coarse enough to describe a compiler bug.
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 
@@ -39,30 +40,36 @@ enum class Role : u8 {
   Cause,
   Scaffolding,  ///< Little: it mostly carries a wrong value to the output.
   Divergence,   ///< Much: it changes how threads part and meet, so any change near it may cure its bug by chance.
-  Conversion,   ///< As much as an operation. It can be one side of a pair.
+
 };
 
 struct TriggerFacts {
   u32 percent = 0;  ///< Of generated programs that have it.
   Role role = Role::Cause;
   bool intrinsic = false;  ///< An operation other than the operators of C++, min, max and abs.
-  bool spelling = false;   ///< A way to write something in C++.
 
   /// Hiding what most programs have changes too much to prove anything.
   [[nodiscard]] bool common() const { return percent >= 50; }
-  /// An operation that more programs have takes part in too many bugs to tell them apart.
-  [[nodiscard]] bool unusual() const { return percent < 30; }
   /// Two failures seldom both need it by chance.
   [[nodiscard]] bool rare() const { return percent <= 6; }
 };
 
-template <class T>
-std::set<T> in_both(const std::set<T>& a, const std::set<T>& b) {
-  std::set<T> both;
-  for (const T& one : a) {
-    if (b.contains(one)) both.insert(one);
+/// How common each trigger is in a sample of programs.
+class Shares {
+ public:
+  explicit Shares(const auto& triggers_of_program_number) {
+    for (u32 i = 0; i < kPrograms; ++i) {
+      for (const Trigger& trigger : triggers_of_program_number(i)) ++counts_[trigger];
+    }
   }
-  return both;
-}
+  [[nodiscard]] u32 percent_with(const Trigger& trigger) const {
+    const auto found = counts_.find(trigger);
+    return found != counts_.end() ? 100 * found->second / kPrograms : 0;
+  }
+
+ private:
+  static constexpr u32 kPrograms = 200;
+  std::map<Trigger, u32> counts_;
+};
 
 }  // namespace warpsmith

@@ -3,6 +3,7 @@
 #include "generator/cuda/program/text.hpp"
 #include "harness/campaign/campaign.hpp"
 #include "harness/lab/offer.hpp"
+#include "harness/support/errors.hpp"
 #include "harness/triage/confirm.hpp"
 
 namespace warpsmith {
@@ -64,6 +65,11 @@ EmulatorAudit audit_emulator(const Lab& lab, const AuditedPrograms& programs, co
   };
   const u64 invalid = programs.each_batch(
       lab, lab.compiler().info().unit_size, [&](const Lab& own, const NamedCases& batch, u64 round) {
+        if (batch.cases.empty()) return;
+        if (batch.cases[0].is_ptx())
+          throw UsageError(
+              "the emulator is the reference of PTX programs, so --ptx would compare it with itself; `warpsmith doctor "
+              "--operations` compares it with a GPU");
         const Outcomes outcomes =
             own.emulated().run(pointers_to(batch.cases), rotate ? levels_for(own, round) : all_levels(own), trial);
         for (size_t i = 0; i < batch.cases.size(); ++i) record(own, batch.cases[i], batch.names[i], outcomes[i]);

@@ -2,7 +2,6 @@
 
 #include "harness/bugs/bug_files.hpp"
 #include "harness/compilers/registry.hpp"
-#include "harness/grouping/widen.hpp"
 #include "harness/triage/evidence.hpp"
 
 namespace warpsmith {
@@ -13,6 +12,7 @@ bool tells_more(const Sample& fresh, const Sample& standing) {
   if (!fresh.subject.program() || fresh.flaky() || fresh.failure.kind != standing.failure.kind) return false;
   // A GPU is better proof than the emulator.
   if (fresh.emulated() != standing.emulated()) return standing.emulated();
+  if (fresh.subject.language() != standing.subject.language() && standing.subject.language() != nullptr) return false;
   if (!standing.subject.program()) return standing.needs_unit;
   auto is_usual = [](const Sample& s) { return s.failure.level == compiler_of(s).main_level().name; };
   if (is_usual(fresh) != is_usual(standing)) return is_usual(fresh);
@@ -60,7 +60,7 @@ Bug* BugSet::cover(const Bug& other, bool (*same)(const Bug&, const Bug&)) {
   auto found = std::ranges::find(bugs_, other.id, &Bug::id);
   if (found == bugs_.end()) found = std::ranges::find_if(bugs_, [&](const Bug& bug) { return same(bug, other); });
   if (found == bugs_.end()) return nullptr;
-  widen(*found, other);
+  found->take_in(other);
   return &*found;
 }
 
@@ -108,7 +108,7 @@ std::vector<Group> group_findings(std::span<const fs::path> roots) {
       members.emplace_back();
     } else {
       Bug& first = groups[place].bug;
-      widen(first, bug);
+      first.take_in(bug);
       first.tally.count += bug.tally.count;
       if (bug.mark.as != Mark::As::Duplicate) first.take_mark_of(bug);
     }

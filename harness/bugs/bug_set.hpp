@@ -13,7 +13,7 @@ class BugSet {
   /// Null if there is none.
   Bug* with_id(const std::string& id);
 
-  /// The bug that a stored finding belongs to, with its signature widened to cover it. Null if there is none.
+  /// The bug that a stored finding belongs to, which takes in its triggers. Null if there is none.
   /// The same id is enough.
   Bug* match(const Bug& other);
   /// The same for a failure that was just reduced. A mark keeps findings apart, but not a bug from its repeats.

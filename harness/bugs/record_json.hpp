@@ -107,8 +107,7 @@ inline void from_json(const Json& json, Failure& failure) {
   failure = {*kind, json.at("level"), json.at("detail")};
 }
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Evidence, language, source_hash, needs_unit, failure, setup, optimizer, front_end,
-                                   emulated, stage, certain, shown_again, header, levels, toolkits, architectures,
-                                   regressed_in, signature, leftovers, explanations, partial_explanations)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Evidence, language, source_hash, failure, optimizer, stage, header, levels, toolkits,
+                                   signature, explanations, partial_explanations)
 
 }  // namespace warpsmith

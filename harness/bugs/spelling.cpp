@@ -67,6 +67,9 @@ std::string stage_of(const Sample& sample) {
 
 void read_stage(std::string_view text, Sample& sample) {
   sample.blame.certain = !take(text, kProbably);
+  // For PTX, ptxas is the optimizer too.
+  sample.blame.stage = Stage::BackEnd;
+  if (stage_name(Stage::BackEnd, compiler_of(sample)) == text) return;
   for (u8 i = 0; i <= static_cast<u8>(Stage::Header); ++i) {
     sample.blame.stage = static_cast<Stage>(i);
     if (stage_name(sample.blame.stage, compiler_of(sample)) == text) return;

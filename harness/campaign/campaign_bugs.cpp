@@ -4,9 +4,9 @@
 #include "harness/bugs/finding_folder.hpp"
 #include "harness/bugs/known.hpp"
 #include "harness/bugs/mark_file.hpp"
+#include "harness/bugs/reading_order.hpp"
 #include "harness/bugs/spelling.hpp"
 #include "harness/bugs/title.hpp"
-#include "harness/grouping/widen.hpp"
 #include "harness/languages/languages.hpp"
 #include "harness/report/report_files.hpp"
 #include "harness/support/errors.hpp"
@@ -49,7 +49,10 @@ CampaignBugs::CampaignBugs(const Lab& lab, Store& store, std::span<const fs::pat
     if (!fs::exists(store.crashes() / id))
       announce_(fmt::format("crashes/{} is gone, so that bug is no longer listed", id));
   }
-  for (Bug& bug : load_known(lab, known, announce_)) adopt_known(std::move(bug));
+  std::vector<Bug> given = load_known(lab, known, announce_);
+  known_ = index_of(given);
+  if (!known_.empty()) write_file(store.crashes().parent_path() / kKnownIndexFile, index_text(known_));
+  for (Bug& bug : given) adopt_known(std::move(bug));
 }
 
 void CampaignBugs::adopt_known(Bug known) {
@@ -67,7 +70,7 @@ void CampaignBugs::adopt_known(Bug known) {
   known.tally = {};
   // Findings of one bug may have nothing in common but a user's mark, so each stays to catch its own repeats.
   if (Bug* listed = bugs_.with_id(known.id)) {
-    widen(*listed, known);
+    listed->take_in(known);
   } else {
     bugs_.add(std::move(known));
   }
@@ -84,7 +87,7 @@ std::vector<Bug> CampaignBugs::met() {
   const std::scoped_lock lock(mutex_);
   std::vector<Bug> found;
   std::ranges::copy_if(bugs_, std::back_inserter(found), [](const Bug& bug) { return bug.tally.count != 0; });
-  std::ranges::stable_sort(found, {}, &Bug::rank);
+  put_in_reading_order(found, known_);
   return found;
 }
 
@@ -196,7 +199,9 @@ bool CampaignBugs::investigate_next(Meter& spent) {
   investigating_.erase(turn);
   // A better sample may have taken over meanwhile, and then has its own turn.
   if (bug.report.subject.source != sample.subject.source) return true;
+  const bool was_new = bug.is_new();
   bug.report = std::move(sample);
+  if (bug.is_new() && !was_new) announce_(fmt::format("new bug {}, no longer suspect: {}", bug.id, title_of(bug)));
   if (bug.report.held_up())
     announce_(bug.id +
               " stays suspect, since the machine has kept a second opinion from running; the next run tries again");

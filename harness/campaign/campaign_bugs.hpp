@@ -1,6 +1,7 @@
 // A campaign's bugs: it puts what triage finds into the set, the database and the findings' folders.
 #pragma once
 
+#include "harness/bugs/bug_index.hpp"
 #include "harness/bugs/bug_set.hpp"
 #include "harness/campaign/store.hpp"
 #include "harness/triage/blame.hpp"
@@ -24,7 +25,7 @@ class CampaignBugs {
   void save_counts();
 
   std::vector<KnownBug> known_bugs();
-  /// The bugs that this campaign has met: new ones first, then by count.
+  /// The bugs that this campaign has met: in reading order.
   std::vector<Bug> met();
   /// How many of them are new: neither given as known nor suspect.
   size_t new_bugs();
@@ -53,6 +54,7 @@ class CampaignBugs {
   std::mutex mutex_;
   std::map<std::pair<Kind, std::string>, std::mutex> turns_;
   BugSet bugs_;
+  BugIndex known_;
   std::set<std::string> unread_;
   std::deque<Bug*> to_investigate_;
   std::multiset<const Bug*> investigating_;

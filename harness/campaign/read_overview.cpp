@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "harness/bugs/finding_folder.hpp"
+#include "harness/bugs/reading_order.hpp"
 #include "harness/bugs/spelling.hpp"
 #include "harness/campaign/folder.hpp"
 #include "harness/support/errors.hpp"
@@ -113,7 +114,7 @@ std::vector<MetBug> read_met_bugs(Database& db, const TestingClock& clock) {
   return bugs;
 }
 
-void load_met_bugs(std::span<const MetBug> bugs, const fs::path& folder, Overview& overview) {
+void load_met_bugs(std::span<const MetBug> bugs, const fs::path& folder, BugIndex known, Overview& overview) {
   for (const auto& [counted, seconds] : bugs) {
     const fs::path finding = folder / "crashes" / counted.id;
     try {
@@ -125,12 +126,18 @@ void load_met_bugs(std::span<const MetBug> bugs, const fs::path& folder, Overvie
                                            counted.tally.count));
     }
   }
-  std::ranges::stable_sort(overview.bugs, {}, [](const MetBug& met) { return met.bug.rank(); });
+  try {
+    if (const fs::path given = folder / kKnownIndexFile; fs::exists(given))
+      std::ranges::move(read_index(given), std::back_inserter(known));
+  } catch (const UsageError& error) {
+    overview.notes.emplace_back(error.what());
+  }
+  put_in_reading_order(overview.bugs, known, &MetBug::bug);
 }
 
 }  // namespace
 
-Overview read_overview(const fs::path& folder) {
+Overview read_overview(const fs::path& folder, std::span<const fs::path> known) {
   Database db = open_for_reading(folder);
   Overview overview;
   overview.name = fs::canonical(folder).filename();
@@ -168,7 +175,7 @@ Overview read_overview(const fs::path& folder) {
     met = read_met_bugs(db, clock);
   });
   // After the transaction, since a running campaign waits for that.
-  load_met_bugs(met, folder, overview);
+  load_met_bugs(met, folder, index_under(known), overview);
   return overview;
 }
 

@@ -6,6 +6,7 @@
 namespace warpsmith {
 
 /// Takes no lock, and changes no record. Throws UsageError if the folder holds no campaign.
-Overview read_overview(const fs::path& folder);
+/// The findings under `known` count as neighbours, beside those that the campaign was given.
+Overview read_overview(const fs::path& folder, std::span<const fs::path> known = {});
 
 }  // namespace warpsmith

@@ -1,10 +1,11 @@
-// warpsmith catalogue replay | table | refresh
+// warpsmith catalogue replay | table | index | refresh
 #include "harness/report/catalogue.hpp"
 
 #include <fmt/format.h>
 
 #include "generator/core/text.hpp"
 #include "harness/bugs/bug_files.hpp"
+#include "harness/bugs/bug_index.hpp"
 #include "harness/bugs/finding_folder.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
@@ -87,6 +88,15 @@ void add_catalogue(Arguments& top) {
   table.text("DIR", o->folder, "A folder with findings under it");
   table.on_run([o] {
     fmt::print("{}", catalogue_page(o->folder));
+    return kExitDone;
+  });
+
+  Arguments index =
+      catalogue.command("index", "Print what ranking needs of the bugs. The build takes in crashes/index.json",
+                        "  warpsmith catalogue index crashes > crashes/index.json");
+  index.text("DIR", o->folder, "A folder with findings under it");
+  index.on_run([o] {
+    fmt::print("{}", index_text(index_under(std::array{fs::path(o->folder)})));
     return kExitDone;
   });
 

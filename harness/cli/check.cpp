@@ -4,6 +4,7 @@
 #include "generator/ptx/form/entries.hpp"
 #include "harness/bugs/bug_files.hpp"
 #include "harness/bugs/finding_folder.hpp"
+#include "harness/bugs/reading_order.hpp"
 #include "harness/check/binding.hpp"
 #include "harness/check/own_headers.hpp"
 #include "harness/check/source_file.hpp"
@@ -139,6 +140,7 @@ CheckResult run_check(CheckArguments& options, CheckOutput& output) {
       if (opinion.objects() && subject.from_user())
         objection = fmt::format("the levels differ, but {} objects: {}", opinion.tool, opinion.detail);
     }
+    reading_order(std::array{&bug}, {});
     output.findings.push_back(bug_json(bug, folder));
     if (!options.json && !bug.report.caveat().empty()) fmt::println("{}", bug.report.caveat());
     if (!options.json) print_bug(bug, folder);

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "harness/bugs/bug_set.hpp"
+#include "harness/bugs/reading_order.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
 
@@ -18,7 +19,9 @@ struct GroupArguments {
 int group_command(const GroupArguments& options) {
   if (options.roots.empty()) throw UsageError("group needs at least one folder of findings");
   Json list = Json::array();
-  for (const Group& g : group_findings(std::vector<fs::path>(options.roots.begin(), options.roots.end()))) {
+  std::vector<Group> groups = group_findings(std::vector<fs::path>(options.roots.begin(), options.roots.end()));
+  put_in_reading_order(groups, {}, &Group::bug);
+  for (const Group& g : groups) {
     list.push_back(with(bug_json(g.bug, g.members[0]), {{"members", g.members}}));
     if (options.json) continue;
     print_bug(g.bug, "");

@@ -1,6 +1,7 @@
 // warpsmith mark
 #include "harness/bugs/finding_folder.hpp"
 #include "harness/bugs/mark_file.hpp"
+#include "harness/bugs/reading_order.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
 
@@ -14,6 +15,18 @@ struct MarkArguments {
   bool json = false;
 };
 
+/// Says which bugs the finding is nearest to, among those beside it and those that its campaign knows.
+[[noreturn]] void offer_originals(const Bug& bug, const fs::path& folder) {
+  BugIndex known = index_under(std::array{folder / ".."});
+  std::erase_if(known, [&](const IndexedBug& one) { return one.id == bug.id; });
+  if (const fs::path given = folder / "../.." / kKnownIndexFile; fs::exists(given))
+    std::ranges::move(read_index(given), std::back_inserter(known));
+  std::string offers;
+  for (const Neighbour& near : nearest_to(bug, known)) offers += "\n  --of " + neighbour_line(near);
+  throw UsageError("a duplicate needs --of with the other bug's id, or --url with its report" +
+                   (offers.empty() ? "" : ". The nearest are:" + offers));
+}
+
 int mark_command(const MarkArguments& options) {
   Mark mark = options.mark;
   const auto as = find_named<Mark::As>(kMarkNames, options.as);
@@ -22,6 +35,7 @@ int mark_command(const MarkArguments& options) {
   Bug bug = load_bug(options.folder);
   // A folder is what a shell completes.
   if (!mark.of.empty() && fs::exists(fs::path(mark.of) / "finding.json")) mark.of = load_bug(mark.of).id;
+  if (mark.as == Mark::As::Duplicate && mark.of.empty() && mark.url.empty()) offer_originals(bug, options.folder);
   check_mark(mark);
   if (mark.of == bug.id) throw UsageError("--of names this very finding");
   if (!mark.of.empty() && mark.of == options.mark.of && !fs::exists(fs::path(options.folder) / ".." / mark.of))

@@ -1,5 +1,7 @@
 #include "harness/cli/output.hpp"
 
+#include <cmath>
+
 #include "harness/bugs/mark_file.hpp"
 #include "harness/bugs/spelling.hpp"
 #include "harness/bugs/title.hpp"
@@ -24,6 +26,14 @@ Json mark_json(const Mark& mark) {
 }
 
 Json bug_json(const Bug& bug, const fs::path& folder) {
+  Json nearest = Json::array();
+  for (const Neighbour& near : bug.novelty.nearest) {
+    nearest.push_back({{"id", near.id},
+                       {"title", near.title},
+                       {"similarity", std::round(near.similarity * 1000) / 1000},
+                       {"shared", near.shared},
+                       {"differs", near.differs}});
+  }
   return {{"id", bug.id},
           {"kind", name_of(bug.report.failure.kind)},
           {"count", bug.tally.count},
@@ -37,6 +47,8 @@ Json bug_json(const Bug& bug, const fs::path& folder) {
           {"known", bug.known},
           {"suspect_reference", bug.report.suspect_reference},
           {"new", bug.is_new()},
+          {"nearest", std::move(nearest)},
+          {"probable_repeat_of", text_or_null(bug.novelty.probable_repeat_of)},
           {"mark", mark_json(bug.mark)}};
 }
 
@@ -69,6 +81,11 @@ Json campaign_json(const std::string& target, const std::string& toolkit, const 
                {"toolkit", toolkit}});
 }
 
+std::string neighbour_line(const Neighbour& near) {
+  return fmt::format("{}{} ({:.0f}%): {}", near.id, near.from == Neighbour::From::Catalogue ? " of the catalogue" : "",
+                     100 * near.similarity, printable(near.title));
+}
+
 void print_bug(const Bug& bug, const fs::path& folder) {
   const Sample& sample = bug.report;
   const char* label = bug.known ? "known" : (bug.mark.settles() ? "marked" : "new");
@@ -78,6 +95,11 @@ void print_bug(const Bug& bug, const fs::path& folder) {
   if (sample.mismatch) fmt::println("  {}", printable(symptom(sample)));
   if (bug.mark.as != Mark::As::Unmarked)
     fmt::println("  {}{}", text_of(bug.mark), bug.mark.note.empty() ? "" : " (" + one_line(bug.mark.note, 400) + ")");
+  for (const Neighbour& near : bug.novelty.nearest) {
+    const bool repeats = near.id == bug.novelty.probable_repeat_of;
+    fmt::println("  {} {}", repeats ? "probably repeats" : "resembles", neighbour_line(near));
+    if (repeats) fmt::println("    {}", printable(near.shared + " " + near.differs, 600));
+  }
   if (!folder.empty()) fmt::println("  {}", folder.string());
 }
 

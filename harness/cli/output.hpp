@@ -26,6 +26,7 @@ Json result_json(const std::string& target, u64 programs, u64 invalid, double pe
 Json campaign_json(const std::string& target, const std::string& toolkit, const Totals& totals, double per_second,
                    std::span<const Bug> bugs, const fs::path& crashes);
 
+std::string neighbour_line(const Neighbour& near);
 void print_bug(const Bug& bug, const fs::path& folder);
 void print_rows(std::string_view heading, std::span<const TextRow> rows);
 inline void print_rows(std::string_view heading, std::span<const Row> rows) { print_rows(heading, as_text(rows)); }

@@ -10,7 +10,6 @@
 #include "harness/check/source_opinions.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/output.hpp"
-#include "harness/grouping/widen.hpp"
 #include "harness/report/report_files.hpp"
 #include "harness/triage/investigate.hpp"
 #include "harness/triage/reduction.hpp"
@@ -59,7 +58,10 @@ int reduce_command(const ReduceArguments& options) {
   for (const auto& [name, text] : old.original) sample->original[name] = text;
   sample->reduction.from_statements = std::max(sample->reduction.from_statements, old.reduction.from_statements);
   sample->signature = signature_of(lab, *sample);
-  renew(bug.signature, sample->signature);
+  if (!sample->signature.triggers.empty()) {
+    const Signature earlier = std::exchange(bug.signature, sample->signature);
+    bug.signature.take_in(earlier);
+  }
   investigate_any(lab, *sample, OtherToolkits::find(lab));
   bug.report = *sample;
   save_bug(options.folder, bug, report_files(bug));
@@ -84,8 +86,9 @@ int reduce_command(const ReduceArguments& options) {
 
 void add_reduce(Arguments& top) {
   const auto o = std::make_shared<ReduceArguments>();
-  Arguments a = top.command("reduce", "Reduce a finding in its folder, a CUDA file with C-Vise. The original is kept",
-                            "  warpsmith reduce campaign/crashes/ID");
+  Arguments a =
+      top.command("reduce", "Reduce a finding in its folder. Only a CUDA file needs C-Vise. The original is kept",
+                  "  warpsmith reduce campaign/crashes/ID");
   a.text("FINDING", o->folder, "A finding's folder");
   a.duration(
       "--time", [o](double seconds) { o->seconds = seconds; }, "Keep the best so far after this long (default: 10m)");

@@ -46,7 +46,7 @@ Fuzzer::Fuzzer(const Options& options)
   std::ranges::for_each(lab_.notes(), say);
   for (Bug& bug : load_known(lab_, options.known, say)) {
     // A high count steers mutations well away from them.
-    avoided_.push_back({bug.report.failure, bug.signature, 100});
+    avoided_.push_back({known_bug(bug).evidence, 100});
     bug.known = true;
     bug.tally = {};
     bugs_.add(std::move(bug));

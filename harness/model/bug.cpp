@@ -21,6 +21,15 @@ void Bug::take_mark_of(const Bug& other) {
   if (other.id == id || can_pass_on) take_mark(other.mark);
 }
 
+void Bug::take_in(const Bug& other) {
+  // The triggers of one language mean nothing in another.
+  if (other.report.subject.language() != report.subject.language()) return;
+  signature.take_in(other.signature);
+  if (const Failure& failure = other.report.failure;
+      known_by_message(failure) && failure.detail != report.failure.detail)
+    signature.add_message(failure.detail);
+}
+
 Bug make_bug(Sample sample) {
   const Signature& signature = sample.signature;
   const Failure& failure = sample.failure;

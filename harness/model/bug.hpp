@@ -18,7 +18,7 @@ struct Tally {
 
 struct Bug {
   std::string id;       ///< The name of its folder. It never changes.
-  Signature signature;  ///< Widened to cover all its samples.
+  Signature signature;  ///< Of its first sample, with the triggers and messages of the others.
   Tally tally{.count = 1};
   bool known = false;              ///< The user has given it as known.
   Sample report;                   ///< The sample that stands for it.
@@ -43,6 +43,8 @@ struct Bug {
   void take_mark(const Mark& other);
   /// From a finding with the same cause. Another finding's verdict never replaces its own.
   void take_mark_of(const Bug& other);
+  /// Learns the triggers and messages of another finding with the same cause.
+  void take_in(const Bug& other);
   /// Keeps the program, unless there are enough of this sort, such as "repeat".
   void keep_sample(std::string_view sort, const std::string& program);
 };

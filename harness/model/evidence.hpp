@@ -8,24 +8,14 @@ namespace warpsmith {
 struct Evidence {
   std::string language;  ///< Empty for a user's source.
   u64 source_hash = 0;
-  bool needs_unit = false;
+  bool reduced = true;
   Failure failure;
-  Setup setup;
-  std::string optimizer;               ///< Of its compiler, as in "NVVM".
-  std::vector<std::string> front_end;  ///< The flags of its level that shape the PTX.
-  bool emulated = false;
-
-  Stage stage = Stage::Unknown;
-  bool certain = true;
-  bool shown_again = true;
-  std::string header;
+  std::string optimizer;         ///< Of its compiler, as in "NVVM".
+  Stage stage = Stage::Unknown;  ///< Unknown also where blame is not certain.
+  std::string header;            ///< For Stage::Header: the faulty line.
   std::vector<Row> levels;
-  std::vector<Row> toolkits;
-  std::vector<Row> architectures;
-  std::string regressed_in;  ///< The first version that has it, if an older one is right.
-
+  std::vector<Row> toolkits;  ///< The oldest first.
   Signature signature;
-  Traits leftovers;
   std::vector<Explanation> explanations;
   std::set<std::string> partial_explanations;
 };

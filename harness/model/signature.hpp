@@ -18,14 +18,16 @@ struct Signature {
   std::vector<Trigger> triggers;      ///< The most specific cure. A bug has that of each of its samples.
   std::vector<std::string> messages;  ///< Those of its crash, besides the report's; or where the compiler hangs.
 
-  [[nodiscard]] bool has_message(const std::string& message) const {
-    return std::ranges::count(messages, message) != 0;
-  }
-  [[nodiscard]] bool hangs_in(const std::string& place) const {
-    return std::ranges::any_of(messages, [&](const std::string& own) { return hang_in_one_place(own, place); });
-  }
   void add_message(const std::string& message) {
-    if (!message.empty() && !has_message(message)) messages.push_back(message);
+    if (!message.empty() && std::ranges::count(messages, message) == 0) messages.push_back(message);
+  }
+  /// Adds the triggers and messages of another sample of the bug. Its cures stay out: two bugs could else be joined
+  /// through a third program.
+  void take_in(const Signature& other) {
+    for (const Trigger& trigger : other.triggers) {
+      if (std::ranges::count(triggers, trigger) == 0) triggers.push_back(trigger);
+    }
+    for (const std::string& message : other.messages) add_message(message);
   }
 };
 

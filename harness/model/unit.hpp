@@ -1,14 +1,19 @@
 // A kernel with all that is needed to test it, and many of them as one translation unit.
 #pragma once
 
+#include <fmt/format.h>
+
 #include <variant>
 
 #include "generator/core/language.hpp"
 #include "harness/model/outcome.hpp"
 #include "harness/support/files.hpp"
-#include <fmt/format.h>
 
 namespace warpsmith {
+
+/// A reduced kernel with more statements is costly to try, so triage asks fewer questions of it.
+inline constexpr size_t kLargeKernel = 40;
+inline constexpr size_t kMostVariantsOfLarge = 8;
 
 /// Files of a user's. Nothing is known of what they compute.
 struct UserSource {

@@ -72,7 +72,9 @@ std::string level_advice(const Sample& sample, const Level& good) {
 
 void find_workarounds(const Lab& lab, const Sample& sample, const Trial& trial, Blame& b) {
   const AnyProgram* program = sample.subject.program();
-  const std::vector<Rewrite> rewrites = program != nullptr ? program->workarounds() : std::vector<Rewrite>{};
+  std::vector<Rewrite> rewrites = program != nullptr ? program->workarounds() : std::vector<Rewrite>{};
+  if (rewrites.size() > kMostVariantsOfLarge && program->statements() > kLargeKernel)
+    rewrites.resize(kMostVariantsOfLarge);
   std::vector<char> works(rewrites.size());
   const Level& level = lab.compiler().level(sample.failure.level);
   parallel_for(rewrites.size(), 4, [&](size_t i) {

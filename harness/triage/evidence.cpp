@@ -1,37 +1,22 @@
 #include "harness/triage/evidence.hpp"
 
 #include "harness/compilers/registry.hpp"
-#include "harness/grouping/same_bug.hpp"
+#include "harness/grouping/proof.hpp"
 
 namespace warpsmith {
-namespace {
 
-/// A kernel with more was not reduced to the end, so what it has may be unrelated to its bug.
-constexpr size_t kMostReducedStatements = 24;
-
-Evidence with_signature(const Sample& sample, const Signature& signature) {
+Evidence evidence_of(const Sample& sample) {
   const Compiler& compiler = compiler_of(sample);
   const Blame& b = sample.blame;
-  const AnyProgram* program = sample.subject.program();
-  const bool reduced = program != nullptr && program->statements() <= kMostReducedStatements;
   Evidence made{.language = std::string(sample.subject.language_name()),
                 .source_hash = stable_hash(fmt::to_string(fmt::join(sample.subject.files(), ""))),
-                .needs_unit = sample.needs_unit,
                 .failure = sample.failure,
-                .setup = sample.setup,
                 .optimizer = compiler.info().optimizer,
-                .front_end = compiler.level(sample.failure.level).front_end,
-                .emulated = sample.emulated(),
-                .stage = b.stage,
-                .certain = b.certain,
-                .shown_again = b.shown_again,
+                .stage = b.certain ? b.stage : Stage::Unknown,
                 .header = b.header,
-                .levels = b.levels,
-                .toolkits = b.toolkits,
-                .architectures = b.architectures,
-                .regressed_in = sample.regressed_from().empty() ? "" : b.first_bad,
-                .signature = signature,
-                .leftovers = reduced ? program->leftovers() : Traits{},
+                .levels = b.shown_again ? b.levels : std::vector<Row>{},
+                .toolkits = b.shown_again ? b.toolkits : std::vector<Row>{},
+                .signature = sample.signature,
                 .explanations = sample.explanations,
                 .partial_explanations = sample.partial_explanations};
   // On a busy machine, the signature's one try may have been spoiled. Blame has tried again.
@@ -41,12 +26,24 @@ Evidence with_signature(const Sample& sample, const Signature& signature) {
   return made;
 }
 
-}  // namespace
-
-Evidence evidence_of(const Sample& sample) { return with_signature(sample, sample.signature); }
+std::vector<Evidence> evidence_of_report(const Bug& bug) {
+  std::vector<Evidence> all{evidence_of(bug.report)};
+  const bool fails_unoptimized = std::exchange(all[0].signature, bug.signature).fails_unoptimized;
+  all[0].signature.fails_unoptimized |= fails_unoptimized;
+  if (!bug.report.in_ptx) return all;
+  Evidence& form = all.emplace_back(evidence_of(*bug.report.in_ptx));
+  // Until it has its own blame.
+  if (form.toolkits.empty()) form.toolkits = all[0].toolkits;
+  form.stage = Stage::BackEnd;
+  return all;
+}
 
 bool same_cause(const Bug& a, const Bug& b) {
-  return same_cause(with_signature(a.report, a.signature), with_signature(b.report, b.signature));
+  if (a.report.failure.kind != b.report.failure.kind) return false;
+  const std::vector<Evidence> others = evidence_of_report(b);
+  return std::ranges::any_of(evidence_of_report(a), [&](const Evidence& one) {
+    return std::ranges::any_of(others, [&](const Evidence& other) { return same_cause(one, other); });
+  });
 }
 
 bool same_bug(const Bug& a, const Bug& b) {

@@ -58,7 +58,8 @@ std::optional<Sample> reduce_in_ptx(const Lab& lab, const Sample& sample, const 
 }
 
 void add_ptx_form(const Lab& lab, Sample& sample, Meter* meter) {
-  if (sample.subject.is_ptx()) return;
+  const AnyProgram* program = sample.subject.program();
+  if (sample.subject.is_ptx() || (program != nullptr && program->statements() > kLargeKernel)) return;
   std::optional<Sample> form =
       reduce_in_ptx(lab, sample, {.seconds = kSecondsInPtx, .tries = sample.tries_needed(), .meter = meter});
   if (!form) return;

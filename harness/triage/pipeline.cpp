@@ -10,13 +10,14 @@ namespace warpsmith {
 namespace {
 
 constexpr unsigned kSecondChances = 4;
+constexpr unsigned kTriesForFlaky = 12;
+constexpr double kPatience = 15;
 
 /// A recognized repeat is still reduced now and then, in case another bug hides behind the same trigger. The place of
 /// a hang leaves no such doubt, nor does the message of a crash.
 bool due_for_reduction(const KnownBug& bug) {
-  if (known_by_message(bug.failure) || (bug.failure.kind == Kind::CompilerHang && !bug.signature.messages.empty()))
-    return false;
-  return bug.count >= (ends_executor(bug.failure.kind) || bug.settled ? 16 : 4) && std::has_single_bit(bug.count) &&
+  if (known_by_message(bug.failure()) || !bug.evidence[0].signature.messages.empty()) return false;
+  return bug.count >= (ends_executor(bug.failure().kind) || bug.settled ? 16 : 4) && std::has_single_bit(bug.count) &&
          std::countr_zero(bug.count) % 2 == 0;
 }
 
@@ -33,16 +34,18 @@ class Pipeline {
 
   [[nodiscard]] Triaged run(std::span<const KnownBug> known) const {
     const std::vector<Case> subject = parse_cases({&raw_.unit.at(raw_.focus), 1});
-    auto recognized = [&] { return recognize(lab_, subject[0], failure_, known, others_, meter_); };
+    auto recognized = [&](unsigned tries) {
+      return recognize(lab_, subject[0], failure_, known, others_, meter_, tries);
+    };
     const Trial trial = quick_trial(failure_, meter_);
     auto count_or_isolate = [&](std::optional<size_t> repeat) {
       return repeat && !due_for_reduction(known[*repeat]) ? Repeat{*repeat} : isolate(subject[0]);
     };
-    if (which_fail(lab_, subject, failure_, trial)[0]) return count_or_isolate(recognized());
+    if (which_fail(lab_, subject, failure_, trial)[0]) return count_or_isolate(recognized(1));
     const Answer answer = try_cases(lab_, subject, failure_, trial, {.tries = kSecondChances, .first_only = true})[0];
     if (answer == Answer::Unknown) return Postponed{};
     if (answer != Answer::Fails) return isolate_in_unit();
-    return count_or_isolate(recognize_flaky(lab_, subject[0], failure_, known, meter_));
+    return count_or_isolate(recognized(kTriesForFlaky));
   }
 
  private:
@@ -62,7 +65,9 @@ class Pipeline {
   [[nodiscard]] Triaged isolate(const Case& subject) const {
     // A compile that is only slow is not worth reducing.
     if (failure_.kind == Kind::CompilerHang && !confirm(lab_, subject, failure_, meter_)) return Dismissed{};
-    FailureReducer reducer(lab_, subject, failure_, {.meter = meter_});
+    // Each try of a hang takes as long.
+    FailureReducer reducer(lab_, subject, failure_,
+                           {.meter = meter_, .patience = failure_.kind == Kind::CompilerHang ? INFINITY : kPatience});
     std::optional<Bug> draft;
     if (const auto rough = failure_.kind == Kind::WrongOutput ? reducer.draft() : std::nullopt;
         rough && !rough->flaky()) {
@@ -81,8 +86,8 @@ class Pipeline {
 
   /// With the tries that a flaky failure needs.
   [[nodiscard]] Sample reduce_again(Sample sample) const {
-    auto again =
-        reduce_failure(lab_, sample.subject, sample.failure, {.tries = sample.tries_needed(), .meter = meter_});
+    auto again = reduce_failure(lab_, sample.subject, sample.failure,
+                                {.tries = sample.tries_needed(), .meter = meter_, .patience = kPatience});
     if (!again) return sample;
     again->original[kOriginalFile] = raw_.unit[raw_.focus];
     again->reduction.from_statements = std::max(again->reduction.from_statements, sample.reduction.from_statements);

@@ -16,18 +16,31 @@ FailureReducer::FailureReducer(const Lab& lab, const Case& original, const Failu
       budget_(budget),
       trial_(quick_trial(failure, budget.meter)),
       reduced_{std::get<Generated>(original.origin).program},
-      figures_{.from_statements = original.program()->statements()} {}
+      figures_{.from_statements = original.program()->statements()},
+      last_size_(figures_.from_statements) {}
+
+bool FailureReducer::out_of_time() const {
+  const double now = clock_.seconds();
+  return now > budget_.seconds || (last_size_ > kLargeKernel && now - last_shrank_ > budget_.patience);
+}
 
 void FailureReducer::shrink(bool alone, bool thorough) {
   Trial trial = trial_;
   trial.build.minimal = !alone;
   const FailureTest<ProgramPtr> still_fails = [&](std::span<const ProgramPtr> candidates, bool first_only) {
-    return which_fail(lab_, make_cases(candidates), failure_, trial, {budget_.tries, first_only, alone});
+    std::vector<bool> fails =
+        which_fail(lab_, make_cases(candidates), failure_, trial, {budget_.tries, first_only, alone});
+    for (size_t i = 0; i < fails.size(); ++i) {
+      if (!fails[i] || 10 * candidates[i]->statements() > 9 * last_size_) continue;
+      last_size_ = candidates[i]->statements();
+      last_shrank_ = clock_.seconds();
+    }
+    return fails;
   };
   std::vector<ProgramPtr> earlier = std::move(reduced_.earlier);
   reduced_ = reduced_.program->reduce(still_fails, {.failures_are_costly = is_costly(failure_.kind),
                                                     .thorough = thorough,
-                                                    .out_of_time = [&] { return clock_.seconds() > budget_.seconds; }});
+                                                    .out_of_time = [&] { return out_of_time(); }});
   // A stricter test may have to step back past the start of this round.
   std::ranges::move(reduced_.earlier, std::back_inserter(earlier));
   reduced_.earlier = std::move(earlier);

@@ -1,6 +1,8 @@
 // Reduces a failure with the real compiler as the reducer's predicate.
 #pragma once
 
+#include <cmath>
+
 #include "harness/triage/confirm.hpp"
 
 namespace warpsmith {
@@ -9,6 +11,9 @@ struct ReductionBudget {
   double seconds = 120;
   unsigned tries = 1;  ///< For each candidate. A flaky failure needs more.
   Meter* meter = nullptr;
+  /// A large kernel is left as it is once it has not shrunk by a tenth for this long. Each try of it costs much, and
+  /// other failures wait.
+  double patience = INFINITY;
 };
 
 /// One reduction, whose steps share its time. The case must have a program.
@@ -24,6 +29,7 @@ class FailureReducer {
  private:
   void shrink(bool alone, bool thorough = true);
   bool step_back();
+  [[nodiscard]] bool out_of_time() const;
   [[nodiscard]] std::optional<Sample> confirm_smallest(Queue queue) const;
 
   const Lab& lab_;
@@ -34,6 +40,8 @@ class FailureReducer {
   ReducedTo<ProgramPtr> reduced_;
   Stopwatch clock_;
   Reduction figures_;
+  size_t last_size_;  ///< In statements, when it last shrank by a tenth.
+  double last_shrank_ = 0;
 };
 
 inline std::optional<Sample> reduce_failure(const Lab& lab, const Case& original, const Failure& failure,

@@ -20,8 +20,10 @@ u64 cost_of_repeat(Kind kind, u64 count) {
 std::vector<Trigger> triggers_to_avoid(std::span<const KnownBug> bugs, Random& random) {
   std::vector<Trigger> avoided;
   for (const KnownBug& bug : bugs) {
-    const u64 pressure = bug.count * cost_of_repeat(bug.failure.kind, bug.count) * (bug.settled ? kFreeRepeats : 1);
-    for (const Trigger& trigger : bug.signature.triggers) {
+    const u64 pressure = bug.count * cost_of_repeat(bug.failure().kind, bug.count) * (bug.settled ? kFreeRepeats : 1);
+    std::vector<Trigger> triggers;
+    for (const Evidence& one : bug.evidence) std::ranges::copy(one.signature.triggers, std::back_inserter(triggers));
+    for (const Trigger& trigger : triggers) {
       const bool common = about(trigger).common();
       // Hiding a common pair only weakens the optimizer's view. Removing every branch or add would gut the programs.
       if (common && !trigger.is_pair()) continue;

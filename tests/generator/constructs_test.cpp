@@ -8,7 +8,6 @@
 #include "generator/cuda/program/walk.hpp"
 #include "generator/cuda/reduce/reduce.hpp"
 #include "generator/cuda/reference/reference.hpp"
-#include "generator/cuda/triggers/rarity.hpp"
 #include "generator/cuda/triggers/triggers.hpp"
 #include "harness/languages/profiles.hpp"
 #include "tests/support/helpers.hpp"
@@ -63,11 +62,11 @@ TEST(Constructs, AHiddenNarrowingDropsNoBits) {
   EXPECT_EQ(words_of(guard_and_run(program).outputs.at(0).buffers[1])[1], 0x71);
 }
 
-TEST(Rarity, IsThatOfTheRelease) {
-  EXPECT_EQ(percent_with("add"), 99);
-  EXPECT_EQ(percent_with("goto-into-loop"), 7);
+TEST(Rarity, IsCountedInGeneratedPrograms) {
+  EXPECT_GT(about(Trigger{"add"}).percent, 90);
   EXPECT_TRUE(about(Trigger{"add", "compare"}).common());
-  EXPECT_EQ(percent_with("a later construct"), 0);
+  EXPECT_THAT(about(Trigger{"goto-into-loop"}).percent, testing::AllOf(testing::Gt(0), testing::Lt(30)));
+  EXPECT_EQ(about(Trigger{"a later construct"}).percent, 0);
 }
 
 /// Adds all ones in 128 bits to `first` and three zeros. `sum` is where the result goes.

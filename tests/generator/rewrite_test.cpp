@@ -5,7 +5,6 @@
 #include "generator/cuda/reduce/passes.hpp"
 #include "generator/cuda/reduce/reduce.hpp"
 #include "generator/cuda/reference/reference.hpp"
-#include "generator/cuda/triggers/leftovers.hpp"
 #include "generator/cuda/triggers/triggers.hpp"
 #include "generator/cuda/triggers/workarounds.hpp"
 #include "harness/languages/profiles.hpp"
@@ -53,6 +52,13 @@ Miscompiles with_values_of(const Program& program, const Miscompiles& bug) {
   return [bug, output = run_reference(program).outputs[0].buffers.back()](const Program& p) {
     return bug(p) && std::ranges::count(run_reference(p).outputs[0].buffers, output) != 0;
   };
+}
+
+template <class T>
+std::set<T> in_both(const std::set<T>& a, const std::set<T>& b) {
+  std::set<T> both;
+  std::ranges::set_intersection(a, b, std::inserter(both, both.end()));
+  return both;
 }
 
 TEST(Reducer, GetsWrongCodeDownToAStatementOrTwoInEveryProfile) {
@@ -219,27 +225,6 @@ TEST(Triggers, FollowValuesThroughJoinedHalves) {
   };
   EXPECT_THAT(flows_with("32:u32"), Contains(Trigger{"mul_hi", "add64"}));
   EXPECT_THAT(flows_with("8:u32"), Not(Contains(Trigger{"mul_hi", "add64"})));
-}
-
-TEST(Remnants, AreFoundOnlyWhereACompilerHasOtherWorkToDo) {
-  auto leftovers = [](const std::string& kernel, const std::string& declarations = "") {
-    return leftovers_of(program_with(kernel, declarations));
-  };
-  auto atomic = [&](const std::string& type) {
-    return leftovers("(body (do (atomic_add (address (at g2 0:u32)) 1:" + type + ")))", "(shared g2 " + type + "[1])");
-  };
-  EXPECT_THAT(atomic("u64"), ElementsAre("wide-shared-atomic"));
-  EXPECT_THAT(atomic("u32"), IsEmpty());
-  auto call = [&](const std::string& inlining) {
-    return leftovers("(local v0 u32) (body (set v0 (call f0 1:i8)))",
-                     "(function f0 u32 " + inlining + " (param v0 i8) (body (return (cast u32 v0))))");
-  };
-  EXPECT_THAT(call("noinline"), ElementsAre("narrow-parameter"));
-  EXPECT_THAT(call("forceinline"), IsEmpty());
-  EXPECT_THAT(leftovers("(body (do (syncwarp (at g0 thread))))"), ElementsAre("varying-mask"));
-  EXPECT_THAT(leftovers("(body (do (syncwarp 0xffffffff:u32)))"), IsEmpty());
-  EXPECT_THAT(leftovers("(body (set (at g1 thread) (ptx_shl thread 40:u32)))"), ElementsAre("ptx_shl"));
-  EXPECT_THAT(leftovers("(body (set (at g1 thread) (shl (ptx_bfe thread 1:u32 4:u32) 4:u32)))"), IsEmpty());
 }
 
 TEST(Triggers, HidingAPairKeepsTheOutputAndBothOperations) {

@@ -79,19 +79,20 @@ TEST_F(PtxTargetTest, ASymbolThatTheFrontEndLeavesUndefinedIsNoFaultOfPtxas) {
 TEST_F(PtxTargetTest, AFailureThatAnotherBugsTriggerCuresIsNoRepeatOfThatBug) {
   const Bug real = load_bug(fs::path(WARPSMITH_SOURCE_DIR) / "crashes/wrong-output-atomic-add-226093");
   auto is_repeat = [&](const KnownBug& known) {
-    EXPECT_EQ(likely_bugs(lab_, real.report.subject, real.report.failure, {&known, 1}, nullptr).size(), 1);
-    return recognize(lab_, real.report.subject, real.report.failure, {&known, 1}, {}, nullptr).has_value();
+    return recognize(lab_, real.report.subject, real.report.failure, {&known, 1}, {{lab_.toolkit()}}, nullptr)
+        .has_value();
   };
-  const KnownBug known = known_bug(real);
+  KnownBug known = known_bug(real);
+  known.evidence[0].source_hash = 0;
   EXPECT_TRUE(is_repeat(known));
   KnownBug other_values = known;
-  other_values.explanations = {{"negation-lost", ""}};
+  other_values.evidence[0].explanations = {{"no-wrap", ""}};
   EXPECT_FALSE(is_repeat(other_values));
-  KnownBug other_levels = known;
-  other_levels.levels = {{"O0", Cell::passed()}, {"O3", Cell::failing(Kind::WrongOutput)}};
-  EXPECT_FALSE(is_repeat(other_levels));
+  KnownBug other_versions = known;
+  other_versions.evidence[0].toolkits = {{lab_.toolkit().version, Cell::passed()}};
+  EXPECT_FALSE(is_repeat(other_versions));
   KnownBug other_stage = known;
-  std::ranges::find(other_stage.levels, "O0", &Row::name)->cell = Cell::passed();
+  other_stage.evidence[0].signature.fails_unoptimized = false;
   EXPECT_FALSE(is_repeat(other_stage));
 }
 

@@ -2,6 +2,8 @@
 #include "generator/cuda/program/text.hpp"
 #include "harness/bugs/bug_set.hpp"
 #include "harness/triage/pipeline.hpp"
+#include "harness/triage/recognize.hpp"
+#include "harness/triage/reduction.hpp"
 #include "harness/triage/signature.hpp"
 #include "tests/support/helpers.hpp"
 
@@ -31,6 +33,16 @@ TEST_F(Repeats, OneThatIsReducedIsKeptAsASampleAndNotMadeAFinding) {
   EXPECT_TRUE(bugs[0].samples.contains("reduced1.wsp"));
 }
 
+TEST_F(Repeats, ALargeKernelThatWillNotShrinkIsLeftAsItIs) {
+  auto with_statements = [&](size_t count) {
+    Program program = program_with("(body (set (at g1 thread) (brev (add (at g0 thread) 3:u32))))");
+    program.kernel().body.resize(count, Stmt(program.kernel().body[0]));
+    return reduce_failure(lab_, try_case(program).value(), failure_, {.patience = -1}).value().reduction.to_statements;
+  };
+  EXPECT_EQ(with_statements(kLargeKernel + 1), kLargeKernel + 1);
+  EXPECT_EQ(with_statements(kLargeKernel), 1);
+}
+
 TEST_F(Repeats, ARareInstructionThatDoesNotReachTheWrongValueIsNoTrigger) {
   const Case subject = case_with(R"((body (set (at g2 thread) (ptx_bfi thread 7:u32 (at g0 thread) 3:u32))
       (set (at g1 thread) (ptx_bfe (not thread) 4:u32 8:u32))))",
@@ -45,34 +57,16 @@ TEST_F(Repeats, ARareInstructionThatDoesNotReachTheWrongValueIsNoTrigger) {
   EXPECT_EQ(signature.anchor, "bfe");
 }
 
-TEST_F(Repeats, ARareInstructionTellsOneOnlyOnceItsBugHasBeenMet) {
-  const Case subject =
-      case_with("(body (set (at g1 thread) (ptx_lop3_150 (brev (at g0 thread)) 5:u32 (mul thread 3:u32))))");
-  auto is_repeat = [&](const char* trigger, u64 count) {
-    const KnownBug bug{.failure = failure_, .signature = {.triggers = {Trigger::from_text(trigger)}}, .count = count};
-    EXPECT_THAT(likely_bugs(lab_, subject, failure_, {&bug, 1}, nullptr), ElementsAre(0));
-    return recognize(lab_, subject, failure_, {&bug, 1}, {}, nullptr).has_value();
-  };
-  EXPECT_TRUE(is_repeat("lop3", 1));
-  EXPECT_FALSE(is_repeat("lop3", 0));
-  EXPECT_FALSE(is_repeat("brev", 1)) << "too many programs have it";
-}
-
-TEST_F(Repeats, AnOptimizersBugIsKnownByItsExplanationWithoutATrigger) {
+TEST_F(Repeats, AtFullSizeAWrongResultIsKnownOnlyByAnEditThatKeepsItsOutput) {
   const ScopedVariable plant{"FAKE_NVRTC_PLANT", "neg.s32=mov.u32"};
-  const Case subject = case_with("(body (set (at g1 thread) (brev (neg (at g0 thread)))))");
-  auto is_repeat = [&](const char* name, bool in_optimizer, const Cell& unoptimized) {
-    const KnownBug bug{.failure = failure_,
-                       .explanations = {{name, ""}},
-                       .levels = {{"O0", unoptimized}},
-                       .in_optimizer = in_optimizer};
-    return recognize(lab_, subject, failure_, {&bug, 1}, {}, nullptr).has_value();
-  };
-  const Cell fails = Cell::failing(Kind::WrongOutput);
-  EXPECT_TRUE(is_repeat("negation-lost", true, fails));
-  EXPECT_FALSE(is_repeat("no-wrap", true, fails));
-  EXPECT_FALSE(is_repeat("negation-lost", false, fails));
-  EXPECT_FALSE(is_repeat("negation-lost", true, Cell::passed()));
+  const Case subject = case_with("(body (set (at g1 thread) (ptx_lop3_150 (neg (at g0 thread)) 5:u32 thread)))");
+  for (const char* trait : {"neg", "lop3"}) {
+    const Case without = make_case(subject.program()->hide({trait}).value());
+    ASSERT_TRUE(cured(lab_, {&without, 1}, failure_, 1, nullptr)[0]) << trait;
+    Bug bug = make_bug(confirm(lab_, case_with("(body (set (at g1 thread) (neg thread)))"), failure_).value());
+    bug.signature = {.cures = {{trait}}, .fails_unoptimized = true, .triggers = {{trait}}};
+    EXPECT_FALSE(recognize(lab_, subject, failure_, std::array{known_bug(bug)}, {}, nullptr)) << trait;
+  }
 }
 
 }  // namespace

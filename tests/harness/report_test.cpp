@@ -1,4 +1,6 @@
+#include "harness/bugs/bug_index.hpp"
 #include "harness/feedback/suspect_lines.hpp"
+#include "harness/grouping/proof.hpp"
 #include "harness/model/whole_program.hpp"
 #include "harness/report/report_files.hpp"
 #include "harness/report/tracker_text.hpp"
@@ -40,6 +42,22 @@ TEST(FindingFiles, OpenFormat3) {
   EXPECT_EQ(stage_of(finding.report), "header");
   EXPECT_THAT(finding.report.blame.header, HasSubstr("device_atomic_functions.hpp"));
   EXPECT_EQ(Json::parse(bug_files(finding).at("finding.json"))["format"], kFindingFormat);
+}
+
+TEST(FindingFiles, OfFormatFourOpenWithTheirPtx) {
+  const Bug finding = load_bug(fixture("formats/finding-4"));
+  ASSERT_TRUE(finding.report.in_ptx);
+  EXPECT_THAT(finding.report.in_ptx->subject.source, HasSubstr("lop3.b32"));
+  EXPECT_THAT(report_files(finding).at("report.md"), HasSubstr("ptxas -arch=sm_90 -O3 kernel.ptx"));
+  EXPECT_TRUE(report_files(finding).contains("ptx/repro.sh"));
+}
+
+TEST(FindingFiles, AnIndexOfFormatOneOpens) {
+  const BugIndex index = read_index(fixture("formats/index-1.json"));
+  ASSERT_EQ(index.size(), 1);
+  EXPECT_EQ(index[0].id, "compiler-crash-lop3-00f203");
+  ASSERT_EQ(index[0].samples.size(), 2);
+  EXPECT_TRUE(same_cause(index[0].samples[1], evidence_of(*load_bug(fixture("formats/finding-4")).report.in_ptx)));
 }
 
 TEST(FindingFiles, RoundTrip) {

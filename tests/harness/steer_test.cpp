@@ -15,8 +15,7 @@ struct Steered {
 };
 
 Steered steer_from(const std::string& trigger, const char* profile, Kind kind, u64 count, bool settled = false) {
-  KnownBug bug{.failure = {kind, "O3"}, .signature = {}, .count = count, .settled = settled};
-  bug.signature.triggers = {trigger};
+  const KnownBug bug{{{.failure = {kind, "O3"}, .signature = {.triggers = {trigger}}}}, count, settled};
   Random random(1);
   Steered steered;
   for (u64 seed = 0; seed < 300 && steered.had_it < 20; ++seed) {

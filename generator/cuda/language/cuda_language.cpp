@@ -12,8 +12,6 @@
 #include "generator/cuda/reduce/reduce.hpp"
 #include "generator/cuda/reference/reference.hpp"
 #include "generator/cuda/triggers/constructs.hpp"
-#include "generator/cuda/triggers/leftovers.hpp"
-#include "generator/cuda/triggers/rarity.hpp"
 #include "generator/cuda/triggers/triggers.hpp"
 #include "generator/cuda/triggers/workarounds.hpp"
 
@@ -100,7 +98,6 @@ class CudaProgram : public AnyProgram {
     return any_expr(program, [](const Expr& e) { return e.op != nullptr && e.op->feature == Feature::Matrix; });
   }
   [[nodiscard]] bool needs_second_compiler() const override { return any_spelling(program, is_any); }
-  [[nodiscard]] Traits leftovers() const override { return leftovers_of(program); }
 
   [[nodiscard]] std::optional<bool> change_shows(Random& random) const override {
     return warpsmith::change_shows(program, random);
@@ -171,8 +168,10 @@ class Cuda : public Language {
   [[nodiscard]] std::optional<TriggerFacts> about(const Trigger& trigger) const override {
     const std::string text = trigger.text();
     const Construct* construct = find_construct(text);
-    return TriggerFacts{percent_with(text), construct != nullptr ? construct->role : Role::Cause,
-                        !trigger.is_pair() && is_intrinsic(text), find_spelling(text) != nullptr};
+    static const Shares shares(
+        [](u64 seed) { return CudaProgram::make(generate(seed, *find_profile("swarm"), {}), {})->triggers(); });
+    return TriggerFacts{shares.percent_with(trigger), construct != nullptr ? construct->role : Role::Cause,
+                        !trigger.is_pair() && is_intrinsic(text)};
   }
 
   [[nodiscard]] std::string words_for(const Trigger& trigger, const AnyProgram* program) const override {

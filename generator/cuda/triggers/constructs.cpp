@@ -253,7 +253,7 @@ std::span<const Construct> constructs() {
       {"union", "a union", any_record(is_kind<Union>), turn_into_structs<Union>},
       {"vector", "a vector type", any_record(is_kind<Vector>), turn_into_structs<Vector>},
       {"bit-field", "a bit-field", any_record(has_bit_field), widen_bit_fields},
-      {"narrow", "a cast to 8 or 16 bits", [](const Program& program) { return any_expr(program, narrows); }, mask_before_narrowing, Role::Conversion},
+      {"narrow", "a cast to 8 or 16 bits", [](const Program& program) { return any_expr(program, narrows); }, mask_before_narrowing},
   });
   // clang-format on
   return table;

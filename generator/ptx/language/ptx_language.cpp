@@ -133,18 +133,13 @@ class PtxProgram : public AnyProgram {
 
 /// Of the programs of the default mix, in percent.
 u32 share_with(const Trigger& trigger) {
-  static const std::map<Trigger, u32> counts = [] {
-    std::map<Trigger, u32> all;
+  static const Shares shares([](u64 seed) {
     std::vector<u32> turns;
     std::ranges::transform(profiles(), std::back_inserter(turns), &Profile::turns);
-    Random random(0);
-    for (u32 i = 0; i < 200; ++i) {
-      for (const Trigger& one : triggers_of(generate(random, profiles()[random.weighted(turns)], {}))) ++all[one];
-    }
-    return all;
-  }();
-  const auto found = counts.find(trigger);
-  return found != counts.end() ? found->second / 2 : 0;
+    Random random(seed);
+    return triggers_of(generate(random, profiles()[random.weighted(turns)], {}));
+  });
+  return shares.percent_with(trigger);
 }
 
 class Ptx : public Language {

@@ -132,10 +132,13 @@ std::string family_of(std::string_view word) {
   const std::vector<std::string> parts = split(word, '.');
   std::string family = parts.empty() ? "" : parts[0];
   if (has_word("set setp slct testp selp mov", family)) return family;
+  // These share the carry flag, and those one routine.
+  if (has_word("addc subc madc", family) || contains(word, ".cc.")) return "carry";
+  if (family == "rem") family = "div";
   const bool converts = family == "cvt";
   size_t types = converts ? 2 : 1;
   for (const std::string& part : parts) {
-    if (has_word("hi wide cc sat approx shared local const param async", part)) family += "." + part;
+    if (has_word("hi wide sat approx shared local const param async", part)) family += "." + part;
     if (!is_type(part) || types == 0) continue;
     --types;
     const bool is_float = part[0] == 'f' || part[0] == 'e' || part.starts_with("bf");

@@ -38,7 +38,7 @@ std::vector<std::pair<Explanation, Statement>> misreadings(const Statement& s) {
     add("guard-inverted", fmt::format("the guard of `{}` is inverted", s.word)).guard_negated = !s.guard_negated;
   }
   for (const char* modifier : {".ftz", ".sat", ".relu", ".NaN"}) {
-    if (contains(s.word, std::string(modifier) + "."))
+    if (contains(s.word + ".", std::string(modifier) + "."))
       add(fmt::format("{}-dropped", modifier + 1), fmt::format("the `{}` of `{}` is dropped", modifier, s.word)).word =
           replace_all(s.word, modifier, "");
   }
