@@ -37,6 +37,13 @@ TEST(PtxReference, GivesTheOutputOfADefinedProgram) {
   EXPECT_THAT(words_of(kernel.expected.at(0).buffers.at(0)), ElementsAre(5, 7));
 }
 
+TEST(PtxReference, ReadsEachConstantAsTheTypeOfItsOperand) {
+  const Kernel kernel =
+      with_body("slct.f64.f32 %d1, 0d3ff0000000000000, 0d4008000000000000, 0f80000002; mov.b64 {%r2, %r1}, %d1;")
+          ->kernel();
+  EXPECT_EQ(words_of(kernel.expected.at(0).buffers.at(0))[0], 0x40080000);
+}
+
 TEST(PtxReference, RefusesWhatCouldGoAnyWay) {
   for (const char* body : {"st.shared.b32 [cell], %r0; ld.shared.b32 %r1, [cell];", "ld.local.b32 %r1, [own+8];",
                            "mov.u32 %r1, 0; L: bra L;", "mov.u32 %r1, 0; ld.global.b32 %r1, [%d0+2];"})

@@ -189,7 +189,7 @@ class Decoder {
       case 'o':
       case 'a':
         if (opcode.effect.sort != Sort::Copy || opcode.form != "da" || o.text != "%globaltimer")
-          return push(instruction, source(o, opcode.type));
+          return push(instruction, source(o, instruction.operands < 3 ? opcode.first_type : opcode.type));
         instruction.run = read_timer;
         return;
       case 'D':

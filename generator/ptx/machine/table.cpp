@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 #include "generator/ptx/machine/image.hpp"
 
@@ -80,7 +81,8 @@ Opcode read_opcode(std::string_view word) {
     used |= kind;
     if (kind != 0) continue;
     name.append(name.empty() ? "" : ".").append(part);
-    opcode.type = part;
+    const std::string before = std::exchange(opcode.type, part);
+    opcode.first_type = name.starts_with("slct.") ? before : opcode.type;
   }
   if (opcode.modifiers.relu && table().contains(name + ".relu")) {
     name += ".relu";

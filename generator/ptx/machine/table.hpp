@@ -46,7 +46,8 @@ struct Opcode {
   Modifiers modifiers;
   std::string form;
   Effect effect;
-  std::string type;  ///< Of its literals.
+  std::string type;        ///< Of its literals.
+  std::string first_type;  ///< Of its first two sources. Only in `slct` is that another.
 };
 
 /// From a word such as "ld.volatile.shared.v2.u32". Null if the table lacks it. Valid until the next call.
