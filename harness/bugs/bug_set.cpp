@@ -97,7 +97,7 @@ std::vector<Group> group_findings(std::span<const fs::path> roots) {
     auto is_apart = [&](const Bug* m) {
       return m->id != bug.id && (m->mark.sets_apart_from(bug.id) || bug.mark.sets_apart_from(m->id));
     };
-    auto is_its_repeat = [&](const Bug* m) { return catches(*m, bug); };
+    auto is_its_repeat = [&](const Bug* m) { return same_bug(*m, bug); };
     size_t place = 0;
     while (place < groups.size() && !any_member(place, is_original)) ++place;
     for (size_t i = 0; place == groups.size() && i < groups.size(); ++i) {

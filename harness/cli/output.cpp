@@ -97,7 +97,7 @@ void print_bug(const Bug& bug, const fs::path& folder) {
     fmt::println("  {}{}", text_of(bug.mark), bug.mark.note.empty() ? "" : " (" + one_line(bug.mark.note, 400) + ")");
   for (const Neighbour& near : bug.novelty.nearest) {
     const bool repeats = near.id == bug.novelty.probable_repeat_of;
-    fmt::println("  {} {}", repeats ? "probably repeats" : "resembles", neighbour_line(near));
+    fmt::println("  {} {}", repeats ? "probably repeats" : "nearest:", neighbour_line(near));
     if (repeats) fmt::println("    {}", printable(near.shared + " " + near.differs, 600));
   }
   if (!folder.empty()) fmt::println("  {}", folder.string());

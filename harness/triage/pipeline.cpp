@@ -11,7 +11,7 @@ namespace {
 
 constexpr unsigned kSecondChances = 4;
 constexpr unsigned kTriesForFlaky = 12;
-constexpr double kPatience = 15;
+constexpr double kPatience = 30;
 
 /// A recognized repeat is still reduced now and then, in case another bug hides behind the same trigger. The place of
 /// a hang leaves no such doubt, nor does the message of a crash.

@@ -17,11 +17,11 @@ FailureReducer::FailureReducer(const Lab& lab, const Case& original, const Failu
       trial_(quick_trial(failure, budget.meter)),
       reduced_{std::get<Generated>(original.origin).program},
       figures_{.from_statements = original.program()->statements()},
-      last_size_(figures_.from_statements) {}
+      last_size_(figures_.from_statements),
+      last_shrank_(spent()) {}
 
 bool FailureReducer::out_of_time() const {
-  const double now = clock_.seconds();
-  return now > budget_.seconds || (last_size_ > kLargeKernel && now - last_shrank_ > budget_.patience);
+  return clock_.seconds() > budget_.seconds || (last_size_ > kLargeKernel && spent() - last_shrank_ > budget_.patience);
 }
 
 void FailureReducer::shrink(bool alone, bool thorough) {
@@ -33,7 +33,7 @@ void FailureReducer::shrink(bool alone, bool thorough) {
     for (size_t i = 0; i < fails.size(); ++i) {
       if (!fails[i] || 10 * candidates[i]->statements() > 9 * last_size_) continue;
       last_size_ = candidates[i]->statements();
-      last_shrank_ = clock_.seconds();
+      last_shrank_ = spent();
     }
     return fails;
   };

@@ -11,8 +11,8 @@ struct ReductionBudget {
   double seconds = 120;
   unsigned tries = 1;  ///< For each candidate. A flaky failure needs more.
   Meter* meter = nullptr;
-  /// A large kernel is left as it is once it has not shrunk by a tenth for this long. Each try of it costs much, and
-  /// other failures wait.
+  /// A large kernel is left as it is once it has not shrunk by a tenth for so many core-seconds. Each try of it costs
+  /// much, and other failures wait.
   double patience = INFINITY;
 };
 
@@ -30,6 +30,8 @@ class FailureReducer {
   void shrink(bool alone, bool thorough = true);
   bool step_back();
   [[nodiscard]] bool out_of_time() const;
+  /// Time spent waiting for a core does not count, where there is a meter.
+  [[nodiscard]] double spent() const { return budget_.meter != nullptr ? budget_.meter->load() : clock_.seconds(); }
   [[nodiscard]] std::optional<Sample> confirm_smallest(Queue queue) const;
 
   const Lab& lab_;
@@ -41,7 +43,7 @@ class FailureReducer {
   Stopwatch clock_;
   Reduction figures_;
   size_t last_size_;  ///< In statements, when it last shrank by a tenth.
-  double last_shrank_ = 0;
+  double last_shrank_;
 };
 
 inline std::optional<Sample> reduce_failure(const Lab& lab, const Case& original, const Failure& failure,

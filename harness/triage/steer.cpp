@@ -21,6 +21,7 @@ std::vector<Trigger> triggers_to_avoid(std::span<const KnownBug> bugs, Random& r
   std::vector<Trigger> avoided;
   for (const KnownBug& bug : bugs) {
     const u64 pressure = bug.count * cost_of_repeat(bug.failure().kind, bug.count) * (bug.settled ? kFreeRepeats : 1);
+    if (pressure <= kFreeRepeats) continue;
     std::vector<Trigger> triggers;
     for (const Evidence& one : bug.evidence) std::ranges::copy(one.signature.triggers, std::back_inserter(triggers));
     for (const Trigger& trigger : triggers) {
@@ -28,7 +29,7 @@ std::vector<Trigger> triggers_to_avoid(std::span<const KnownBug> bugs, Random& r
       // Hiding a common pair only weakens the optimizer's view. Removing every branch or add would gut the programs.
       if (common && !trigger.is_pair()) continue;
       const u64 least = common ? 50 : 1;
-      const u64 exposed = std::max(100 * kFreeRepeats / std::max<u64>(pressure, 1), least);
+      const u64 exposed = std::max(100 * kFreeRepeats / pressure, least);
       if (random.below(100) >= exposed) avoided.push_back(trigger);
     }
   }

@@ -45,9 +45,22 @@ TEST(PtxReference, ReadsEachConstantAsTheTypeOfItsOperand) {
 }
 
 TEST(PtxReference, RefusesWhatCouldGoAnyWay) {
-  for (const char* body : {"st.shared.b32 [cell], %r0; ld.shared.b32 %r1, [cell];", "ld.local.b32 %r1, [own+8];",
-                           "mov.u32 %r1, 0; L: bra L;", "mov.u32 %r1, 0; ld.global.b32 %r1, [%d0+2];"})
+  for (const char* body :
+       {"st.shared.b32 [cell], %r0; ld.shared.b32 %r1, [cell];", "ld.local.b32 %r1, [own+8];",
+        "mov.u32 %r1, 0; L: bra L;", "mov.u32 %r1, 0; L: L:", "mov.u32 %r1, 0; ld.global.b32 %r1, [%d0+2];"})
     EXPECT_THROW(with_body(body), UndefinedProgram) << body;
+}
+
+TEST(PtxReference, AWaitNeedsTheStateOfAnArrival) {
+  auto waiting_after = [](const std::string& arrival) {
+    return with_body(
+        ".shared .b64 gates[2]; mov.u64 %d1, gates; mad.wide.u32 %d1, %r0, 8, %d1; .reg .b64 state; mov.b64 state, 0;"
+        "mbarrier.init.shared.b64 [%d1], 1;" +
+        arrival + "mbarrier.test_wait.shared.b64 %p, [%d1], state; selp.u32 %r1, 1, 0, %p;");
+  };
+  EXPECT_THAT(words_of(waiting_after("mbarrier.arrive.shared.b64 state, [%d1];")->kernel().expected[0].buffers[0]),
+              ElementsAre(1, 1));
+  EXPECT_THROW(waiting_after(""), UndefinedProgram);
 }
 
 TEST(PtxReference, ComparesNoValueThatTheIsaLeavesOpen) {
@@ -94,6 +107,16 @@ TEST(PtxTriggers, HidingAPairKeepsTheOutput) {
   }
   EXPECT_GT(hidden, 200);
   EXPECT_LT(10 * refused, hidden);
+}
+
+TEST(PtxTriggers, WhatIsHiddenLaterHasNamesOfItsOwn) {
+  const ProgramPtr once = with_body("setp.eq.u32 %p, %r0, 1; mov.u32 %r1, 5; @%p add.u32 %r1, %r1, 2;")
+                              ->hide({"add.i32", "ptx-guard"})
+                              .value();
+  // As a mutation may leave it.
+  const ProgramPtr again = ptx_language().parse(replace_all(once->text(), "add.u32 %r1", "@%p add.u32 %r1"));
+  EXPECT_THAT(again->hide({"add.i32", "ptx-guard"}).value()->text(),
+              testing::AllOf(HasSubstr("Hidden0:"), HasSubstr("Hidden1:")));
 }
 
 TEST(PtxTriggers, AnAvoidedPairIsNotGenerated) {

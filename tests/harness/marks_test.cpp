@@ -201,10 +201,17 @@ TEST_F(Marks, AFindingOfANewerFormatStaysAsItIs) {
   EXPECT_EQ(files_under(finding_), before);
 }
 
-/// In the released campaign, grouping joins the two findings with a `short` in an array.
 TEST(MarksInAMerge, NoBugAndNoVerdictIsLost) {
   const TemporaryFolder folder;
   ASSERT_EQ(run({"tar", "-xf", fixture("release-0.1/campaign.tar.xz"), "-C", folder.path()}).status, 0);
+  // With the evidence of the other finding that has a `short` in an array, this one is proven to repeat it.
+  const fs::path twin = folder.path() / "campaign/crashes/wrong-output-mul24-ca4e03";
+  const Bug original = load_bug(folder.path() / "campaign/crashes/wrong-output-local-array-fbb641");
+  Bug repeat = load_bug(twin);
+  repeat.signature = original.signature;
+  repeat.report.blame = original.report.blame;
+  repeat.report.explanations = original.report.explanations;
+  save_bug(twin, repeat, {});
   auto mark = [&](const std::string& id, std::vector<std::string> more) {
     more.insert(more.begin(), {"mark", folder.path() / "campaign/crashes" / ("wrong-output-" + id), "--json", "--as"});
     return warpsmith(more).json();

@@ -47,10 +47,16 @@ class ReleasedCampaign : public testing::Test {
     return ran.json();
   }
 
-  /// Later releases may add members, and word a title or the advice on a level better.
+  static Json by_id(Json result) {
+    if (Json* list = result.contains("findings") ? &result["findings"] : nullptr)
+      std::sort(list->begin(), list->end(), [](const Json& a, const Json& b) { return a["id"] < b["id"]; });
+    return result;
+  }
+
+  /// Later releases may add members, list findings in another order, and word a title or the advice on a level better.
   static void expect_kept(const Json& before, const Json& now) {
-    const Json old_values = before.flatten();
-    const Json values = now.flatten();
+    const Json old_values = by_id(before).flatten();
+    const Json values = by_id(now).flatten();
     for (const auto& [path, value] : old_values.items()) {
       const bool level_advice = path.starts_with("/blame/workarounds") && contains(value.dump(), "compile with");
       if (!path.ends_with("/title") && !level_advice) EXPECT_EQ(values.value(path, Json("absent")), value) << path;
@@ -83,7 +89,7 @@ TEST_F(ReleasedCampaign, LosesNothingWhenItsFindingsAreWrittenAgain) {
   }
 }
 
-// Which findings are one bug is measured in harness/grouping_test.cpp.
+// Which findings are one bug is measured in harness/labelled_set_test.cpp.
 TEST_F(ReleasedCampaign, ItsKnownBugsStillJoinTheirEntriesInTheCatalogue) {
   const Json result = here({"group", fs::path(WARPSMITH_SOURCE_DIR) / "crashes", "campaign"});
   std::map<std::string, std::set<std::string>> groups_by_name;
@@ -125,7 +131,7 @@ TEST_F(SecondRelease, ItsCampaignKeepsItsTotalsAndMarksAndCanBeResumed) {
   const ScopedVariable toolkits("WARPSMITH_TOOLKITS", fake(""));
   const Json resumed = here({"run", "--dir", "campaign", "--count", "130", "--profile", "cpp", "--mutate", "100",
                              "--flag=-DN=1", "--target", "compile", "--levels", "O0,O3"});
-  expect_kept(before["findings"], resumed["findings"]);
+  expect_kept({{"findings", before["findings"]}}, resumed);
   EXPECT_EQ(resumed["programs"], 130);
 }
 

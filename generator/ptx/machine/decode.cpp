@@ -81,7 +81,8 @@ class Decoder {
         return;
       case Statement::Kind::Label:
         last_label_ = s.word;
-        labels_[{scope_, s.word}] = static_cast<u32>(code_.instructions.size());
+        if (!labels_.try_emplace({scope_, s.word}, static_cast<u32>(code_.instructions.size())).second)
+          throw Unsupported("a label that is defined twice");
         return;
       case Statement::Kind::Declaration:
         for (const Declaration& declaration : s.declared) declare(declaration);

@@ -110,8 +110,13 @@ void add_bulk(Table& table, const std::string& stem, const std::string& suffix, 
   table[stem + ".bulk_group" + suffix] = {"*", copy_bulk<Meaning, false>, kAsyncTakes};
 }
 
+/// Here a state is this, plus the parity of its phase.
+constexpr u32 kState = 0x57a7e000;
+
+template <bool TakesState>
 void test_barrier(Thread& t, const Instruction& i) {
-  // A state is the parity of its phase here.
+  if (TakesState && (operand_value(t, i, 2) & ~1U) != kState)
+    throw Unsupported("a wait with a state that no arrival gave");
   const char* barrier = barrier_at(t, i, 1);
   const bool over = read_barrier(barrier).phase != (operand_value(t, i, 2) & 1);
   t.set(t.terms(i, 3)[0].slot, over);
@@ -138,18 +143,19 @@ void add_mbarrier_rows(Table& table) {
   });
   add("mbarrier.arrive", [](Thread& t, const Instruction& i) {
     const u32 count = t.terms(i, 2).size() > 2 ? operand_value(t, i, 2) : 1;
-    t.set(t.terms(i, 2)[0].slot, update_barrier(t, barrier_at(t, i, 1), count, 0));
+    t.set(t.terms(i, 2)[0].slot, kState + update_barrier(t, barrier_at(t, i, 1), count, 0));
   });
   add("mbarrier.arrive.expect_tx", [](Thread& t, const Instruction& i) {
-    t.set(t.terms(i, 3)[0].slot, update_barrier(t, barrier_at(t, i, 1), 1, operand_value(t, i, 2)));
+    t.set(t.terms(i, 3)[0].slot, kState + update_barrier(t, barrier_at(t, i, 1), 1, operand_value(t, i, 2)));
   });
   add("mbarrier.expect_tx",
       [](Thread& t, const Instruction& i) { update_barrier(t, barrier_at(t, i, 0), 0, operand_value(t, i, 1)); });
   add("cp.async.mbarrier.arrive.noinc", arrive_after_copies<1>);
   add("cp.async.mbarrier.arrive", arrive_after_copies<0>);
-  for (const char* wait :
-       {"mbarrier.test_wait", "mbarrier.test_wait.parity", "mbarrier.try_wait", "mbarrier.try_wait.parity"})
-    add(wait, test_barrier);
+  for (const std::string wait : {"mbarrier.test_wait", "mbarrier.try_wait"}) {
+    add(wait, test_barrier<true>);
+    add(wait + ".parity", test_barrier<false>);
+  }
 }
 
 }  // namespace

@@ -175,6 +175,23 @@ std::string narrowed(Statement s, const Function& function, size_t& number) {
   return before.empty() ? "" : before + print(s) + after;
 }
 
+/// For the names of a further hiding, which must differ from those of the earlier ones.
+size_t first_free_number(const Program& program) {
+  size_t free = 0;
+  auto note = [&](const std::string& name) {
+    // Both "%hidden" and "Hidden" have this from their second or third letter on.
+    if (const size_t at = name.find("idden"); at != std::string::npos)
+      free = std::max<size_t>(free, std::strtoul(name.c_str() + at + 5, nullptr, 10) + 1);
+  };
+  each_body(program, [&](size_t, const Body& body) {
+    for (const Statement& s : body) {
+      if (s.kind == Statement::Kind::Label) note(s.word);
+      for (const Declaration& declared : s.declared) note(declared.name);
+    }
+  });
+  return free;
+}
+
 bool hide_in(Function& function, Body& body, const Trigger& trigger, size_t& number) {
   std::map<size_t, std::string, std::greater<>> replacements;
   each_use(body, [&](size_t i, const std::string& trait, const auto& writers) {
@@ -250,10 +267,7 @@ bool hide(Program& program, const Trigger& trigger) {
   if (!is_own(trigger.first)) return false;
   if (trigger == Trigger("ptx-register-limit"))
     return std::erase_if(program.kernel().tuning, [](const Statement& s) { return s.word == ".maxnreg"; }) != 0;
-  // Names must differ from those of what was hidden before.
-  size_t number = 0;
-  each_body(program, [&](size_t, const Body& body) { number += body.size(); });
-  number *= 1000;
+  size_t number = first_free_number(program);
   bool changed = false;
   each_function(program.module, [&](Function& function) {
     changed = (function.body && hide_in(function, *function.body, trigger, number)) || changed;
