@@ -41,6 +41,18 @@ bool trigger_cures(const Evidence& one, const Evidence& other) {
                              [&](const Trigger& trigger) { return other.signature.cures.contains(trigger); });
 }
 
+/// Whether `other` has each side of the pairs that cure `one`. If not, `one` may need something more, such as a guard.
+bool has_all_sides(const Evidence& one, const Evidence& other) {
+  auto has = [&](const std::string& side) {
+    return other.signature.traits.contains(side) ||
+           std::ranges::any_of(other.signature.cures,
+                               [&](const Trigger& cure) { return cure.first == side || cure.second == side; });
+  };
+  return std::ranges::all_of(one.signature.cures, [&](const Trigger& cure) {
+    return !cure.is_pair() || (has(cure.first) && has(cure.second));
+  });
+}
+
 /// Where nothing cures two generated programs, all that can be compared is what they consist of.
 bool are_incurable_twins(const Evidence& a, const Evidence& b) {
   return a.reduced && b.reduced && !a.language.empty() && a.language == b.language && a.signature.triggers.empty() &&
@@ -82,8 +94,9 @@ bool share_place_and_cure(const Evidence& a, const Evidence& b) {
 }
 
 bool cure_each_other(const Evidence& a, const Evidence& b) {
-  return ((trigger_cures(a, b) && trigger_cures(b, a)) || are_incurable_twins(a, b)) && fail_alike(a, b) &&
-         fail_with_the_same_versions(a, b) && are_explained_alike(a, b);
+  const bool mutual = trigger_cures(a, b) && trigger_cures(b, a) && has_all_sides(a, b) && has_all_sides(b, a);
+  return (mutual || are_incurable_twins(a, b)) && fail_alike(a, b) && fail_with_the_same_versions(a, b) &&
+         are_explained_alike(a, b);
 }
 
 }  // namespace

@@ -20,9 +20,8 @@ bool cure_is_proof(const Trigger& trigger, const Evidence& own, const Evidence& 
 }
 
 /// Those triggers of the bugs whose hiding cures the failure.
-Triggers known_cures(const Lab& lab, const Case& subject, const Evidence& own, std::span<const KnownBug> bugs,
-                     unsigned tries, Meter* meter) {
-  const Triggers present = subject.program()->triggers();
+Triggers known_cures(const Lab& lab, const Case& subject, const Triggers& present, const Evidence& own,
+                     std::span<const KnownBug> bugs, unsigned tries, Meter* meter) {
   Triggers suspects;
   for (const KnownBug& bug : bugs) {
     if (bug.failure().kind != own.failure.kind || (tries > 1 && bug.count == 0)) continue;
@@ -97,7 +96,9 @@ std::optional<size_t> recognize(const Lab& lab, const Case& subject, const Failu
   if (const auto same = has_place ? first_with_cause_of(own, bugs) : std::nullopt) return same;
   if (subject.program() == nullptr || !own.signature.messages.empty()) return std::nullopt;
 
-  own.signature.cures = known_cures(lab, subject, own, bugs, tries, meter);
+  const Triggers present = subject.program()->triggers();
+  for (const Trigger& trigger : present) own.signature.traits.insert({trigger.first, trigger.second});
+  own.signature.cures = known_cures(lab, subject, present, own, bugs, tries, meter);
   if (own.signature.cures.empty()) return std::nullopt;
   // They are all that is known to cure it, so they stand in for a trigger of its own.
   own.signature.triggers.assign(own.signature.cures.begin(), own.signature.cures.end());

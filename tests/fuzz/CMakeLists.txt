@@ -24,6 +24,7 @@ target_compile_options(sanitized PUBLIC -O0 -gline-tables-only -fsanitize=addres
                        -fno-sanitize-recover=all)
 target_link_options(sanitized PUBLIC -fsanitize=address,undefined,fuzzer LINKER:--allow-multiple-definition)
 target_precompile_headers(sanitized PRIVATE ${common_headers})
+target_include_directories(sanitized PRIVATE ${PROJECT_BINARY_DIR}/harness/embedded)
 
 add_custom_target(fuzzers)
 file(GLOB fuzz_sources CONFIGURE_DEPENDS *.cpp)

@@ -40,6 +40,7 @@ TEST(Grouping, TriggersMustCureEachOther) {
   EXPECT_TRUE(same_bug(with_trigger("neg>narrow", {"abs>neg"}), with_trigger("abs>neg", {"neg>narrow"})));
   EXPECT_FALSE(same_bug(with_trigger("neg>narrow"), with_trigger("abs>neg", {"neg>narrow"})));
   EXPECT_FALSE(same_bug(with_trigger("neg>narrow"), with_trigger("neg>min_max")));
+  EXPECT_FALSE(same_bug(with_trigger("neg>narrow"), with_trigger("neg>narrow", {"neg>ptx-guard"})));
 }
 
 TEST(Grouping, KindStageVersionsAndExplanationMustFit) {
@@ -64,7 +65,7 @@ TEST(Grouping, AProgramWithTwoCuresDoesNotJoinTwoBugs) {
   ASSERT_TRUE(same_bug(first, second));
   first.take_in(second);
   EXPECT_THAT(first.signature.triggers, ElementsAre(Trigger("neg", "narrow"), Trigger("abs", "neg")));
-  EXPECT_FALSE(same_bug(first, with_trigger("recursion", {"abs>neg"})));
+  EXPECT_FALSE(same_bug(first, with_trigger("recursion", {"abs>neg", "narrow"})));
 }
 
 TEST(Grouping, OneProgramIsOneBug) {

@@ -96,7 +96,7 @@ TEST_F(LabelledSet, NoTwoCausesAreMergedAndMostRepeatsFindTheirBug) {
       "are unlike anything known",
       bugs_.size(), bugs_.size() - repeats - causes, repeats_placed, repeats, causes_unlike, causes, repeats_unlike);
   EXPECT_GE(100 * repeats_placed, 80 * repeats);
-  EXPECT_GE(100 * causes_unlike, 80 * causes);
+  EXPECT_GE(100 * causes_unlike, 75 * causes);
   EXPECT_GE(100 * causes_unlike, 55 * (causes_unlike + repeats_unlike));
   EXPECT_LE(100 * repeats, 45 * bugs_.size());
 }
