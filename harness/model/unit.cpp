@@ -74,6 +74,7 @@ Unit make_unit(std::vector<const Case*> cases) {
 
 std::vector<std::string> linked_sources(const Unit& unit) {
   std::vector<std::vector<std::string>> parts;
+  parts.reserve(unit.cases.size());
   for (const Case* one : unit.cases) parts.push_back(parts_of(*one));
   std::vector<std::string> sources;
   for (size_t part = 0; true; ++part) {

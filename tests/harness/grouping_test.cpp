@@ -7,15 +7,16 @@
 namespace warpsmith::test {
 namespace {
 
-const Cell kWrong = Cell::failing(Kind::WrongOutput);
+
 
 /// Each has a source and an id of its own.
 Bug with_trigger(const std::string& trigger, Traits more_cures = {}) {
   static unsigned made = 0;
+ const Cell wrong = Cell::failing(Kind::WrongOutput);
   more_cures.insert(trigger);
   Sample sample{.failure = {Kind::WrongOutput, "O3"},
                 .signature = {.triggers = {Trigger::from_text(trigger)}},
-                .blame = {.stage = Stage::BackEnd, .toolkits = {{"12.6", kWrong}, {"13.0", kWrong}}}};
+                .blame = {.stage = Stage::BackEnd, .toolkits = {{"12.6", wrong}, {"13.0", wrong}}}};
   sample.subject = case_with(fmt::format("(body (set (at g1 thread) {}:u32))", ++made));
   for (const std::string& text : more_cures) {
     const Trigger cure = *sample.signature.cures.insert(Trigger::from_text(text)).first;

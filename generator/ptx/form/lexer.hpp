@@ -31,7 +31,7 @@ class Lexer {
   /// The text from there to the end of the last token that was taken.
   [[nodiscard]] std::string_view since(const char* start) const { return {start, std::max(start, taken_end_)}; }
   /// The blanks and comments before the next token.
-  [[nodiscard]] std::string_view gap() const { return {taken_end_, token_.data()}; }
+  [[nodiscard]] std::string_view gap() const { return {taken_end_, position()}; }
   /// Takes tokens up to one of the characters of `ends` that is in no bracket.
   std::string_view until(std::string_view ends);
 

@@ -87,6 +87,7 @@ void add_call(Maker& m) {
   const Callee& other = m.random.pick(m.callees);
   if (c.takes_pointer && !m.f.kernel && !m.f.has_pointer) return;
   std::vector<std::string> arguments;
+  arguments.reserve(c.parameters.size() + 1);
   for (const Pool pool : c.parameters) arguments.push_back(is_integer(pool) ? source(m, pool) : read_register(m, pool));
   if (c.takes_pointer) arguments.push_back(window(m, ""));
   if (c.passing == Passing::Registers) {

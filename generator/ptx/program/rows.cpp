@@ -17,6 +17,7 @@ using enum Theme;
 using Rows = std::vector<FormRow>;
 
 // clang-format off
+// NOLINTBEGIN(bugprone-throwing-static-initialization): rows join these with `+`.
 const std::string kInts = ".{u16,s16,u32,s32,u64,s64}";
 const std::string kAllInts = ".{u8,s8,u16,s16,u32,s32,u64,s64}";
 const std::string kLongInts = ".{u32,s32,u64,s64}";
@@ -28,6 +29,7 @@ const std::string kOrder = ".{eq,ne,lt,le,gt,ge}";
 const std::string kFloatOrder = ".{eq,ne,lt,le,gt,ge,equ,neu,ltu,leu,gtu,geu,num,nan}";
 const std::string kCombine = ".{and,or,xor}";
 const std::string kAllLanes = "#4294967295";
+// NOLINTEND(bugprone-throwing-static-initialization)
 
 Rows integer_rows() {
   return {

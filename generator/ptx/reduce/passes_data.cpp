@@ -151,7 +151,9 @@ void zero_unnamed(Program& program, size_t argument) {
       read[at] = true;
   }
   for (warpsmith::Launch& launch : program.launches) {
-    for (size_t at = 0; at < read.size(); ++at) launch.arguments[argument].bytes[at] &= read[at] ? '\xff' : '\0';
+    for (size_t at = 0; at < read.size(); ++at) {
+ if (!read[at]) launch.arguments[argument].bytes[at] = '\0';
+}
   }
 }
 
