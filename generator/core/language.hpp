@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 
 #include "generator/core/explanation.hpp"
@@ -94,6 +95,8 @@ class AnyProgram {
 
   /// The source as units to link.
   [[nodiscard]] virtual std::vector<std::string> linked_sources() const { return {}; }
+  /// The names of those of Language::operations that it has.
+  [[nodiscard]] virtual std::set<std::string> operations() const { return {}; }
   /// Whether one instruction holds so many registers that a compiler may refuse it under a low limit.
   [[nodiscard]] virtual bool holds_many_registers() const { return false; }
   /// Whether only a compiler can tell that the source is valid, as with templates.
@@ -144,6 +147,8 @@ class Language {
   /// Throws MalformedProgram or UndefinedProgram.
   [[nodiscard]] virtual ProgramPtr parse(std::string_view text) const = 0;
   [[nodiscard]] virtual std::vector<Grammar> grammars() const = 0;
+  /// All that its programs can be made of, by name. Each has why the platform lacks it, or else an empty text.
+  [[nodiscard]] virtual std::map<std::string, std::string> operations(const Platform& /*platform*/) const { return {}; }
   /// A program of a source that someone else has written. With no launches, it is only compiled, and need not be well
   /// defined. Null if the language cannot take it, or it is not well defined.
   [[nodiscard]] virtual ProgramPtr adopt(const Kernel& /*kernel*/) const { return nullptr; }

@@ -26,6 +26,7 @@ ProgramPtr steered(Program program, std::span<const Trigger> avoided) {
 std::string what_it_needs(const Operation& op, const Platform& here) {
   if (op.toolkit > here.toolkit) return fmt::format("is newer than CUDA {}.{}", here.toolkit / 100, here.toolkit % 100);
   if (op.scope == SyncScope::Cluster && !here.clusters) return "needs a cluster, which this compiler cannot declare";
+  if (op.last_arch != 0 && here.arch > op.last_arch) return fmt::format("ends with sm_{}", op.last_arch);
   return fmt::format("needs sm_{}{}", op.arch, op.specific ? "a" : "");
 }
 
@@ -94,6 +95,15 @@ class CudaProgram : public AnyProgram {
   }
 
   [[nodiscard]] std::vector<std::string> linked_sources() const override { return to_cuda_units(program); }
+
+  [[nodiscard]] std::set<std::string> operations() const override {
+    std::set<std::string> names;
+    each_expr(program, [&](const Expr& e) {
+      if (e.op != nullptr) names.insert(e.op->name);
+    });
+    return names;
+  }
+
   [[nodiscard]] bool holds_many_registers() const override {
     return any_expr(program, [](const Expr& e) { return e.op != nullptr && e.op->feature == Feature::Matrix; });
   }
@@ -162,6 +172,19 @@ class Cuda : public Language {
   [[nodiscard]] std::vector<Grammar> grammars() const override {
     std::vector<Grammar> all;
     std::ranges::transform(named_profiles(), std::back_inserter(all), grammar_of);
+    return all;
+  }
+
+  [[nodiscard]] std::map<std::string, std::string> operations(const Platform& here) const override {
+    std::map<std::string, std::string> all;
+    for (const Operation& op : warpsmith::operations()) {
+      if (offers(here, op)) {
+        all[op.name].clear();
+      } else {
+        all.try_emplace(
+            op.name, foretells(here, op) ? what_it_needs(op, here) : "is not exact with this compiler and its flags");
+      }
+    }
     return all;
   }
 

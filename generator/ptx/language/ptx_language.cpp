@@ -76,6 +76,14 @@ class PtxProgram : public AnyProgram {
     return checked(std::move(changed));
   }
 
+  [[nodiscard]] std::set<std::string> operations() const override {
+    std::set<std::string> words;
+    each_tested(program, [&](At, const Statement& s) {
+      if (find_form(s.word) != nullptr) words.insert(s.word);
+    });
+    return words;
+  }
+
   [[nodiscard]] bool holds_many_registers() const override {
     bool found = false;
     each_tested(program, [&](At, const Statement& s) { found = found || s.mnemonic().ends_with("mma"); });
@@ -170,6 +178,22 @@ class Ptx : public Language {
         return made;
       };
       all.push_back({profile.name, this, make, profile.turns});
+    }
+    return all;
+  }
+
+  [[nodiscard]] std::map<std::string, std::string> operations(const Platform& here) const override {
+    std::map<std::string, std::string> all;
+    for (const FormGroup& group : form_groups()) {
+      for (const Form& form : group.forms) {
+        if (form.fits(here)) {
+          all[form.word].clear();
+        } else {
+          all.try_emplace(form.word, form.arch > here.arch ? fmt::format("needs sm_{}", form.arch)
+                                                           : fmt::format("is newer than CUDA {}.{}", here.toolkit / 100,
+                                                                         here.toolkit % 100));
+        }
+      }
     }
     return all;
   }
