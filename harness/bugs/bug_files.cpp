@@ -196,6 +196,8 @@ Bug load_bug(const fs::path& folder) {
 std::vector<fs::path> finding_folders(const fs::path& root) {
   if (!fs::is_directory(root)) throw UsageError(root.string() + " is no folder");
   if (fs::exists(root / "finding.json")) return {root};
+  // Its nights have copies of the same bugs.
+  if (fs::exists(root / "history.db") && fs::is_directory(root / "crashes")) return finding_folders(root / "crashes");
   std::vector<fs::path> folders;
   for (auto entry = fs::recursive_directory_iterator(root, fs::directory_options::skip_permission_denied);
        entry != end(entry); ++entry) {

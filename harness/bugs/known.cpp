@@ -17,23 +17,29 @@ bool fails_at_run_time(const Lab& lab, const Sample& sample, const Trial& trial)
   return cell.state == Cell::State::Fails && !is_compile_time(cell.kind);
 }
 
-bool still_fails(const Lab& lab, Bug& bug) {
-  Sample& sample = bug.report;
+}  // namespace
+
+bool found_with_these_versions(const Lab& lab, const Bug& bug) {
+  const Sample& sample = bug.report;
   const Setup here = lab.setup();
   const Setup& then = sample.setup;
   // A bug of ptxas is there whichever front end leads to it. Only its message may differ.
   const bool in_back_end = sample.blame.stage == Stage::BackEnd && !goes_by_message(sample.failure.kind);
   const bool same_front_end = then.compiler == here.compiler && then.front_end_version() == here.front_end_version();
-  if (then.back_end_version() == here.back_end_version() && then.target == here.target &&
-      (same_front_end || in_back_end))
-    return true;
+  return then.back_end_version() == here.back_end_version() && then.target == here.target &&
+         (same_front_end || in_back_end);
+}
+
+bool still_fails(const Lab& lab, Bug& bug, const Replayer& replayer) {
+  Sample& sample = bug.report;
+  const Arch own_arch = sample.setup.arch;
   const Trial trial = quick_trial(sample.failure, nullptr);
-  const Replay replayed = replay(lab, bug, trial);
+  const Replay replayed = replayer(lab, bug);
   const bool is_open = replayed.result == Replay::Result::FailsOtherwise || replayed.result == Replay::Result::NotTried;
   if (is_open && fails_at_run_time(lab, sample, trial)) return true;
   // A campaign on a GPU gives turns to other architectures, and may meet it there.
-  if (replayed.result != Replay::Result::Remains && lab.can().sees_back_end && then.arch != here.arch)
-    return replay(lab.elsewhere(then.arch), bug, trial).result == Replay::Result::Remains;
+  if (replayed.result != Replay::Result::Remains && lab.can().sees_back_end && own_arch != lab.arch())
+    return replayer(lab.elsewhere(own_arch), bug).result == Replay::Result::Remains;
   if (replayed.result != Replay::Result::Remains) return false;
   if (!goes_by_message(sample.failure.kind) || replayed.only_in_samples || replayed.detail == sample.failure.detail)
     return true;
@@ -48,7 +54,9 @@ bool still_fails(const Lab& lab, Bug& bug) {
   return true;
 }
 
-}  // namespace
+void learn_place_of_hang(const Lab& lab, Bug& bug) {
+  bug.signature.add_message(where_it_hangs(lab, bug.report.subject, bug.report.failure, nullptr));
+}
 
 std::vector<Bug> load_known(const Lab& lab, std::span<const fs::path> roots, const Announce& announce) {
   std::vector<Bug> all;
@@ -60,10 +68,8 @@ std::vector<Bug> load_known(const Lab& lab, std::span<const fs::path> roots, con
   std::vector<char> shows(all.size());
   parallel_for(all.size(), lab.cores().count(), [&](size_t i) {
     const Lab own = lab.for_source(*all[i].report.subject.format);
-    shows[i] = still_fails(own, all[i]) ? 1 : 0;
-    // Each toolkit has its own addresses, and earlier releases stored none.
-    if (shows[i] != 0)
-      all[i].signature.add_message(where_it_hangs(own, all[i].report.subject, all[i].report.failure, nullptr));
+    shows[i] = found_with_these_versions(own, all[i]) || still_fails(own, all[i], replay_quickly) ? 1 : 0;
+    if (shows[i] != 0) learn_place_of_hang(own, all[i]);
   });
   std::vector<Bug> known;
   for (size_t i = 0; i < all.size(); ++i) {

@@ -1,5 +1,6 @@
 #include "harness/campaign/batch.hpp"
 
+#include "harness/campaign/coverage_counts.hpp"
 #include "harness/lab/offer.hpp"
 #include "harness/triage/confirm.hpp"
 
@@ -90,6 +91,7 @@ std::string test_batch(Track& track, Supply& supply, std::span<const KnownBug> k
   for (size_t i = 0; i < cases.size(); ++i) {
     const std::vector<Outcome>& outcomes = observed.outcomes[i];
     const Verdict verdict = judge(cases[i].expected, outcomes);
+    count_coverage(*cases[i].program(), outcomes, batch.coverage);
     // A program that fails must not breed: its offspring would show the same bug.
     supply.learn(track, cases[i], origins[i], verdict.kind ? OutputFeatures{} : observed.features[i],
                  observed.cpu_seconds[i], batch);

@@ -7,7 +7,9 @@
 #include <thread>
 
 #include "harness/campaign/campaign_bugs.hpp"
+#include "harness/campaign/coverage_counts.hpp"
 #include "harness/campaign/level_turns.hpp"
+#include "harness/compilers/fingerprint.hpp"
 #include "harness/lab/offer.hpp"
 #include "harness/lab/self_test.hpp"
 #include "harness/support/errors.hpp"
@@ -25,16 +27,7 @@ constexpr unsigned kFruitlessBatches = 20;
 
 /// Findings of two toolkits or targets in one folder would be counted together.
 void check_same_setup(Store& store, const Lab& lab, const fs::path& folder) {
-  const Setup setup = lab.setup();
-  auto given = [](const std::string& value) { return value.empty() ? kNotGiven : value; };
-  const std::array values{setup.compiler,
-                          given(setup.compiler_version),
-                          setup.toolkit,
-                          given(setup.ptxas),
-                          given(fmt::to_string(fmt::join(setup.flags, "\n"))),
-                          setup.target,
-                          setup.arch.name()};
-  static_assert(values.size() == kSetupNames.size());
+  const auto values = setup_values(lab);
   for (size_t i = 0; i < values.size(); ++i) {
     const std::string_view name = kSetupNames[i];
     const std::string stored = store.remember(kSetupNames[i], values[i]);
@@ -53,6 +46,7 @@ void check_same_setup(Store& store, const Lab& lab, const fs::path& folder) {
 
 std::vector<std::string> names_of(const std::deque<Track>& tracks) {
   std::vector<std::string> names;
+  names.reserve(tracks.size());
   for (const Track& track : tracks) names.emplace_back(track.language().name);
   return names;
 }
@@ -65,7 +59,8 @@ class Campaign {
         store_(store),
         options_(options),
         announce_(announce),
-        bugs_(lab, store, options.known, announce),
+        bugs_(lab, store, announce),
+        known_(lab, options.known, options.watch, announce),
         tracks_(tracks),
         supply_(tracks, store, options.guidance, announce),
         language_turns_(names_of(tracks)),
@@ -81,6 +76,7 @@ class Campaign {
     testers_ = tester_threads(lab_);
     {
       std::vector<std::jthread> threads;
+      threads.emplace_back([this] { guarded(&Campaign::prepare_triage); });
       for (unsigned i = testers_; i > 0; --i) threads.emplace_back([this] { guarded(&Campaign::test_batches); });
       for (unsigned i = cores; i > 0; --i)
         threads.emplace_back([this, i] { guarded([i](Campaign* self) { self->triage_failures(i); }); });
@@ -124,7 +120,25 @@ class Campaign {
                 static_cast<double>(totals.programs - before_.programs) / std::max(testing_seconds_, 1e-3),
             .new_bugs = bugs_.new_bugs(),
             .waiting = totals.waiting + bugs_.uninvestigated(),
-            .finishing = testers_ == 0};
+            .finishing = testers_ == 0,
+            .known = known_.total(),
+            .replayed = known_.done()};
+  }
+
+  /// All that would keep testing from starting at once.
+  void prepare_triage() {
+    record_offer(store_, tracks_);
+    store_.set("profile", options_.profile);
+    const std::string build = options_.build.empty() ? build_of(lab_) : options_.build;
+    store_.set("build", build);
+    bugs_.adopt(known_.run(options_.folder / kReplayCacheFile, build));
+    prepared_ = true;
+  }
+
+  /// Once the time is up, the replay goes on only if something depends on it.
+  [[nodiscard]] bool needs_replay(const Progress& now) const {
+    const bool time_is_up = options_.seconds && now.seconds >= *options_.seconds;
+    return !time_is_up || now.known == 0 || now.totals.failures != 0 || !options_.watch.findings.empty();
   }
 
   void supervise(const std::function<void(const Progress&)>& watch) {
@@ -132,6 +146,7 @@ class Campaign {
     const double grace = options_.seconds ? std::clamp(*options_.seconds / 10, 45.0, 600.0) : 0;
     for (bool testing = true; !lab_.sandbox().cancelled(); std::this_thread::sleep_for(50ms)) {
       if (std::exchange(testing, testers_ != 0)) testing_seconds_ = clock_.seconds();
+      const bool prepared = prepared_;
       const Progress now = progress();
       const unsigned cores = lab_.cores().count();
       triage_cores_ = !testing || too_many(now.waiting)
@@ -140,7 +155,7 @@ class Campaign {
       lab_.cores().limit_urgent(triage_cores_);
       std::ranges::for_each(lab_.target().take_notes(), announce_);
       watch(now);
-      if ((!testing && now.waiting == bugs_.postponed()) ||
+      if ((!testing && now.waiting == bugs_.postponed() && (prepared || !needs_replay(now))) ||
           (options_.seconds && now.seconds > *options_.seconds + grace))
         return;
     }
@@ -230,7 +245,7 @@ class Campaign {
   /// bug is known, the sooner it stops costing.
   void triage_failures(unsigned rank) {
     while (!lab_.sandbox().cancelled()) {
-      if (rank <= triage_cores_) {
+      if (prepared_ && rank <= triage_cores_) {
         if (rank % 4 == 1 && bugs_.investigate_next(triage_spent_)) continue;
         if (const auto raw = store_.take()) {
           triage(*raw);
@@ -266,6 +281,7 @@ class Campaign {
   const CampaignOptions& options_;
   const Announce& announce_;
   CampaignBugs bugs_;
+  KnownReplay known_;
   std::deque<Track>& tracks_;
   Supply supply_;
   Schedule language_turns_;
@@ -276,6 +292,7 @@ class Campaign {
   std::atomic<unsigned> testers_ = 0;
   std::atomic<unsigned> triage_cores_ = 0;
   std::atomic<i64> faults_waiting_ = 0;
+  std::atomic<bool> prepared_ = false;
   Meter triage_spent_ = 0;
   bool interrupted_ = false;
 
@@ -289,6 +306,24 @@ class Campaign {
 };
 
 }  // namespace
+
+std::string build_of(const Lab& lab) {
+  std::vector<fs::path> others;
+  if (lab.other_ptxas()) others.push_back(lab.other_ptxas()->path);
+  return fingerprint_of(lab.toolkit(), others);
+}
+
+std::array<std::string, kSetupNames.size()> setup_values(const Lab& lab) {
+  const Setup setup = lab.setup();
+  auto given = [](const std::string& value) { return value.empty() ? kNotGiven : value; };
+  return {setup.compiler,
+          given(setup.compiler_version),
+          setup.toolkit,
+          given(setup.ptxas),
+          given(fmt::to_string(fmt::join(setup.flags, "\n"))),
+          setup.target,
+          setup.arch.name()};
+}
 
 CampaignResult run_campaign(const Lab& lab, const std::vector<ProfileMix>& mixes, const CampaignOptions& options,
                             const Announce& announce, const std::function<void(const Progress&)>& watch) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/campaign/batch.hpp"
+#include "harness/campaign/known_replay.hpp"
 
 namespace warpsmith {
 
@@ -15,6 +16,9 @@ struct CampaignOptions {
   std::optional<u64> seed{};
   std::optional<unsigned> batch{};  ///< By default, the compiler's.
   std::vector<fs::path> known{};
+  Watch watch{};
+  std::string build{};    ///< As build_of gives it, if the caller has that already.
+  std::string profile{};  ///< For the account of what was tested. Empty for the default mix.
   Guidance guidance{};
   double triage_share = 0.5;  ///< Of the cores, while programs are being tested; at least one.
 };
@@ -26,6 +30,8 @@ struct Progress {
   size_t new_bugs = 0;
   u64 waiting = 0;  ///< Failures and bugs whose triage is not finished.
   bool finishing = false;
+  size_t known = 0;     ///< Findings that are given as known.
+  size_t replayed = 0;  ///< Of those. Triage starts when all are.
 };
 
 struct CampaignResult {
@@ -39,6 +45,12 @@ struct CampaignResult {
   size_t unread = 0;         ///< Findings that are damaged, or of a newer format.
   std::vector<fs::path> useless_corpora{};
 };
+
+/// The fingerprint of the lab's compiler and back end.
+std::string build_of(const Lab& lab);
+
+/// The value of each of kSetupNames.
+std::array<std::string, kSetupNames.size()> setup_values(const Lab& lab);
 
 /// Runs until the time or the count is reached, or the sandbox is cancelled. `watch` is called a few times a second.
 CampaignResult run_campaign(const Lab& lab, const std::vector<ProfileMix>& mixes, const CampaignOptions& options,

@@ -2,7 +2,6 @@
 
 #include "harness/bugs/bug_files.hpp"
 #include "harness/bugs/finding_folder.hpp"
-#include "harness/bugs/known.hpp"
 #include "harness/bugs/mark_file.hpp"
 #include "harness/bugs/reading_order.hpp"
 #include "harness/bugs/spelling.hpp"
@@ -26,7 +25,7 @@ struct SubMeter {
 
 }  // namespace
 
-CampaignBugs::CampaignBugs(const Lab& lab, Store& store, std::span<const fs::path> known, Announce announce)
+CampaignBugs::CampaignBugs(const Lab& lab, Store& store, Announce announce)
     : lab_(lab), store_(store), announce_(std::move(announce)) {
   for (const fs::path& folder : finding_folders(store.crashes())) {
     try {
@@ -49,10 +48,14 @@ CampaignBugs::CampaignBugs(const Lab& lab, Store& store, std::span<const fs::pat
     if (!fs::exists(store.crashes() / id))
       announce_(fmt::format("crashes/{} is gone, so that bug is no longer listed", id));
   }
-  std::vector<Bug> given = load_known(lab, known, announce_);
-  known_ = index_of(given);
-  if (!known_.empty()) write_file(store.crashes().parent_path() / kKnownIndexFile, index_text(known_));
-  for (Bug& bug : given) adopt_known(std::move(bug));
+}
+
+void CampaignBugs::adopt(std::vector<Bug> known) {
+  BugIndex index = index_of(known);
+  if (!index.empty()) write_file(store_.crashes().parent_path() / kKnownIndexFile, index_text(index));
+  const std::scoped_lock lock(mutex_);
+  known_ = std::move(index);
+  for (Bug& bug : known) adopt_known(std::move(bug));
 }
 
 void CampaignBugs::adopt_known(Bug known) {

@@ -12,8 +12,11 @@ namespace warpsmith {
 /// Safe to use from many threads.
 class CampaignBugs {
  public:
-  /// Loads the campaign's findings, and those under `known` that still fail with the lab's toolkit.
-  CampaignBugs(const Lab& lab, Store& store, std::span<const fs::path> known, Announce announce);
+  /// Loads the campaign's findings.
+  CampaignBugs(const Lab& lab, Store& store, Announce announce);
+
+  /// Takes these as known. Call it before any triage.
+  void adopt(std::vector<Bug> known);
 
   /// Triages the failure, and records the verdict. Charges its time to `spent`. Returns whether it is a new bug.
   bool triage(const RawFailure& raw, Meter& spent);

@@ -39,6 +39,19 @@ Cell replayed(const Lab& lab, LabOptions given, const Bug& bug) {
   return Cell::failing(bug.report.failure.kind, replay.only_in_samples ? replay.detail : "");
 }
 
+/// What blame has once found with this release of CUDA, at whichever patch level.
+Cell recorded_cell(const Lab& lab, const Sample& sample) {
+  const std::string& version = lab.toolkit().version;
+  const std::vector<Row>& rows = sample.blame.toolkits;
+  auto row = std::ranges::find(rows, version, &Row::name);
+  if (row == rows.end())
+    row = std::ranges::find(rows, cuda_number(version), [](const Row& one) { return cuda_number(one.name); });
+  if (row == rows.end()) return {};
+  if (sample.shows_in(row->cell) || std::ranges::count(sample.blame.samples_fail_with, row->name) != 0)
+    return Cell::failing(sample.failure.kind);
+  return row->cell.ok() && sample.blame.shown_again ? Cell::passed() : Cell{};
+}
+
 /// The program alone, at each level that has failed with either toolkit. A regression at one level outweighs the rest.
 Change settle(const Lab& from, const Lab& to, const Case& subject, const Levels& levels,
               std::span<const Outcome> before, std::span<const Outcome> after) {
@@ -64,7 +77,11 @@ Change settle(const Lab& from, const Lab& to, const Case& subject, const Levels&
 }  // namespace
 
 Change compare_bug(const Lab& from, const Lab& to, const LabOptions& given, const Bug& bug) {
-  return change_of(replayed(from, given, bug), replayed(to, given, bug));
+  Change change = change_of(replayed(from, given, bug), replayed(to, given, bug));
+  if (change.result != Change::Result::NotTried) return change;
+  const Change::Result recorded = change_of(recorded_cell(from, bug.report), recorded_cell(to, bug.report)).result;
+  if (recorded != Change::Result::NotTried) change.recorded = recorded;
+  return change;
 }
 
 std::vector<Change> compare_programs(const Lab& from, const Lab& to, std::span<const fs::path> files,

@@ -11,6 +11,8 @@ struct Change {
 
   Result result = Result::NotTried;
   std::string detail{};
+  /// For a bug that was not tried: what the versions in its finding say, if they have both.
+  std::optional<Result> recorded{};
 };
 
 inline constexpr std::array<std::string_view, 5> kChangeNames{"regressed", "remains", "fixed", "absent", "not-tried"};

@@ -57,19 +57,21 @@ bool check_format(Database& db, const fs::path& folder) {
 
 }  // namespace
 
-FileDescriptor lock_campaign(const fs::path& folder) {
+FileDescriptor lock_campaign(const fs::path& folder, std::string_view option) {
   make_folder(folder / "crashes");
   make_folder(folder / "corpus");
   FileDescriptor lock(::open((folder / "campaign.lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
   if (!lock)
-    throw MachineError(fmt::format("cannot write to {}: {}; choose another --dir", folder.string(), error_text(errno)));
+    throw MachineError(
+        fmt::format("cannot write to {}: {}; choose another {}", folder.string(), error_text(errno), option));
   const struct flock range = whole_file();
   for (unsigned tries = 1; ::fcntl(lock.get(), F_OFD_SETLK, &range) != 0; ++tries) {
     if (errno != EAGAIN && errno != EACCES)
-      throw MachineError(fmt::format("cannot lock {}: {}; choose a --dir on a file system that has locks",
-                                     folder.string(), error_text(errno)));
+      throw MachineError(fmt::format("cannot lock {}: {}; choose a {} on a file system that has locks", folder.string(),
+                                     error_text(errno), option));
     if (tries == kLockTries)
-      throw UsageError("another warpsmith is running in " + folder.string() + "; stop it, or choose another --dir");
+      throw UsageError(
+          fmt::format("another warpsmith is running in {}; stop it, or choose another {}", folder.string(), option));
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
   for (const char* part : {"crashes", "corpus"}) {
@@ -87,6 +89,8 @@ bool is_running(const fs::path& folder) {
 }
 
 Database open_for_writing(const fs::path& folder) {
+  if (fs::exists(folder / "history.db"))
+    throw UsageError(folder.string() + " is a history; give it as --history, and not as --dir");
   Database db(folder / "campaign.db", Database::Access::Write);
   const bool has_tables = check_format(db, folder);
   // WAL mode needs shared memory, which a network file system does not give.
@@ -117,6 +121,12 @@ Database open_for_reading(const fs::path& folder) {
   if (!check_format(db, folder))
     throw UsageError("the campaign in " + folder.string() + " has not begun; run it first");
   return db;
+}
+
+bool has_begun(const fs::path& folder) {
+  if (!fs::exists(folder / "campaign.db")) return false;
+  Database db(folder / "campaign.db", Database::Access::Read);
+  return check_format(db, folder) && !read_setting(db, kSetupNames.back()).empty();
 }
 
 Bug load_steadily(const fs::path& folder) {

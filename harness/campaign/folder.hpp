@@ -20,13 +20,17 @@ inline constexpr const char* kSourceFeatures = "features";
 inline constexpr const char* kUnsupportedPrograms = "unsupported";
 
 /// Makes the folder, takes its lock, and clears away half-written files. Throws UsageError if another process has it.
-FileDescriptor lock_campaign(const fs::path& folder);
+/// `option` is the one with which the user has chosen the folder.
+FileDescriptor lock_campaign(const fs::path& folder, std::string_view option = "--dir");
 bool is_running(const fs::path& folder);
 
 /// For the holder of the lock. Makes the tables of a new campaign.
 Database open_for_writing(const fs::path& folder);
 /// Throws UsageError if there is no campaign that this version can read.
 Database open_for_reading(const fs::path& folder);
+
+/// False where there is no campaign, or one that was killed before it had a set-up.
+bool has_begun(const fs::path& folder);
 
 /// load_bug for a campaign that may be running, and so may replace the folder between two of its files.
 Bug load_steadily(const fs::path& folder);

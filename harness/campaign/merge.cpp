@@ -27,9 +27,10 @@ void check_sound_and_alike(const fs::path& folder, Settings& settings) {
     if (value.empty()) continue;
     const auto& [expected, origin] = settings.try_emplace(name, value, folder).first->second;
     if (value != expected) {
-      throw UsageError(fmt::format(
-          "{} has {} {}, and {} has {}; merge each set-up by itself, and compare their bugs with `warpsmith group`",
-          origin.string(), name, expected, folder.string(), value));
+      throw UsageError(
+          fmt::format("{} has {} {}, and {} has {}; merge each set-up by itself, into a folder of its own or with "
+                      "--history into one history",
+                      origin.string(), name, expected, folder.string(), value));
     }
   }
 }
@@ -185,6 +186,17 @@ class Merger {
           notes_.emplace_back(error.what());
         }
       }
+      // Those that the source has not tested stay so here.
+      for (const fs::path& file : matching_paths(source / "corpus", "*")) {
+        if (!fs::is_regular_file(file) || fs::exists(into_ / "corpus" / file.filename())) continue;
+        const std::string name = file.filename();
+        if (!db_.query("SELECT 1 FROM other.corpus WHERE name = ?", {name}).empty()) continue;
+        try {
+          write(name, read_file(file));
+        } catch (const UsageError& error) {
+          notes_.emplace_back(error.what());
+        }
+      }
     });
     // With these, the next run in the merged folder brings its corpus back under the limit.
     if (!db_.query("SELECT 1 FROM other.sqlite_master WHERE name = 'own_entries'").empty())
@@ -199,6 +211,11 @@ class Merger {
 };
 
 }  // namespace
+
+void check_mergeable(std::span<const fs::path> sources) {
+  Settings settings;
+  for (const fs::path& source : sources) check_sound_and_alike(source, settings);
+}
 
 std::vector<std::string> merge_campaigns(std::span<const fs::path> sources, const fs::path& into) {
   std::vector<fs::path> others;

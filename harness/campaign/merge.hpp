@@ -13,4 +13,7 @@ namespace warpsmith {
 /// Throws UsageError, before anything is written, for a source that is no campaign or has another set-up.
 std::vector<std::string> merge_campaigns(std::span<const fs::path> sources, const fs::path& into);
 
+/// Throws as merge_campaigns would, and writes nothing.
+void check_mergeable(std::span<const fs::path> sources);
+
 }  // namespace warpsmith

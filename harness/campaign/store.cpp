@@ -12,6 +12,7 @@ namespace {
 
 /// No program's text has a form feed in it.
 constexpr char kProgramSeparator = '\f';
+constexpr double kSecondsBetweenCoverage = 10;
 
 i64 random_id() {
   std::random_device device;
@@ -19,6 +20,15 @@ i64 random_id() {
 }
 
 }  // namespace
+
+std::vector<std::string> waiting_programs(Database& db) {
+  std::vector<std::string> texts;
+  db.each("SELECT unit, focus FROM failures WHERE bug IS NULL", {}, [&](const Database::Record& r) {
+    if (std::vector<std::string> unit = split(r.text(0), kProgramSeparator); r.number(1) < unit.size())
+      texts.push_back(std::move(unit[r.number(1)]));
+  });
+  return texts;
+}
 
 Store::Store(const fs::path& folder)
     : folder_(folder),
@@ -54,6 +64,10 @@ SeedRange Store::claim(u64 from, u64 count) {
 void Store::revise_run(const Amounts& amounts) {
   db_.query("INSERT INTO runs VALUES (?1, 1, ?2, ?2, 0, 0, 0) ON CONFLICT DO UPDATE SET revision = revision + 1",
             {run_, started_});
+  add_amounts(amounts);
+}
+
+void Store::add_amounts(const Amounts& amounts) {
   for (const auto& [key, value] : amounts) {
     db_.query("INSERT INTO amounts VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET value = value + ?4",
               {run_, key.first, key.second, value});
@@ -70,9 +84,12 @@ void Store::finish(const Batch& batch) {
   const double seconds = clock_.seconds();
   const double now = started_ + seconds;
   Totals after = totals_;
+  for (const auto& [key, count] : batch.coverage) unsaved_coverage_[key] += count;
+  const bool saves_coverage = seconds >= next_coverage_;
   db_.transaction([&] {
     add_seeds(db_, batch.seeds.first, batch.seeds.first + batch.seeds.count);
     revise_run(batch.amounts);
+    if (saves_coverage) add_amounts(unsaved_coverage_);
     db_.query(
         "UPDATE runs SET ended = ?, programs = programs + ?, invalid = invalid + ?, incomplete = incomplete + ? "
         "WHERE id = ?",
@@ -100,6 +117,10 @@ void Store::finish(const Batch& batch) {
     }
     for (const std::string& name : batch.removed) after.corpus -= forget_entry(name);
   });
+  if (saves_coverage) {
+    unsaved_coverage_.clear();
+    next_coverage_ = seconds + kSecondsBetweenCoverage;
+  }
   // The steps grow with the run, so a week has hardly more of them than a night.
   if (seconds >= next_moment_) next_moment_ = seconds + std::max(2.0, seconds / 200);
   after.programs += batch.seeds.count;
@@ -111,7 +132,11 @@ void Store::finish(const Batch& batch) {
 
 void Store::add(const Amounts& amounts) {
   const std::scoped_lock lock(mutex_);
-  db_.transaction([&] { revise_run(amounts); });
+  db_.transaction([&] {
+    revise_run(amounts);
+    add_amounts(unsaved_coverage_);
+  });
+  unsaved_coverage_.clear();
 }
 
 Totals Store::totals() {

@@ -34,10 +34,14 @@ struct Batch {
   OutputFeatures features{};           ///< The new ones.
   std::vector<std::string> entries{};  ///< The names of corpus files that are written already.
   Amounts amounts{};
+  Amounts coverage{};                  ///< Thousands of counts. They are stored only every few seconds.
   std::vector<OwnEntry> own{};         ///< Those of the entries that are new programs.
   FileSet files{};                     ///< Theirs, until they are written.
   std::vector<std::string> removed{};  ///< Corpus files that are gone.
 };
+
+/// The text of each program whose failure waits for triage.
+std::vector<std::string> waiting_programs(Database& db);
 
 /// Safe to use from many threads.
 class Store {
@@ -76,6 +80,7 @@ class Store {
 
  private:
   void revise_run(const Amounts& amounts);
+  void add_amounts(const Amounts& amounts);
   /// Returns 1 if the corpus had it.
   u64 forget_entry(const std::string& name);
 
@@ -91,6 +96,8 @@ class Store {
   double started_;  ///< In seconds of Unix time. Later times add `clock_`, so they never go back.
   Stopwatch clock_;
   double next_moment_ = 0;
+  Amounts unsaved_coverage_;
+  double next_coverage_ = 0;
 };
 
 }  // namespace warpsmith

@@ -51,6 +51,9 @@ class Checker {
                             ? cell_of(subject_.expected, outcome)
                             : (agrees ? Cell::passed() : Cell::not_tried("it ran, and its output cannot be judged"));
       result_.levels.push_back({outcome.level, cell});
+      // A failure's detail leaves names out, so that repeats match. The user needs them.
+      if (subject_.from_user() && outcome.failed_as(Kind::CompilerReject) && !error_line(outcome.log).empty())
+        result_.levels.back().cell.detail = printable(error_line(outcome.log), 300);
       if (is_unsupported(outcome)) only_compiled[outcome.reason()].push_back(outcome.level);
       if (outcome.stopped_by(Obstacle::Machine))
         doubt(fmt::format("level {} could not be tried: {}", outcome.level, outcome.reason()));

@@ -10,7 +10,8 @@ namespace {
 
 std::optional<Sample> cut_lines(const Lab& lab, Sample sample, double seconds) {
   const ProgramPtr whole = find_language("ptx").adopt({.source = sample.subject.source, .name = sample.subject.kernel});
-  if (!whole) throw UsageError("warpsmith cannot read this PTX, or it has no such kernel, so it cannot be reduced");
+  if (!whole)
+    throw UsageError("this PTX cannot be reduced: it has no such kernel, or syntax that warpsmith does not read");
   const Stopwatch clock;
   sample.subject.kernel = whole->kernel().name;
   auto interesting = [&](const ProgramPtr& program) {

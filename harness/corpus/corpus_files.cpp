@@ -13,6 +13,28 @@
 
 namespace warpsmith {
 
+namespace {
+
+void gather_programs(const fs::path& folder, std::vector<fs::path>& files) {
+  std::error_code error;
+  const bool has_corpus = fs::exists(folder / "campaign.db", error) || fs::exists(folder / "history.db", error);
+  const bool is_finding = fs::exists(folder / "finding.json", error);
+  const fs::path root = has_corpus ? folder / "corpus" : folder;
+  for (auto entry = fs::directory_iterator(root, error); !error && entry != end(entry); entry.increment(error)) {
+    const std::string name = entry->path().filename();
+    if (name.starts_with('.') || name.starts_with("README") || (is_finding && !name.ends_with(".wsp"))) continue;
+    std::error_code broken;
+    if (entry->is_regular_file(broken) || broken) {
+      files.push_back(entry->path());
+    } else if (entry->is_directory() && !entry->is_symlink()) {
+      gather_programs(entry->path(), files);
+    }
+  }
+  if (error) throw UsageError(fmt::format("cannot read {}: {}", root.string(), error.message()));
+}
+
+}  // namespace
+
 std::string corpus_name(std::string_view text) { return fmt::format("{:016x}.wsp", stable_hash(text)); }
 
 bool remove_if_unchanged(const fs::path& file) {
@@ -27,18 +49,7 @@ bool remove_if_unchanged(const fs::path& file) {
 std::vector<fs::path> corpus_files(const fs::path& folder) {
   if (!fs::is_directory(folder)) throw UsageError(folder.string() + " is no folder of programs");
   std::vector<fs::path> files;
-  const fs::path root = fs::exists(folder / "campaign.db") ? folder / "corpus" : folder;
-  std::error_code error;
-  for (auto entry = fs::recursive_directory_iterator(root, error); !error && entry != end(entry);
-       entry.increment(error)) {
-    const std::string name = entry->path().filename();
-    if (name.starts_with('.') || name.starts_with("README")) {
-      entry.disable_recursion_pending();
-    } else if (std::error_code broken; entry->is_regular_file(broken) || broken) {
-      files.push_back(entry->path());
-    }
-  }
-  if (error) throw UsageError(fmt::format("cannot read {}: {}", root.string(), error.message()));
+  gather_programs(folder, files);
   std::ranges::sort(files, {}, &fs::path::native);
   return files;
 }

@@ -15,8 +15,9 @@ inline constexpr std::string_view kFailedPrefix = "failed-";
 /// Removes a file whose text still has the hash in its name. Returns whether it is gone.
 bool remove_if_unchanged(const fs::path& file);
 
-/// The files at and under a folder, in order of their names, without hidden ones and READMEs. For a campaign's
-/// folder, those of its corpus. Throws UsageError if there is no such folder.
+/// The files at and under a folder, in order of their names, without hidden ones and READMEs. Of a campaign
+/// or a history there, only its corpus counts, and of a finding only its programs. Throws UsageError if there is no
+/// such folder.
 std::vector<fs::path> corpus_files(const fs::path& folder);
 
 /// Copies files into a folder, so that each appears whole or not at all. Waits for the disk once, not for each.

@@ -143,7 +143,7 @@ Json bug_sections(const Overview& o, const Groups& groups) {
 
 }  // namespace
 
-std::string report_page(const Overview& o) {
+std::string report_page(const Overview& o, const Coverage& coverage) {
   const Groups groups(o);
   const Abilities can = abilities_of(o.target);
   const Totals& t = o.totals;
@@ -177,7 +177,8 @@ std::string report_page(const Overview& o) {
   for (const SourceTally& s : o.sources)
     data["sources"].push_back({{"name", scrub(s.name)}, {"counts", {s.programs, s.features, s.failures, s.bugs}}});
   for (const std::string& note : o.notes) data["notes"].push_back(scrub(note));
-  return fill_html("page.html", std::move(data), {{"groups", bug_sections(o, groups)}});
+  return fill_html("page.html", std::move(data),
+                   {{"groups", bug_sections(o, groups)}, {"coverage", coverage_section(coverage)}});
 }
 
 }  // namespace warpsmith

@@ -62,7 +62,7 @@ Json facts(const MetBug& met) {
   fact("Architecture", sample.setup.arch.name());
   fact("Lowest level", sample.blame.lowest_level);
   fact("Seen", counted(met.bug.tally.count, "time"));
-  fact("First after", format_duration(met.seconds));
+  if (met.seconds >= 0) fact("First after", format_duration(met.seconds));
   fact("Reliability", reliability_of(sample));
   return out;
 }

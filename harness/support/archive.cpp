@@ -2,8 +2,10 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <zlib.h>
 
 #include <ctime>
+#include <fstream>
 #include <memory>
 
 #include "harness/support/errors.hpp"
@@ -70,6 +72,19 @@ std::string gunzip_if_packed(std::string_view bytes, size_t limit, const std::st
     if (plain.size() > limit) throw UsageError(fmt::format("{} is over the limit of {} MiB", origin, limit >> 20));
   }
   return plain;
+}
+
+std::uint64_t checksum_of_file(const fs::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::vector<char> chunk(size_t{1} << 18);
+  uLong crc = 0;
+  std::uint64_t size = 0;
+  while (file.read(chunk.data(), std::ssize(chunk)).gcount() > 0) {
+    crc = crc32(crc, reinterpret_cast<const Bytef*>(chunk.data()), static_cast<uInt>(file.gcount()));
+    size += static_cast<std::uint64_t>(file.gcount());
+  }
+  if (!file.eof()) throw MachineError("cannot read " + path.string() + "; check its permissions");
+  return (size << 32) | crc;
 }
 
 }  // namespace warpsmith

@@ -17,7 +17,8 @@ std::string clean_text(std::string_view text) {
     if (broken) at = start + 1;
     const bool control = (code < ' ' && code != '\n' && code != '\t') || (code >= 0x7f && code < 0xa0);
     const bool reorders = (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
-    if (code != '\r' && code != 0) out += broken || control || reorders ? "\uFFFD" : std::string_view(start, at);
+    if (code != '\r' && code != 0)
+      out += broken || control || reorders || code == 0xfffe || code == 0xffff ? "\uFFFD" : std::string_view(start, at);
   }
   return out;
 }

@@ -84,6 +84,29 @@ Replay replay(const Lab& lab, const Bug& bug, const Trial& trial) {
   return {is_later_version(lab, sample) ? Fixed : Absent};
 }
 
+Replay replay_quickly(const Lab& lab, const Bug& bug) {
+  return replay(lab, bug, quick_trial(bug.report.failure, nullptr));
+}
+
+Replay replay_in_full(const Lab& lab, const Bug& bug) {
+  const Kind kind = bug.report.failure.kind;
+  return replay(
+      lab, bug,
+      {.queue = ends_executor(kind) ? Queue::Hazard : Queue::Triage, .run = {.enabled = !is_compile_time(kind)}});
+}
+
+Replay replay_on_build(const Lab& lab, const Bug& bug, const Replayer& replayer) {
+  const Setup& then = bug.report.setup;
+  Replay here = replayer(lab, bug);
+  if (here.result == Replay::Result::Remains) return here;
+  if (then.compiler != lab.compiler().info().name)
+    return {Replay::Result::NotTried, "it was found with " + compiler_of(bug.report).info().title};
+  if (then.flags == lab.setup().flags && then.arch == lab.arch()) return here;
+  const Lab flagged = lab.with_flags(then.flags);
+  if (then.arch == lab.arch()) return replayer(flagged, bug);
+  return replayer(lab.can().sees_back_end ? flagged.elsewhere(then.arch) : flagged.with_arch(then.arch), bug);
+}
+
 Replay replay_as_found(const Lab& lab, const LabOptions& given, const Bug& bug) {
   const Sample& sample = bug.report;
   Lab own = given.flags.empty() ? lab.with_flags(sample.setup.flags) : lab;
@@ -94,7 +117,7 @@ Replay replay_as_found(const Lab& lab, const LabOptions& given, const Bug& bug) 
   } catch (const MachineError& error) {
     return {Replay::Result::NotTried, error.what()};
   }
-  return replay(own, bug, {.queue = Queue::Triage, .run = {.enabled = !is_compile_time(sample.failure.kind)}});
+  return replay_in_full(own, bug);
 }
 
 }  // namespace warpsmith

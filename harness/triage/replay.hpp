@@ -27,6 +27,16 @@ inline constexpr std::array<std::string_view, 5> kReplayNames{"remains", "fixed"
 /// of what ptxas does.
 Replay replay(const Lab& lab, const Bug& bug, const Trial& trial);
 
+/// Under short limits of time. A compile that is merely slow then counts as a hang.
+Replay replay_quickly(const Lab& lab, const Bug& bug);
+/// Under the limits with which the bug was confirmed.
+Replay replay_in_full(const Lab& lab, const Bug& bug);
+/// One of those two, perhaps with a memory.
+using Replayer = std::function<Replay(const Lab&, const Bug&)>;
+
+/// Whether the lab's build of the compiler has the bug, with the flags and the architecture that it was found with.
+Replay replay_on_build(const Lab& lab, const Bug& bug, const Replayer& replayer);
+
 /// The same with the bug's own compiler and flags, where the user has not `given` others.
 Replay replay_as_found(const Lab& lab, const LabOptions& given, const Bug& bug);
 
