@@ -37,7 +37,7 @@ add_executable(warpsmith-tests ${test_sources})
 unite_by_folder(warpsmith-tests)
 # Beside warpsmith-child, as warpsmith itself is.
 set_target_properties(warpsmith-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_link_libraries(warpsmith-tests PRIVATE check audit cuda_language ptx_language GTest::gtest_main GTest::gmock nlohmann_json::nlohmann_json)
+target_link_libraries(warpsmith-tests PRIVATE check audit history cuda_language ptx_language GTest::gtest_main GTest::gmock nlohmann_json::nlohmann_json)
 target_compile_definitions(warpsmith-tests PRIVATE WARPSMITH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(warpsmith-tests PRIVATE -O0 -Wno-missing-designated-field-initializers)
 target_precompile_headers(warpsmith-tests PRIVATE ${common_headers} <gmock/gmock.h> <nlohmann/json.hpp>)

@@ -31,7 +31,7 @@ ReplayedCorpus replay_corpus(const Lab& usual, std::span<const fs::path> files, 
       result.failed.push_back({file, make_bug(std::move(*sample))});
     } else if (verdict.incomplete) {
       const Outcome& spoiled = *std::ranges::find(outcomes, Outcome::State::Inconclusive, &Outcome::state);
-      result.untested.push_back(printable(file.string() + ": " + spoiled.reason(), 1000));
+      result.untested[file] = printable(file.string() + ": " + spoiled.reason(), 1000);
     } else if (has_failed) {
       ++result.dismissed;
     }
@@ -42,13 +42,13 @@ ReplayedCorpus replay_corpus(const Lab& usual, std::span<const fs::path> files, 
     for (size_t i = 0; i < batch.cases.size(); ++i)
       settle(lab, files[batch.places[i]], batch.cases[i], std::move(outcomes[i]));
   });
-  for (const std::string& why : left_out) {
-    if (why.empty()) continue;
-    result.untested.push_back(why);
+  for (size_t i = 0; i < files.size(); ++i) {
+    if (left_out[i].empty()) continue;
+    result.untested[files[i]] = left_out[i];
     ++result.invalid;
   }
   std::ranges::sort(result.failed, {}, &FailedProgram::file);
-  std::ranges::sort(result.untested);
+
   return result;
 }
 

@@ -15,7 +15,7 @@ struct ReplayedCorpus {
   std::vector<FailedProgram> failed;  ///< Each has failed again alone.
   u64 dismissed = 0;                  ///< These have not.
   u64 invalid = 0;                    ///< Of the untested ones, those that are damaged or need a newer GPU or toolkit.
-  std::vector<std::string> untested;  ///< For each such file, its name and why.
+  std::map<fs::path, std::string> untested;  ///< For each such file, its name and why.
 };
 
 ReplayedCorpus replay_corpus(const Lab& lab, std::span<const fs::path> files, const Announce& progress);

@@ -10,6 +10,62 @@
 
 namespace warpsmith::cli {
 
+namespace {
+
+/// The letters to add, drop, change or swap in order to make one word of the other.
+size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector cost(a.size() + 1, std::vector<size_t>(b.size() + 1));
+  for (size_t i = 0; i <= a.size(); ++i) {
+    for (size_t j = 0; j <= b.size(); ++j) {
+      size_t& own = cost[i][j] = i + j;
+      if (i == 0 || j == 0) continue;
+      own = std::min({cost[i - 1][j] + 1, cost[i][j - 1] + 1, cost[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) own = std::min(own, cost[i - 2][j - 2] + 1);
+    }
+  }
+  return cost[a.size()][b.size()];
+}
+
+/// The command or option that the word is a slip for, or else empty.
+std::string likely_meant(const CLI::App& command, const std::string& word) {
+  constexpr size_t kLongestName = 40;
+  std::vector<std::string> names;
+  for (const CLI::App* sub : command.get_subcommands({})) {
+    if (!sub->get_group().empty()) names.push_back(sub->get_name());
+  }
+  for (const CLI::Option* option : command.get_options()) {
+    if (option->nonpositional()) names.push_back(option->get_name());
+  }
+  const std::string typed = word.substr(0, std::min(word.find('='), kLongestName));
+  auto distance = [&](const std::string& name) {
+    return typed.size() > 3 && name.starts_with(typed) ? 1 : edit_distance(typed, name);
+  };
+  const std::string best = std::ranges::min(names, {}, distance);
+  return distance(best) <= (typed.size() > 5 ? 2 : 1) ? best : "";
+}
+
+std::string explain(const CLI::App& top, const CLI::ParseError& error) {
+  const CLI::App* command = &top;
+  std::string path = "warpsmith";
+  while (command->remaining().empty() && !command->get_subcommands().empty()) {
+    command = command->get_subcommands()[0];
+    path += " " + command->get_name();
+  }
+  std::string what = error.what();
+  if (const std::vector<std::string> extra = command->remaining(); !extra.empty()) {
+    const std::string& word = extra[0];
+    const bool has_commands = !command->get_subcommands({}).empty();
+    what = word.starts_with('-') ? fmt::format("there is no option {:?} here", word)
+                                 : (has_commands ? fmt::format("there is no command {:?}", word)
+                                                 : fmt::format("{:?} is one argument too many", word));
+    if (const std::string meant = likely_meant(*command, word); !meant.empty())
+      return fmt::format("{}; did you mean `{} {}`?", what, path, meant);
+  }
+  return fmt::format("{}; see `{} --help`", what, path);
+}
+
+}  // namespace
+
 Arguments Arguments::command(const std::string& name, const std::string& description, const std::string& examples) {
   CLI::App& sub = *app_.add_subcommand(name, description);
   sub.footer(examples.empty() ? "" : "Examples:\n" + examples);
@@ -121,11 +177,7 @@ int parse_and_run(int argc, const char* const* argv, const std::function<void(Ar
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() == 0) return app.exit(error);
-    const std::vector<CLI::App*> given = app.get_subcommands();
-    if (given.empty() && argc > 1)
-      throw UsageError(fmt::format("there is no command {:?}; see `warpsmith --help`", argv[1]));
-    throw UsageError(
-        fmt::format("{}; see `warpsmith {}--help`", error.what(), given.empty() ? "" : given[0]->get_name() + " "));
+    throw UsageError(explain(app, error));
   }
   return action();
 }

@@ -3,9 +3,13 @@
 
 #include "harness/bench/night.hpp"
 #include "harness/bench/speed.hpp"
+#include "harness/bench/year.hpp"
 #include "harness/campaign/campaign.hpp"
 #include "harness/cli/commands.hpp"
+#include "harness/cli/history_output.hpp"
 #include "harness/cli/output.hpp"
+#include "harness/history/history_page.hpp"
+#include "harness/history/nights.hpp"
 #include "harness/lab/offer.hpp"
 
 namespace warpsmith::cli {
@@ -21,6 +25,48 @@ struct BenchArguments {
   bool json = false;
 };
 
+/// Until the first programs of a new night are tested, though none of the history's bugs is replayed yet.
+double seconds_to_start(const fs::path& history, BenchArguments options) {
+  const Stopwatch clock;
+  const std::vector<ProfileMix> mixes = options.programs.mixes(options.lab);
+  InterruptibleSandbox sandbox;
+  const Lab lab(sandbox, options.lab);
+  auto quiet = [](const std::string&) {};
+  Nights nights(history, quiet);
+  CampaignOptions campaign{.batch = 1};
+  nights.begin(lab, campaign);
+  double seconds = 0;
+  const CampaignResult result = run_campaign(lab, mixes, campaign, quiet, [&](const Progress& progress) {
+    if (progress.totals.programs == 0) return;
+    seconds = clock.seconds();
+    sandbox.cancel();
+  });
+  if (result.error) std::rethrow_exception(result.error);
+  if (seconds == 0) throw Cancelled();
+  return seconds;
+}
+
+std::vector<std::pair<const char*, double>> measure_year(const BenchArguments& options) {
+  YearSize size;
+  for (u64* count : {&size.nights, &size.bugs}) *count = *count * options.store_percent / 100;
+  say(fmt::format("Making a history of {} and {}", counted(size.nights, "night"), counted(size.bugs, "bug")));
+  const TemporaryFolder folder;
+  make_year(folder.path(), size);
+  const Stopwatch status;
+  std::ignore = history_json(read_history(folder.path())).dump(2);
+  const double status_seconds = status.seconds();
+  const Stopwatch report;
+  write_file(folder.path() / "report.html", history_page(read_history(folder.path()), last_coverage(folder.path())));
+  std::vector<std::pair<const char*, double>> figures{{"history_status", status_seconds},
+                                                      {"history_report", report.seconds()}};
+  try {
+    figures.emplace_back("history_start", seconds_to_start(folder.path(), options));
+  } catch (const MachineError& error) {
+    say(fmt::format("note: a night's start is not timed: {}", error.what()));
+  }
+  return figures;
+}
+
 int bench_store(const BenchArguments& options) {
   NightSize size;
   for (u64* count : {&size.programs, &size.corpus, &size.features, &size.failures, &size.bugs})
@@ -30,10 +76,12 @@ int bench_store(const BenchArguments& options) {
   const MorningSeconds seconds = measure_morning(size);
   Json json;
   std::vector<TextRow> rows;
-  for (const auto& [name, value] : {std::pair{"status", seconds.status},
-                                    {"report", seconds.report},
-                                    {"merge", seconds.merge},
-                                    {"merge_again", seconds.merge_again}}) {
+  std::vector<std::pair<const char*, double>> figures{{"status", seconds.status},
+                                                      {"report", seconds.report},
+                                                      {"merge", seconds.merge},
+                                                      {"merge_again", seconds.merge_again}};
+  std::ranges::copy(measure_year(options), std::back_inserter(figures));
+  for (const auto& [name, value] : figures) {
     json[std::string(name) + "_seconds"] = value;
     rows.push_back({name, fmt::format("{:.2f}", value)});
   }
@@ -125,8 +173,9 @@ void add_bench(Arguments& top) {
            kLargestBatch);
   a.number("--liveness", o->liveness_tries,
            "Programs in which one operation is changed, to see whether it shows (default: 1000)", 1, 1000000);
-  a.number("--store", o->store_percent, "Instead, time status, report and merge on this percentage of a night's store",
-           1, 1000);
+  a.number("--store", o->store_percent,
+           "Instead, time status, report and merge on this percentage of a night's store and of a year's history", 1,
+           1000);
   a.programs(o->programs);
   a.lab(o->lab);
   a.json(o->json);

@@ -7,7 +7,9 @@
 #include "harness/bugs/bug_files.hpp"
 #include "harness/bugs/bug_index.hpp"
 #include "harness/bugs/finding_folder.hpp"
+#include "harness/bugs/title.hpp"
 #include "harness/cli/commands.hpp"
+#include "harness/cli/gate.hpp"
 #include "harness/cli/output.hpp"
 #include "harness/report/report_files.hpp"
 #include "harness/triage/replay.hpp"
@@ -19,10 +21,11 @@ struct CatalogueArguments {
   LabOptions lab;
   std::string folder;
   bool fail_on_remaining = false;
+  GateFiles gate;
   bool json = false;
 };
 
-int replay_all(const CatalogueArguments& options) {
+int replay_all(const CatalogueArguments& options, Gate& gate) {
   const std::vector<fs::path> folders = finding_folders(options.folder);
   if (folders.empty()) throw UsageError("there is no finding under " + options.folder);
   std::vector<Bug> bugs;
@@ -45,8 +48,16 @@ int replay_all(const CatalogueArguments& options) {
     const Arch own = bugs[i].report.setup.arch;
     std::string remark = explain ? printable(detail) : "";
     if (result == Absent && own != lab.arch()) remark = "it was found with --arch " + own.name();
+    const bool fails = result == Remains || result == FailsOtherwise;
+    gate.cases.push_back(
+        {bugs[i].id,
+         fails ? GateCase::Result::Failed : (result == NotTried ? GateCase::Result::Skipped : GateCase::Result::Passed),
+         std::string(word), title_of(bugs[i]), remark});
     if (!options.json) fmt::println("{:15}  {}{}", word, bugs[i].id, remark.empty() ? "" : " (" + remark + ")");
   }
+  gate.subject = gate_subject(lab);
+  gate.summary = fmt::format("{} remain, {} fixed, {} absent, {} fail otherwise, {} not tried", count(Remains),
+                             count(Fixed), count(Absent), count(FailsOtherwise), count(NotTried));
   if (options.json) {
     print_json({{"toolkit", lab.toolkit().version},
                 {"target", lab.target().name()},
@@ -57,9 +68,7 @@ int replay_all(const CatalogueArguments& options) {
                 {"not_tried", count(NotTried)},
                 {"remains", count(Remains)}});
   } else {
-    fmt::println("{} for {}: {} remain, {} fixed, {} absent, {} fail otherwise, {} not tried", lab.toolkit().label(),
-                 lab.arch().name(), count(Remains), count(Fixed), count(Absent), count(FailsOtherwise),
-                 count(NotTried));
+    fmt::println("{} for {}: {}", lab.toolkit().label(), lab.arch().name(), gate.summary);
   }
   if (!options.fail_on_remaining) return kExitDone;
   if (count(Remains) + count(FailsOtherwise) != 0) return kExitBug;
@@ -79,9 +88,10 @@ void add_catalogue(Arguments& top) {
   a.text("DIR", o->folder, "A folder with findings under it");
   a.flag("--fail-on-remaining", o->fail_on_remaining,
          "Exit with 1 if any of them still fails, or else 3 if any was not tried");
+  o->gate.declare(a);
   a.lab(o->lab);
   a.json(o->json);
-  a.on_run([o] { return replay_all(*o); });
+  a.on_run([o] { return run_gate(o->gate, "catalogue replay", [&](Gate& gate) { return replay_all(*o, gate); }); });
 
   Arguments table = catalogue.command("table", "Print the bugs as a table in Markdown",
                                       "  warpsmith catalogue table crashes > crashes/README.md");

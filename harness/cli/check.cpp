@@ -11,6 +11,7 @@
 #include "harness/check/source_opinions.hpp"
 #include "harness/check/toolkits.hpp"
 #include "harness/cli/commands.hpp"
+#include "harness/cli/gate.hpp"
 #include "harness/cli/output.hpp"
 #include "harness/compilers/assembler.hpp"
 #include "harness/compilers/registry.hpp"
@@ -35,6 +36,7 @@ struct CheckArguments {
   std::string standard;
   SourceOptions source;
   std::string folder;
+  GateFiles gate;
   bool json = false;
 };
 
@@ -102,6 +104,7 @@ struct CheckOutput {
   std::string compiler;
   Json toolkits = Json::array();
   Json findings = Json::array();
+  std::vector<GateCase> levels{};
 };
 
 CheckResult run_check(CheckArguments& options, CheckOutput& output) {
@@ -130,6 +133,14 @@ CheckResult run_check(CheckArguments& options, CheckOutput& output) {
   std::string objection;
   auto show_levels = [&](const Toolkit& toolkit, std::span<const Row> levels) {
     if (!options.json) print_rows(toolkit.label(), levels);
+    for (const auto& [name, cell] : levels) {
+      using enum GateCase::Result;
+      const bool only_compiles = cell.state == Cell::State::Compiles && chosen.target == kCompileTarget.name;
+      const bool fails = cell.state == Cell::State::Fails;
+      output.levels.push_back({toolkit.label() + " at " + name,
+                               fails ? Failed : (cell.ok() || only_compiles ? Passed : Skipped),
+                               Cell{cell.state, cell.kind}.text(), cell.detail});
+    }
     output.toolkits.push_back({{"version", toolkit.version}, {"levels", rows_json(levels)}});
   };
   auto keep = [&](const Lab& where, Sample sample) {
@@ -166,7 +177,7 @@ void print_ruling(const CheckResult& result, const CheckOutput& output) {
     fmt::println("These agree: {}.", fmt::join(result.witnesses, ", "));
 }
 
-int check_command(CheckArguments& options) {
+int check_command(CheckArguments& options, Gate& gate) {
   if (options.files.empty()) throw UsageError("FILE is required; see `warpsmith check --help`");
   const Stopwatch clock;
   CheckOutput output{options.lab.target, options.lab.compiler};
@@ -175,6 +186,14 @@ int check_command(CheckArguments& options) {
     result = run_check(options, output);
   } catch (const MachineError& error) {
     result = {.ruling = Ruling::Undecided, .reason = error.what()};
+  }
+  gate = {fmt::format("{} with {}, target {}", fmt::join(options.files, " "), output.compiler, output.target),
+          fmt::format("Verdict: {}. {}", kRulingNames.at(static_cast<size_t>(result.ruling)), result.caveat),
+          output.levels};
+  // Only the verdict blames the compiler.
+  for (GateCase& level : gate.cases) {
+    if (level.result == GateCase::Result::Failed && result.ruling != Ruling::CompilerBug)
+      level.result = GateCase::Result::Skipped;
   }
   const bool at_fault = result.ruling == Ruling::SourceFault;
   if (options.json) {
@@ -229,9 +248,10 @@ void add_check(Arguments& top) {
   a.text("--kernel", o->source.kernel,
          "The kernel's name as in the source, or its symbol (default: the only one, or k)", "NAME");
   a.text("--dir", o->folder, "Save findings, with blame and reproducers, under DIR/crashes", "DIR");
+  o->gate.declare(a);
   a.lab(o->lab);
   a.json(o->json);
-  a.on_run([o] { return check_command(*o); });
+  a.on_run([o] { return run_gate(o->gate, "check", [&](Gate& gate) { return check_command(*o, gate); }); });
 }
 
 }  // namespace warpsmith::cli

@@ -20,22 +20,24 @@ void on_signal(int signal) {
 
 }  // namespace
 
-InterruptibleSandbox::InterruptibleSandbox() {
-  interruptible = this;
+InterruptibleSandbox::InterruptibleSandbox() : outer_(interruptible.exchange(this)) {
   for (int signal : {SIGINT, SIGTERM}) std::signal(signal, on_signal);
 }
 
-InterruptibleSandbox::~InterruptibleSandbox() { interruptible = nullptr; }
+InterruptibleSandbox::~InterruptibleSandbox() { interruptible = outer_; }
 
 void say(std::string_view line) { std::fputs(fmt::format("{}\n", line).c_str(), stderr); }
+
+std::string gate_subject(const Lab& lab) {
+  return fmt::format("{} for {}, target {}", compiler_label(lab.setup()), lab.arch().name(), lab.target().name());
+}
 
 void introduce(const Lab& lab) {
   lab.refuse_mps();
   const std::vector<Device> gpus = lab.target().devices();
   const std::string device =
       gpus.empty() ? "" : fmt::format(" ({} x {}, driver {})", gpus.size(), gpus[0].name, gpus[0].driver);
-  say(fmt::format("{} for {}, target {}{}, {} jobs", compiler_label(lab.setup()), lab.arch().name(),
-                  lab.target().name(), device, lab.cores().count()));
+  say(fmt::format("{}{}, {}", gate_subject(lab), device, counted(lab.cores().count(), "job")));
   for (const std::string& note : lab.notes()) say("note: " + note);
   for (const std::string& note : lab.target().take_notes()) say("note: " + note);
   for (const std::string& gap : lab.sandbox().gaps()) say("note: " + gap);

@@ -36,12 +36,18 @@ class InterruptibleSandbox : public Sandbox {
   InterruptibleSandbox(const InterruptibleSandbox&) = delete;
   InterruptibleSandbox& operator=(const InterruptibleSandbox&) = delete;
   ~InterruptibleSandbox();
+
+ private:
+  Sandbox* outer_;
 };
 
 /// A line on standard error.
 void say(std::string_view line);
 /// Says which toolkit and target were chosen, and what goes unchecked or unprotected. Throws as Lab::refuse_mps does.
 void introduce(const Lab& lab);
+
+/// As in "NVRTC 13.0.88 for sm_90, target gpu".
+std::string gate_subject(const Lab& lab);
 
 /// The status of a gate at which nothing has failed. Throws MachineError if the lab has left ptxas untested.
 int pass_gate(const Lab& lab);

@@ -4,7 +4,9 @@
 #include "harness/bugs/bug_files.hpp"
 #include "harness/bugs/title.hpp"
 #include "harness/cli/commands.hpp"
+#include "harness/cli/gate.hpp"
 #include "harness/cli/output.hpp"
+#include "harness/cli/terminal.hpp"
 #include "harness/corpus/corpus_files.hpp"
 #include "harness/lab/offer.hpp"
 
@@ -17,12 +19,14 @@ struct CompareArguments {
   std::string from;
   std::string to;
   bool fail_on_regressed = false;
+  GateFiles gate;
   bool json = false;
 };
 
 struct Compared {
   Change change;
   std::string name;
+  std::string title;
   Json json;
 };
 
@@ -34,12 +38,42 @@ std::vector<Compared> compare_corpus(const Lab& from, const Lab& to, std::span<c
     if (changes[i].result != Change::Result::Absent)
       listed.push_back({changes[i],
                         printable(files[i].string(), 1000),
+                        "",
                         {{"id", files[i].stem().string()}, {"path", files[i].string()}}});
   }
   return listed;
 }
 
-int compare_command(const CompareArguments& options) {
+std::string word_for(Change::Result result) { return std::string(kChangeNames.at(static_cast<size_t>(result))); }
+
+/// As in "regressed", or "regressed (recorded)" for one that was not tried here.
+std::string word_for(const Change& change) {
+  return change.recorded ? word_for(*change.recorded) + " (recorded)" : word_for(change.result);
+}
+
+GateCase gate_case(const Compared& one) {
+  using enum Change::Result;
+  const Change::Result result = one.change.result;
+  return {one.name,
+          result == Regressed
+              ? GateCase::Result::Failed
+              : (result == Fixed || result == Absent ? GateCase::Result::Passed : GateCase::Result::Skipped),
+          word_for(one.change), one.title, one.change.detail};
+}
+
+void print_compared(const Compared& one, size_t width) {
+  using enum Change::Result;
+  const Change& change = one.change;
+  const Change::Result shown = change.recorded.value_or(change.result);
+  const Colour colour = shown == Regressed ? Colour::Red : (shown == Fixed ? Colour::Green : Colour::None);
+  fmt::println("{}  {}{}{}", paint(fmt::format("{:{}}", word_for(change), width), colour), one.name,
+               one.title.empty() ? "" : "  " + one.title,
+               change.detail.empty()
+                   ? ""
+                   : fmt::format(" ({}{})", change.recorded ? "not tried: " : "", printable(change.detail, 400)));
+}
+
+int compare_command(const CompareArguments& options, Gate& gate) {
   if (!options.lab.toolkit.empty())
     throw UsageError("compare takes its toolkits from --from and --to, and no --toolkit");
   const std::vector<fs::path> folders = finding_folders(options.folder);
@@ -61,21 +95,39 @@ int compare_command(const CompareArguments& options) {
   std::vector<Compared> all = compare_corpus(from, to, files);
   all.resize(all.size() + bugs.size());
   parallel_for(bugs.size(), from.cores().count(), [&](size_t i) {
-    all[i] = {compare_bug(from, to, options.lab, bugs[i]), bugs[i].id + "  " + title_of(bugs[i]),
+    all[i] = {compare_bug(from, to, options.lab, bugs[i]), bugs[i].id, title_of(bugs[i]),
               bug_json(bugs[i], folders[i])};
   });
-  std::ranges::stable_sort(all, {}, [](const Compared& one) { return one.change.result; });
-
+  std::ranges::stable_sort(all, {}, [](const Compared& one) {
+    return std::pair(one.change.recorded.value_or(one.change.result), one.change.result);
+  });
   using enum Change::Result;
   auto count = [&](Change::Result result) {
     return std::ranges::count(all, result, [](const Compared& one) { return one.change.result; });
   };
+  auto recorded = [&](std::optional<Change::Result> result) {
+    return std::ranges::count(all, result, [](const Compared& one) { return one.change.recorded; });
+  };
+  const auto all_recorded = std::ssize(all) - recorded(std::nullopt);
+  const std::string clean = bugs.empty() ? fmt::format("{} pass with both", files.size() - all.size())
+                                         : fmt::format("{} absent", count(Absent));
+  gate.subject = fmt::format("From {} to {}", from.toolkit().label(), to.toolkit().label());
+  gate.summary = fmt::format("{} regressed, {} remain, {} fixed, {}, {} not tried", count(Regressed), count(Remains),
+                             count(Fixed), clean, count(NotTried));
+  if (all_recorded != 0) {
+    gate.summary += fmt::format(
+        "\nWith the results that are recorded for {} of those not tried: {} regressed, {} remain, {} fixed, {} absent",
+        all_recorded, count(Regressed) + recorded(Regressed), count(Remains) + recorded(Remains),
+        count(Fixed) + recorded(Fixed), count(Absent) + recorded(Absent));
+  }
   Json list = Json::array();
-  for (const auto& [change, name, json] : all) {
-    const std::string_view word = kChangeNames.at(static_cast<size_t>(change.result));
-    list.push_back(with(json, {{"result", word}, {"detail", change.detail}}));
-    if (!options.json)
-      fmt::println("{:9}  {}{}", word, name, change.detail.empty() ? "" : " (" + printable(change.detail, 400) + ")");
+  for (const Compared& one : all) {
+    const Change& change = one.change;
+    list.push_back(with(one.json, {{"result", word_for(change.result)},
+                                   {"detail", change.detail},
+                                   {"recorded", change.recorded ? Json(word_for(*change.recorded)) : Json()}}));
+    gate.cases.push_back(gate_case(one));
+    if (!options.json) print_compared(one, all_recorded != 0 ? 20 : 9);
   }
   if (options.json) {
     print_json({{"from", from.toolkit().version},
@@ -88,12 +140,14 @@ int compare_command(const CompareArguments& options) {
                 {"remains", count(Remains)},
                 {"fixed", count(Fixed)},
                 {"absent", count(Absent)},
-                {"not_tried", count(NotTried)}});
+                {"not_tried", count(NotTried)},
+                {"recorded",
+                 {{"regressed", recorded(Regressed)},
+                  {"remains", recorded(Remains)},
+                  {"fixed", recorded(Fixed)},
+                  {"absent", recorded(Absent)}}}});
   } else {
-    const std::string clean = bugs.empty() ? fmt::format("{} pass with both", files.size() - all.size())
-                                           : fmt::format("{} absent", count(Absent));
-    fmt::println("From {} to {}: {} regressed, {} remain, {} fixed, {}, {} not tried", from.toolkit().label(),
-                 to.toolkit().label(), count(Regressed), count(Remains), count(Fixed), clean, count(NotTried));
+    fmt::println("{}: {}", gate.subject, gate.summary);
   }
   if (std::cmp_equal(count(NotTried), files.size() + bugs.size()))
     throw MachineError("nothing could be tried, so nothing was compared");
@@ -115,9 +169,10 @@ void add_compare(Arguments& top) {
   a.required("--to", o->to, "The one that you mean to move to", "VERSION|PATH");
   a.flag("--fail-on-regressed", o->fail_on_regressed,
          "Exit with 1 if any has regressed, or else 3 if any was not tried");
+  o->gate.declare(a);
   a.lab(o->lab);
   a.json(o->json);
-  a.on_run([o] { return compare_command(*o); });
+  a.on_run([o] { return run_gate(o->gate, "compare", [&](Gate& gate) { return compare_command(*o, gate); }); });
 }
 
 }  // namespace warpsmith::cli

@@ -1,7 +1,9 @@
 // warpsmith corpus minimize | replay
+#include "harness/bugs/title.hpp"
 #include "harness/campaign/campaign_corpus.hpp"
 #include "harness/campaign/corpus_replay.hpp"
 #include "harness/cli/commands.hpp"
+#include "harness/cli/gate.hpp"
 #include "harness/cli/output.hpp"
 #include "harness/corpus/corpus_files.hpp"
 #include "harness/corpus/minimize.hpp"
@@ -22,6 +24,7 @@ struct CorpusArguments {
   bool without_failed = false;
   bool shrink = false;
   double shrink_seconds = 1.5;
+  GateFiles gate;
   bool json = false;
 };
 
@@ -71,7 +74,25 @@ int minimize(CorpusArguments& options) {
   return kExitDone;
 }
 
-int replay_programs(const CorpusArguments& options) {
+std::vector<GateCase> program_cases(std::span<const fs::path> files, const ReplayedCorpus& result) {
+  std::vector<GateCase> cases;
+  for (const fs::path& file : files) {
+    const auto failed = std::ranges::find(result.failed, file, &FailedProgram::file);
+    const auto untested = result.untested.find(file);
+    if (failed != result.failed.end()) {
+      cases.push_back({file, GateCase::Result::Failed, std::string(name_of(failed->bug.report.failure.kind)),
+                       title_of(failed->bug)});
+    } else if (untested != result.untested.end()) {
+      cases.push_back({file, GateCase::Result::Skipped, "not-tried", "", untested->second});
+    } else {
+      cases.push_back({file, GateCase::Result::Passed, "passes"});
+    }
+  }
+  std::ranges::stable_partition(cases, [](const GateCase& one) { return one.result != GateCase::Result::Passed; });
+  return cases;
+}
+
+int replay_programs(const CorpusArguments& options, Gate& gate) {
   const std::vector<fs::path> files = corpus_files(options.from);
   if (files.empty()) throw UsageError("there is no program under " + options.from);
   InterruptibleSandbox sandbox;
@@ -80,7 +101,8 @@ int replay_programs(const CorpusArguments& options) {
   const Stopwatch clock;
   const ReplayedCorpus result = replay_corpus(lab, files, say);
   const double seconds = clock.seconds();
-  for (const std::string& line : result.untested) say("not tested: " + line);
+  std::vector<std::string> untested;
+  for (const auto& [file, why] : result.untested) say("not tested: " + untested.emplace_back(why));
 
   const Totals totals{.programs = files.size(),
                       .invalid = result.invalid,
@@ -90,8 +112,9 @@ int replay_programs(const CorpusArguments& options) {
                       .corpus = files.size()};
   const double per_second = static_cast<double>(files.size()) / seconds;
   const std::string summary =
-      fmt::format("Done after {}: {} programs ({} not tested), {:.1f} a second; {} fail", format_duration(seconds),
-                  files.size(), result.untested.size(), per_second, result.failed.size());
+      fmt::format("Done after {}: {} ({} not tested), {:.1f} a second; {} failed", format_duration(seconds),
+                  counted(files.size(), "program"), result.untested.size(), per_second, result.failed.size());
+  gate = {gate_subject(lab), summary, program_cases(files, result)};
   if (options.json) {
     say(summary);
     Json findings = Json::array();
@@ -102,7 +125,7 @@ int replay_programs(const CorpusArguments& options) {
                      {"compiler", lab.compiler().info().name},
                      {"flags", options.lab.flags},
                      {"seconds", seconds},
-                     {"untested", result.untested}}));
+                     {"untested", untested}}));
   } else {
     fmt::println("{}", summary);
     for (const auto& [file, bug] : result.failed) print_bug(bug, file);
@@ -151,9 +174,11 @@ void add_corpus(Arguments& top) {
   const auto r = std::make_shared<CorpusArguments>();
   r->lab.compile_seconds = kReplayCompileSeconds;
   replay.text("DIR", r->from, "A folder of programs, or a campaign");
+  r->gate.declare(replay);
   replay.lab(r->lab);
   replay.json(r->json);
-  replay.on_run([r] { return replay_programs(*r); });
+  replay.on_run(
+      [r] { return run_gate(r->gate, "corpus replay", [&](Gate& gate) { return replay_programs(*r, gate); }); });
 }
 
 }  // namespace warpsmith::cli

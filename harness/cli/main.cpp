@@ -3,13 +3,14 @@
 
 #include "generator/core/text.hpp"
 #include "harness/cli/commands.hpp"
+#include "harness/cli/terminal.hpp"
 
 int main(int argc, char** argv) {
   using namespace warpsmith;
   using namespace warpsmith::cli;
   constexpr int kExitInterrupted = 130;
   auto fail = [](const std::exception& error, int status) {
-    std::fprintf(stderr, "warpsmith: %s\n", error.what());
+    std::fprintf(stderr, "%s %s\n", paint("warpsmith:", Colour::Red, stderr).c_str(), error.what());
     return status;
   };
   occupy_standard_descriptors();

@@ -5,6 +5,7 @@
 #include "harness/bugs/mark_file.hpp"
 #include "harness/bugs/spelling.hpp"
 #include "harness/bugs/title.hpp"
+#include "harness/cli/terminal.hpp"
 #include "harness/report/tracker_text.hpp"
 #include "harness/support/unicode.hpp"
 
@@ -86,12 +87,17 @@ std::string neighbour_line(const Neighbour& near) {
                      100 * near.similarity, printable(near.title));
 }
 
+const char* label_of(const Bug& bug) {
+  if (bug.report.suspect_reference) return "suspect-reference";
+  return bug.known ? "known" : (bug.mark.settles() ? "marked" : "new");
+}
+
 void print_bug(const Bug& bug, const fs::path& folder) {
   const Sample& sample = bug.report;
-  const char* label = bug.known ? "known" : (bug.mark.settles() ? "marked" : "new");
-  if (sample.suspect_reference) label = "suspect-reference";
-  fmt::println("{} ({}, {} time{}, {})", title_of(bug), label, bug.tally.count, bug.tally.count == 1 ? "" : "s",
-               reliability_of(sample));
+  fmt::println(
+      "{} ({}, {} time{}, {})", title_of(bug),
+      paint(label_of(bug), bug.is_new() ? Colour::Red : (sample.suspect_reference ? Colour::Yellow : Colour::None)),
+      bug.tally.count, bug.tally.count == 1 ? "" : "s", reliability_of(sample));
   if (sample.mismatch) fmt::println("  {}", printable(symptom(sample)));
   if (bug.mark.as != Mark::As::Unmarked)
     fmt::println("  {}{}", text_of(bug.mark), bug.mark.note.empty() ? "" : " (" + one_line(bug.mark.note, 400) + ")");

@@ -28,6 +28,8 @@ Json campaign_json(const std::string& target, const std::string& toolkit, const 
 
 std::string neighbour_line(const Neighbour& near);
 void print_bug(const Bug& bug, const fs::path& folder);
+/// "new", "known", "marked" or "suspect-reference".
+const char* label_of(const Bug& bug);
 void print_rows(std::string_view heading, std::span<const TextRow> rows);
 inline void print_rows(std::string_view heading, std::span<const Row> rows) { print_rows(heading, as_text(rows)); }
 

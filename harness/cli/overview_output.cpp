@@ -23,41 +23,13 @@ Json amounts_json(std::span<const Amount> amounts, const char* unit) {
   return list;
 }
 
-void print_as_json(const Overview& o, const fs::path& folder) {
-  std::vector<Bug> bugs;
-  bugs.reserve(o.bugs.size());
-  for (const MetBug& met : o.bugs) bugs.push_back(met.bug);
-  Json sources = Json::array();
-  for (const SourceTally& s : o.sources) {
-    sources.push_back({{"name", s.name},
-                       {"programs", s.programs},
-                       {"features", s.features},
-                       {"failures", s.failures},
-                       {"bugs", s.bugs}});
-  }
-  print_json(with(campaign_json(o.target, o.toolkit, o.totals, per_second(o), bugs, folder / "crashes"),
-                  {{"compiler", o.compiler},
-                   {"flags", o.flags},
-                   {"seconds", o.seconds},
-                   {"arch", o.arch},
-                   {"running", o.running},
-                   {"sources", std::move(sources)},
-                   {"time", amounts_json(o.core_seconds, "core_seconds")},
-                   {"unsupported", amounts_json(o.unsupported, "programs")}}));
-}
-
-/// One line, in which a denser character stands for a higher value.
 std::string plot(const Overview& o, const std::function<double(const Moment& before, const Moment& now)>& value) {
-  constexpr std::string_view kShades = "_.:-=+*#";
   const size_t steps = o.timeline.size() - 1;
   const size_t width = std::min(steps, kPlotWidth);
   std::vector<double> values(width);
   for (size_t i = 0; i < width; ++i)
     values[i] = value(o.timeline[i * steps / width], o.timeline[(i + 1) * steps / width]);
-  const double most = std::max(std::ranges::max(values), 1e-9);
-  std::string line;
-  for (const double v : values) line += kShades[static_cast<size_t>(std::max(v, 0.0) / most * (kShades.size() - 1))];
-  return fmt::format("{}  {:.0f}", line, values.back());
+  return fmt::format("{}  {:.0f}", spark_line(values), values.back());
 }
 
 void print_plots(const Overview& o) {
@@ -94,11 +66,12 @@ void print_text(const Overview& o, const fs::path& folder) {
                                            o.label, o.arch, o.target, o.device.empty() ? "" : " (" + o.device + ")"),
                                1000));
   if (const std::string note = floats_note(o.flags); !note.empty()) fmt::println("Note: {}", note);
-  fmt::println("{} programs in {}, {:.1f} a second ({} invalid, {} not fully tried)", t.programs,
+  fmt::println("{} in {}, {:.1f} a second ({} invalid, {} not fully tried)", counted(t.programs, "program"),
                format_duration(o.seconds), per_second(o), t.invalid, t.incomplete);
-  fmt::println("{} output features, {} programs in the corpus", t.features, t.corpus);
-  fmt::println("{} failures ({} wait for triage, {} did not show again), {} new bugs", t.failures, t.waiting,
-               t.dismissed, std::ranges::count_if(o.bugs, [](const MetBug& b) { return b.bug.is_new(); }));
+  fmt::println("{}, {} in the corpus; `status --coverage` says what was tested", counted(t.features, "output feature"),
+               counted(t.corpus, "program"));
+  fmt::println("{} ({} in triage, {} did not show again), {}", counted(t.failures, "failure"), t.waiting, t.dismissed,
+               counted(static_cast<u64>(std::ranges::count_if(o.bugs, &Bug::is_new, &MetBug::bug)), "new bug"));
   for (const MetBug& met : o.bugs) print_with_blame(met.bug, folder);
   print_plots(o);
   double all = 1e-9;
@@ -111,15 +84,46 @@ void print_text(const Overview& o, const fs::path& folder) {
   std::vector<TextRow> unsupported;
   unsupported.reserve(o.unsupported.size());
   for (const Amount& one : o.unsupported)
-    unsupported.push_back({printable(one.name), fmt::format("{} programs", one.value)});
+    unsupported.push_back({printable(one.name), counted(static_cast<u64>(one.value), "program")});
   print_rows("\nWhat the emulator does not know", unsupported);
 }
 
 }  // namespace
 
-void print_overview(const Overview& overview, const fs::path& folder, bool json) {
+Json overview_json(const Overview& o, const fs::path& folder) {
+  std::vector<Bug> bugs;
+  bugs.reserve(o.bugs.size());
+  for (const MetBug& met : o.bugs) bugs.push_back(met.bug);
+  Json sources = Json::array();
+  for (const SourceTally& s : o.sources) {
+    sources.push_back({{"name", s.name},
+                       {"programs", s.programs},
+                       {"features", s.features},
+                       {"failures", s.failures},
+                       {"bugs", s.bugs}});
+  }
+  return with(campaign_json(o.target, o.toolkit, o.totals, per_second(o), bugs, folder / "crashes"),
+              {{"compiler", o.compiler},
+               {"flags", o.flags},
+               {"seconds", o.seconds},
+               {"arch", o.arch},
+               {"running", o.running},
+               {"sources", std::move(sources)},
+               {"time", amounts_json(o.core_seconds, "core_seconds")},
+               {"unsupported", amounts_json(o.unsupported, "programs")}});
+}
+
+std::string spark_line(std::span<const double> values) {
+  constexpr std::string_view kShades = "_.:-=+*#";
+  const double most = std::max(std::ranges::max(values), 1e-9);
+  std::string line;
+  for (const double v : values) line += kShades[static_cast<size_t>(std::max(v, 0.0) / most * (kShades.size() - 1))];
+  return line;
+}
+
+void print_overview(const Overview& overview, const fs::path& folder, bool json, const Json& more) {
   for (const std::string& note : overview.notes) say("note: " + printable(note));
-  json ? print_as_json(overview, folder) : print_text(overview, folder);
+  json ? print_json(with(overview_json(overview, folder), more)) : print_text(overview, folder);
 }
 
 }  // namespace warpsmith::cli

@@ -17,6 +17,14 @@ class FakeCampaign : public testing::Test {
     return warpsmith_command(more);
   }
 
+  /// A corpus of one small program that crashes it. That is far quicker than to find and reduce one.
+  fs::path crashing_corpus() {
+    if (!fs::exists(at("crashing")))
+      write_folder(at("crashing"),
+                   {{"p.wsp", to_text(program_with("(body (set (at g1 thread) (brev (at g0 thread))))"))}});
+    return at("crashing");
+  }
+
   [[nodiscard]] fs::path at(const std::string& name) const { return folder_.path() / name; }
 
   TemporaryFolder folder_;
