@@ -39,7 +39,7 @@ install_completion(fish fish/vendor_completions.d warpsmith.fish)
 install(DIRECTORY corpus crashes DESTINATION share/warpsmith USE_SOURCE_PERMISSIONS OPTIONAL)
 install(PROGRAMS scripts/slurm-campaign DESTINATION share/warpsmith)
 install(FILES README.md LICENSE DESTINATION share/doc/warpsmith)
-install(DIRECTORY docs DESTINATION share/doc/warpsmith)
+install(DIRECTORY docs examples DESTINATION share/doc/warpsmith)
 
 set(CPACK_GENERATOR TGZ)
 set(CPACK_PACKAGE_FILE_NAME warpsmith-${PROJECT_VERSION}-linux-x86_64)
