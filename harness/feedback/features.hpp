@@ -6,11 +6,11 @@
 #include <bit>
 #include <functional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "generator/core/scalar.hpp"
-#include <string>
 
 namespace warpsmith {
 

@@ -7,12 +7,10 @@
 namespace warpsmith::test {
 namespace {
 
-
-
 /// Each has a source and an id of its own.
 Bug with_trigger(const std::string& trigger, Traits more_cures = {}) {
   static unsigned made = 0;
- const Cell wrong = Cell::failing(Kind::WrongOutput);
+  const Cell wrong = Cell::failing(Kind::WrongOutput);
   more_cures.insert(trigger);
   Sample sample{.failure = {Kind::WrongOutput, "O3"},
                 .signature = {.triggers = {Trigger::from_text(trigger)}},

@@ -152,8 +152,8 @@ void zero_unnamed(Program& program, size_t argument) {
   }
   for (warpsmith::Launch& launch : program.launches) {
     for (size_t at = 0; at < read.size(); ++at) {
- if (!read[at]) launch.arguments[argument].bytes[at] = '\0';
-}
+      if (!read[at]) launch.arguments[argument].bytes[at] = '\0';
+    }
   }
 }
 
