@@ -6,6 +6,9 @@
 
 namespace warpsmith {
 
+/// The folder that has this file is a history of campaigns.
+inline constexpr const char* kHistoryFile = "history.db";
+
 inline constexpr i64 kCampaignFormat = 3;
 
 /// What must be the same for all that is counted in one folder.

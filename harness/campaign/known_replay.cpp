@@ -13,6 +13,8 @@ KnownReplay::KnownReplay(const Lab& lab, std::span<const fs::path> roots, const 
     const std::vector<fs::path> found = finding_folders(root);
     if (found.empty()) announce_("there is no finding under " + root.string());
     folders_.insert(folders_.end(), found.begin(), found.end());
+    if (fs::exists(root / kHistoryFile) || fs::exists(root / ".." / kHistoryFile))
+      of_histories_.insert(found.begin(), found.end());
   }
 }
 
@@ -20,7 +22,8 @@ std::optional<Bug> KnownReplay::try_given(const fs::path& folder, ReplayCache& c
   Bug bug = load_steadily(folder);
   const Lab own = lab_.for_source(*bug.report.subject.format);
   auto replayer = [&](const Lab& lab, const Bug& one) { return cache.replay(lab, one, false); };
-  if (!found_with_these_versions(own, bug) && !still_fails(own, bug, replayer)) return std::nullopt;
+  const bool needs_no_try = !of_histories_.contains(folder) && found_with_these_versions(own, bug);
+  if (!needs_no_try && !still_fails(own, bug, replayer)) return std::nullopt;
   learn_place_of_hang(own, bug);
   return bug;
 }

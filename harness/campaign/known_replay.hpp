@@ -39,7 +39,8 @@ class KnownReplay {
   const Lab& lab_;
   const Watch& watch_;
   Announce announce_;
-  std::vector<fs::path> folders_;  ///< The watched ones first.
+  std::vector<fs::path> folders_;    ///< The watched ones first.
+  std::set<fs::path> of_histories_;  ///< Their builds may share a version, so that says nothing of this one.
   std::atomic<size_t> done_ = 0;
   std::mutex mutex_;
   Replays replays_;

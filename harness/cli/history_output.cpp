@@ -145,7 +145,8 @@ void print_changes(const History& history) {
                  one.folder.string());
     if (one.course.trend != Trend::New) fmt::println("         {}", first_builds(history, one.course));
     if (const Novelty& novelty = one.bug().novelty; !novelty.probable_repeat_of.empty())
-      fmt::println("         probably repeats {}", neighbour_line(novelty.nearest.at(0)));
+      fmt::println("         probably repeats {}",
+                   neighbour_line(*std::ranges::find(novelty.nearest, novelty.probable_repeat_of, &Neighbour::id)));
   }
   fmt::println("Unchanged: {} still there, {} fixed earlier, {} not tried", history.count(Trend::Still),
                history.count(Trend::Fixed) - history.newly_fixed(), history.count(Trend::NotTried));

@@ -11,7 +11,7 @@ struct MinimizeOptions {
   /// Also reduce each program that is kept, for about this many core-seconds.
   std::optional<double> shrink_seconds{};
   bool keep_failed = true;
-  /// The texts of programs that have once failed, the most telling first.
+  /// The texts of programs that have once failed, the most important first.
   std::vector<std::string> failed{};
 };
 

@@ -133,7 +133,8 @@ Course course_of(const BugRecord& bug, std::span<const NightRecord> nights) {
 
 bool TrackedBug::fails_gate() const {
   if (course.trend == Trend::New) return bug().is_new();
-  return course.trend == Trend::Back && bug().mark.as != Mark::As::NotABug && !bug().report.suspect_reference;
+  return course.trend == Trend::Back && bug().mark.as != Mark::As::NotABug &&
+         (!bug().report.suspect_reference || bug().mark.settles());
 }
 
 size_t History::count(Trend trend) const {

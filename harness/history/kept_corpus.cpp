@@ -37,7 +37,7 @@ void fill_up(const fs::path& corpus, std::span<const fs::path> files) {
   copy_programs(files, corpus, kMostUnminimized - std::min(kMostUnminimized, plain_programs(corpus).size()));
 }
 
-/// The next night meets these failures again, and triages them.
+/// For a night with another set-up, which does not take the failures themselves.
 void keep_untriaged(const fs::path& corpus, const fs::path& night) {
   Database db = open_for_reading(night);
   add_files(corpus, [&](const FileSink& write) {
@@ -51,6 +51,17 @@ void keep_failed_program(const fs::path& history, const std::string& id, const B
   const Sample& sample = bug.report;
   if (sample.subject.program() && sample.failure.kind != Kind::CompilerHang && !sample.suspect_reference)
     write_file(history / "corpus" / failed_name(id), gzip(sample.subject.program()->text()));
+}
+
+void forget_failed_program(const fs::path& history, const std::string& id) {
+  fs::remove(history / "corpus" / fs::path(failed_name(id)).filename());
+}
+
+void hand_failures_on(const fs::path& earlier_night, const fs::path& night) {
+  Batch waiting;
+  for (Store earlier(earlier_night); std::optional<RawFailure> raw = earlier.take();)
+    waiting.failures.push_back(std::move(*raw));
+  if (!waiting.failures.empty()) Store(night).finish(waiting);
 }
 
 void hand_corpus_on(const fs::path& history, const fs::path& night, std::span<const std::string> bugs) {

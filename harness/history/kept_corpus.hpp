@@ -20,4 +20,9 @@ void take_corpus_back(const fs::path& history, const fs::path& night);
 /// The same, but of the programs that the night has tested, only those stay that its output features need.
 void take_minimized_corpus(const fs::path& history, const fs::path& night, const Lab& lab, const Announce& progress);
 
+void forget_failed_program(const fs::path& history, const std::string& id);
+
+/// Copies the failures that still wait for triage, each with its level, architecture and unit.
+void hand_failures_on(const fs::path& earlier_night, const fs::path& night);
+
 }  // namespace warpsmith

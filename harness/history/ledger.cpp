@@ -6,8 +6,6 @@
 namespace warpsmith {
 namespace {
 
-constexpr const char* kHistoryFile = "history.db";
-
 constexpr std::array kLedgerTables{
     "CREATE TABLE nights (number INTEGER PRIMARY KEY AUTOINCREMENT, state TEXT, started REAL, build TEXT, setup TEXT, "
     "label TEXT, target TEXT, arch TEXT, seconds REAL, programs INTEGER, failures INTEGER)",
@@ -142,6 +140,13 @@ i64 Ledger::number_of(const std::string& id, u64 night, bool given_as_known) {
     found = db_.query("INSERT INTO bugs VALUES (NULL, ?, ?, ?) RETURNING number",
                       {id, stored(night), i64{given_as_known ? 1 : 0}});
   return stored(found[0].number(0));
+}
+
+void Ledger::forget(const std::string& id) {
+  db_.transaction([&] {
+    db_.query("DELETE FROM results WHERE bug IN (SELECT number FROM bugs WHERE id = ?)", {id});
+    db_.query("DELETE FROM bugs WHERE id = ?", {id});
+  });
 }
 
 void Ledger::save_replays(u64 night, const Replays& replays) {

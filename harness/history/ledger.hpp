@@ -74,6 +74,7 @@ class Ledger {
 
   /// Gives the night its number, if it has none.
   void save(NightRecord& night);
+  void forget(const std::string& id);
   /// The replay of a bug never undoes a sighting.
   void save_replays(u64 night, const Replays& replays);
   void save_sightings(u64 night, std::span<const Sighting> sightings);

@@ -100,7 +100,13 @@ void Nights::begin(const Lab& lab, CampaignOptions& options) {
   announce_(
       fmt::format("{} night {} with {}", resumes ? "resuming" : "starting", tonight_.number, build_name(tonight_)));
 
-  const Records records = ledger_.read();
+  Records records = ledger_.read();
+  std::erase_if(records.bugs, [&](const auto& bug) {
+    if (fs::exists(folder_ / "crashes" / bug.first)) return false;
+    forget_failed_program(folder_, bug.first);
+    ledger_.forget(bug.first);
+    return true;
+  });
   Watch& watch = options.watch;
   watch.met_with_this_build = ledger_.met_with_build_of(tonight_);
   for (const fs::path& finding : finding_folders(folder_ / "crashes")) {
@@ -115,8 +121,16 @@ void Nights::begin(const Lab& lab, CampaignOptions& options) {
   watch.tell = [this](const Replays& replays) { ledger_.save_replays(tonight_.number, replays); };
   options.folder = campaign_of(tonight_);
   options.build = tonight_.build;
-  if (!has_begun(options.folder))
-    hand_corpus_on(folder_, options.folder, worth_testing_again(records, watch.met_with_this_build));
+  if (has_begun(options.folder)) return;
+  hand_corpus_on(folder_, options.folder, worth_testing_again(records, watch.met_with_this_build));
+  if (earlier.size() <= (resumes ? 1 : 0)) return;
+  const NightRecord& last = earlier[earlier.size() - (resumes ? 2 : 1)];
+  try {
+    if (last.setup == tonight_.setup && has_begun(campaign_of(last)))
+      hand_failures_on(campaign_of(last), options.folder);
+  } catch (const UsageError& error) {
+    announce_("skipped: " + printable(error.what(), 1000));
+  }
 }
 
 void Nights::give_up_open_nights(u64 except) {
@@ -154,9 +168,12 @@ void Nights::keep_bug(const std::string& id, const Bug& met, const BugRecord* re
     keep_failed_program(folder_, id, met);
     return update_finding(kept, met, true);
   }
-  if (met.known) return;
+  if (met.known && met.mark.time == 0) return;
   try {
     Bug stored = load_bug(kept);
+    stored.take_mark_of(met);
+    save_mark(kept, stored.mark);
+    if (met.known) return;
     const AnyProgram* program = met.report.subject.program();
     if (met.id == id && met.report.investigated() && !stored.report.investigated()) {
       keep_failed_program(folder_, id, met);

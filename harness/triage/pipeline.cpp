@@ -121,7 +121,19 @@ class Pipeline {
 
 Triaged triage(const Lab& lab, const RawFailure& raw, std::span<const KnownBug> known, const MatchDraft& match,
                const OtherToolkits& others, Meter& meter) {
-  return Pipeline(lab, raw, match, others, meter).run(known);
+  Triaged verdict = Pipeline(lab, raw, match, others, meter).run(known);
+  if (!std::holds_alternative<Dismissed>(verdict) || raw.failure.kind == Kind::CompilerHang) return verdict;
+
+  // Only a program that passes may be dismissed. The machine may have spoiled the tries, or it may fail in another way.
+  const Case subject = make_case(parse_any_program(raw.unit[raw.focus]));
+  const Outcome outcome =
+      lab.run(subject, lab.compiler().level(raw.failure.level),
+              {.queue = Queue::Hazard, .run = {.enabled = !is_compile_time(raw.failure.kind)}, .meter = &meter});
+  const Verdict last = judge(subject.expected, {&outcome, 1});
+  if (last.incomplete || shows(raw.failure, subject, outcome)) return Postponed{};
+  if (!last.kind) return verdict;
+  const RawFailure other{.failure = {*last.kind, raw.failure.level, last.detail}, .unit = {raw.unit[raw.focus]}};
+  return Pipeline(lab, other, match, others, meter).run(known);
 }
 
 }  // namespace warpsmith

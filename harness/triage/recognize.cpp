@@ -13,7 +13,7 @@ namespace {
 /// Whether it proves anything if hiding the trigger cures a program of full size. Hiding what most programs have
 /// changes too much. Taking an operation out may only cut a wrong value off from the output.
 bool cure_is_proof(const Trigger& trigger, const Evidence& own, const Evidence& known) {
-  if (known_by_message(own.failure)) return share_place(own, known);
+  if (known_by_message(own.failure) && !share_place(own, known)) return false;
   const TriggerFacts facts = about(trigger);
   return !facts.common() &&
          (own.failure.kind != Kind::WrongOutput || trigger.is_pair() || facts.role == Role::Divergence);

@@ -6,8 +6,10 @@
 
 #include "harness/bugs/bug_files.hpp"
 #include "harness/bugs/finding_folder.hpp"
+#include "harness/campaign/store.hpp"
 #include "harness/corpus/corpus_files.hpp"
 #include "harness/history/nights.hpp"
+#include "harness/languages/languages.hpp"
 #include "tests/support/browser.hpp"
 #include "tests/support/campaigns.hpp"
 #include "tests/support/junit.hpp"
@@ -105,6 +107,10 @@ TEST_F(NightAfterNight, BuildsWithOneVersionAreToldApartByTheirContents) {
     const ScopedVariable mended("FAKE_NVRTC_PLAN", "");
     EXPECT_EQ(outcome(night("13.0.1")), "0: fixed");
     EXPECT_THAT(warpsmith({"status", at("h")}).out, testing::StartsWith("1 fixed in night 3"));
+    EXPECT_THAT(warpsmith({"run", "--dir", at("task"), "--known", at("h/crashes"), "--toolkit", at("13.0.1"),
+                           "--target", "compile", "--count", "1"})
+                    .err,
+                HasSubstr("do not show with this toolkit and target: 1 of 1"));
   }
   // The result for this build is remembered, so nothing is compiled that could crash.
   EXPECT_EQ(outcome(night("13.0.1", {"--count", "0"})), "3: fixed");
@@ -126,6 +132,22 @@ TEST_F(NightAfterNight, MarksHoldAndOnlyNotABugExcusesAReturn) {
   ASSERT_EQ(warpsmith({"mark", at("h/nights/0001/crashes") / fs::path(bug).filename(), "--as", "not-a-bug"}).status, 0);
   EXPECT_EQ(outcome(night("14.0.1")), "0: fixed");
   EXPECT_EQ(outcome(night("13.1.1")), "0: back");
+}
+
+TEST_F(NightAfterNight, ABugWhoseFolderIsDeletedIsNewAgain) {
+  fs::remove_all(night("13.0.1").json()["findings"][0]["path"].get<std::string>());
+  EXPECT_EQ(outcome(night("13.0.1", {"--count", "4"})), "1: new");
+}
+
+TEST_F(NightAfterNight, AFailureThatWaitsForTriageIsTakenUpByTheNextNight) {
+  make_folder(at("none"));
+  fs::copy(fixture("formats/program-2.wsp"), at("none"));
+  const std::vector<std::string> quiet{"--corpus", at("none"), "--count", "0"};
+  ASSERT_THAT(night("13.0.1", quiet).json()["findings"], IsEmpty());
+  const std::string program = read_program_text(matching_paths(crashing_corpus(), "*.wsp").at(0));
+  Store(night_folder(at("h"), 1))
+      .finish({.failures = {{.failure = {Kind::CompilerCrash, "O3", "as it was then"}, .unit = {program}}}});
+  EXPECT_EQ(outcome(night("13.0.1", quiet)), "1: new");
 }
 
 TEST_F(NightAfterNight, WhatTonightCannotShowIsNeverFixed) {

@@ -33,6 +33,18 @@ TEST_F(Repeats, OneThatIsReducedIsKeptAsASampleAndNotMadeAFinding) {
   EXPECT_TRUE(bugs[0].samples.contains("reduced1.wsp"));
 }
 
+TEST_F(Repeats, AFailureThatComesBackInAnotherWayIsNotDismissed) {
+  auto verdict_on = [&](const char* value) {
+    const Case subject = case_with(fmt::format("(body (set (at g1 thread) {}))", value));
+    Meter meter = 0;
+    return triage(
+        lab_, {.failure = {Kind::KernelHang, "O3"}, .unit = {subject.program()->text()}}, {},
+        [](const Bug&) { return std::nullopt; }, {}, meter);
+  };
+  EXPECT_EQ(std::get<Bug>(verdict_on("(brev thread)")).report.failure.kind, Kind::WrongOutput);
+  EXPECT_TRUE(std::holds_alternative<Dismissed>(verdict_on("thread")));
+}
+
 TEST_F(Repeats, ALargeKernelThatWillNotShrinkIsLeftAsItIs) {
   auto with_statements = [&](size_t count) {
     Program program = program_with("(body (set (at g1 thread) (brev (add (at g0 thread) 3:u32))))");

@@ -26,10 +26,10 @@ class Explainer {
     if (!note_words()) return {};
     // Where some value has simply become a constant, many changes fit and none is the reason.
     const bool varied = wrong_values().size() >= kTellingValues;
-    const bool telling = varied || are_few_wrong() || !constant_fits();
+    const bool distinctive = varied || are_few_wrong() || !constant_fits();
     auto try_rows = [&](bool loose, bool at_times, Fit fit) {
       for (const Misreading& row : misreadings()) {
-        if (telling && row.loose == loose && row.at_times == at_times) try_row(row, fit);
+        if (distinctive && row.loose == loose && row.at_times == at_times) try_row(row, fit);
       }
     };
     try_rows(false, false, Fit::AllWords);
@@ -38,7 +38,7 @@ class Explainer {
     std::ranges::stable_sort(found_, {}, [](const Explanation& one) {
       return std::ranges::find(misreadings(), one.name, &Misreading::name);
     });
-    if (telling) try_lost_trips();
+    if (distinctive) try_lost_trips();
     if (found_.empty() && are_few_wrong()) try_rows(false, false, Fit::Places);
     try_lost_statements();
     if (varied) try_rows(true, false, Fit::AllWords);

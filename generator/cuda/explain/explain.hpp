@@ -8,7 +8,7 @@
 
 namespace warpsmith {
 
-/// Those that fit, each name once and the most telling first. It runs the reference a few hundred times at most, so the
+/// Those that fit, each name once and the strongest first. It runs the reference a few hundred times at most, so the
 /// sites of a large program are not all tried.
 std::vector<Explanation> explain(const Program& program, const Results& actual);
 
