@@ -17,7 +17,11 @@ constexpr auto kInWord = [] {
 
 size_t token_length(std::string_view text) {
   if (text.empty()) return 0;
-  if (text[0] == '"') return std::min(text.find('"', 1), text.size() - 1) + 1;
+  if (text[0] == '"') {
+    const size_t end = text.find('"', 1);
+    if (end == std::string_view::npos) throw Unsupported("PTX with a string that does not end");
+    return end + 1;
+  }
   size_t n = 0;
   while (n < text.size()) {
     if (kInWord[static_cast<u8>(text[n])]) {
