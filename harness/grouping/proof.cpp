@@ -1,5 +1,7 @@
 #include "harness/grouping/proof.hpp"
 
+#include "harness/grouping/similarity.hpp"
+
 namespace warpsmith {
 namespace {
 
@@ -59,14 +61,6 @@ bool are_incurable_twins(const Evidence& a, const Evidence& b) {
          b.signature.triggers.empty() && a.signature.traits == b.signature.traits;
 }
 
-bool fail_with_the_same_versions(const Evidence& a, const Evidence& b) {
-  return std::ranges::all_of(a.toolkits, [&](const Row& row) {
-    const auto same = std::ranges::find(b.toolkits, row.name, &Row::name);
-    return same == b.toolkits.end() || !row.cell.has_verdict() || !same->cell.has_verdict() ||
-           row.cell.ok() == same->cell.ok();
-  });
-}
-
 /// In a program of full size, most wrong values have no explanation. So there a missing one says nothing.
 bool are_explained_alike(const Evidence& a, const Evidence& b) {
   const std::string_view one = firm_name(a.explanations);
@@ -95,7 +89,7 @@ bool share_place_and_cure(const Evidence& a, const Evidence& b) {
 
 bool cure_each_other(const Evidence& a, const Evidence& b) {
   const bool mutual = trigger_cures(a, b) && trigger_cures(b, a) && has_all_sides(a, b) && has_all_sides(b, a);
-  return (mutual || are_incurable_twins(a, b)) && fail_alike(a, b) && fail_with_the_same_versions(a, b) &&
+  return (mutual || are_incurable_twins(a, b)) && fail_alike(a, b) && differing_rows(a.toolkits, b.toolkits).empty() &&
          are_explained_alike(a, b);
 }
 
