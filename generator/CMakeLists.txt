@@ -23,3 +23,12 @@ add_folder(ptx/language USES ptx_grammar ptx_reduce ptx_triggers)
 # Rows are run-once initializers, and optimizing them takes minutes.
 file(GLOB rows CONFIGURE_DEPENDS cuda/program/operations/*.cpp cuda/program/spellings/*.cpp)
 set_source_files_properties(${rows} PROPERTIES COMPILE_OPTIONS "-O1;-frounding-math" SKIP_PRECOMPILE_HEADERS ON)
+
+# The emulator is the slowest folder to build, so it has three units.
+set_target_properties(ptx_machine PROPERTIES UNITY_BUILD_MODE GROUP)
+file(GLOB machine CONFIGURE_DEPENDS ptx/machine/*.cpp)
+set_source_files_properties(${machine} PROPERTIES UNITY_GROUP machine)
+list(FILTER machine INCLUDE REGEX "/rows_[^/]*$")
+set_source_files_properties(${machine} PROPERTIES UNITY_GROUP rows)
+list(FILTER machine INCLUDE REGEX "/rows_(integer|float|small_float|conversion|video).cpp$")
+set_source_files_properties(${machine} PROPERTIES UNITY_GROUP arithmetic)
