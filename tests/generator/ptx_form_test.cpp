@@ -22,7 +22,8 @@ TEST(PtxForm, ReadsEachKindOfOperand) {
   EXPECT_THAT(kinds(1), ElementsAre(Pair, Name, Number, Name));
   EXPECT_THAT(kinds(2), ElementsAre(Vector, Address));
   EXPECT_THAT(kinds(3), ElementsAre(List, Name, List));
-  EXPECT_THAT(kinds(5), ElementsAre(Other, Other));
+  EXPECT_THAT(kinds(5), ElementsAre(Address, Other));
+  EXPECT_EQ(ptx::print(body[5]), "future.op [m, {a, b}], 1 << 3;");
   EXPECT_EQ(body[2].operands[1].offset, -8);
   EXPECT_EQ(ptx::print(body[1]), "@!%p setp.lt.and.s32 p|q, a+4, -0x10, !r;");
   EXPECT_EQ(ptx::print(body[4]), ".reg .b32 t<3>, u;");

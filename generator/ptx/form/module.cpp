@@ -29,6 +29,7 @@ bool writes_first_operand(const Statement& instruction) {
   const Operand::Kind first = instruction.operands[0].kind;
   const std::string_view mnemonic = instruction.mnemonic();
   if (mnemonic == "bar" || mnemonic == "barrier") return contains(instruction.word, ".red");
+  if (mnemonic == "tcgen05") return instruction.word.starts_with("tcgen05.ld");
   constexpr std::array<std::string_view, 5> kOnlyRead{"bra", "brx", "call", "nanosleep", "stackrestore"};
   return (first == Name || first == Vector || first == Pair) && std::ranges::count(kOnlyRead, mnemonic) == 0;
 }

@@ -14,11 +14,11 @@ struct Operand {
   enum class Kind : u8 {
     Name,     ///< Of a register, a variable, a label or a function, plus `offset`.
     Number,   ///< `text` is the literal as it is written.
-    Address,  ///< `[text+offset]`, where `text` is a name or a number.
+    Address,  ///< `[text+offset]`, where `text` is a name or a number; or `[text, {items}]`, with coordinates.
     Vector,   ///< `{items}`
     List,     ///< `(items)`
     Pair,     ///< `p|q`
-    Other,    ///< `text` is all of it, as for a constant expression or a tensor's coordinates.
+    Other,    ///< `text` is all of it, as for a constant expression.
   };
 
   Kind kind = Kind::Name;

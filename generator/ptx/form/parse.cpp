@@ -246,8 +246,13 @@ class Parser {
     }
     if (lexer_.accept("[")) {
       Operand made{Address, lexer_.at_name() ? std::string(lexer_.take()) : number().value_or("")};
-      return !made.text.empty() && read_offset(made) && lexer_.accept("]") ? std::optional(std::move(made))
-                                                                           : std::nullopt;
+      if (made.text.empty() || !read_offset(made)) return std::nullopt;
+      if (depth == 0 && lexer_.accept(",")) {
+        if (!lexer_.accept("{")) return std::nullopt;
+        made.items = operands("}", 1);
+        if (made.items.empty() || !lexer_.accept("}")) return std::nullopt;
+      }
+      return lexer_.accept("]") ? std::optional(std::move(made)) : std::nullopt;
     }
     const bool negated = lexer_.accept("!");
     if (!lexer_.at_name()) {

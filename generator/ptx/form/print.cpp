@@ -24,6 +24,11 @@ class Printer {
     if (o.kind == Address) out += '[';
     out += o.text;
     if (o.offset) fmt::format_to(std::back_inserter(out), "+{}", *o.offset);
+    if (!o.items.empty()) {
+      out += ", {";
+      join(o.items, ", ");
+      out += '}';
+    }
     if (o.kind == Address) out += ']';
   }
 

@@ -19,6 +19,8 @@ inline constexpr Slot kTrueSlot = 0;
 inline constexpr Slot kSinkSlot = 1;
 inline constexpr Slot kFrameSlot = 2;  ///< The address of the frame's local memory.
 
+inline constexpr u32 kWarpgroup = 128;
+
 /// Every byte of a register or of memory that nothing has set. Reading one is no fault: optimized code does so
 /// wherever the value is thrown away.
 inline constexpr u8 kUnset = kUsualFill;
@@ -77,7 +79,7 @@ struct Term {
 };
 
 struct OperandList {
-  std::vector<Term> terms;  ///< Each element of a vector is one.
+  std::vector<Term> terms;  ///< Each element of a vector is one, and so is each coordinate after its address.
   u32 variant = 0;          ///< The row's.
   u32 results = 0;          ///< The terms of the first operand, unless that is an address.
 };
@@ -118,7 +120,8 @@ struct Code {
   u32 local_bytes = 0;
 
   u32 local_alignment = 16;
-  Call signature;  ///< For a kernel only the sizes count, since its parameters are not in its frame.
+  u32 most_registers = 0;  ///< From `.maxnreg`, or zero.
+  Call signature;          ///< For a kernel only the sizes count, since its parameters are not in its frame.
 
   std::vector<Call> calls;
   std::vector<OperandList> lists;

@@ -13,7 +13,7 @@ namespace warpsmith::ptx {
 namespace {
 
 constexpr size_t kMaxInstructions = size_t{1} << 20;
-constexpr size_t kMaxTerms = 64;
+constexpr size_t kMaxTerms = 160;
 
 void give_up(Thread& thread, const Instruction& instruction) {
   throw Unsupported(thread.code().unsupported[instruction.immediate]);
@@ -28,6 +28,10 @@ class Decoder {
  public:
   Decoder(Image& image, const Function& function) : image_(image), names_(image, code_) {
     code_.in_library = !function.kernel && names_inexact_math(function.name);
+    for (const Statement& directive : function.tuning) {
+      if (directive.word == ".maxnreg" && !numbers_of(directive).empty())
+        code_.most_registers = static_cast<u32>(numbers_of(directive)[0]);
+    }
     for (const Declaration& result : function.results) code_.signature.results.push_back(names_.add_local(result));
     for (const Declaration& parameter : function.parameters) {
       std::vector<Place>& places = code_.signature.arguments;
@@ -206,7 +210,9 @@ class Decoder {
       case 's':
         return push(instruction,
                     o.kind == Operand::Kind::Number ? source(o, opcode.type) : names_.value(selected(o, instruction)));
-      case 'm': return push(instruction, address(o, instruction));
+      case 'm':
+        if (!o.items.empty()) throw Unsupported("an address with coordinates");
+        return push(instruction, address(o, instruction));
       case 'l': return uses_.push_back({name(o), scope_, code_.instructions.size()});
       case 't':
         if (!tables_.contains(name(o))) throw Unsupported("no list of branch targets");
@@ -229,11 +235,11 @@ class Decoder {
 
   void list(const Opcode& opcode, std::span<const Operand> given, Instruction& instruction) {
     OperandList made{.terms = {}, .variant = opcode.row->variant};
-    if (!given.empty() && given[0].kind != Operand::Kind::Address)
+    if (!given.empty() && given[0].kind != Operand::Kind::Address && given[0].kind != Operand::Kind::Number)
       made.results = static_cast<u32>(elements(given[0]).size());
     for (const Operand& whole : given) {
       for (const Operand& o : elements(whole)) {
-        if (made.terms.size() == kMaxTerms) throw Unsupported("too many operands");
+        if (made.terms.size() + o.items.size() >= kMaxTerms) throw Unsupported("too many operands");
         Term& term = made.terms.emplace_back();
         if (o.kind == Operand::Kind::Address) {
           Instruction part;
@@ -241,6 +247,7 @@ class Decoder {
           term.slot = address(o, part);
           term.offset = part.immediate;
           instruction.modifiers.space = part.modifiers.space;
+          for (const Operand& coordinate : o.items) made.terms.push_back({source(coordinate, "s32")});
         } else if (o.text != "_") {
           term.predicate = names_.is_predicate(o.text);
           term.slot = source(o, opcode.type);

@@ -48,7 +48,9 @@ class Parts {
 };
 
 Sort sort_of(const Parts& parts, bool floats) {
-  if (parts.is({"cp", "mbarrier"}) || parts.has({"noftz", "proxy", "mbarrier_init"})) return Sort::Transfer;
+  if (parts.has({"cp_fenceproxy"})) return Sort::Matrix;
+  if (parts.is({"cp", "mbarrier", "tensormap", "setmaxnreg"}) || parts.has({"noftz", "proxy", "mbarrier_init"}))
+    return Sort::Transfer;
   if (parts.is({"mma", "wmma", "wgmma", "ldmatrix", "stmatrix", "movmatrix"})) return Sort::Matrix;
   if (parts.is({"ld", "ldu"})) return Sort::Load;
   if (parts.is({"st"})) return Sort::Store;
@@ -95,10 +97,13 @@ Rules rules_of(const Parts& parts, std::string_view word) {
   r.keeps_taint = parts.is({"mov", "selp"});
   if (!r.keeps_taint && !parts.is({"copysign", "slct"}) && !parts.has({"xorsign"}))
     r.takes_nan = Parts(parts.last()).format();
-  r.keeps_address = parts.is({"add", "mad", "cvta", "cvt", "mapa"}) && parts.format() == 0 && !parts.has({"hi", "sat"});
+  // A matrix descriptor is made of the bits of an address.
+  r.keeps_address =
+      parts.is({"add", "mad", "cvta", "cvt", "mapa", "bfe", "or"}) && parts.format() == 0 && !parts.has({"hi", "sat"});
   r.tests_address = parts.is({"isspacep"});
   r.widens = word == "cvt.f64.f32";
-  r.pair = parts.has({"f16x2", "bf16x2"});
+  r.pair = parts.has({"f16x2", "bf16x2", "f32x2"});
+  r.wide_pair = parts.has({"f32x2"});
   r.tiny = parts.is({"cvt"}) && parts.has({"satfinite"}) && parts.has({"e4m3x2", "e5m2x2"});
   r.uniform = parts.has({"uni"}) && !parts.is({"vote"});
   r.periodic = parts.is({"sin", "cos"});

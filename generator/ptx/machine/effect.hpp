@@ -57,10 +57,11 @@ struct Rules {
   bool keeps_taint = false;    ///< It only moves or selects whole values.
   bool keeps_address = false;  ///< An address in gives an address out.
   bool tests_address = false;
-  bool widens = false;   ///< From a single to a double, and nothing else.
-  bool pair = false;     ///< Its result has two floats.
-  bool tiny = false;     ///< Its result has two floats of eight bits.
-  bool uniform = false;  ///< It promises that all threads of a warp go one way.
+  bool widens = false;     ///< From a single to a double, and nothing else.
+  bool pair = false;       ///< Its result has two floats.
+  bool wide_pair = false;  ///< They are singles.
+  bool tiny = false;       ///< Its result has two floats of eight bits.
+  bool uniform = false;    ///< It promises that all threads of a warp go one way.
   bool periodic = false;
   bool may_suspend = false;
   float relative_error = 0;

@@ -148,8 +148,10 @@ Symbol Image::add_variable(Space space, const Declaration& declaration) {
     throw Unsupported(fmt::format("a variable of over {} KiB", largest_object(space) >> 10));
   if (variable_bytes_ > kMaxVariableBytes)
     throw Unsupported(fmt::format("over {} MiB of variables", kMaxVariableBytes >> 20));
-  variables_.push_back({space, static_cast<u32>(size), std::move(initial)});
-  return {space, address_of(object, space)};
+  const u32 skew = space == Space::Shared && next_skew_ + size <= kSkewedBytes ? next_skew_ : 0;
+  if (space == Space::Shared) next_skew_ = (skew + static_cast<u32>(size) + kMaxAlignment - 1) & -kMaxAlignment;
+  variables_.push_back({space, static_cast<u32>(size), std::move(initial), skew});
+  return {space, address_of(object, space) + skew};
 }
 
 const Symbol* Image::find(std::string_view name) const {

@@ -73,6 +73,7 @@ class Image {
   std::vector<Routine> functions_;
   std::deque<Variable> variables_;
   size_t variable_bytes_ = 0;
+  u32 next_skew_ = 0;
 };
 
 }  // namespace warpsmith::ptx

@@ -60,6 +60,16 @@ void meet_in_block(std::span<Thread> block, Sanitizer* sanitizer) {
   if (last != nullptr) release(block, meeting, sanitizer);
 }
 
+Output same_whoever_is_elected(Output one, const Output& other) {
+  for (size_t i = 0; i < one.buffers.size(); ++i) {
+    for (size_t at = 0; at < one.buffers[i].size(); ++at) {
+      if (one.buffers[i][at] != other.buffers[i][at] && strict::significant(one.trace.buffers[i][at]) == 0)
+        throw Fault("an output that depends on which lane is elected");
+    }
+  }
+  return one;
+}
+
 class Machine {
  public:
   Machine(Image& image, const Launch& launch, const Code& kernel, Cluster cluster, Memory& memory, Sanitizer* sanitizer)
@@ -159,6 +169,10 @@ class Machine {
     memory_.start_blocks(cluster_.blocks);
     cluster_.barrier = {};
     cluster_.named.assign(cluster_.blocks, {});
+    cluster_.warpgroups.clear();
+    cluster_.spare_registers = {};
+    cluster_.maps.clear();
+    cluster_.phases = {};
     for (u32 index = 0; Thread& thread : threads_) {
       thread.rank = index / cluster_.block_threads;
       thread.index = index++;
@@ -167,6 +181,7 @@ class Machine {
       thread.carry = false;
       thread.carry_kind = Rules::Carry::None;
       thread.uniform_path = 0;
+      thread.underway = {};
     }
     if (sanitizer_ != nullptr) sanitizer_->start_cluster(threads_, cluster_.blocks);
     const auto count = static_cast<u32>(threads_.size());
@@ -177,7 +192,9 @@ class Machine {
     }
     if (std::ranges::count(threads_, State::Done, &Thread::state) != count)
       throw Hang("threads wait for each other at different barriers or warp operations");
-    if (launch_.sanitizer.strict) strict::check_uniform(threads_);
+    if (!launch_.sanitizer.strict) return;
+    strict::check_uniform(threads_);
+    check_endings(threads_);
   }
 
   Image& image_;
@@ -201,14 +218,20 @@ Routine& kernel_named(Image& image, std::string_view name) {
 }
 
 Output emulate(Image& image, const Launch& launch) {
+  std::optional<Output> with_first_lane;
   // Only the second run knows from its start which words several threads contend for.
   for (Contention known; true;) {
     Memory memory(image.variables(), launch.sanitizer.fill);
     Sanitizer sanitizer(image, memory, launch.sanitizer, launch.steps);
     sanitizer.contention = std::move(known);
     sanitizer.watcher = launch.watcher;
+    sanitizer.elects_last = with_first_lane.has_value();
     Output output = emulate(image, launch, memory, launch.sanitizer.enabled ? &sanitizer : nullptr);
-    if (!sanitizer.contention.has_grown()) return output;
+    if (!sanitizer.contention.has_grown()) {
+      if (with_first_lane) return same_whoever_is_elected(std::move(*with_first_lane), output);
+      if (!launch.sanitizer.strict || !sanitizer.has_elected) return output;
+      with_first_lane = std::move(output);
+    }
     known = std::move(sanitizer.contention);
   }
 }

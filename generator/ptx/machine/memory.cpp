@@ -65,25 +65,28 @@ u64 Memory::in_block(u64 shared_address, u32 rank) const {
 }
 
 u64 Memory::described(u32 low_bits, u32 bytes) const {
-  std::vector<u64> found;
-  for (u32 number = 0; number < objects_.size(); ++number) {
-    if (objects_[number].space == Space::Shared && low_bits >= kMargin &&
-        low_bits - kMargin + bytes <= objects_[number].size)
-      found.push_back(address_of(number, Space::Shared) + low_bits - kMargin);
+  u64 found = 0;
+  u32 count = 0;
+  for (u32 number = kDynamicShared; number < objects_.size(); number = std::max(number + 1, kFirstVariable)) {
+    const Object& object = objects_[number];
+    if (object.space != Space::Shared || low_bits < object.start || low_bits - object.start + bytes > object.size)
+      continue;
+    found = address_of(number, Space::Shared) + low_bits - kMargin;
+    ++count;
   }
-  if (found.size() != 1) throw Unsupported("a matrix descriptor that fits several shared variables, or none");
-  return found[0];
+  if (count != 1) throw Unsupported("a matrix descriptor that fits several shared variables, or none");
+  return found;
 }
 
 Spot Memory::in_cluster(u32 object, u64 from_margin) {
   Object& copies = objects_[object];
   const size_t stride = copies.size + kWidestAccess;
-  if (kMargin + stride > u64{1} << kRankShift) throw Unsupported("a shared variable of over 62 KiB in a cluster");
+  if (copies.start + stride > u64{1} << kRankShift) throw Unsupported("a shared variable of over 62 KiB in a cluster");
   const u64 rank = from_margin >> kRankShift == 0 ? rank_ : (from_margin >> kRankShift) - 1;
   if (rank >= blocks_) return {};
   copies.bytes.resize(blocks_ * stride, fill_);
   return {Space::Shared, object, std::span(copies.bytes).subspan(rank * stride, copies.size),
-          (from_margin & ((u64{1} << kRankShift) - 1)) - kMargin, static_cast<u32>(rank)};
+          (from_margin & ((u64{1} << kRankShift) - 1)) - copies.start, static_cast<u32>(rank)};
 }
 
 void Memory::start_blocks(u32 count) {
@@ -101,6 +104,7 @@ Memory::Object* Memory::find(u64 object) {
   bytes.resize(variable.size, variable.space == Space::Shared ? fill_ : '\0');
   objects_.resize(std::max<size_t>(objects_.size(), object + 1));
   place(static_cast<u32>(object), variable.space, bytes);
+  objects_[object].start += variable.skew;
   return &objects_[object];
 }
 
@@ -120,7 +124,8 @@ Spot Memory::spot(Space space, u64 address, std::span<char> local) {
   // The last part of the gap between two objects counts for the later one.
   const u64 object = (within + (u64{1} << (shift_of(global) - 2))) >> shift_of(global);
   Spot found = object < kMaxObjects ? whole(static_cast<u32>(object)) : Spot{};
-  found.offset = within - (object << shift_of(global)) - kMargin;
+  found.offset =
+      within - (object << shift_of(global)) - (found.space == Space::Shared ? objects_[object].start : kMargin);
   return (found.space == Space::Global) == global ? found : Spot{};
 }
 
@@ -161,9 +166,9 @@ char* Memory::reach(Space space, u64 address, u32 size, Access access, std::span
       const Spot found = in_cluster(static_cast<u32>(within >> kWindowShift), from_margin);
       if (found.offset < found.bytes.size() && found.offset + needed <= found.bytes.size())
         return &found.bytes[found.offset];
-    } else if (from_margin >= kMargin && from_margin - kMargin + needed <= object->size) {
+    } else if (from_margin >= object->start && from_margin - object->start + needed <= object->size) {
       if (global && access != Access::Load && object->launched.empty()) object->launched = object->bytes;
-      return &object->bytes[from_margin - kMargin];
+      return &object->bytes[from_margin - object->start];
     }
     if (global && access != Access::Load && from_margin < object->size + (2 * kMargin)) {
       guards_intact_ = false;

@@ -31,6 +31,8 @@ struct Variable {
   Space space = Space::Global;
   u32 size = 0;
   std::string initial{};  ///< Its first bytes.
+  /// Added to the address of a shared variable, so that the low bits in a matrix descriptor tell it from others.
+  u32 skew = 0;
 };
 
 // Objects are numbered: dynamic shared memory, each argument's parameter and buffer, then the image's variables.
@@ -44,6 +46,8 @@ inline constexpr u32 kMaxObjects = 0xf00;
 inline constexpr u32 kReservedShared = kMaxObjects - 1;
 
 inline constexpr u32 kMaxClusterBlocks = 8;
+/// A shared variable of a cluster must end below this, with its skew.
+inline constexpr u32 kSkewedBytes = 62 << 10;
 
 /// Where a thread's local memory starts. The parameters of calls are part of it.
 inline constexpr u32 kLocalBase = 0xf0100000;
@@ -114,7 +118,8 @@ class Memory {
     Space space = Space::Generic;  ///< Generic: it is not there.
     size_t size = 0;
     std::string bytes;
-    std::string launched{};  ///< In global memory, the bytes before the first write; empty until then.
+    std::string launched{};     ///< In global memory, the bytes before the first write; empty until then.
+    u32 start = kMaxAlignment;  ///< Its address within the range of its number.
   };
 
   Object* find(u64 object);

@@ -83,11 +83,17 @@ void Ordering::arrive(u32 thread, const void* barrier) {
   block[own] = tick();
 }
 
-void Ordering::end_phase(const void* barrier) {
+Ordering::Moment Ordering::end_phase(const void* barrier) {
   Barrier& at = barrier_at(barrier);
+  const Moment end{at.agent, now_};
   at.arrivals[at.agent] = tick();
   at.ended = std::make_shared<const Clock>(at.arrivals);
   at.last_wait = {nullptr, at.ended};
+  return end;
+}
+
+bool Ordering::precedes_arrival(Moment moment, const void* barrier) {
+  return moment.time < barrier_at(barrier).arrivals[moment.agent];
 }
 
 void Ordering::wait(u32 thread, const void* barrier) {
@@ -106,12 +112,15 @@ Job Ordering::start(u32 thread, Work work) {
   Queue& queue = queues_[thread][static_cast<size_t>(work)];
   const bool goes_with_last = !queue.running.empty() && queue.running.back().second == queue.commits &&
                               jobs_[queue.running.back().first].counted.time == 0;
-  if (!goes_with_last) queue.running.emplace_back(add_job({.async_proxy = work != Work::Copy}), queue.commits);
+  if (!goes_with_last)
+    queue.running.emplace_back(
+        add_job({.async_proxy = work != Work::Copy, .in_shared = work == Work::BulkRead || work == Work::Matrix}),
+        queue.commits);
   return queue.running.back().first;
 }
 
 Job Ordering::start_counted(const void* barrier) {
-  return add_job({.counted = {barrier_at(barrier).agent, now_}, .async_proxy = true});
+  return add_job({.counted = {barrier_at(barrier).agent, now_}, .async_proxy = true, .in_shared = true});
 }
 
 void Ordering::wait_for_groups(u32 thread, Work work, u32 pending) {
@@ -137,6 +146,14 @@ bool Ordering::knows(u32 thread, Moment moment) const {
   const u32 other = agent % block_threads_;
   return time < last_barrier_[rank] ||
          (other / 32 == thread % block_threads_ / 32 && time < lanes_[thread][other % 32]);
+}
+
+bool Ordering::uses_shared_memory() const {
+  return std::ranges::any_of(jobs_, [&](const JobEnd& job) {
+    bool ended = !job.in_shared || job.waited.time != 0;
+    for (u32 thread = 0; !ended && thread < lanes_.size(); ++thread) ended = knows(thread, job.counted);
+    return !ended;
+  });
 }
 
 bool Ordering::precedes(u32 by, u32 time, Job job, u32 thread) const {

@@ -21,6 +21,11 @@ using Job = u32;
 /// A vector clock over one global time. A thread is named by its index in the cluster, a barrier by its address.
 class Ordering {
  public:
+  struct Moment {
+    u32 agent = 0;
+    u32 time = 0;  ///< Zero: never.
+  };
+
   void start_cluster(u32 blocks, u32 block_threads);
   [[nodiscard]] u32 now() const { return now_; }
   /// Gives a time that is later than all events so far.
@@ -32,8 +37,10 @@ class Ordering {
 
   /// What a thread has done before it arrives happens before what another does once it has waited for that phase.
   void arrive(u32 thread, const void* barrier);
-  void end_phase(const void* barrier);
+  Moment end_phase(const void* barrier);
   void wait(u32 thread, const void* barrier);
+  /// Whether a thread's event happens before some arrival so far.
+  bool precedes_arrival(Moment moment, const void* barrier);
 
   /// These two throw Unsupported past four million jobs.
   Job start(u32 thread, Work work);
@@ -53,20 +60,20 @@ class Ordering {
 
   /// Whether an event of this cluster happens before what `thread` does now.
   [[nodiscard]] bool precedes(u32 by, u32 time, Job job, u32 thread) const;
+  [[nodiscard]] bool knows(u32 thread, Moment moment) const;
+  /// Whether a bulk copy or a `wgmma` may still be using shared memory, since no thread has waited for it.
+  [[nodiscard]] bool uses_shared_memory() const;
 
  private:
   /// By agent: the threads, and then the barriers. Events of the agent before that time are known.
   using Clock = std::vector<u32>;
   /// Many threads know the same, so they share it. Null: nothing.
   using SharedClock = std::shared_ptr<const Clock>;
-  struct Moment {
-    u32 agent = 0;
-    u32 time = 0;  ///< Zero: never.
-  };
   struct JobEnd {
     Moment waited{};
     Moment counted{};
     bool async_proxy = false;
+    bool in_shared = false;
   };
   struct Queue {
     u32 commits = 0;
@@ -83,7 +90,6 @@ class Ordering {
   static SharedClock joined(const SharedClock& one, const SharedClock& other);
   Barrier& barrier_at(const void* address);
   Job add_job(JobEnd end);
-  [[nodiscard]] bool knows(u32 thread, Moment moment) const;
 
   u32 now_ = 1;
   u32 block_threads_ = 1;

@@ -2,6 +2,7 @@
 // sanitizer.
 #include <algorithm>
 
+#include "generator/ptx/machine/async.hpp"
 #include "generator/ptx/machine/rows.hpp"
 
 namespace warpsmith::ptx {
@@ -52,7 +53,8 @@ BarrierWord read_barrier(const char* place) {
 }
 
 /// Gives the phase in which it has happened.
-u64 update_barrier(const Thread& t, char* place, u32 arrivals, i64 transactions) {
+u64 update_barrier(const Thread& t, char* place, u32 arrivals, i64 transactions, bool by_copy = false) {
+  if (t.strict) t.cluster->phases.arrive(t, place, by_copy);
   if (t.ordering != nullptr) t.ordering->arrive(t.index, place);
   BarrierWord word = read_barrier(place);
   const u64 phase = word.phase;
@@ -61,7 +63,8 @@ u64 update_barrier(const Thread& t, char* place, u32 arrivals, i64 transactions)
   word.transactions += transactions;
   if (word.missing == 0 && word.transactions == 0) {
     word = {phase ^ 1, word.expected, word.expected, 0};
-    if (t.ordering != nullptr) t.ordering->end_phase(place);
+    const Ordering::Moment end = t.ordering != nullptr ? t.ordering->end_phase(place) : Ordering::Moment{};
+    if (t.strict) t.cluster->phases.end(t, place, end);
   }
   std::memcpy(place, &word, sizeof word);
   return phase;
@@ -79,35 +82,57 @@ struct Overwrite {
   u32 operator()(u32 /*old*/, u32 fresh) const { return fresh; }
 };
 
-/// The space of the instruction is that of the source. `ToShared`: an mbarrier counts the bytes.
-template <class Meaning, bool ToShared>
-void copy_bulk(Thread& t, const Instruction& i) {
-  using Chunk = std::array<u32, 4>;
-  const std::span<const Term> terms = t.terms(i, ToShared ? 4 : 3);
+/// The space of the instruction is that of the source. Returns the bytes.
+template <class Meaning>
+u32 move_chunks(Thread& t, const Instruction& i, Space space, u64 to, Job reading, Job writing) {
+  using Chunk = std::array<u32, kChunk / 4>;
   const u32 bytes = operand_value(t, i, 2);
-  if (bytes % sizeof(Chunk) != 0) throw Fault("a bulk copy that is no multiple of 16 bytes");
-  char* barrier = ToShared ? t.reach(Space::Shared, terms[3], sizeof(BarrierWord), Access::Mbarrier) : nullptr;
-  const Job counted = ToShared && t.ordering != nullptr ? t.ordering->start_counted(barrier) : 0;
-  const Job reading = ToShared ? counted : t.start(Work::BulkRead);
-  const Job writing = ToShared ? counted : t.start(Work::BulkWrite);
+  if (bytes % kChunk != 0) throw Fault("a bulk copy that is no multiple of 16 bytes");
   constexpr Access access = std::is_same_v<Meaning, Overwrite> ? Access::Store : Access::Atomic;
-  for (Term to = terms[0], from = terms[1]; to.offset - terms[0].offset < bytes;
-       to.offset += sizeof(Chunk), from.offset += sizeof(Chunk)) {
+  Term from = t.terms(i, 3)[1];
+  for (u32 at = 0; at < bytes; at += kChunk, from.offset += kChunk) {
     Chunk words{};
     Chunk old{};
-    std::memcpy(words.data(), t.reach(i.modifiers.space, from, sizeof words, Access::Load, reading), sizeof words);
-    char* place = t.reach(ToShared ? Space::Shared : Space::Global, to, sizeof words, access, writing);
-    std::memcpy(old.data(), place, sizeof old);
+    std::memcpy(words.data(), t.reach(i.modifiers.space, from, kChunk, Access::Load, reading), kChunk);
+    char* place = t.reach(space, to + at, kChunk, access, writing);
+    std::memcpy(old.data(), place, kChunk);
     std::ranges::transform(old, words, words.begin(), Meaning{});
-    std::memcpy(place, words.data(), sizeof words);
+    std::memcpy(place, words.data(), kChunk);
   }
-  if (ToShared) update_barrier(t, barrier, 0, -i64{bytes});
+  return bytes;
+}
+
+/// The variant says whether it is a multicast.
+template <class Meaning>
+void copy_bulk_in(Thread& t, const Instruction& i) {
+  const std::span<const Term> terms = t.terms(i, 4);
+  copy_counted(t, terms[0], terms[3], t.variant(i) != 0 ? std::optional(operand_value(t, i, 4)) : std::nullopt,
+               [&](u64 to, Job job) { return move_chunks<Meaning>(t, i, Space::Shared, to, job, job); });
+}
+
+template <class Meaning>
+void copy_bulk_out(Thread& t, const Instruction& i) {
+  const Term& to = t.terms(i, 3)[0];
+  const Job reading = t.start(Work::BulkRead);
+  move_chunks<Meaning>(t, i, Space::Global, t.get<u64>(to.slot) + to.offset, reading, t.start(Work::BulkWrite));
 }
 
 template <class Meaning>
 void add_bulk(Table& table, const std::string& stem, const std::string& suffix, Meaning /*stateless*/) {
-  table[stem + ".mbarrier::complete_tx::bytes" + suffix] = {"*", copy_bulk<Meaning, true>, kAsyncTakes};
-  table[stem + ".bulk_group" + suffix] = {"*", copy_bulk<Meaning, false>, kAsyncTakes};
+  table[stem + ".mbarrier::complete_tx::bytes" + suffix] = {"*", copy_bulk_in<Meaning>, kAsyncTakes};
+  table[stem + ".bulk_group" + suffix] = {"*", copy_bulk_out<Meaning>, kAsyncTakes};
+}
+
+/// Whether the wait is all of a loop that ends when it succeeds. Only then does its result not depend on time.
+bool spins(const Thread& t, const Instruction& wait) {
+  static const Handler branch = table().at("bra").run;
+  const auto own = static_cast<size_t>(&wait - t.code().instructions.data());
+  // A function ends with a return, so a branch has an instruction after it.
+  const Instruction& test = t.code().instructions[own + 1];
+  if (test.run != branch || test.guard != t.terms(wait, 1)[0].slot) return false;
+  if (test.guard_negated) return test.immediate == own;
+  const Instruction& back = t.code().instructions[own + 2];
+  return back.run == branch && back.guard == kTrueSlot && back.immediate == own;
 }
 
 /// Here a state is this, plus the parity of its phase.
@@ -119,6 +144,8 @@ void test_barrier(Thread& t, const Instruction& i) {
     throw Unsupported("a wait with a state that no arrival gave");
   const char* barrier = barrier_at(t, i, 1);
   const bool over = read_barrier(barrier).phase != (operand_value(t, i, 2) & 1);
+  if (t.strict && !over && spins(t, i)) return t.try_again(i);
+  if (t.strict) t.cluster->phases.wait(t, barrier, spins(t, i));
   t.set(t.terms(i, 3)[0].slot, over);
   if (!over) t.yield();
   if (over && t.ordering != nullptr) t.ordering->wait(t.index, barrier);
@@ -129,6 +156,7 @@ template <u32 Arrivals>
 void arrive_after_copies(Thread& t, const Instruction& i) {
   char* barrier = barrier_at(t, i, 0);
   if (t.ordering != nullptr) t.ordering->count_copies(t.index, barrier);
+  if (t.strict) t.cluster->phases.arrive(t, barrier, true);
   if (Arrivals != 0) update_barrier(t, barrier, Arrivals, 0);
 }
 
@@ -136,7 +164,9 @@ void add_mbarrier_rows(Table& table) {
   auto add = [&](const std::string& name, Handler run) { table[name + ".b64"] = {"*", run, kAsyncTakes}; };
   add("mbarrier.init", [](Thread& t, const Instruction& i) {
     const BarrierWord word{0, operand_value(t, i, 1), operand_value(t, i, 1), 0};
-    std::memcpy(barrier_at(t, i, 0, Access::Store), &word, sizeof word);
+    char* barrier = barrier_at(t, i, 0, Access::Store);
+    std::memcpy(barrier, &word, sizeof word);
+    if (t.strict) t.cluster->phases.set_up(barrier);
   });
   add("mbarrier.inval", [](Thread& t, const Instruction& i) {
     std::fill_n(barrier_at(t, i, 0, Access::Store), sizeof(BarrierWord), kUnset);
@@ -160,6 +190,19 @@ void add_mbarrier_rows(Table& table) {
 
 }  // namespace
 
+void copy_counted(Thread& thread, const Term& to, const Term& barrier, std::optional<u32> blocks,
+                  const std::function<u32(u64, Job)>& copy) {
+  for (u32 rest = blocks.value_or(1) & 0xffff; rest != 0; rest &= rest - 1) {
+    auto address = [&](const Term& term) {
+      const u64 own = thread.get<u64>(term.slot) + term.offset;
+      return blocks ? thread.memory->in_block(own, static_cast<u32>(std::countr_zero(rest))) : own;
+    };
+    char* counter = thread.reach(Space::Shared, address(barrier), sizeof(BarrierWord), Access::Mbarrier);
+    const u32 bytes = copy(address(to), thread.ordering != nullptr ? thread.ordering->start_counted(counter) : 0);
+    update_barrier(thread, counter, 0, -i64{bytes}, true);
+  }
+}
+
 void add_async_rows(Table& table) {
   table["cp.async"] = {"*", copy_async, kAsyncTakes};
   using enum Work;
@@ -170,14 +213,13 @@ void add_async_rows(Table& table) {
   add("cp.async.bulk.commit_group", commit_group<BulkRead, BulkWrite>);
   add("cp.async.bulk.wait_group", wait_for_groups<BulkRead, BulkWrite>);
   add("cp.async.bulk.wait_group.read", wait_for_groups<BulkRead>);
-  add("wgmma.commit_group.sync.aligned", commit_group<Matrix>);
-  add("wgmma.wait_group.sync.aligned", wait_for_groups<Matrix>);
-  for (const char* name : {"wgmma.fence.sync.aligned", "fence.mbarrier_init"})
-    add(name, [](Thread&, const Instruction&) {});
+  add("fence.mbarrier_init", [](Thread&, const Instruction&) {});
   add("fence.proxy.async", [](Thread& t, const Instruction&) {
     if (t.ordering != nullptr) t.ordering->proxy_fence();
   });
   add_bulk(table, "cp.async.bulk", "", Overwrite{});
+  table["cp.async.bulk.mbarrier::complete_tx::bytes.multicast::cluster"] = {"*", copy_bulk_in<Overwrite>, kAsyncTakes,
+                                                                            1};
   auto reduce = [&](const char* suffix, auto meaning) { add_bulk(table, "cp.reduce.async.bulk", suffix, meaning); };
   reduce(".add.u32", std::plus<u32>{});
   reduce(".add.s32", std::plus<u32>{});

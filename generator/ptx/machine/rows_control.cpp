@@ -3,6 +3,7 @@
 
 #include "generator/ptx/machine/print.hpp"
 #include "generator/ptx/machine/rows.hpp"
+#include "generator/ptx/machine/sanitizer.hpp"
 
 namespace warpsmith::ptx {
 namespace {
@@ -32,14 +33,12 @@ CountedBarrier& named_barrier(Thread& t, u32 number) {
   return t.cluster->named[t.rank][number];
 }
 
-void try_again(Thread& t, const Instruction& i) {
-  t.next = &i;
-  t.yield();
-}
-
 /// With no operands it is the cluster's.
 void arrive(Thread& t, const Instruction& i) {
   if (t.terms(i, 0).empty()) {
+    if (t.strict && t.underway.owes_cluster_wait) throw Fault("two arrivals at the cluster's barrier with no wait");
+    t.underway.owes_cluster_wait = true;
+    t.underway.reaches_others = false;
     t.cluster_phase = t.cluster->barrier.arrive(t, t.cluster->blocks * t.cluster->block_threads);
   } else {
     named_barrier(t, t.get<u32>(t.terms(i, 2)[0].slot)).arrive(t, t.get<u32>(t.terms(i, 2)[1].slot));
@@ -47,7 +46,9 @@ void arrive(Thread& t, const Instruction& i) {
 }
 
 void wait_for_cluster(Thread& t, const Instruction& i) {
-  if (!t.cluster->barrier.has_ended(t, t.cluster_phase)) try_again(t, i);
+  if (t.strict && !t.underway.owes_cluster_wait) throw Fault("a wait at the cluster's barrier with no arrival");
+  if (!t.cluster->barrier.has_ended(t, t.cluster_phase)) return t.try_again(i);
+  t.underway.owes_cluster_wait = false;
 }
 
 template <State Where>
@@ -55,7 +56,7 @@ void barrier(Thread& t, const Instruction& i) {
   if (i.operands == 2) {
     CountedBarrier& named = named_barrier(t, t.get<u32>(i.slots[0]));
     if (!t.named_phase) t.named_phase = named.arrive(t, t.get<u32>(i.slots[1]));
-    return named.has_ended(t, *t.named_phase) ? t.named_phase.reset() : try_again(t, i);
+    return named.has_ended(t, *t.named_phase) ? t.named_phase.reset() : t.try_again(i);
   }
   t.wait(Where, t.get<u32>(i.slots[0]), 0, nothing);
 }
@@ -143,8 +144,11 @@ void reductions(Table& table, const std::string& name, Meaning /*stateless*/) {
 }
 
 void elect(Thread& t, const Instruction& i, const Meeting& m) {
-  t.set(i.slots[0], std::countr_zero(m.lanes));
-  t.set(i.slots[1], t.lane == u32(std::countr_zero(m.lanes)));
+  if (t.sanitizer != nullptr) t.sanitizer->has_elected = true;
+  const int winner =
+      t.sanitizer != nullptr && t.sanitizer->elects_last ? 31 - std::countl_zero(m.lanes) : std::countr_zero(m.lanes);
+  t.set(i.slots[0], winner);
+  t.set(i.slots[1], t.lane == u32(winner));
 }
 
 void add_warp_rows(Table& t) {

@@ -51,6 +51,7 @@ void Sanitizer::start_cluster(std::span<Thread> threads, u32 blocks) {
   races_.start_cluster(blocks, block_threads_);
   for (Thread& thread : threads) {
     thread.fill = options_.fill;
+    thread.strict = options_.strict;
     thread.sanitizer = this;
     thread.ordering = &races_.ordering();
   }
@@ -138,15 +139,20 @@ void Sanitizer::run_listed(Thread& thread, const Instruction& instruction, const
   const OperandList& list = thread.code().lists[instruction.immediate];
 
   Taint operands = 0;
-  // The result of a `wgmma` is an operand too.
-  for (const Term& term : std::span(list.terms).subspan(effect.accumulates ? 0 : list.results))
-    operands |= term.slot != kSinkSlot ? without(taint_of(thread, term.slot), kTaintAddress) : 0;
+  auto add_taints = [&](std::span<const Term> terms) {
+    for (const Term& term : terms)
+      operands |= term.slot != kSinkSlot ? without(taint_of(thread, term.slot), kTaintAddress) : 0;
+  };
+  add_taints(std::span(list.terms).subspan(list.results));
   if (effect.sort == Sort::Transfer) operands = used(thread, operands);
   if (effect.sort == Sort::Transfer && effect.format == 0) steer(thread, operands);
   instruction.run(thread, instruction);
-  const Taint read = follow_accesses(thread, effect, operands);
+  // The result of a `wgmma` is an operand too. One that does not add to it has cleared its taint.
+  if (effect.accumulates) add_taints(std::span(list.terms).first(list.results));
+  const Taint read = follow_accesses(thread, effect, operands | std::exchange(thread.found, 0));
   thread.offer_taint = operands | read;
   if (effect.sort != Sort::Transfer) return;
+  if (thread.next == &instruction) return;
   if (options_.strict && effect.rules.may_suspend && thread.idle) throw Fault("a wait that lasts until a time limit");
   for (const Term& term : std::span(list.terms).first(list.results)) {
     // The state of an mbarrier is as opaque as an address.
@@ -160,6 +166,7 @@ void Sanitizer::step(Thread& thread) {
   const Note& note = code.notes[thread.next - code.instructions.data()];
   const Effect& effect = note.effect;
   const Instruction& instruction = *thread.next++;
+  if (!thread.underway.registers.empty()) watch_registers(thread, instruction, effect);
   if (options_.strict && effect.sort < Sort::Load)
     return strict::compute(thread, instruction, effect, direction() != 0);
   options_.strict ? strict::check(thread, instruction, effect) : steer(thread, taint_of(thread, instruction.guard));
@@ -216,7 +223,7 @@ void Sanitizer::gather(Thread& thread, Taint offered, const std::function<void(T
   const Instruction& instruction = thread.next[-1];
   const Effect& effect = last_effect(thread);
   thread.got_nothing = false;
-  thread.nudge = direction();
+  thread.nudge = options_.strict ? 0 : direction();
   release(thread);
   if (effect.sort != Sort::Matrix) {
     taint_results(thread, instruction, offered);
@@ -224,8 +231,12 @@ void Sanitizer::gather(Thread& thread, Taint offered, const std::function<void(T
     return;
   }
   Taint result = offered | follow_accesses(thread, effect, offered);
-  if (options_.strict) result = strict::blurred(result | effect.adds);
-  if (effect.adds != 0) result = without(used(thread, result), kTaintsFormat) | effect.adds | effect.format;
+  const Taint found = std::exchange(thread.found, 0);
+  if (options_.strict) {
+    result = strict::blurred(result | found);
+  } else if (effect.adds != 0) {
+    result = without(used(thread, result), kTaintsFormat) | effect.adds | effect.format;
+  }
   const OperandList& list = thread.code().lists[instruction.immediate];
   for (const Term& term : std::span(list.terms).first(list.results)) taint_of(thread, term.slot) = result;
 }

@@ -38,6 +38,9 @@ class Sanitizer {
   /// In strict mode: of the run before this one, or empty.
   Contention contention;
   AccessWatcher watcher;
+  /// Any lane may win an `elect`. In strict mode, a launch that has one is run with the first lane and with the last.
+  bool has_elected = false;
+  bool elects_last = false;
   /// An instruction with a list of operands is about to make this access.
   void will_access(const Spot& spot, u32 size, Access access, Job job);
 

@@ -109,6 +109,7 @@ void Sanitizer::share(Thread& thread, const Reached& reached, Strength strength)
   const bool silent = writes && std::ranges::equal(spot.bytes.subspan(spot.offset, reached.size),
                                                    std::span(reached.before).first(reached.size));
   changes_ += writes && !silent ? 1 : 0;
+  if (spot.space == Space::Shared && spot.rank != thread.rank) thread.underway.reaches_others = true;
   trace_.writes_arguments =
       trace_.writes_arguments || (writes && spot.space == Space::Global && spot.object < kFirstVariable);
   if (watcher && spot.space == Space::Global && spot.object < kFirstVariable) {
@@ -140,7 +141,6 @@ Taint Sanitizer::contend(Thread& thread, const Instruction& instruction, const R
   }
   const bool commutes =
       !all.mixed && effect.format == 0 && effect.strength >= Strength::Add && effect.strength <= Strength::Max;
-  if (all.shared && reached.access == Access::Mbarrier) throw Fault("an mbarrier of several threads");
   if (all.shared && !commutes && reached.access != Access::Load)
     std::ranges::fill(taints_of(thread, reached), kTaintUnspecified);
   return all.shared ? kTaintUnspecified : 0;
@@ -188,8 +188,8 @@ Taint Sanitizer::follow_accesses(Thread& thread, const Effect& effect, Taint sto
     } else {
       // The operations on an mbarrier commute.
       strength = Strength::Add;
-      if (options_.strict) contend(thread, thread.next[-1], reached, effect);
     }
+    if (reached.access != Access::Load) carried = {};
     share(thread, reached, strength);
   }
   return read;

@@ -86,7 +86,8 @@ Taint run(Thread& t, const Instruction& i, const Effect& effect, bool at_bound) 
 bool is_nan(u64 value, const Effect& effect) {
   if (effect.format == 0) return false;
   const Format format = format_of(effect.format);
-  return format.is_nan(value) || (effect.rules.pair && format.bits() == 16 && format.is_nan(value >> 16));
+  return format.is_nan(value) || (effect.rules.pair && (format.bits() == 16 || effect.rules.wide_pair) &&
+                                  format.is_nan(value >> format.bits()));
 }
 
 void compute(Thread& thread, const Instruction& instruction, const Effect& effect, bool at_bound) {

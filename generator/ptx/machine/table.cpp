@@ -106,8 +106,9 @@ Opcode read_opcode(std::string_view word) {
 const Table& table() {
   static const Table rows = [] {
     Table made;
-    for (auto* add : {add_integer_rows, add_float_rows, add_conversion_rows, add_small_float_rows, add_memory_rows,
-                      add_control_rows, add_async_rows, add_matrix_rows, add_video_rows})
+    for (auto* add :
+         {add_integer_rows, add_float_rows, add_conversion_rows, add_small_float_rows, add_memory_rows,
+          add_control_rows, add_async_rows, add_matrix_rows, add_warpgroup_rows, add_tensor_rows, add_video_rows})
       add(made);
     return made;
   }();

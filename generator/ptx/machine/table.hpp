@@ -61,6 +61,8 @@ void add_memory_rows(Table& table);
 void add_control_rows(Table& table);
 void add_async_rows(Table& table);
 void add_matrix_rows(Table& table);
+void add_warpgroup_rows(Table& table);
+void add_tensor_rows(Table& table);
 void add_video_rows(Table& table);
 
 }  // namespace warpsmith::ptx

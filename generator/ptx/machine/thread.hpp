@@ -2,7 +2,7 @@
 #pragma once
 
 #include "generator/ptx/machine/image.hpp"
-#include "generator/ptx/machine/ordering.hpp"
+#include "generator/ptx/machine/protocols.hpp"
 
 namespace warpsmith::ptx {
 
@@ -33,12 +33,19 @@ struct CountedBarrier {
   [[nodiscard]] bool has_ended(const Thread& thread, u32 own_phase) const;
 };
 
+/// How far a tensor map that the kernel has changed is on its way to the copies that use it.
+enum class MapState : u8 { Written, Released, Acquired };
+
 /// What the threads of the blocks that run together have in common.
 struct Cluster {
   u32 blocks = 1;
   u32 block_threads = 0;
   CountedBarrier barrier{};
-  std::vector<std::array<CountedBarrier, 16>> named{};  ///< By block.
+  std::vector<std::array<CountedBarrier, 16>> named{};   ///< By block.
+  std::unordered_map<u32, CountedBarrier> warpgroups{};  ///< By their first thread.
+  std::array<u32, kMaxClusterBlocks> spare_registers{};  ///< By block: what `setmaxnreg` has given back.
+  std::unordered_map<u64, MapState> maps{};              ///< By address.
+  Phases phases{};
 };
 
 struct Thread {
@@ -70,6 +77,7 @@ struct Thread {
   bool got_nothing = false;     ///< Its shuffle has read a lane that was not there.
   std::optional<u32> named_phase;
   u32 cluster_phase = 0;
+  Underway underway;
 
   Cluster* cluster = nullptr;
   u32 rank = 0;   ///< Of its block in the cluster.
@@ -87,8 +95,10 @@ struct Thread {
   Sanitizer* sanitizer = nullptr;
   Ordering* ordering = nullptr;
   u8 fill = kUnset;
-  int nudge = 0;                                 ///< The sign of the error that an inexact sum gets.
-  bool idle = false;                             ///< Its turn has ended with a wait that failed, or with a sleep.
+  bool strict = false;
+  Taint found = 0;    ///< What an instruction with a list adds to the taint of its results, from their values.
+  int nudge = 0;      ///< The sign of the error that an inexact sum gets.
+  bool idle = false;  ///< Its turn has ended with a wait that failed, or with a sleep.
   Rules::Carry carry_kind = Rules::Carry::None;  ///< In strict mode. None: the flag is not fixed.
   u64 uniform_path = 0;  ///< In strict mode, a hash of the ways that it has taken at uniform branches.
   Taint offer_taint = 0;
@@ -128,6 +138,7 @@ struct Thread {
   void jump(u64 to) { next = &code().instructions[to]; }
   void end_turn() { turn_ends = 0; }
   void yield() { idle = true, end_turn(); }
+  void try_again(const Instruction& instruction) { next = &instruction, yield(); }
 
   /// Runs until it waits, ends its turn, or has taken `budget` steps in all.
   void run(u64 budget);

@@ -72,7 +72,8 @@ size_t count_tested(const Program& program);
 /// Visits the names that an instruction reads, its guard too; and those that it writes.
 void each_read(const Statement& s, const auto& visit) {
   if (!s.guard.empty()) visit(std::string_view(s.guard));
-  for (size_t i = writes_first_operand(s) ? 1 : 0; i < s.operands.size(); ++i) {
+  // A `wgmma` adds to its results.
+  for (size_t i = writes_first_operand(s) && s.mnemonic() != "wgmma" ? 1 : 0; i < s.operands.size(); ++i) {
     // Without a selector, as in `%r1.b0`.
     each_name(s.operands[i], [&](const Operand& o) { visit(std::string_view(o.text).substr(0, o.text.find('.'))); });
   }

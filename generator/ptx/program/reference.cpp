@@ -8,18 +8,21 @@
 namespace warpsmith::ptx {
 namespace {
 
-/// For all threads of a launch together. On a GPU that is far below the watchdog.
+/// For all threads of a launch together, or for each warp of a block of warpgroups. On a GPU that is far below the
+/// watchdog.
 constexpr u64 kSteps = 4'000'000;
 
 Output run(Image& image, const warpsmith::Launch& given, SanitizerOptions::Nudge nudge,
            const AccessWatcher& watcher = {}) {
-  Launch launch{.kernel = kKernel,
-                .grid = given.grid(),
-                .block = given.shape.block,
-                .shared_bytes = given.shared_bytes,
-                .steps = kSteps,
-                .sanitizer = {.enabled = true, .nudge = nudge, .strict = true},
-                .watcher = watcher};
+  Launch launch{
+      .kernel = kKernel,
+      .grid = given.grid(),
+      .block = given.shape.block,
+      .shared_bytes = given.shared_bytes,
+      .steps =
+          kSteps * (given.shape.block_threads() < kWarpgroup ? 1 : std::min(given.shape.threads() / kWarpSize, 24U)),
+      .sanitizer = {.enabled = true, .nudge = nudge, .strict = true},
+      .watcher = watcher};
   for (const warpsmith::Argument& a : given.arguments)
     launch.arguments.push_back({a.bytes, a.by_value, a.name, a.unset});
   return emulate(image, launch);
