@@ -53,52 +53,26 @@ std::string signature(const Callee& c, std::string_view name, std::string_view r
 
 bool is_alike(const Callee& a, const Callee& b) {
   return a.passing == b.passing && a.parameters == b.parameters && a.result == b.result &&
-         a.takes_pointer == b.takes_pointer;
+         a.takes_pointer == b.takes_pointer && a.cooperates == b.cooperates;
 }
 
-}  // namespace
-
-std::string make_function(Maker& m) {
-  Callee c{.name = {}, .passing = static_cast<Passing>(m.random.below(3)), .parameters = {}, .result = {}};
-  c.result = draw_pool(m, c.passing);
-  for (u32 i = m.random.between(1, 5); i > 0; --i) c.parameters.push_back(draw_pool(m, c.passing));
-  c.takes_pointer = m.random.percent(25);
-  // Functions of one type can be called through a pointer.
-  if (!m.callees.empty() && m.random.percent(50)) c = m.callees.back();
-  c.name = fmt::format("k_f{}", m.callees.size());
-
-  m.f = {};
-  m.f.has_pointer = c.takes_pointer;
-  if (c.takes_pointer) m.f.prologue += passed(c, Pool::B64, "%any0", "arg", c.parameters.size(), true);
-  for (size_t i = 0; i < c.parameters.size(); ++i) {
-    const std::string name = write_register(m, c.parameters[i]);
-    m.f.prologue += passed(c, c.parameters[i], name, "arg", i, true);
-  }
-  add_steps(m, m.random.between(2, m.policy.steps > 100 ? 30 : 8));
-  const std::string result = read_register(m, c.result);
-  m.callees.push_back(c);
-  return fmt::format(".func {} {{{}{}\n//! {}\n{}\n//! {}\n{} ret; }}\n", signature(c, c.name, "result", "arg"),
-                     declarations(m), m.f.prologue, kTestNote, m.f.test, kOutputsNote,
-                     passed(c, c.result, result, "result", 0, false));
-}
-
-void add_call(Maker& m) {
-  const Callee& c = m.random.pick(m.callees);
-  const Callee& other = m.random.pick(m.callees);
-  if (c.takes_pointer && !m.f.kernel && !m.f.has_pointer) return;
+/// Where it can, a pointer chooses between the two functions. `first` is the first argument, unless it is empty.
+void call(Maker& m, const Callee& c, const Callee& other, const std::string& first) {
   std::vector<std::string> arguments;
   arguments.reserve(c.parameters.size() + 1);
   for (const Pool pool : c.parameters) arguments.push_back(is_integer(pool) ? source(m, pool) : read_register(m, pool));
+  if (!first.empty()) arguments[0] = first;
   if (c.takes_pointer) arguments.push_back(window(m, ""));
   if (c.passing == Passing::Registers) {
-    const std::string start = guard(m);
+    const std::string start = c.cooperates ? "" : guard(m);
     return m.emit("{}call ({}), {}, ({});", start, write_register(m, c.result), c.name, fmt::join(arguments, ", "));
   }
   // Under a limit of registers, ptxas would refuse the functions of other kernels that a pointer may lead to.
-  const bool indirect = &c != &other && is_alike(c, other) && m.f.kernel && m.policy.most_registers == 0;
+  const bool indirect =
+      &c != &other && is_alike(c, other) && !c.cooperates && m.f.kernel && m.policy.most_registers == 0;
   std::string targets;
   if (indirect) {
-    m.has_indirect_call = true;
+    m.needs_stack = true;
     targets = fmt::format(", T{}", m.f.labels++);
     m.emit("mov.u64 %l0, {}; mov.u64 %l1, {}; selp.b64 %l0, %l0, %l1, {};", c.name, other.name,
            read_register(m, Pool::Pred));
@@ -112,8 +86,57 @@ void add_call(Maker& m) {
     m.f.test += passed(c, values[i], arguments[i], "given", i, false);
     if (i < parameters.size()) names.push_back(fmt::format("given{}", i));
   }
-  m.emit("call (taken0), {}, ({}){};", indirect ? "%l0" : c.name, fmt::join(names, ", "), targets);
-  m.emit("{} }}", passed(c, c.result, write_register(m, c.result), "taken", 0, true));
+  m.emit("call{} (taken0), {}, ({}){};", c.cooperates && m.random.percent(50) ? ".uni" : "", indirect ? "%l0" : c.name,
+         fmt::join(names, ", "), targets);
+  // A caller may take only a part of the result.
+  const Pool taken = c.result == Pool::B64 && m.random.percent(25) ? Pool::B32 : c.result;
+  m.emit("{} }}", passed(c, taken, write_register(m, taken), "taken", 0, true));
+}
+
+}  // namespace
+
+std::string make_function(Maker& m) {
+  Callee c{.name = {}, .passing = static_cast<Passing>(m.random.below(3)), .parameters = {}, .result = {}};
+  c.result = draw_pool(m, c.passing);
+  for (u32 i = m.random.between(1, 5); i > 0; --i) c.parameters.push_back(draw_pool(m, c.passing));
+  c.takes_pointer = m.random.percent(25);
+  c.cooperates = m.random.percent(25);
+  c.recursive = !c.cooperates && m.random.percent(20);
+  if (c.recursive) c.parameters[0] = Pool::B32;
+  // Functions of one type can be called through a pointer.
+  if (!m.callees.empty() && m.random.percent(50)) c = m.callees.back();
+  c.name = fmt::format("k_f{}", m.callees.size());
+
+  m.f = {};
+  m.f.has_pointer = c.takes_pointer;
+  m.f.cooperates = c.cooperates;
+  if (c.takes_pointer) m.f.prologue += passed(c, Pool::B64, "%any0", "arg", c.parameters.size(), true);
+  for (size_t i = 0; i < c.parameters.size(); ++i) {
+    const std::string name = write_register(m, c.parameters[i]);
+    m.f.prologue += passed(c, c.parameters[i], name, "arg", i, true);
+    if (i == 0 && c.recursive) m.f.prologue += fmt::format("and.b32 %depth, {}, 3;", name);
+  }
+  add_steps(m, m.random.between(2, m.policy.steps > 100 ? 30 : 8));
+  if (c.recursive) {
+    const std::string done = new_label(m);
+    m.emit("setp.eq.u32 %q, %depth, 0; @%q bra {}; sub.u32 %depth, %depth, 1;", done);
+    call(m, c, c, "%depth");
+    m.emit("{}:", done);
+    m.f.carry = 0;
+    m.needs_stack = true;
+    add_steps(m, m.random.below(4));
+  }
+  const std::string result = read_register(m, c.result);
+  m.callees.push_back(c);
+  return fmt::format(".func {} {{{}{}\n//! {}\n{}\n//! {}\n{} ret; }}\n", signature(c, c.name, "result", "arg"),
+                     declarations(m), m.f.prologue, kTestNote, m.f.test, kOutputsNote,
+                     passed(c, c.result, result, "result", 0, false));
+}
+
+void add_call(Maker& m) {
+  const Callee& c = m.random.pick(m.callees);
+  const Callee& other = m.random.pick(m.callees);
+  if ((!c.takes_pointer || m.f.kernel || m.f.has_pointer) && (!c.cooperates || m.converged())) call(m, c, other, "");
 }
 
 }  // namespace warpsmith::ptx

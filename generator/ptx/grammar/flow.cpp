@@ -10,8 +10,6 @@ namespace {
 constexpr size_t kMostOpen = 5;
 constexpr u32 kMostOpenLoops = 2;
 
-std::string new_label(Maker& m) { return fmt::format("L{}", m.f.labels++); }
-
 /// A region that nests ends no later than those around it.
 u32 draw_length(Maker& m) {
   u32 length = m.random.between(1, m.random.one_of({3, 6, 14}));
@@ -40,24 +38,10 @@ void open_branch(Maker& m) {
 }
 
 void open_loop(Maker& m) {
-  const u32 counter = m.f.counters++;
-  const std::string head = new_label(m);
-  const std::string end = new_label(m);
-  // A jump into the loop finds the counter set.
-  m.f.prologue += fmt::format("mov.u32 %i{}, 0;", counter);
-  std::string bound = std::to_string(m.random.between(2, 5));
-  std::string find_bound;
-  const size_t kind = m.random.weighted({5, m.f.kernel ? 3U : 0U, 2});
-  if (kind == 1) find_bound = "ld.param.b32 %s0, [n]; and.b32 %s0, %s0, 3;";
-  if (kind == 2) find_bound = fmt::format("and.b32 %s0, {}, 3;", read_register(m, Pool::B32));
-  m.emit("mov.u32 %i{}, 0; {}: {}", counter, head, m.random.percent(20) ? ".pragma \"nounroll\";" : "");
-  m.f.open.push_back(
-      {.steps_left = draw_length(m),
-       .closing = fmt::format("add.u32 %i{0}, %i{0}, 1; {1} setp.lt.u32 %q, %i{0}, {2}; @%q bra {3}; {4}:", counter,
-                              find_bound, kind == 0 ? bound : "%s0", head, end),
-       .exit = end,
-       .divergent = kind == 2,
-       .counter = counter});
+  // A jump into a strided loop could find it past its end.
+  Region loop = m.policy.tangled == 0 && m.random.percent(55) ? strided_loop(m) : counted_loop(m);
+  loop.steps_left = draw_length(m);
+  m.f.open.push_back(std::move(loop));
 }
 
 /// Each case falls into the next, or leaves.
@@ -80,7 +64,7 @@ void open_switch(Maker& m) {
 }
 
 void add_flow(Maker& m) {
-  const auto loops = std::ranges::count_if(m.f.open, [](const Region& r) { return r.counter.has_value(); });
+  const auto loops = std::ranges::count_if(m.f.open, &Region::is_loop);
   const u32 room = m.f.open.size() < kMostOpen ? 1 : 0;
   switch (m.random.weighted({10 * room, loops < kMostOpenLoops ? 7 * room : 0, room, m.f.open.empty() ? 0U : 4U, 1})) {
     case 0: return open_branch(m);
@@ -92,7 +76,10 @@ void add_flow(Maker& m) {
       return;
     }
     default:
-      if (!m.f.kernel || !m.policy.may_exit) return;
+      if (!m.f.kernel) return;
+      // As an assertion that holds.
+      if (!m.policy.may_exit)
+        return m.emit("mov.u32 %s0, %ctaid.y; setp.ne.and.u32 %q, %s0, 0, {}; @%q trap;", read_register(m, Pool::Pred));
       m.f.has_exited = true;
       const std::string one = read_register(m, Pool::Pred);
       m.emit("and.pred %q, {}, {}; @%q {};", one, read_register(m, Pool::Pred), m.policy.typed_floats ? "exit" : "ret");
@@ -123,13 +110,15 @@ bool add_protocol(Maker& m) {
   const Theme theme = form_groups()[m.random.weighted(m.policy.weights)].forms[0].theme;
   if (theme == Theme::Atomics) add_contended_atomic(m);
   const bool exchanges = theme == Theme::Warps && m.converged();
-  if (exchanges) add_exchange(m);
+  if (exchanges) m.random.percent(50) ? add_exchange(m) : add_partial_collective(m);
   const bool copies = theme == Theme::Memory && m.platform.arch >= 90 && m.random.percent(40);
   if (copies) m.random.percent(70) ? add_async_copy(m) : add_mbarrier(m);
   return theme == Theme::Atomics || exchanges || copies;
 }
 
 }  // namespace
+
+std::string new_label(Maker& m) { return fmt::format("L{}", m.f.labels++); }
 
 void add_steps(Maker& m, u32 steps) {
   for (; steps > 0 || !m.f.open.empty(); steps -= steps > 0 ? 1 : 0) {

@@ -37,7 +37,7 @@ std::vector<warpsmith::Launch> launches_of(Maker& m) {
   std::vector<warpsmith::Launch> launches(
       kLaunches,
       {.shape = m.policy.shape,
-       .stack_bytes = m.has_indirect_call ? kStackBytes : 0,
+       .stack_bytes = m.needs_stack ? kStackBytes : 0,
        .arguments = {
            {"in", inputs},
            {.name = "out", .bytes = std::string(size_t{m.output_rows} * kStride * threads, kPoison), .unset = true},
@@ -56,10 +56,19 @@ void store_results(Maker& m, u32 percent_of_read) {
   for (size_t p = 0; p < kPools.size(); ++p) {
     for (size_t n = 0; n < m.f.values.at(p).size(); ++n) {
       const Value value = m.f.values.at(p)[n];
-      if (value == Value::Unread || (value == Value::Read && m.random.percent(percent_of_read)))
+      // Code that turns out to be dead goes through passes of its own.
+      if (value != Value::First &&
+          m.random.percent(m.output_rows == 0 && value == Value::Unread
+                               ? 100
+                               : (value == Value::Unread ? m.policy.kept : percent_of_read * m.policy.kept / 100)))
         store_output(m, static_cast<Pool>(p), fmt::format("{}{}", kPools.at(p).prefix, n));
     }
   }
+}
+
+std::string tuning_of(const Policy& policy) {
+  if (policy.bounds_block) return fmt::format(".maxntid {}, 1, 1", policy.shape.block[0]);
+  return policy.most_registers == 0 ? "" : fmt::format(".maxnreg {}", policy.most_registers);
 }
 
 Program finish(Maker& m, const std::string& functions) {
@@ -86,8 +95,7 @@ ld.param.u64 %dst, [out]; mad.wide.u32 %dst, %t, {}, %dst;
 //! {}
 {} ret; }})",
       words.size(), fmt::join(words, ", "), kWindow * shape.block[0], kWindow, 8 * shape.block[0], functions,
-      kUniformBytes, m.policy.most_registers == 0 ? "" : fmt::format(".maxnreg {}", m.policy.most_registers),
-      declarations(m),
+      kUniformBytes, tuning_of(m.policy), declarations(m),
       shape.grid == 1 ? "" : fmt::format("mov.u32 %s0, %ctaid.x; mad.lo.u32 %t, %s0, {}, %t;", shape.block[0]), kStride,
       kStride, m.f.prologue, kTestNote, m.f.test, kOutputsNote, m.f.epilogue);
   Program program{parse(text), launches_of(m)};

@@ -34,8 +34,11 @@ std::string scalar_source(Maker& m, const OperandForm& o, Pool pool, u32& tempor
   }
   if (o.only_registers || pool != o.pool || o.bits == 8) return read_register(m, pool);
   if ((o.counts_bits || o.most != 0) && (m.only_used_registers || random.percent(60))) {
-    const u64 count =
+    u64 count =
         random.percent(50) ? random.below(34) : random.one_of({0, 1, 7, 8, 15, 16, 24, 31, 32, 33, 48, 63, 64, 255});
+    if (m.last_constant <= 32 && random.percent(m.policy.related))
+      count = random.one_of({m.last_constant, 32 - m.last_constant});
+    m.last_constant = count;
     return std::to_string(o.most == 0 ? count : (o.most > 255 ? random.next() : count) & o.most);
   }
   if (o.most == 0 && (!o.counts_bits || random.percent(50))) return source(m, pool);
@@ -68,6 +71,8 @@ std::string result_operand(Maker& m, const OperandForm& o, Pool pool) {
   return fmt::to_string(fmt::join(names, "|"));
 }
 
+bool is_plain(const OperandForm& result) { return result.elements == 0 && !result.has_predicate; }
+
 bool is_collective(const Form& form) { return form.theme == Theme::Warps || form.theme == Theme::Matrices; }
 
 /// The flag means something else in a chain of sums than in one of differences.
@@ -97,7 +102,7 @@ bool is_possible(const Maker& m, const Form& form) {
          });
 }
 
-void add_instruction(Maker& m, const Form& form) {
+void add_instruction(Maker& m, const Form& form, const Written* like) {
   if (form.theme == Theme::Carries) prepare_carry(m, form);
   std::vector<std::string> operands(form.operands.size());
   u32 temporaries = 0;
@@ -106,10 +111,21 @@ void add_instruction(Maker& m, const Form& form) {
     if (bytes == 0 && o.kind <= Kind::Source) bytes = o.bits / 8 * std::max(o.elements, 1U);
   }
   const bool starts_chain = contains(form.word, ".cc") && m.f.carry != (form.word[0] == 's' ? 's' : 'a');
-  const std::string start = is_collective(form) || starts_chain ? "" : guard(m);
+  std::string start = is_collective(form) || starts_chain ? "" : (like != nullptr ? like->guard : guard(m));
+  if (is_collective(form) && m.f.kernel && !contains(form.word, "matrix") && m.random.percent(m.policy.guards / 2))
+    start = "@" + uniform_predicate(m) + " ";
   // The result comes last, so that it is not the newest register yet.
   for (size_t i = operands.size(); i-- > 0;) {
     const OperandForm& o = form.operands[i];
+    if (like != nullptr && !like->operands[i].empty()) {
+      operands[i] = like->operands[i];
+      continue;
+    }
+    if (o.kind == Kind::Result && is_plain(o) && operands.size() > 1 && pool_of(operands[1]) == o.pool &&
+        m.random.percent(m.policy.in_place)) {
+      operands[i] = rewrite_register(m, o.pool, operands[1]);
+      continue;
+    }
     Pool pool = pool_for(m, o, o.elements < 4 && m.random.percent(m.policy.wider)).value_or(o.pool);
     if (o.kind == Kind::Result && m.policy.registers.at(static_cast<size_t>(pool)) < o.elements)
       pool = pool_for(m, o, false).value_or(pool);
@@ -124,9 +140,31 @@ void add_instruction(Maker& m, const Form& form) {
   const char* fence = contains(form.word, "matrix") && contains(form.word, ".shared") ? "bar.warp.sync -1;" : "";
   m.emit("{3}{0}{1} {2};{3}", start, form.word, fmt::join(operands, ", "), fence);
   if (contains(form.word, ".cc")) m.f.carry = form.word[0] == 's' ? 's' : 'a';
+  m.f.written.push_back({&form, is_collective(form) ? "" : start, std::move(operands)});
+}
+
+void add_partial_collective(Maker& m) {
+  const Form& form = m.random.pick(form_groups()[m.random.weighted(m.policy.weights)].forms);
+  if (form.theme != Theme::Warps || form.operands.back().most != UINT32_MAX || !is_possible(m, form)) return;
+  const std::string skip = new_label(m);
+  m.emit("vote.sync.ballot.b32 %lanes, {0}, -1; @!{0} bra {1};", read_register(m, Pool::Pred), skip);
+  m.f.carry = 0;
+  for (u32 i = m.random.below(3); i > 0; --i) add_instruction(m, true);
+  Written like{&form, "", std::vector<std::string>(form.operands.size())};
+  like.operands.back() = "%lanes";
+  if (form.word.starts_with("shfl")) {
+    // Only a lane that takes part has a value to give.
+    like = {find_form("shfl.sync.idx.b32"), "", {"", "", "%s3", "31", "%lanes"}};
+    m.emit("bfind.u32 %s3, %lanes;");
+  }
+  add_instruction(m, *like.form, &like);
+  m.f.written.pop_back();
+  m.emit("{}:", skip);
+  m.f.carry = 0;
 }
 
 void add_instruction(Maker& m, bool pure) {
+  if (m.random.percent(m.policy.echoes) && add_echo(m, pure)) return;
   const bool has_forms = std::ranges::any_of(m.policy.weights, [](u32 weight) { return weight != 0; });
   for (u32 i = 0; has_forms && i < kTries; ++i) {
     const Form& form = m.random.pick(form_groups()[m.random.weighted(m.policy.weights)].forms);

@@ -29,6 +29,28 @@ std::string_view space_in(const std::string& word) {
   return "";
 }
 
+/// That of one of `count` elements after `offset`, in one of the ways in which compilers work it out.
+std::string computed_address(Maker& m, const std::string& base, u32 bytes, u32 count, u32 offset) {
+  Random& random = m.random;
+  const std::string value = source(m, Pool::B32);
+  switch (random.weighted({6, 1, 1})) {
+    case 0: m.emit("and.b32 %s0, {}, {};", value, count - 1); break;
+    case 1: m.emit("min.u32 %s0, {}, {};", value, count - 1); break;
+    default: m.emit("selp.u32 %s0, {}, 0, {};", count - 1, read_register(m, Pool::Pred));
+  }
+  // The index is off by this much, and the constant makes up for it.
+  const int bias = random.percent(40) ? random.one_of({-64, -3, -1, 1, 5, 4096}) : 0;
+  if (bias != 0) m.emit("add.s32 %s0, %s0, {};", bias);
+  const char sign = bias < 0 ? 's' : random.one_of({'u', 's'});
+  const int shift = std::countr_zero(bytes);
+  switch (random.weighted({3, 1, 1})) {
+    case 0: m.emit("mad.wide.{}32 %l1, %s0, {}, {};", sign, bytes, base); break;
+    case 1: m.emit("cvt.{0}64.{0}32 %l1, %s0; shl.b64 %l1, %l1, {1}; add.u64 %l1, {2}, %l1;", sign, shift, base); break;
+    default: m.emit("shl.b32 %s0, %s0, {1}; cvt.{0}64.{0}32 %l1, %s0; add.u64 %l1, %l1, {2};", sign, shift, base);
+  }
+  return fmt::format("[%l1+{}]", static_cast<int>(offset) - (bias * static_cast<int>(bytes)));
+}
+
 /// An offset in a window: a constant, a loop's counter, or a value that is masked.
 std::string indexed(Maker& m, const std::string& base, u32 bytes, u32 size) {
   Random& random = m.random;
@@ -39,8 +61,7 @@ std::string indexed(Maker& m, const std::string& base, u32 bytes, u32 size) {
   if (counter && bytes <= 4 && random.percent(60)) {
     m.emit("mad.wide.u32 %l1, %i{}, {}, {};", *counter, bytes, base);
   } else if (random.percent(25)) {
-    m.emit("and.b32 %s0, {}, {}; mad.wide.u32 %l1, %s0, {}, {};", read_register(m, Pool::B32), (half / bytes) - 1,
-           bytes, base);
+    return computed_address(m, base, bytes, half / bytes, offset);
   } else {
     return fmt::format("[{}+{}]", base, offset + (random.percent(15) ? size - half : 0));
   }
@@ -75,6 +96,10 @@ std::string window(Maker& m, std::string_view space) {
 std::string address_for(Maker& m, const Form& form, u32 bytes) {
   Random& random = m.random;
   const std::string_view space = space_in(form.word);
+  if (form.word.starts_with("ldu")) {
+    m.emit("ld.param.u64 %l1, [in];");
+    return fmt::format("[%l1+{}]", input_row(m, Pool::B64) + (bytes * random.below(4)));
+  }
   if (contains(form.word, ".nc")) {
     if (bytes > kStride) m.emit("and.b32 %s0, %t, 1; mad.wide.s32 %l1, %s0, -{}, %src;", kStride);
     return fmt::format("[{}+{}]", bytes > kStride ? "%l1" : "%src",
@@ -88,13 +113,15 @@ std::string address_for(Maker& m, const Form& form, u32 bytes) {
   }
   if (!space.empty()) {
     const std::string base = window(m, space);
+    if (space == "local" && random.percent(20))
+      return fmt::format("[own+{}]", bytes * random.below(kWindow / 2 / bytes));
     if (space != "shared" || random.percent(60)) return indexed(m, base, bytes, kWindow);
     m.prepare("%near", "cvt.u32.u64 %near, %shared;");
     return fmt::format("[%near+{}]", bytes * random.below(kWindow / 2 / bytes));
   }
   // Atomics and ordered accesses do not work in local memory.
   const bool plain = form.theme == Theme::Memory && !contains(form.word, ".volatile") && !contains(form.word, ".cta") &&
-                     !contains(form.word, ".gpu");
+                     !contains(form.word, ".gpu") && !contains(form.word, ".sys");
   auto generic = [&] {
     std::string name = window(m, "");
     while (!plain && name == "%any0") name = window(m, "");
@@ -122,9 +149,14 @@ void add_exchange(Maker& m) {
 
 void add_contended_atomic(Maker& m) {
   // Each cell has one kind of update, whose order does not matter.
-  constexpr std::array updates{"add.u32", "min.s32", "max.u32", "xor.b32", "add.u64", "max.s64", "min.u64", "or.b64"};
-  const u32 cell = m.random.below(m.has(Pool::B64) ? updates.size() : updates.size() / 2);
-  const Pool pool = cell < updates.size() / 2 ? Pool::B32 : Pool::B64;
+  constexpr std::array narrow{"add.u32", "add.s32", "min.s32", "min.u32", "max.s32",
+                              "max.u32", "and.b32", "or.b32",  "xor.b32"};
+  constexpr std::array wide{"add.u64", "min.s64", "min.u64", "max.s64", "max.u64", "and.b64", "or.b64", "xor.b64"};
+  const auto half = static_cast<u32>(m.cell_updates.size() / 2);
+  const u32 cell = m.random.below(m.has(Pool::B64) ? 2 * half : half);
+  const Pool pool = cell < half ? Pool::B32 : Pool::B64;
+  std::string_view& update = m.cell_updates.at(cell);
+  if (update.empty()) update = cell < half ? m.random.pick(narrow) : m.random.pick(wide);
   const bool shared = !m.policy.may_exit && m.random.percent(50);
   if (shared) {
     const std::string place = fmt::format("[k_cells+{}]", 8 * cell);
@@ -135,13 +167,15 @@ void add_contended_atomic(Maker& m) {
     m.prepare(place,
               fmt::format("mov.u32 %s0, %tid.x; setp.eq.u32 %q, %s0, 0; @%q st.shared.b64 {}, 5; bar.sync 0;", place));
   }
-  m.emit("{}", shared ? "mov.u64 %l1, k_cells;" : "ld.param.u64 %l1, [cells];");
   const std::string start = guard(m);
   const std::string value = source(m, pool);
+  m.emit("{}", shared ? "mov.u64 %l1, k_cells;" : "ld.param.u64 %l1, [cells];");
+  const bool generic = m.random.percent(25);
+  if (generic && shared) m.emit("cvta.shared.u64 %l1, %l1;");
   // What an atomic returns here depends on the order of the threads, so nothing takes it.
   const bool returns = m.random.percent(40);
-  m.emit("{}{}.{}.{} {}[%l1+{}], {};", start, returns ? "atom" : "red", shared ? "shared" : "global", updates.at(cell),
-         returns ? (pool == Pool::B32 ? "%s0, " : "%l0, ") : "", 8 * cell, value);
+  m.emit("{}{}{}.{} {}[%l1+{}], {};", start, returns ? "atom" : "red", generic ? "" : (shared ? ".shared" : ".global"),
+         update, returns ? (pool == Pool::B32 ? "%s0, " : "%l0, ") : "", 8 * cell, value);
 }
 
 void add_async_copy(Maker& m) {

@@ -64,12 +64,18 @@ Policy draw_policy(const Profile& profile, const Platform& platform, Random& ran
   policy.wider = random.one_of({0, 20, 50});
   policy.flow = random.percent(profile.flow > 10 ? 100 : 60) ? random.between(profile.flow / 3, profile.flow) : 0;
   policy.tangled = random.one_of({0, 0, 20, 60});
+  policy.echoes = random.one_of({0, 10, 20, 40});
+  policy.in_place = random.one_of({0, 10, 30});
+  policy.bounded = random.one_of({0, 0, 8, 20});
+  policy.related = random.one_of({0, 25, 50});
+  policy.kept = random.percent(6) ? 30 : 100;
   policy.steps = pressure ? random.between(120, 320) : random.between(12, 48);
   policy.functions = random.percent(pressure ? 40 : profile.calls) ? random.between(1, 3) : 0;
   if (random.percent(pressure ? 70 : 4)) policy.most_registers = random.one_of({24, 24, 32, 40, 64});
   // A matrix instruction holds all its operands at once.
   if (policy.most_registers != 0 && themes.at(static_cast<size_t>(Theme::Matrices)) != 0) policy.most_registers += 16;
   policy.typed_floats = random.percent(50);
+  policy.bounds_block = policy.most_registers == 0 && random.percent(25);
   policy.may_exit = policy.flow != 0 && random.percent(15);
   const bool cooperates =
       themes.at(static_cast<size_t>(Theme::Warps)) + themes.at(static_cast<size_t>(Theme::Atomics)) != 0;

@@ -33,7 +33,10 @@ std::string first_value(Maker& m, Pool pool, const std::string& name) {
   if (origin == 1) return fmt::format("ld.param.{} {}, [n+{}];", type, name, uniform_offset(pool, random));
   if (origin == 2 || pool >= Pool::F16)
     return fmt::format("mov.{} {}, {};", type, name, literal_of(pool, value_for(pool, random)));
-  const char* special = random.one_of({"%tid.x", "%tid.x", "%laneid", "%ctaid.x", "%ntid.x", "%lanemask_lt"});
+  const char* special = random.percent(75)
+                            ? random.one_of({"%tid.x", "%tid.x", "%laneid", "%ctaid.x", "%ntid.x"})
+                            : random.one_of({"%lanemask_lt", "%lanemask_le", "%lanemask_eq", "%lanemask_gt",
+                                             "%lanemask_ge", "%nctaid.x", "%tid.y", "%ntid.z"});
   if (pool == Pool::B32) return fmt::format("mov.u32 {}, {};", name, special);
   return fmt::format("mov.u32 %s0, {}; cvt.{}.u32 {}, %s0;", special,
                      is_integer(pool) ? "u" + type.substr(1) : "rn." + type, name);
@@ -52,7 +55,9 @@ std::string use_register(Maker& m, Pool pool, u32 number) {
 
 }  // namespace
 
-bool Maker::converged() const { return f.kernel && !f.has_exited && std::ranges::none_of(f.open, &Region::divergent); }
+bool Maker::converged() const {
+  return (f.kernel || f.cooperates) && !f.has_exited && std::ranges::none_of(f.open, &Region::divergent);
+}
 
 u32 input_row(Maker& m, Pool pool) {
   // Pairs and single halves share a row, as all integers do.
@@ -84,12 +89,35 @@ std::string write_register(Maker& m, Pool pool) {
   return use_register(m, pool, number);
 }
 
+const std::string& rewrite_register(Maker& m, Pool pool, const std::string& name) {
+  const auto p = static_cast<size_t>(pool);
+  m.f.newest.at(p) = static_cast<u32>(std::stoul(name.substr(info(pool).prefix.size())));
+  m.f.values.at(p).at(m.f.newest.at(p)) = Value::Unread;
+  return name;
+}
+
+u64 draw_constant(Maker& m, Pool pool) {
+  if (pool == Pool::Pred || !m.random.percent(m.policy.related)) return m.last_constant = value_for(pool, m.random);
+  const u64 last = m.last_constant;
+  const u32 bits = 8 * info(pool).bytes;
+  const u64 power = u64{1} << (last % bits);
+  const u64 next =
+      is_integer(pool)
+          ? m.random.one_of({last, last, -last, ~last, last + 1, last - 1, 2 * last, bits - last, power, power - 1})
+          : m.random.one_of({last, last ^ (u64{1} << (bits - 1)), last + 1});
+  return m.last_constant = static_cast<u64>(low_bits(next, bits));
+}
+
 std::string source(Maker& m, Pool pool) {
-  if (pool == Pool::B32 && !m.f.open.empty() && m.random.percent(12)) {
-    if (const std::optional<u32> counter = m.random.pick(m.f.open).counter) return fmt::format("%i{}", *counter);
+  if (!m.f.open.empty() && m.random.percent(15)) {
+    const Region& region = m.random.pick(m.f.open);
+    if (region.counter && pool == Pool::B32) return fmt::format("%i{}", *region.counter);
+    if (!region.induction.empty() && pool == region.induction_pool) return region.induction;
   }
-  const bool constant = pool < Pool::F16 && m.random.percent(m.policy.constants / (pool == Pool::Pred ? 4 : 1));
-  return constant ? literal_of(pool, value_for(pool, m.random)) : read_register(m, pool);
+  if (pool < Pool::F16 && m.random.percent(m.policy.constants / (pool == Pool::Pred ? 4 : 1)))
+    return literal_of(pool, draw_constant(m, pool));
+  return pool != Pool::Pred && pool < Pool::F16 && m.random.percent(m.policy.bounded) ? bounded_register(m, pool)
+                                                                                      : read_register(m, pool);
 }
 
 std::string guard(Maker& m) {
@@ -99,10 +127,20 @@ std::string guard(Maker& m) {
 }
 
 std::string uniform_predicate(Maker& m) {
-  const u32 number = m.random.below(3);
+  Random& random = m.random;
+  const u32 number = random.below(3);
   std::string name = fmt::format("%u{}", number);
-  m.prepare(name,
-            fmt::format("ld.param.b32 %s0, [n+{}]; and.b32 %s0, %s0, 1; setp.ne.b32 {}, %s0, 0;", 4 * number, name));
+  std::string text =
+      fmt::format("ld.param.b32 %s0, [n+{}]; and.b32 %s0, %s0, 1; setp.ne.b32 {}, %s0, 0;", 4 * number, name);
+  // ptxas has other instructions for conditions that it knows to be uniform.
+  const bool wide = random.percent(50);
+  const char* order = random.one_of({"eq", "ne", "lt", "le", "gt", "ge"});
+  const char* combine = random.one_of({"and", "or", "or", "xor"});
+  if (random.percent(50)) {
+    text += fmt::format("ld.param.b{0} {1}0, [n]; ld.param.b{0} {1}1, [n+8]; setp.{2}.{3}.{4}{0} {5}, {1}0, {1}1, {5};",
+                        wide ? 64 : 32, wide ? "%l" : "%s", order, combine, random.one_of({'u', 's'}), name);
+  }
+  m.prepare(name, text);
   return name;
 }
 
@@ -127,7 +165,12 @@ std::string declarations(const Maker& m) {
     if (typed) type[0] = 'f';
     text += fmt::format(".reg .{} {}<{}>;", type, kPools.at(p).prefix, m.f.used.at(p).size());
   }
-  return text + fmt::format(".reg .pred %q, %u<3>; .reg .b32 %t, %s<4>, %i<{}>, %near;", m.f.counters) +
+  return text +
+         fmt::format(
+             ".reg .pred %q, %u<3>; .reg .b32 %t, %s<4>, %i<{0}>, %near, %lanes, %depth;"
+             ".reg .b16 %j16_<{0}>, %end16_<{0}>; .reg .b32 %j32_<{0}>, %end32_<{0}>; .reg .b64 %j64_<{0}>, "
+             "%end64_<{0}>;",
+             m.f.counters) +
          ".reg .b64 %src, %dst, %l<2>, %local, %shared, %global, %any<3>;" +
          fmt::format(".local .align 16 .b8 own[{}];", kWindow);
 }

@@ -110,7 +110,10 @@ std::string bit_type(u32 bytes) { return bytes == 0 ? "pred" : fmt::format("b{}"
 std::span<const FormGroup> form_groups() {
   static const std::vector<FormGroup> groups = [] {
     std::vector<FormGroup> all;
-    std::ranges::transform(form_rows(), std::back_inserter(all), group_of);
+    for (const FormRow& row : form_rows()) {
+      all.push_back(group_of(row));
+      for (Form& form : all.back().forms) form.group = static_cast<u32>(all.size() - 1);
+    }
     return all;
   }();
   return groups;

@@ -50,6 +50,8 @@ struct OperandForm {
   bool has_predicate = false;
   bool may_select = false;   ///< As in `r.b0`.
   bool counts_bits = false;  ///< Small values are the interesting ones.
+
+  bool operator==(const OperandForm&) const = default;
 };
 
 /// Profiles weigh forms by these.
@@ -76,6 +78,7 @@ struct Form {
   Theme theme;
   u32 arch;
   u32 toolkit;
+  u32 group = 0;  ///< Its place in form_groups().
 
   [[nodiscard]] bool fits(const Platform& platform) const {
     return arch <= platform.arch && toolkit <= platform.toolkit;

@@ -97,6 +97,10 @@ Rows integer_rows() {
       {Packed, 1, "{vadd,vsub,vabsdiff,vmin,vmax}.{u32.u32.u32,s32.s32.s32}.add", "=a @%b @%c %a"},
       {Packed, 1, "{vshl,vshr}.{u32.u32,s32.s32}.u32.{clamp,wrap}", "=a @%b @%c"},
       {Packed, 1, "vset.{u32.u32,s32.s32}" + kOrder, "=u32 @%a @%b"},
+      {Packed, 1, "vset.{u32,s32}.{u32,s32}" + kOrder + ".{add,min,max}", "=u32 @%a @%b %u32"},
+      {Packed, 2, "{vadd,vsub,vabsdiff,vmin,vmax}.{u32,s32}.{u32.s32,s32.u32}", "=a @%b @%c"},
+      {Packed, 1, "{vadd,vsub,vabsdiff,vmin,vmax}.s32.s32.s32.sat.{min,max}", "=a @%b @%c %a"},
+      {Packed, 1, "vmad.{u32.u32.u32,s32.s32.s32,s32.s32.u32}", "=a @%b @%c %a"},
       {Packed, 3, "{vadd,vsub,vabsdiff,vmin,vmax,vavrg}{2,4}.{u32.u32.u32,s32.s32.s32}{,.sat,.add}", "=a %b %c %a"},
       {Packed, 1, "vset{2,4}.{u32.u32,s32.s32}" + kOrder, "=u32 %a %b %u32"},
   };
@@ -131,11 +135,12 @@ Rows predicate_rows() {
   return rows;
 }
 
-// Without a rounding, ptxas may fuse a product and a sum. So every form names one.
+// ptxas may fuse a product and a sum if neither names a rounding. So every product names one.
 Rows float_rows() {
   return {
       {Floats, 8, "{add,sub,mul}" + kRound + "{,.ftz}{,.sat}.f32", "=a a a"},
       {Floats, 6, "{add,sub,mul}.rn.f32", "=a a a"},
+      {Floats, 4, "{add,sub}{.f32,.ftz.f32,.sat.f32,.f64}", "=a a a"},
       {Floats, 4, "{fma,mad}" + kRound + "{,.ftz}{,.sat}.f32", "=a a a a"},
       {Floats, 6, "{add,sub,mul}" + kRound + ".f64", "=a a a"},
       {Floats, 2, "{fma,mad}" + kRound + ".f64", "=a a a a"},
@@ -151,6 +156,10 @@ Rows float_rows() {
       {Floats, 2, "mov.b32", "=b32 %f32"},
       {Floats, 1, "mov.b64", "=f64 %b64"},
       {Floats, 1, "mov.b64", "=b64 %f64"},
+      {Floats, 1, "mov.b64", "=f64 2xb32"},
+      {Floats, 1, "mov.b64", "=2xb32 %f64"},
+      {Floats, 3, "{and,or,xor}.b32", "=f32 %f32 b32"},
+      {Floats, 1, "{and,or,xor}.b64", "=f64 %f64 b64"},
       {Floats, 8, "cvt" + kRound + "{,.sat}{.f32,.f64}" + kAllInts, "=a b+"},
       {Floats, 8, "cvt" + kToWhole + "{,.ftz}{,.sat}" + kAllInts + ".f32", "=a+ b"},
       {Floats, 3, "cvt" + kToWhole + "{,.sat}" + kAllInts + ".f64", "=a+ b"},
@@ -219,6 +228,12 @@ Rows half_rows() {
       {Halves, 1, "mov.b16", "=f16 b16"},
       {Halves, 1, "mov.b16", "=b16 f16"},
       {Halves, 1, "mov.b32", "=b32 f16x2"},
+      {Halves, 1, "mov.b32", "=f16x2 b32"},
+      {Halves, 1, "mov.b32", "=bf16x2 b32"},
+      {Halves, 1, "mov.b16", "=bf16 b16"},
+      {Halves, 1, "{and,or,xor}.b16", "=f16 f16 b16"},
+      {Halves, 1, "prmt.b32", "=f16x2 f16x2 f16x2 #0-30583"},
+      {Halves, 2, "{add,sub}{,.ftz}{,.sat}" + halves, "=a a a"},
   };
 }
 
@@ -240,6 +255,13 @@ Rows memory_rows() {
       {Memory, 2, "st.{volatile,relaxed.cta,release.gpu}" + shared + scalars, "[] a+"},
       {Memory, 1, "ld.global.{ca,cg,cs,lu,cv,L1::evict_last,L1::no_allocate}" + scalars, "=a+ []"},
       {Memory, 1, "st.global.{wb,cg,cs,wt,L1::evict_first}" + scalars, "[] a+"},
+      {Memory, 2, "ld.{volatile,relaxed.gpu,acquire.sys}" + shared + vectors, "=*a+ []"},
+      {Memory, 2, "st.{volatile,relaxed.gpu,release.sys}" + shared + vectors, "[] %*a+"},
+      {Memory, 1, "{ld.relaxed.gpu,ld.global.L2::128B}.{u16,u32,u64}", "=a+ []", 80},
+      {Memory, 1, "ld.global.L2::{64B,128B,256B}.{v2.u32,v4.u32,v2.u64}", "=*a []", 80},
+      {Memory, 1, "st.relaxed.gpu.{u16,u64}", "[] a+"},
+      {Memory, 1, "ldu.global" + scalars, "=a+ []"},
+      {Memory, 1, "nanosleep.u32", "#0-40"},
       {Memory, 1, "{membar.{cta,gl},fence.{sc,acq_rel}.{cta,gpu}}", ""},
 
       {Atomics, 10, "atom" + order + shared + updates, "=a [] a"},
@@ -248,6 +270,9 @@ Rows memory_rows() {
       {Atomics, 3, "atom" + order + shared + ".cas" + kBitTypes, "=a [] a a"},
       {Atomics, 1, "atom" + shared + ".add.noftz.{f16,f16x2}", "=a [] a"},
       {Atomics, 1, "red" + shared + ".add.noftz.{bf16,bf16x2}", "[] a", 90},
+      {Atomics, 1, "atom" + shared + ".add.noftz.{bf16,bf16x2}", "=a [] a", 90},
+      {Atomics, 1, "red" + shared + ".add.noftz.{f16,f16x2}", "[] a"},
+      {Atomics, 1, "red.global.add.{v2,v4}.f32", "[] %*a", 90, 1201},
   };
 }
 
@@ -273,6 +298,8 @@ Rows warp_rows() {
       {Matrices, 2, mma + "m16n8k16.row.col.s32" + bytes, "=4xb32 2x%b32 1x%b32 4x%b32", 80},
       {Matrices, 2, mma + "m16n8k32.row.col.s32" + bytes, "=4xb32 4x%b32 2x%b32 4x%b32", 80},
       {Matrices, 1, mma + "m8n8k32.row.col.s32" + nibbles, "=2xb32 1x%b32 1x%b32 2x%b32", 75},
+      {Matrices, 1, mma + "m16n8k32.row.col.s32" + nibbles, "=4xb32 2x%b32 1x%b32 4x%b32", 80},
+      {Matrices, 1, mma + "m16n8k64.row.col.s32" + nibbles, "=4xb32 4x%b32 2x%b32 4x%b32", 80},
       {Matrices, 2, "movmatrix.sync.aligned.m8n8.trans.b16", "=b32 %b32", 75},
       {Matrices, 1, "ldmatrix.sync.aligned.m8n8.x1{,.trans}.shared.b16", "=1xb32 []", 75},
       {Matrices, 1, "ldmatrix.sync.aligned.m8n8.x2{,.trans}.shared.b16", "=2xb32 []", 75},

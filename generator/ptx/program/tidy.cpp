@@ -125,7 +125,7 @@ void drop_unused_globals(Program& program) {
 void lower_header(Program& program) {
   // What the grammar writes beside the table's forms, by the architecture that it needs.
   static const std::unordered_map<std::string_view, u32> others{
-      {"bra", 70},  {"brx", 70}, {"call", 70},     {"ret", 70}, {"exit", 70},
+      {"bra", 70},  {"brx", 70}, {"call", 70},     {"ret", 70}, {"exit", 70},    {"trap", 70},
       {"cvta", 70}, {"st", 70},  {"isspacep", 70}, {"cp", 80},  {"mbarrier", 90}};
   u32 arch = 75;
   u32 toolkit = 1200;
