@@ -24,6 +24,7 @@ constexpr u64 kLongestQueue = 200;
 /// The same for those that end the executor. Only once they are triaged can steering keep them away.
 constexpr i64 kMostFaultsWaiting = 3;
 constexpr unsigned kFruitlessBatches = 20;
+constexpr u64 kUnsteeredBatch = 32;
 
 /// Findings of two toolkits or targets in one folder would be counted together.
 void check_same_setup(Store& store, const Lab& lab, const fs::path& folder) {
@@ -187,7 +188,9 @@ class Campaign {
     track = &next_track();
     const u64 left = options_.count ? *options_.count - std::min(*options_.count, claimed_) : kLargestBatch;
     if (left == 0 || out_of_time()) return std::nullopt;
-    const SeedRange seeds = store_.claim(first_seed_, std::min(left, batch_size(*track)));
+    // Until the known bugs are replayed, nothing steers around them.
+    const u64 most = prepared_ || known_.total() == 0 || options_.batch ? left : std::min(left, kUnsteeredBatch);
+    const SeedRange seeds = store_.claim(first_seed_, std::min(most, batch_size(*track)));
     claimed_ += seeds.count;
     return seeds;
   }

@@ -70,7 +70,7 @@ void CampaignBugs::adopt_known(Bug known) {
   }
   known.known = true;
   known.known_as = known.id;
-  known.tally = {};
+  earlier_[known.id] = std::exchange(known.tally, {}).count;
   // Findings of one bug may have nothing in common but a user's mark, so each stays to catch its own repeats.
   if (Bug* listed = bugs_.with_id(known.id)) {
     listed->take_in(known);
@@ -82,7 +82,10 @@ void CampaignBugs::adopt_known(Bug known) {
 std::vector<KnownBug> CampaignBugs::known_bugs() {
   const std::scoped_lock lock(mutex_);
   std::vector<KnownBug> known;
-  for (const Bug& bug : bugs_) known.push_back(known_bug(bug));
+  for (const Bug& bug : bugs_) {
+    known.push_back(known_bug(bug));
+    if (const auto found = earlier_.find(bug.id); found != earlier_.end()) known.back().earlier = found->second;
+  }
   return known;
 }
 

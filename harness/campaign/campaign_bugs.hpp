@@ -58,6 +58,7 @@ class CampaignBugs {
   std::map<std::pair<Kind, std::string>, std::mutex> turns_;
   BugSet bugs_;
   BugIndex known_;
+  std::map<std::string, u64> earlier_;  ///< The stored counts of known bugs.
   std::set<std::string> unread_;
   std::deque<Bug*> to_investigate_;
   std::multiset<const Bug*> investigating_;

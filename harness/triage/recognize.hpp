@@ -12,6 +12,7 @@ struct KnownBug {
   std::vector<Evidence> evidence;  ///< As evidence_of_report.
   u64 count = 0;
   bool settled = false;  ///< The user needs no more samples of it.
+  u64 earlier = 0;       ///< How often the campaign that has stored it met it.
 
   [[nodiscard]] const Failure& failure() const { return evidence.at(0).failure; }
 };

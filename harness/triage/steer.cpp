@@ -6,6 +6,8 @@ namespace warpsmith {
 namespace {
 
 constexpr u64 kFreeRepeats = 3;
+/// An earlier campaign may have been far longer.
+constexpr u64 kMostEarlier = 12;
 /// An operation that more programs have is in many findings by chance.
 constexpr u32 kMostSharedPercent = 30;
 
@@ -43,7 +45,8 @@ std::vector<Trigger> shared_by_many(std::span<const KnownBug> bugs, Random& rand
 std::vector<Trigger> triggers_to_avoid(std::span<const KnownBug> bugs, Random& random) {
   std::vector<Trigger> avoided = shared_by_many(bugs, random);
   for (const KnownBug& bug : bugs) {
-    const u64 pressure = bug.count * cost_of_repeat(bug.failure().kind, bug.count) * (bug.settled ? kFreeRepeats : 1);
+    const u64 count = bug.count + std::min(bug.earlier, kMostEarlier);
+    const u64 pressure = count * cost_of_repeat(bug.failure().kind, count) * (bug.settled ? kFreeRepeats : 1);
     if (pressure <= kFreeRepeats) continue;
     std::vector<Trigger> triggers;
     for (const Evidence& one : bug.evidence) std::ranges::copy(one.signature.triggers, std::back_inserter(triggers));

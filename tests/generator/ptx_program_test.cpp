@@ -119,6 +119,18 @@ TEST(PtxTriggers, WhatIsHiddenLaterHasNamesOfItsOwn) {
               testing::AllOf(HasSubstr("Hidden0:"), HasSubstr("Hidden1:")));
 }
 
+TEST(PtxTriggers, TheParametersOfACallGoWithIt) {
+  size_t had_one = 0;
+  for (const ProgramPtr& program : some_programs(12)) {
+    const ProgramPtr without =
+        contains(program->text(), "given0") ? program->hide({"ptx-call"}).value_or(nullptr) : nullptr;
+    if (!without || contains(without->text(), "calltargets")) continue;
+    ++had_one;
+    EXPECT_THAT(without->text(), testing::Not(HasSubstr("taken0")));
+  }
+  EXPECT_GT(had_one, 2);
+}
+
 TEST(PtxTriggers, AnAvoidedPairIsNotGenerated) {
   const Trigger guarded{"ptx-setp", "ptx-guard"};
   size_t had_it = 0;

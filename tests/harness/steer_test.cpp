@@ -38,6 +38,36 @@ TEST(Steering, TakesHoldSoonerWhereTheUserKnowsTheBug) {
   EXPECT_LT(steer_from("brev", "integer", Kind::WrongOutput, 3, true).still_has_it, 14);
 }
 
+size_t times_avoided(const Trigger& trigger, std::span<const KnownBug> bugs) {
+  Random random(1);
+  size_t times = 0;
+  for (int i = 0; i < 100; ++i) times += std::ranges::count(triggers_to_avoid(bugs, random), trigger);
+  return times;
+}
+
+KnownBug wrong_with(const Trigger& trigger, u64 count) {
+  return {{{.failure = {Kind::WrongOutput, "O3"}, .signature = {.triggers = {trigger}}}}, count};
+}
+
+TEST(Steering, StartsFromTheCountThatWasStored) {
+  const Trigger pair{"ptx-testp", "ptx-guard"};
+  KnownBug bug = wrong_with(pair, 0);
+  EXPECT_EQ(times_avoided(pair, {&bug, 1}), 0);
+  bug.earlier = 70;
+  EXPECT_THAT(times_avoided(pair, {&bug, 1}), testing::AllOf(testing::Gt(85), testing::Lt(100)));
+}
+
+TEST(Steering, AnOperationThatManyFindingsShareBecomesRare) {
+  std::vector<KnownBug> bugs;
+  for (const char* consumer : {"ptx-mov", "ptx-set", "shr.narrow"})
+    bugs.push_back(wrong_with({"sad.narrow", consumer}, 1));
+  EXPECT_EQ(times_avoided({"sad.narrow"}, bugs), 0);
+  for (const char* consumer : {"ptx-setp", "mul.narrow", "add.narrow"})
+    bugs.push_back(wrong_with({"sad.narrow", consumer}, 1));
+  EXPECT_THAT(times_avoided({"sad.narrow"}, bugs), testing::AllOf(testing::Gt(60), testing::Lt(90)));
+  EXPECT_EQ(times_avoided({"ptx-mov"}, bugs), 0);
+}
+
 TEST(Steering, TakesEachRecentInstructionOutAndMostlyLeavesAValidProgram) {
   std::set<std::string> families;
   for (const Operation& op : operations()) {

@@ -15,11 +15,34 @@ struct Trips {
 
 /// At most `mask`.
 Trips draw_trips(Maker& m, u32 mask) {
-  switch (m.random.weighted({5, m.f.kernel ? 3U : 0U, 2})) {
+  const bool is_inner = !m.f.open.empty() && m.f.open.back().counter;
+  switch (m.random.weighted({5, m.f.kernel ? 3U : 0U, is_inner ? 4U : 0U, 2})) {
     case 0: return {"", m.random.between(2, mask + 2)};
     case 1: return {fmt::format("ld.param.b32 %s0, [n]; and.b32 %s0, %s0, {};", mask)};
-    default: return {fmt::format("and.b32 %s0, {}, {};", read_register(m, Pool::B32), mask), 0, true};
+    case 2: return {fmt::format("mov.u32 %s0, %i{};", m.f.open.back().counter.value_or(0))};
+    default: return {fmt::format("and.b32 %s0, {}, {};", source(m, Pool::B32), mask), 0, true};
   }
+}
+
+/// Sets %q while `own` has not reached `last`, in one of the ways to say so.
+std::string exit_test(Maker& m, const std::string& own, const std::string& last, u32 bits, i64 step) {
+  Random& random = m.random;
+  const bool swapped = random.percent(30);
+  std::string order = (step > 0) != swapped ? "lt" : "gt";
+
+  switch (random.weighted({4, 3, 2, 1})) {
+    case 0: break;
+    case 1: order = "ne"; break;
+    case 2:
+      order[1] = 'e';
+      m.emit("sub.s{0} {1}, {1}, {2};", bits, last, step > 0 ? 1 : -1);
+      break;
+    default:
+      // The limit lies between two values of the register.
+      m.emit("sub.s{0} {1}, {1}, {2};", bits, last, step / 2);
+  }
+  return fmt::format("setp.{}.{}{} %q, {}, {};", order, random.one_of({'u', 's'}), bits, swapped ? last : own,
+                     swapped ? own : last);
 }
 
 const char* unrolling(Maker& m) { return m.random.percent(20) ? ".pragma \"nounroll\";" : ""; }
@@ -42,7 +65,8 @@ Region counted_loop(Maker& m) {
           .counter = counter};
 }
 
-// The register meets its last value exactly, so the loop ends there at the latest, also where it wraps on the way.
+// The limit is the start plus a few steps. Only where that wraps can the loop run long, and the reference then refuses
+// it.
 Region strided_loop(Maker& m) {
   Random& random = m.random;
   Pool pool = random.one_of({Pool::B32, Pool::B32, Pool::B32, Pool::B64, Pool::B16});
@@ -69,12 +93,19 @@ Region strided_loop(Maker& m) {
   }
   m.emit("mad.lo.s{0} {1}, {1}, {2}, {3};", bits, last, step, own);
 
-  const char* order = random.percent(35) ? "ne" : (step > 0 ? "lt" : "gt");
-  const std::string test = fmt::format("setp.{}.{}{} %q, {}, {};", order, random.one_of({'u', 's'}), bits, own, last);
+  const std::string test = exit_test(m, own, last, bits, step);
+  // A second register that moves in step, which ptxas may work out from the first.
+  std::string following;
+  if (const Pool other = random.one_of({Pool::B32, pool}); random.percent(50)) {
+    const std::string stride =
+        random.percent(60) ? literal_of(other, draw_constant(m, other)) : read_register(m, other);
+    following = fmt::format("add.s{0} {1}, {1}, {2};", 8 * info(other).bytes,
+                            rewrite_register(m, other, read_register(m, other)), stride);
+  }
   m.emit("{}: {}", head, unrolling(m));
   if (tests_first) m.emit("{} @!%q bra {};", test, end);
   return {.steps_left = 0,
-          .closing = fmt::format("add.s{0} {1}, {1}, {2}; {3} bra {4}; {5}:", bits, own, step,
+          .closing = fmt::format("{}add.s{} {}, {}, {}; {} bra {}; {}:", following, bits, own, own, step,
                                  tests_first ? "" : test + "@%q", head, end),
           .exit = end,
           .divergent = trips.divergent || starts_anywhere,

@@ -92,12 +92,14 @@ Rows integer_rows() {
       {Packed, 1, "{min,max}.relu.s16x2", "=a a a", 90},
       {Packed, 2, "{dp4a,dp2a.lo,dp2a.hi}" + kWords + kWords, "=b32 a b b32"},
       {Packed, 3, "{vsub,vabsdiff,vmin,vmax}.{u32.u32.u32,s32.s32.s32}{,.sat}", "=a @%b @%c"},
-      // Against the ISA, `vadd.u32.u32.u32.sat` wraps at every level. It has no equal form, so its findings stay suspect.
+      // The catalogue has video instructions that are wrong at every level. They are left out: with no equal form to
+      // compare them with, their findings would stay suspect.
       {Packed, 1, "vadd.{u32.u32.u32,s32.s32.s32,s32.s32.s32.sat}", "=a @%b @%c"},
       {Packed, 1, "{vadd,vsub,vabsdiff,vmin,vmax}.{u32.u32.u32,s32.s32.s32}.add", "=a @%b @%c %a"},
       {Packed, 1, "{vshl,vshr}.{u32.u32,s32.s32}.u32.{clamp,wrap}", "=a @%b @%c"},
       {Packed, 1, "vset.{u32.u32,s32.s32}" + kOrder, "=u32 @%a @%b"},
-      {Packed, 1, "vset.{u32,s32}.{u32,s32}" + kOrder + ".{add,min,max}", "=u32 @%a @%b %u32"},
+      {Packed, 1, "vset.{u32,s32}.{u32,s32}" + kOrder + ".add", "=u32 @%a @%b %u32"},
+      {Packed, 1, "vset.u32.{u32,s32}" + kOrder + ".{min,max}", "=u32 @%a @%b %u32"},
       {Packed, 2, "{vadd,vsub,vabsdiff,vmin,vmax}.{u32,s32}.{u32.s32,s32.u32}", "=a @%b @%c"},
       {Packed, 1, "{vadd,vsub,vabsdiff,vmin,vmax}.s32.s32.s32.sat.{min,max}", "=a @%b @%c %a"},
       {Packed, 1, "vmad.{u32.u32.u32,s32.s32.s32,s32.s32.u32}", "=a @%b @%c %a"},

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -67,7 +68,26 @@ Mentions find_dead(const Body& body, std::vector<bool>& dead) {
   return later;
 }
 
+/// ptxas refuses the arguments and results of a call that is gone, even where no thread comes.
+void drop_lone_parameters(Body& body) {
+  size_t start = body.size();
+  for (size_t i = 0; i < body.size(); ++i) {
+    if (body[i].kind == Statement::Kind::Open) start = i;
+    if (body[i].is_instruction() && body[i].mnemonic() == "call") start = body.size();
+    if (body[i].kind != Statement::Kind::Close || start > i) continue;
+    std::set<std::string> names;
+    for (Statement& s : std::span(body).subspan(start, i - start)) {
+      const bool declares = !s.declared.empty() && s.declared[0].space == "param";
+      for (const Declaration& d : declares ? s.declared : std::vector<Declaration>{}) names.insert(d.name);
+      if (declares || std::ranges::any_of(s.operands, [&](const Operand& o) { return names.contains(o.text); }))
+        s = kDeleted;
+    }
+    start = body.size();
+  }
+}
+
 void tidy_body(Body& body) {
+  drop_lone_parameters(body);
   std::vector<bool> dead(body.size());
   const Mentions used = find_dead(body, dead);
   std::vector<std::vector<Declaration>> declared(body.size());
