@@ -1,8 +1,5 @@
 #include "harness/bugs/known.hpp"
 
-#include <fmt/format.h>
-
-#include "harness/bugs/bug_files.hpp"
 #include "harness/triage/recognize.hpp"
 #include "harness/triage/replay.hpp"
 
@@ -56,30 +53,6 @@ bool still_fails(const Lab& lab, Bug& bug, const Replayer& replayer) {
 
 void learn_place_of_hang(const Lab& lab, Bug& bug) {
   bug.signature.add_message(where_it_hangs(lab, bug.report.subject, bug.report.failure, nullptr));
-}
-
-std::vector<Bug> load_known(const Lab& lab, std::span<const fs::path> roots, const Announce& announce) {
-  std::vector<Bug> all;
-  for (const fs::path& root : roots) {
-    const std::vector<fs::path> folders = finding_folders(root);
-    if (folders.empty()) announce("there is no finding under " + root.string());
-    std::ranges::transform(folders, std::back_inserter(all), load_bug);
-  }
-  std::vector<char> shows(all.size());
-  parallel_for(all.size(), lab.cores().count(), [&](size_t i) {
-    const Lab own = lab.for_source(*all[i].report.subject.format);
-    shows[i] = found_with_these_versions(own, all[i]) || still_fails(own, all[i], replay_quickly) ? 1 : 0;
-    if (shows[i] != 0) learn_place_of_hang(own, all[i]);
-  });
-  std::vector<Bug> known;
-  for (size_t i = 0; i < all.size(); ++i) {
-    if (shows[i] != 0) known.push_back(std::move(all[i]));
-  }
-  const size_t absent = all.size() - known.size();
-  if (absent != 0)
-    announce(
-        fmt::format("{} of the {} known bugs do not show with this toolkit and target", absent, absent + known.size()));
-  return known;
 }
 
 }  // namespace warpsmith

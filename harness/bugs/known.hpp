@@ -15,8 +15,4 @@ bool still_fails(const Lab& lab, Bug& bug, const Replayer& replayer);
 /// Each toolkit hangs at addresses of its own, and earlier releases stored none.
 void learn_place_of_hang(const Lab& lab, Bug& bug);
 
-/// The findings under the folders that still fail in this lab, each as it fails here. A bug that this toolkit has
-/// fixed must not swallow a new one.
-std::vector<Bug> load_known(const Lab& lab, std::span<const fs::path> roots, const Announce& announce);
-
 }  // namespace warpsmith

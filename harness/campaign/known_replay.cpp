@@ -80,4 +80,10 @@ std::vector<Bug> KnownReplay::run(const fs::path& cache_file, const std::string&
   return known;
 }
 
+std::vector<Bug> load_known(const Lab& lab, std::span<const fs::path> roots, const Announce& announce) {
+  const TemporaryFolder scratch;
+  const Watch none;
+  return KnownReplay(lab, roots, none, announce).run(scratch.path() / kReplayCacheFile, "");
+}
+
 }  // namespace warpsmith

@@ -46,4 +46,7 @@ class KnownReplay {
   Replays replays_;
 };
 
+/// The findings under the folders that still fail in this lab, for a caller that has no campaign.
+std::vector<Bug> load_known(const Lab& lab, std::span<const fs::path> roots, const Announce& announce);
+
 }  // namespace warpsmith

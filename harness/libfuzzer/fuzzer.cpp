@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include "generator/core/text.hpp"
-#include "harness/bugs/known.hpp"
 #include "harness/bugs/spelling.hpp"
 #include "harness/bugs/title.hpp"
 #include "harness/campaign/batch.hpp"
+#include "harness/campaign/known_replay.hpp"
 #include "harness/lab/offer.hpp"
 #include "harness/lab/self_test.hpp"
 #include "harness/report/tracker_text.hpp"

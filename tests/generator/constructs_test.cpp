@@ -28,7 +28,7 @@ TEST(Constructs, EachCanBeHiddenInValidPrograms) {
       hidden += hide(program, std::string(construct.name)) && guard_and_run(program) ? 1 : 0;
     }
     // Deleting a statement often leaves something unset, so not each try is valid.
-    EXPECT_GT(hidden, present / 20) << construct.name;
+    EXPECT_GT(hidden, present) << construct.name;
     EXPECT_FALSE(construct.description.empty());
   }
 }

@@ -64,16 +64,16 @@ TEST(PtxReference, AWaitNeedsTheStateOfAnArrival) {
 }
 
 TEST(PtxReference, ComparesNoValueThatTheIsaLeavesOpen) {
-  for (const char* body : {"add.u32 %r1, %r2, 1;", "div.u32 %r1, %r0, 0;", "ld.local.b32 %r1, [own];",
-                           "add.rn.f32 %r1, 0f7fc01234, 0f3f800000;"}) {
-    try {
-      const ExpectedOutput expected = with_body(body)->kernel().expected.at(0);
-      ASSERT_EQ(expected.open.size(), 1) << body;
-      EXPECT_EQ(expected.open[0].size, 8) << body;
-    } catch (const UndefinedProgram&) {
-      SUCCEED();
-    }
+  for (const char* body : {"div.u32 %r1, %r0, 0;", "add.rn.f32 %r1, 0f7fc01234, 0f3f800000;"}) {
+    const ExpectedOutput expected = with_body(body)->kernel().expected.at(0);
+    ASSERT_EQ(expected.open.size(), 1) << body;
+    EXPECT_EQ(expected.open[0].size, 8) << body;
   }
+}
+
+TEST(PtxReference, RefusesAReadOfWhatIsNotSet) {
+  for (const char* body : {"add.u32 %r1, %r2, 1;", "ld.local.b32 %r1, [own];"})
+    EXPECT_THROW(with_body(body), UndefinedProgram) << body;
 }
 
 TEST(PtxGrammar, MakesDefinedProgramsThatAreStoredWithoutLoss) {

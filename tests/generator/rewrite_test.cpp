@@ -249,14 +249,18 @@ TEST(Triggers, HidingAPairKeepsTheOutputAndBothOperations) {
 TEST(Triggers, HidingATraitTakesItOut) {
   const std::vector<Case> cases = ProfileMix().cases(0, 300, {});
   for (const char* trait : {"goto-into-loop", "recursion", "mul_hi", "switch", "packed_add2"}) {
+    int present = 0;
     int valid = 0;
     for (const Case& c : cases) {
       Program program = tree_of(c);
+      if (!traits_of(program).contains(trait)) continue;
+      ++present;
       if (!hide(program, {trait}) || !guard_and_run(program)) continue;
       EXPECT_FALSE(traits_of(program).contains(trait)) << trait;
       ++valid;
     }
-    EXPECT_GT(valid, 0) << trait;
+    EXPECT_GT(present, 0) << trait;
+    EXPECT_GE(valid * 10, present * 9) << trait;
   }
 }
 

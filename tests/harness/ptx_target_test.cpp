@@ -1,6 +1,6 @@
 // The ptx target on what the real NVRTC emits, as it is and with a wrong instruction planted in it.
 #include "harness/audit/operations.hpp"
-#include "harness/bugs/known.hpp"
+#include "harness/campaign/known_replay.hpp"
 #include "harness/compilers/registry.hpp"
 #include "harness/report/tracker_text.hpp"
 #include "harness/triage/blame.hpp"
