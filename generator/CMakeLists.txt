@@ -14,6 +14,7 @@ add_folder(cuda/language USES cuda_mutate cuda_reduce cuda_explain)
 # The emulator shares no meanings with CUDA's reference, or one mistake could hide in both.
 add_folder(ptx/form USES core)
 add_folder(ptx/machine ROUNDS USES ptx_form)
+add_folder(ptx/launches USES ptx_machine)
 add_folder(ptx/program USES ptx_machine)
 add_folder(ptx/grammar USES ptx_program)
 add_folder(ptx/reduce USES ptx_program)

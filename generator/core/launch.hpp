@@ -1,6 +1,7 @@
 // A kernel's launch as the bytes that a driver takes, and the output that it must leave.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,14 @@ struct Leaf {
 /// Every byte of an output buffer, before the launch.
 inline constexpr char kPoison = '\xa5';
 
+/// Where a record that is passed by value has a pointer.
+struct PointerField {
+  u32 argument = 0;
+  u32 offset = 0;
+
+  bool operator==(const PointerField&) const = default;
+};
+
 struct Argument {
   std::string name;
   std::string bytes;
@@ -34,6 +43,8 @@ struct Argument {
   std::string element{};
 
   bool unset = false;  ///< It is an output with nothing in it yet. Its bytes are kPoison.
+  /// For a buffer that is no parameter, and whose address a record holds. Such buffers come after all parameters.
+  std::optional<PointerField> held_in{};
 
   bool operator==(const Argument&) const = default;
 };
@@ -51,6 +62,15 @@ struct Launch {
   /// A kernel must ask for shared memory over 48 KiB, and its static part counts too.
   [[nodiscard]] bool asks_for_shared() const { return shared_bytes > 8192; }
   [[nodiscard]] u32 blocks() const { return shape.grid * grid_yz[0] * grid_yz[1]; }
+
+  /// Gives each record the addresses of its buffers. `addresses` has one of 64 bits for each argument.
+  void point_records_at(const auto& addresses) {
+    for (size_t i = 0; i < arguments.size(); ++i) {
+      if (const auto field = arguments[i].held_in)
+        arguments.at(field->argument)
+            .bytes.replace(field->offset, sizeof(u64), reinterpret_cast<const char*>(&addresses[i]), sizeof(u64));
+    }
+  }
 };
 
 /// Recursion and calls through pointers get this much stack. The reference keeps programs far below it.

@@ -45,6 +45,7 @@ struct SanitizerOptions {
   /// For a generated PTX program. Only what the ISA leaves open is tainted. Any read of an unset value is a fault, as
   /// is a tainted address or branch, and only barriers order threads.
   bool strict = false;
+  std::uint8_t mixture = 0;  ///< Each gives Nudge::Mixed other directions.
 };
 
 /// What the emulator's sanitizer has seen of a run.

@@ -12,6 +12,7 @@ using Json = nlohmann::json;
 // NOLINTBEGIN(misc-use-internal-linkage): found by argument-dependent lookup.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tolerance, argument, offset, error)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OpenBytes, argument, offset, size)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PointerField, argument, offset)
 // NOLINTEND(misc-use-internal-linkage)
 
 namespace {
@@ -45,6 +46,7 @@ Json launch_json(const Launch& launch) {
   for (const Argument& a : launch.arguments) {
     arguments.push_back(buffer_json(a.bytes));
     arguments.back().update({{"name", a.name}, {"by_value", a.by_value}, {"element", a.element}, {"unset", a.unset}});
+    if (a.held_in) arguments.back()["held_in"] = *a.held_in;
   }
   return {{"grid", launch.shape.grid},           {"grid_yz", launch.grid_yz},         {"block", launch.shape.block},
           {"shared_bytes", launch.shared_bytes}, {"stack_bytes", launch.stack_bytes}, {"arguments", arguments}};
@@ -61,6 +63,13 @@ Launch launch_from(const Json& json) {
     // Earlier releases told it by its bytes.
     argument.unset =
         a.value("unset", !argument.by_value && argument.bytes.find_first_not_of(kPoison) == std::string::npos);
+    if (a.contains("held_in")) {
+      const PointerField field = argument.held_in.emplace(a.at("held_in").get<PointerField>());
+      if (argument.by_value || field.argument >= launch.arguments.size() ||
+          !launch.arguments[field.argument].by_value ||
+          field.offset + sizeof(u64) > launch.arguments[field.argument].bytes.size())
+        throw UsageError("a buffer's address has no place in a record");
+    }
     launch.arguments.push_back(std::move(argument));
   }
   return launch;

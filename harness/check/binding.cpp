@@ -31,8 +31,8 @@ std::string without_arguments(const std::string& name) { return name.substr(0, n
 /// Finds the kernel that is meant, and its parameters.
 class Binder {
  public:
-  Binder(const Lab& lab, Case& subject, const SourceOptions& given, const Announce& note)
-      : lab_(lab), subject_(subject), given_(given), note_(note) {}
+  Binder(const Lab& lab, Case& subject, const SourceOptions& given, const Announce& note, std::vector<OpenKernel>* open)
+      : lab_(lab), subject_(subject), given_(given), note_(note), open_(given.launch.has_data() ? nullptr : open) {}
 
   void run(Build build) {
     // Each build gives an unnamed namespace another symbol.
@@ -47,6 +47,13 @@ class Binder {
     const std::vector<ptx::Entry> kernels = kernels_of(build);
     std::vector<ptx::Entry> found = matching(kernels);
     if (found.empty() && contains(given_.kernel, "<") && !subject_.is_ptx()) found = instantiate(kernels);
+    const bool several =
+        found.size() != 1 && given_.kernel.empty() && kernels.size() > 1 && subject_.files().size() == 1;
+    if (open_ != nullptr && (given_.every_kernel || several)) {
+      for (const ptx::Entry& entry : subject_.is_ptx() ? ptx::entries_of(build.code.ptx).kernels : kernels)
+        leave_open(entry, parameters_of(entry));
+      return;
+    }
     if (found.size() != 1) return no_single_kernel(found.empty() ? kernels : found, found.empty());
 
     subject_.kernel = found[0].name;
@@ -56,6 +63,9 @@ class Binder {
     const std::vector<Parameter> parameters = parameters_of(found[0]);
     describe_launch(subject_, options, parameters, note_);
     if (fits(subject_.launches[0], parameters)) return;
+    subject_.launches.clear();
+    subject_.expected.clear();
+    if (open_ != nullptr) return leave_open(found[0], parameters);
     std::vector<std::string> kinds;
     kinds.reserve(parameters.size());
     for (const Parameter& p : parameters)
@@ -66,11 +76,13 @@ class Binder {
     note_(fmt::format(
         "the kernel's parameters ({}) are not those of the launch, so it is only compiled; describe them with --arg",
         fmt::join(kinds, ", ")));
-    subject_.launches.clear();
-    subject_.expected.clear();
   }
 
  private:
+  void leave_open(const ptx::Entry& entry, std::vector<Parameter> parameters) {
+    open_->push_back({entry.name, source_name(entry), std::move(parameters), entry.block.has_value()});
+  }
+
   /// The user's, and not those that come with a library's headers.
   static std::vector<ptx::Entry> kernels_of(const Build& build) {
     std::vector<ptx::Entry> kernels = ptx::entries_of(build.code.ptx).kernels;
@@ -161,6 +173,7 @@ class Binder {
   Case& subject_;
   const SourceOptions& given_;
   const Announce& note_;
+  std::vector<OpenKernel>* open_;
 };
 
 void describe_program(Case& subject, const std::string& expect_file) {
@@ -173,7 +186,8 @@ void describe_program(Case& subject, const std::string& expect_file) {
 
 }  // namespace
 
-Lab bind_source(const Lab& lab, Case& subject, const SourceOptions& given, const Announce& note) {
+Lab bind_source(const Lab& lab, Case& subject, const SourceOptions& given, const Announce& note,
+                std::vector<OpenKernel>* open) {
   if (given.kernel.size() > kMaxSymbolBytes || !std::ranges::all_of(given.kernel, [](char c) {
         return std::isalnum(static_cast<unsigned char>(c)) != 0 || contains("_$:<>,*&()- ", {&c, 1});
       }))
@@ -183,7 +197,7 @@ Lab bind_source(const Lab& lab, Case& subject, const SourceOptions& given, const
   if (subject.is<UserProgram>()) {
     describe_program(subject, given.launch.expect_file);
   } else {
-    Binder(chosen, subject, given, note).run(std::move(build));
+    Binder(chosen, subject, given, note, open).run(std::move(build));
   }
   return chosen;
 }

@@ -24,21 +24,15 @@ class Checker {
   Checker(const Lab& lab, Case subject, const Screening& screening)
       : lab_(lab), subject_(std::move(subject)), screening_(screening) {}
 
-  CheckResult run() {
+  CheckResult run(std::vector<Outcome> outcomes) {
     if (const auto lack = lacks(lab_, subject_)) throw UsageError(*lack + "; choose another --arch or --toolkit");
-    Levels levels = all_levels(lab_);
-    std::erase_if(levels, [&](const Level& level) {
-      return lacks(subject_, level) ||
-             (subject_.user().must_link && lacks(lab_, lab_.compiler().level_for(subject_, level)));
-    });
-    if (levels.empty())
-      throw MachineError(lab_.toolkit().label() + " cannot build it here: " +
-                         lacks(lab_, lab_.compiler().main_level()).value_or("none of the levels is for such a source"));
+    const Levels levels = levels_to_check(lab_, subject_);
     const bool can_run = subject_.is<UserProgram>()
                              ? lab_.can().sees_back_end || (lab_.can().stops_at_ptx() && screening_.emulated)
                              : lab_.can().sees_front_end || !subject_.from_user() || screening_.on_host;
     const bool runs = !subject_.launches.empty() && lab_.can().runs_kernels && can_run && screening_.bad_launch.empty();
-    outcomes_ = lab_.run(subject_, levels, {.queue = Queue::Triage, .run = {.enabled = runs}});
+    outcomes_ = std::move(outcomes);
+    if (outcomes_.empty()) outcomes_ = lab_.run(subject_, levels, {.queue = Queue::Triage, .run = {.enabled = runs}});
 
     if (subject_.from_user() && runs) weigh();
     std::map<std::pair<Kind, std::string>, std::vector<Outcome>> by_failure;
@@ -250,8 +244,19 @@ class Checker {
 
 }  // namespace
 
-CheckResult check(const Lab& lab, const Case& subject, const Screening& screening) {
-  return Checker(lab, subject, screening).run();
+Levels levels_to_check(const Lab& lab, const Case& subject) {
+  Levels levels = all_levels(lab);
+  std::erase_if(levels, [&](const Level& level) {
+    return lacks(subject, level) || (subject.user().must_link && lacks(lab, lab.compiler().level_for(subject, level)));
+  });
+  if (levels.empty())
+    throw MachineError(lab.toolkit().label() + " cannot build it here: " +
+                       lacks(lab, lab.compiler().main_level()).value_or("none of the levels is for such a source"));
+  return levels;
+}
+
+CheckResult check(const Lab& lab, const Case& subject, const Screening& screening, std::vector<Outcome> outcomes) {
+  return Checker(lab, subject, screening).run(std::move(outcomes));
 }
 
 }  // namespace warpsmith

@@ -28,7 +28,8 @@ class BuildChooser {
         subject_(subject),
         given_(given),
         note_(note),
-        may_be_program_(given.kernel.empty() && !given.launch.for_kernel() && mentions_main(subject)) {}
+        may_be_program_(given.kernel.empty() && !given.every_kernel && !given.launch.for_kernel() &&
+                        mentions_main(subject)) {}
 
   std::pair<Lab, Build> run() {
     Build build = first_build();

@@ -11,6 +11,7 @@ struct SourceOptions {
   LaunchOptions launch{};
   bool keep_compiler = false;  ///< The user has chosen it.
   bool keep_levels = false;
+  bool every_kernel = false;  ///< None is singled out, and a main is ignored.
 };
 
 /// To PTX, and not optimized.

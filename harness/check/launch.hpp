@@ -29,6 +29,11 @@ struct LaunchOptions {
   std::string expect_file{};
   size_t output_words = 0;  ///< Zero: as many as are expected, or else plenty.
 
+  /// Whether the user has said what the kernel gets or gives.
+  [[nodiscard]] bool has_data() const {
+    return !arguments.empty() || !input_file.empty() || !expect_file.empty() || output_words != 0;
+  }
+
   /// Whether any of it is given that only a kernel can have.
   [[nodiscard]] bool for_kernel() const {
     return !grid.empty() || !block.empty() || shared_bytes != 0 || !arguments.empty() || !input_file.empty() ||

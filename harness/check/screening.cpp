@@ -13,18 +13,14 @@ namespace {
 
 /// No record has so many bytes of padding in a row.
 constexpr size_t kLongestPadding = 64;
+/// Two products that cancel move alike in half of all mixtures, and so in all of these once in 16,000 times.
+constexpr size_t kFurtherNudges = 14;
 
 bool has_run(const Outcome& outcome) { return outcome.state == Outcome::State::Ran; }
 
 bool mentions_records(const std::string& source) {
   return has_word(source, "struct") || has_word(source, "class") || has_word(source, "union") ||
          contains(source, "#include \"");
-}
-
-Build build_for_emulator(const Lab& lab, const Case& subject, const Level& level, Meter* meter) {
-  return lab.emulated().build(
-      make_unit({&subject}), level,
-      {.queue = Queue::Triage, .build = {.product = Product::AllPtx, .for_emulator = true}, .meter = meter});
 }
 
 Outcome sanitize_in_emulator(const Lab& lab, const Case& subject, const Compiled& code, SanitizerOptions options,
@@ -98,6 +94,13 @@ class Screener {
     if (has_run(sanitized) && !has_run(emulated)) look_for_races_on_host(sanitized);
     // An overflow may be what keeps the emulator from getting to the end.
     if (is_cuda && !has_run(sanitized) && !made_.code.ptx.empty() && made_.trouble.empty()) look_for_overflow();
+    return made_;
+  }
+
+  Screening run_emulator(const Compiled& code) {
+    made_.code = code;
+    hear_emulator(sanitize_in_emulator(lab_, subject_, code, {}, meter_));
+    if (subject_.is_ptx()) add(kWrappingPtx, Opinion::Says::Clean, "its integers wrap");
     return made_;
   }
 
@@ -218,6 +221,12 @@ class Screener {
 
 }  // namespace
 
+Build build_for_emulator(const Lab& lab, const Case& subject, const Level& level, Meter* meter) {
+  return lab.emulated().build(
+      make_unit({&subject}), level,
+      {.queue = Queue::Triage, .build = {.product = Product::AllPtx, .for_emulator = true}, .meter = meter});
+}
+
 std::string Screening::fault() const {
   std::string text;
   for (const Opinion& opinion : opinions) {
@@ -231,14 +240,19 @@ Screening screen(const Lab& lab, const Case& subject, Meter* meter) {
   return Screener(lab, subject, meter).run();
 }
 
-std::vector<RunOutput> nudged_runs(const Lab& lab, const Case& subject, const Screening& screening) {
+Screening screen_in_emulator(const Lab& lab, const Case& subject, const Compiled& code) {
+  return Screener(lab, subject, nullptr).run_emulator(code);
+}
+
+std::vector<RunOutput> nudged_runs(const Lab& lab, const Case& subject, const Screening& screening, bool further) {
   using enum SanitizerOptions::Nudge;
   constexpr std::array ways{Up, Down, Mixed};
-  if (!screening.emulated) return {};
-  std::vector<Outcome> outcomes(ways.size());
-  parallel_for(ways.size(), ways.size(), [&](size_t i) {
-    outcomes[i] =
-        sanitize_in_emulator(lab, subject, screening.code, {.inexact_floats = true, .nudge = ways.at(i)}, nullptr);
+  if (!screening.emulated || screening.extreme_data) return {};
+  std::vector<Outcome> outcomes(further ? kFurtherNudges : ways.size());
+  parallel_for(outcomes.size(), ways.size(), [&](size_t i) {
+    const SanitizerOptions options{
+        .inexact_floats = true, .nudge = further ? Mixed : ways.at(i), .mixture = static_cast<u8>(further ? i + 1 : 0)};
+    outcomes[i] = sanitize_in_emulator(lab, subject, screening.code, options, nullptr);
   });
   if (!std::ranges::all_of(outcomes, has_run)) return {};
   std::vector<RunOutput> outputs;

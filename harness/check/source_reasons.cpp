@@ -11,14 +11,13 @@ namespace {
 constexpr std::array kBuildMacros{"__CUDACC_DEBUG__",     "__CUDACC_RDC__", "__CLANG_RDC__", "__OPTIMIZE__",
                                   "__builtin_constant_p", "__TIME__",       "__DATE__",      "__TIMESTAMP__"};
 
-/// Whether each level whose front end optimizes fails. Otherwise the fault lies after the front end.
+}  // namespace
+
 bool fails_wherever_optimized(const Compiler& compiler, std::span<const Row> levels) {
   return std::ranges::none_of(levels, [&](const Row& row) {
     return row.cell.ok() && compiler.level(row.name).front_end == compiler.main_level().front_end;
   });
 }
-
-}  // namespace
 
 std::string with_strict_assembly(const std::string& source) {
   const std::vector<std::string_view> tokens = source_tokens(source);

@@ -9,6 +9,9 @@ namespace warpsmith {
 /// of all levels.
 std::string source_reason(const Lab& lab, const Case& subject, const Failure& failure, std::span<const Row> levels);
 
+/// Whether each level whose front end optimizes fails. Otherwise the fault lies after the front end.
+bool fails_wherever_optimized(const Compiler& compiler, std::span<const Row> levels);
+
 /// The source with `volatile` and a clobber of memory on each `asm` statement that touches memory.
 std::string with_strict_assembly(const std::string& source);
 

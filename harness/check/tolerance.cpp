@@ -45,6 +45,14 @@ const std::vector<RunOutput>& Tolerances::nudged() const {
   return *nudged_;
 }
 
+bool Tolerances::nudge_further() const {
+  if (!nudged_ || nudged_->empty() || std::exchange(nudged_further_, true)) return false;
+  std::vector<RunOutput> further = nudged_runs(lab_, subject_, screening_, true);
+  if (further.empty()) nudged_->clear();
+  std::ranges::move(further, std::back_inserter(*nudged_));
+  return true;
+}
+
 std::string Tolerances::doubt() const {
   if (!screening_.emulated) return "what only the emulator could trace, and it cannot run the source";
   std::vector<std::string> causes;

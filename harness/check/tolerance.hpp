@@ -37,6 +37,8 @@ class Tolerances {
  protected:
   /// As nudged_runs. They are made once, and only when a difference calls for them.
   [[nodiscard]] const std::vector<RunOutput>& nudged() const;
+  /// Adds further runs, before a float that seems steady is taken for wrong. False if there are none to add.
+  [[nodiscard]] bool nudge_further() const;
   /// Of any difference, where the emulator could not run the source. The host's checks may stand in for it.
   [[nodiscard]] Likeness untraced() const {
     return screening_.on_host && anywhere_ == 0 ? Likeness::Different : Likeness::Doubtful;
@@ -51,6 +53,7 @@ class Tolerances {
   const Lab& lab_;
   Taint anywhere_ = 0;
   mutable std::optional<std::vector<RunOutput>> nudged_;
+  mutable bool nudged_further_ = false;
 };
 
 std::unique_ptr<Tolerances> tolerances_in_buffers(const Lab& lab, const Case& subject, const Screening& screening);

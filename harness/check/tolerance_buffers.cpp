@@ -52,7 +52,9 @@ class BufferTolerances : public Tolerances {
 
   [[nodiscard]] Likeness between(const RunOutput& one, const RunOutput& other) const override {
     if (one.guards_intact != other.guards_intact) return screening_.emulated ? Likeness::Different : untraced();
-    return of_buffers(one.buffers, other.buffers, kTaintInexact);
+    const Likeness likeness = of_buffers(one.buffers, other.buffers, kTaintInexact);
+    return likeness == Likeness::Different && nudge_further() ? of_buffers(one.buffers, other.buffers, kTaintInexact)
+                                                              : likeness;
   }
 
   [[nodiscard]] Likeness to_expected(const ExpectedOutput& expected, const RunOutput& output) const override {

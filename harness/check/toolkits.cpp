@@ -41,10 +41,16 @@ CheckResult check_toolkits(const Lab& lab, const Case& subject, bool others_too,
   const Screening screening = screen_fully(lab, subject, listener.note);
   if (!screening.fault().empty()) return {.ruling = Ruling::SourceFault, .reason = screening.fault()};
 
+  return check_toolkits(lab, subject, others_too, listener,
+                        [&](const Lab& where) { return check(where, subject, screening); });
+}
+
+CheckResult check_toolkits(const Lab& lab, const Case& subject, bool others_too, const CheckListener& listener,
+                           const std::function<CheckResult(const Lab&)>& check_one) {
   std::set<Kind> kinds;
   auto check_with = [&](const Lab& where) {
     if (const auto note = where.toolkit().borrows_for(subject.source)) listener.note(*note);
-    CheckResult result = check(where, subject, screening);
+    CheckResult result = check_one(where);
     std::ranges::for_each(result.notes, listener.note);
     listener.levels(where.toolkit(), result.levels);
     const std::set<Kind> earlier = kinds;

@@ -17,4 +17,8 @@ struct CheckListener {
 /// no samples: the listener gets them.
 CheckResult check_toolkits(const Lab& lab, const Case& subject, bool others_too, const CheckListener& listener);
 
+/// The same, with another way to check the source with one toolkit.
+CheckResult check_toolkits(const Lab& lab, const Case& subject, bool others_too, const CheckListener& listener,
+                           const std::function<CheckResult(const Lab&)>& check_one);
+
 }  // namespace warpsmith

@@ -7,7 +7,7 @@ namespace warpsmith {
 namespace {
 
 /// Witnesses of one family can share a fault.
-enum class Family : u8 { Own, Emulator, Host, Rival, User };
+enum class Family : u8 { Own, Emulator, Host, Rival, User, Isa };
 
 /// The less a witness optimizes, the more it weighs. The optimized levels that agree count as one.
 constexpr unsigned kPlainWeight = 3;
@@ -36,6 +36,7 @@ class Poll {
       : lab_(lab),
         subject_(subject),
         expects_(has_expectation(subject)),
+        fixed_by_isa_(screening.fixed_by_isa),
         tolerances_((subject.is<UserProgram>() ? tolerances_in_text : tolerances_in_buffers)(lab, subject, screening)) {
     const bool from_ptx = subject.is_ptx();
     const Family family = !lab.can().sees_front_end
@@ -49,7 +50,8 @@ class Poll {
     }
     const bool emulated_already =
         lab.can().stops_at_ptx() && std::ranges::count(witnesses_, plain, &Witness::name) != 0;
-    if (screening.emulated && !emulated_already)
+    if (screening.emulated && !emulated_already) emulator_ = witnesses_.size();
+    if (emulator_)
       witnesses_.push_back({from_ptx ? "the emulator" : "the emulator, on the PTX of " + plain,
                             from_ptx ? Family::Emulator : Family::Own, *screening.emulated});
     if (screening.on_host && !tolerances_->flags_change_floats())
@@ -91,6 +93,7 @@ class Poll {
       if (likeness(head, one) > Likeness::Allowed) continue;
       party.members.push_back(&one);
       families.insert(one.family);
+      if (fixed_by_isa_ && one.family == Family::Emulator) families.insert(Family::Isa);
       if (one.role != Witness::Role::Optimized || !std::exchange(optimized, true))
         party.strength.second += one.role == Witness::Role::Unoptimized ? kPlainWeight : kUsualWeight;
     }
@@ -163,6 +166,11 @@ class Poll {
     for (const Witness& one : witnesses_) {
       const Likeness found = likeness(*best.head, one);
       if (found == Likeness::Different && !one.is_level()) vote.notes.push_back(one.name + " gives another output");
+      if (found == Likeness::Different && emulator_ && &one == &witnesses_[*emulator_])
+        vote.against_emulator =
+            compare(tolerances_->expectation(std::array{&one.output}, std::array{&best.head->output}),
+                    best.head->output)
+                .value_or(Mismatch{});
       if (found == Likeness::Doubtful && one.is_level()) doubtful.push_back(one.name);
       if (found != Likeness::Different || !one.is_level()) continue;
       vote.wrong.push_back(one.name);
@@ -172,6 +180,7 @@ class Poll {
 
     const std::string agreeing = fmt::format("{}", fmt::join(vote.agreeing, ", "));
     if (expects_ && best.to_expected <= Likeness::Allowed) vote.agreeing.emplace_back("--expect");
+    vote.unclear = !doubtful.empty() && vote.wrong.empty() && !vote.against_emulator;
     if (!doubtful.empty())
       vote.doubt = fmt::format("the output of {} differs from that of {}, but may hang on {}",
                                fmt::join(doubtful, ", "), best.head->name, tolerances_->doubt());
@@ -194,6 +203,8 @@ class Poll {
   const Lab& lab_;
   const Case& subject_;
   bool expects_;
+  bool fixed_by_isa_;
+  std::optional<size_t> emulator_;  ///< Among the witnesses.
   std::unique_ptr<Tolerances> tolerances_;
   std::vector<Witness> witnesses_;  ///< The levels come first.
   bool tied_ = false;

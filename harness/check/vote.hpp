@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/check/screening.hpp"
+#include "harness/model/oracle.hpp"
 
 namespace warpsmith {
 
@@ -13,6 +14,8 @@ struct Vote {
   std::string doubt{};                  ///< Not empty: there is a difference, and it cannot be told who is right.
   std::string against_expectation{};    ///< Not empty: independent witnesses agree against the user's expectation.
   std::vector<std::string> notes{};
+  bool unclear = false;                        ///< The only doubt is about differences that the source may allow.
+  std::optional<Mismatch> against_emulator{};  ///< Where the agreeing levels differ from the emulator, beyond doubt.
 };
 
 /// Whether the user expects anything of the case.

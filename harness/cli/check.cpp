@@ -1,17 +1,18 @@
 // warpsmith check
 #include "generator/core/text.hpp"
 #include "generator/cuda/program/text.hpp"
-#include "generator/ptx/form/entries.hpp"
 #include "harness/bugs/bug_files.hpp"
 #include "harness/bugs/finding_folder.hpp"
 #include "harness/bugs/reading_order.hpp"
 #include "harness/check/binding.hpp"
+#include "harness/check/made_up.hpp"
 #include "harness/check/own_headers.hpp"
 #include "harness/check/source_file.hpp"
 #include "harness/check/source_opinions.hpp"
 #include "harness/check/toolkits.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/gate.hpp"
+#include "harness/cli/kernels.hpp"
 #include "harness/cli/output.hpp"
 #include "harness/compilers/assembler.hpp"
 #include "harness/compilers/registry.hpp"
@@ -25,8 +26,6 @@ namespace warpsmith::cli {
 namespace {
 
 constexpr u32 kMostSharedBytes = 256 << 10;
-/// A lab takes this one by itself where there is no GPU, and it builds all older PTX.
-constexpr unsigned kUsualArch = 90;
 
 struct CheckArguments {
   LabOptions lab;
@@ -66,15 +65,8 @@ std::optional<Case> read_stored(CheckArguments& options) {
 }
 
 void choose_for_ptx(LabOptions& lab, const std::string& text) {
-  lab.source = &kPtxSource;
-  if (lab.compiler.empty()) lab.compiler = assembler().info().name;
-  if (lab.toolkit.empty()) std::swap(lab.toolkit, lab.ptxas);
-  lab.flags = as_ptxas_flags(lab.flags);
-  const std::string target = ptx::entries_of(text).target;
-  if (!lab.arch.empty() || !target.starts_with("sm_")) return;
-  if (std::isdigit(static_cast<unsigned char>(target.back())) == 0 ||
-      version_parts(target.substr(3))[0] > int{kUsualArch})
-    lab.arch = target;
+  choose_ptxas_alone(lab);
+  if (lab.arch.empty()) lab.arch = arch_for_ptx(text);
 }
 
 /// Saves a finding under a name that no other has.
@@ -98,6 +90,28 @@ fs::path save_finding(const Lab& lab, Bug& bug, const fs::path& crashes) {
   return crashes / bug.id;
 }
 
+/// Saves it under `folder`, unless that is empty.
+KeptFinding keep_finding(const Lab& lab, Sample sample, const fs::path& folder) {
+  KeptFinding kept{make_bug(std::move(sample)), {}, {}};
+  if (!folder.empty()) kept.folder = save_finding(lab, kept.bug, folder / "crashes");
+  for (const Opinion& opinion : kept.bug.report.opinions) {
+    if (opinion.objects() && kept.bug.report.subject.from_user())
+      kept.objection = fmt::format("the levels differ, but {} objects: {}", opinion.tool, opinion.detail);
+  }
+  reading_order(std::array{&kept.bug}, {});
+  return kept;
+}
+
+int check_each_kernel(const CheckArguments& options, Gate& gate) {
+  KernelsArguments all{options.lab, options.files, options.include_folders, options.source, options.json};
+  std::ranges::copy(source_flags(options.macros, options.standard), std::back_inserter(all.lab.flags));
+  // Only launches that the emulator has found sound get to the GPU.
+  all.lab.allow_mps = true;
+  if (!options.folder.empty()) make_folder(options.folder);
+  return check_kernels_command(
+      all, [&](const Lab& lab, Sample sample) { return keep_finding(lab, std::move(sample), options.folder); }, gate);
+}
+
 /// What the command has printed or will print.
 struct CheckOutput {
   std::string target;
@@ -105,6 +119,7 @@ struct CheckOutput {
   Json toolkits = Json::array();
   Json findings = Json::array();
   std::vector<GateCase> levels{};
+  bool several_kernels = false;  ///< Then none of them was checked.
 };
 
 CheckResult run_check(CheckArguments& options, CheckOutput& output) {
@@ -124,8 +139,11 @@ CheckResult run_check(CheckArguments& options, CheckOutput& output) {
   InterruptibleSandbox sandbox;
   const Lab first(sandbox, chosen);
   output.target = first.target().name();
-  const Lab lab = !stored ? bind_source(first, subject, options.source, say_note)
+  std::vector<OpenKernel> open;
+  const Lab lab = !stored ? bind_source(first, subject, options.source, say_note, &open)
                           : (subject.from_user() ? first : lab_for(first, *subject.format));
+  output.several_kernels = open.size() > 1;
+  if (output.several_kernels) return {};
   if (stored) output.target = lab.target().name();
   output.compiler = lab.compiler().info().name;
   introduce(lab);
@@ -144,19 +162,22 @@ CheckResult run_check(CheckArguments& options, CheckOutput& output) {
     output.toolkits.push_back({{"version", toolkit.version}, {"levels", rows_json(levels)}});
   };
   auto keep = [&](const Lab& where, Sample sample) {
-    Bug bug = make_bug(std::move(sample));
-    const fs::path folder =
-        options.folder.empty() ? "" : save_finding(where, bug, fs::path(options.folder) / "crashes");
-    for (const Opinion& opinion : bug.report.opinions) {
-      if (opinion.objects() && subject.from_user())
-        objection = fmt::format("the levels differ, but {} objects: {}", opinion.tool, opinion.detail);
-    }
-    reading_order(std::array{&bug}, {});
+    const auto [bug, folder, its_objection] = keep_finding(where, std::move(sample), options.folder);
+    if (!its_objection.empty()) objection = its_objection;
     output.findings.push_back(bug_json(bug, folder));
     if (!options.json && !bug.report.caveat().empty()) fmt::println("{}", bug.report.caveat());
     if (!options.json) print_bug(bug, folder);
   };
-  CheckResult result = check_toolkits(lab, subject, chosen.toolkit.empty(), {say_note, show_levels, keep});
+  const CheckListener listener{say_note, show_levels, keep};
+  CheckResult result;
+  if (open.empty()) {
+    result = check_toolkits(lab, subject, chosen.toolkit.empty(), listener);
+  } else {
+    const LaunchMaker::Kernel kernel = LaunchMaker(lab, subject, options.files[0], options.source.launch).make(open[0]);
+    result = check_toolkits(lab, subject, chosen.toolkit.empty(), listener, [&](const Lab& where) {
+      return kernel.check(LevelBuilds(where, subject, levels_to_check(where, subject)));
+    });
+  }
   const LaunchOptions& launch = options.source.launch;
   if (result.ruling == Ruling::SourceFault && launch.output_words == 0 && contains(result.reason, "past `out`"))
     result.reason += "; if `out` is meant to be larger, give --output-words";
@@ -169,6 +190,7 @@ CheckResult run_check(CheckArguments& options, CheckOutput& output) {
 }
 
 void print_ruling(const CheckResult& result, const CheckOutput& output) {
+  print_made_up(result);
   if (result.ruling == Ruling::CompiledOnly)
     fmt::println("It compiles at every level, and nothing was compared: {}.", result.reason);
   if (result.ruling == Ruling::NoBug)
@@ -179,6 +201,8 @@ void print_ruling(const CheckResult& result, const CheckOutput& output) {
 
 int check_command(CheckArguments& options, Gate& gate) {
   if (options.files.empty()) throw UsageError("FILE is required; see `warpsmith check --help`");
+  if (are_kernel_files(options.files)) return check_each_kernel(options, gate);
+  const CheckArguments as_given = options;
   const Stopwatch clock;
   CheckOutput output{options.lab.target, options.lab.compiler};
   CheckResult result;
@@ -187,6 +211,7 @@ int check_command(CheckArguments& options, Gate& gate) {
   } catch (const MachineError& error) {
     result = {.ruling = Ruling::Undecided, .reason = error.what()};
   }
+  if (output.several_kernels) return check_each_kernel(as_given, gate);
   gate = {fmt::format("{} with {}, target {}", fmt::join(options.files, " "), output.compiler, output.target),
           fmt::format("Verdict: {}. {}", kRulingNames.at(static_cast<size_t>(result.ruling)), result.caveat),
           output.levels};
@@ -201,7 +226,8 @@ int check_command(CheckArguments& options, Gate& gate) {
                       {"verdict", kRulingNames.at(static_cast<size_t>(result.ruling))},
                       {"reason", text_or_null(result.reason)},
                       {"witnesses", result.witnesses}};
-    print_json(with(with(ruling, result_json(output.target, 1, at_fault ? 1 : 0, 1 / clock.seconds(), output.findings)),
+    print_json(with(with(with(ruling, made_up_json(result)),
+                         result_json(output.target, 1, at_fault ? 1 : 0, 1 / clock.seconds(), output.findings)),
                     {{"compiler", output.compiler},
                      {"levels", output.toolkits.empty() ? Json::array() : output.toolkits[0]["levels"]},
                      {"toolkits", output.toolkits},
@@ -228,16 +254,18 @@ void add_check(Arguments& top) {
       "  warpsmith check main.cu util.cu -I include --std c++20 --dir found\n"
       "  warpsmith check kernel.cu --input kernel.in --expect kernel.expect\n"
       "  warpsmith check saxpy.cu --kernel 'saxpy<float>' --arg 64 --arg 2.5 --arg buffer:x.txt --arg out --block 64\n"
+      "  warpsmith check ~/.triton/cache --toolkit 13.4\n"
       "  warpsmith check campaign/crashes/ID --toolkit 13.4");
-  a.texts("FILE", o->files, "CUDA files, a .ptx file, a generated program, or a finding's folder", "");
+  a.texts("FILE", o->files, "CUDA files, .ptx files, a folder of either, a generated program, or a finding's folder",
+          "");
   a.text("--input", launch.input_file, "The numbers of `in` (default: zeros)", "FILE");
   a.text("--expect", launch.expect_file,
          "The numbers that `out` must start with, or the lines that a program must print", "FILE");
   a.number("--output-words", launch.output_words, "The size of `out` (default: that of --expect, or 64 a thread)", 1,
            1U << 24);
   a.texts("--arg", launch.arguments,
-          "The next parameter: in, out, buffer:FILE, zeros:WORDS, struct:FILE, or a value like 5 or i32:5 (default: "
-          "in, out)",
+          "The next parameter: in, out, buffer:FILE, zeros:WORDS, struct:FILE, or a value like 5 or i32:5 (default: in "
+          "and out, or else made up)",
           "SPEC");
   a.texts("-I,--include", o->include_folders, "A folder with your own headers", "DIR");
   a.texts("-D,--define", o->macros, "A macro", "NAME[=VALUE]");

@@ -5,6 +5,7 @@
 #include "harness/bugs/title.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/gate.hpp"
+#include "harness/cli/kernels.hpp"
 #include "harness/cli/output.hpp"
 #include "harness/cli/terminal.hpp"
 #include "harness/corpus/corpus_files.hpp"
@@ -77,15 +78,19 @@ int compare_command(const CompareArguments& options, Gate& gate) {
   if (!options.lab.toolkit.empty())
     throw UsageError("compare takes its toolkits from --from and --to, and no --toolkit");
   const std::vector<fs::path> folders = finding_folders(options.folder);
-  const std::vector<fs::path> files = folders.empty() ? corpus_files(options.folder) : std::vector<fs::path>{};
-  if (folders.empty() && files.empty()) throw UsageError("there is no finding and no program under " + options.folder);
+  LabOptions usual = options.lab;
+  usual.toolkit = options.from;
+  const std::vector<fs::path> sources =
+      folders.empty() ? kernels_to_compare(options.folder, usual) : std::vector<fs::path>{};
+  const std::vector<fs::path> files =
+      folders.empty() && sources.empty() ? corpus_files(options.folder) : std::vector<fs::path>{};
+  if (folders.empty() && files.empty() && sources.empty())
+    throw UsageError("there is no finding and no program under " + options.folder);
   std::vector<Bug> bugs;
   std::ranges::transform(folders, std::back_inserter(bugs), load_bug);
 
   InterruptibleSandbox sandbox;
-  LabOptions usual = with_common_compiler(options.lab, bugs);
-  usual.toolkit = options.from;
-  const Lab from(sandbox, usual);
+  const Lab from(sandbox, with_common_compiler(usual, bugs));
   const Lab to = from.with_toolkit(from.compiler().choose(sandbox, options.to));
   if (!to.toolkit().builds_for(to.arch()))
     throw UsageError(
@@ -93,6 +98,11 @@ int compare_command(const CompareArguments& options, Gate& gate) {
   introduce(from);
 
   std::vector<Compared> all = compare_corpus(from, to, files);
+  size_t programs = files.size();
+  for (const KernelChange& one : sources.empty() ? std::vector<KernelChange>{} : compare_kernels(from, to, sources)) {
+    ++programs;
+    if (one.change.result != Change::Result::Absent) all.push_back({one.change, one.name, "", one.json});
+  }
   all.resize(all.size() + bugs.size());
   parallel_for(bugs.size(), from.cores().count(), [&](size_t i) {
     all[i] = {compare_bug(from, to, options.lab, bugs[i]), bugs[i].id, title_of(bugs[i]),
@@ -109,8 +119,8 @@ int compare_command(const CompareArguments& options, Gate& gate) {
     return std::ranges::count(all, result, [](const Compared& one) { return one.change.recorded; });
   };
   const auto all_recorded = std::ssize(all) - recorded(std::nullopt);
-  const std::string clean = bugs.empty() ? fmt::format("{} pass with both", files.size() - all.size())
-                                         : fmt::format("{} absent", count(Absent));
+  const std::string clean =
+      bugs.empty() ? fmt::format("{} pass with both", programs - all.size()) : fmt::format("{} absent", count(Absent));
   gate.subject = fmt::format("From {} to {}", from.toolkit().label(), to.toolkit().label());
   gate.summary = fmt::format("{} regressed, {} remain, {} fixed, {}, {} not tried", count(Regressed), count(Remains),
                              count(Fixed), clean, count(NotTried));
@@ -134,7 +144,7 @@ int compare_command(const CompareArguments& options, Gate& gate) {
                 {"to", to.toolkit().version},
                 {"compiler", from.compiler().info().name},
                 {"target", from.target().name()},
-                {"programs", files.size()},
+                {"programs", programs},
                 {"findings", list},
                 {"regressed", count(Regressed)},
                 {"remains", count(Remains)},
@@ -149,7 +159,7 @@ int compare_command(const CompareArguments& options, Gate& gate) {
   } else {
     fmt::println("{}: {}", gate.subject, gate.summary);
   }
-  if (std::cmp_equal(count(NotTried), files.size() + bugs.size()))
+  if (std::cmp_equal(count(NotTried), programs + bugs.size()))
     throw MachineError("nothing could be tried, so nothing was compared");
   if (!options.fail_on_regressed) return kExitDone;
   if (count(Regressed) != 0) return kExitBug;
@@ -161,10 +171,12 @@ int compare_command(const CompareArguments& options, Gate& gate) {
 
 void add_compare(Arguments& top) {
   const auto o = std::make_shared<CompareArguments>();
-  Arguments a = top.command("compare", "Say what an upgrade fixes and what regresses, for findings or a corpus",
-                            "  warpsmith compare crashes --from 12.9 --to 13.4\n"
-                            "  warpsmith compare corpus --from 12.9 --to 13.4 --fail-on-regressed");
-  a.text("DIR", o->folder, "A folder with findings under it, or else with programs");
+  Arguments a =
+      top.command("compare", "Say what an upgrade fixes and what regresses, for findings, a corpus or your own kernels",
+                  "  warpsmith compare crashes --from 12.9 --to 13.4\n"
+                  "  warpsmith compare ~/.triton/cache --from 13.0 --to 13.4\n"
+                  "  warpsmith compare corpus --from 12.9 --to 13.4 --fail-on-regressed");
+  a.text("DIR", o->folder, "A folder with findings under it, or else with programs, or else with .ptx and .cu files");
   a.required("--from", o->from, "The toolkit that you have", "VERSION|PATH");
   a.required("--to", o->to, "The one that you mean to move to", "VERSION|PATH");
   a.flag("--fail-on-regressed", o->fail_on_regressed,

@@ -25,6 +25,7 @@ Json launch_data(const Sample& sample) {
   const Launch& launch = sample.subject.launches.at(shown);
   const ExpectedOutput& expected = sample.subject.expected.at(shown);
   Json data{{"arguments", Json::array()},
+            {"held", Json::array()},
             {"tolerances", Json::array()},
             {"open", Json::array()},
             {"grid", fmt::to_string(fmt::join(launch.grid(), ", "))},
@@ -33,6 +34,8 @@ Json launch_data(const Sample& sample) {
             {"asks_for_shared", launch.asks_for_shared()},
             {"stack_bytes", launch.stack_bytes}};
   for (size_t i = 0; const Argument& a : launch.arguments) {
+    if (a.held_in)
+      data["held"].push_back({{"buffer", i}, {"record", a.held_in->argument}, {"byte", a.held_in->offset}});
     const std::string& after = expected.buffers.at(i++);
     data["arguments"].push_back({{"name", a.name},
                                  {"by_value", a.by_value},

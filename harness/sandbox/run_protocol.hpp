@@ -9,7 +9,7 @@ namespace warpsmith {
 
 template <>
 struct wire::Members<Argument> {
-  static auto of(auto& m) { return std::tie(m.name, m.bytes, m.by_value, m.unset); }
+  static auto of(auto& m) { return std::tie(m.name, m.bytes, m.by_value, m.unset, m.held_in); }
 };
 
 template <>

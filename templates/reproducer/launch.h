@@ -17,6 +17,9 @@
 {% endif %}
     buffers[i] += 4 * guard;
   }
+{% for h in held %}
+  memcpy((char*)arguments[{{ h.record }}].words.data() + {{ h.byte }}, &buffers[{{ h.buffer }}], 8);  // A pointer in a record.
+{% endfor %}
 {% if driver %}
 {% if stack_bytes %}
   need(cuCtxSetLimit(CU_LIMIT_STACK_SIZE, {{ stack_bytes }}));

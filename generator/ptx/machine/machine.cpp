@@ -70,6 +70,18 @@ Output same_whoever_is_elected(Output one, const Output& other) {
   return one;
 }
 
+/// Each parameter must have its argument, and each further buffer its place in a record.
+bool fits(std::span<const Argument> arguments, std::span<const Declaration> parameters) {
+  if (arguments.size() < parameters.size() || arguments.size() > kMaxArguments) return false;
+  auto has_place = [&](const Argument& buffer) {
+    return buffer.held_in && buffer.held_in->argument < parameters.size() &&
+           buffer.held_in->offset + sizeof(u64) <= parameters[buffer.held_in->argument].bytes();
+  };
+  return std::ranges::none_of(arguments.first(parameters.size()),
+                              [](const Argument& a) { return a.held_in.has_value(); }) &&
+         std::ranges::all_of(arguments.subspan(parameters.size()), has_place);
+}
+
 class Machine {
  public:
   Machine(Image& image, const Launch& launch, const Code& kernel, Cluster cluster, Memory& memory, Sanitizer* sanitizer)
@@ -85,11 +97,15 @@ class Machine {
     for (size_t i = 0; i < launch.arguments.size(); ++i) {
       const Argument& argument = launch.arguments[i];
       const u64 address = address_of(buffer_object(i), Space::Global);
-      std::string value(argument.by_value ? argument.bytes
-                                          : std::string_view(reinterpret_cast<const char*>(&address), sizeof address));
-      value.resize(kernel.signature.arguments[i].size, static_cast<char>(kUnset));
-      memory_.place(parameter_object(i), Space::Param, value);
+      const std::string_view pointer(reinterpret_cast<const char*>(&address), sizeof address);
       if (!argument.by_value) memory_.place(buffer_object(i), Space::Global, argument.bytes);
+      if (const auto field = argument.held_in) {
+        std::ranges::copy(pointer, &memory_.whole(parameter_object(field->argument)).bytes[field->offset]);
+      } else {
+        std::string value(argument.by_value ? argument.bytes : pointer);
+        value.resize(kernel.signature.arguments[i].size, static_cast<char>(kUnset));
+        memory_.place(parameter_object(i), Space::Param, value);
+      }
       if (sanitizer_ != nullptr) watch(i, argument);
     }
   }
@@ -114,9 +130,11 @@ class Machine {
 
  private:
   void watch(size_t i, const Argument& argument) {
-    sanitizer_->taints(memory_.whole(parameter_object(i)))
-        .assign(kernel_.signature.arguments[i].size, argument.by_value ? 0 : kTaintAddress);
     if (argument.by_value) return;
+    const PointerField field = argument.held_in.value_or(PointerField{static_cast<u32>(i), 0});
+    Taints& taints = sanitizer_->taints(memory_.whole(parameter_object(field.argument)));
+    std::fill_n(taints.begin() + field.offset, std::min(sizeof(u64), taints.size()), kTaintAddress);
+
     sanitizer_->name(buffer_object(i), fmt::format("`{}`", argument.name));
     if (argument.unset) sanitizer_->leave_untouched(buffer_object(i));
   }
@@ -209,6 +227,19 @@ class Machine {
 
 }  // namespace
 
+Launch launch_for(std::string_view kernel, const warpsmith::Launch& given, u64 steps,
+                  const SanitizerOptions& sanitizer) {
+  Launch launch{.kernel = kernel,
+                .grid = given.grid(),
+                .block = given.shape.block,
+                .shared_bytes = given.shared_bytes,
+                .steps = steps,
+                .sanitizer = sanitizer};
+  for (const warpsmith::Argument& a : given.arguments)
+    launch.arguments.push_back({a.bytes, a.by_value, a.name, sanitizer.enabled && a.unset, a.held_in});
+  return launch;
+}
+
 Routine& kernel_named(Image& image, std::string_view name) {
   const Symbol* symbol = image.find(name);
   Routine* kernel = symbol != nullptr ? image.function_at(symbol->address) : nullptr;
@@ -226,6 +257,7 @@ Output emulate(Image& image, const Launch& launch) {
     sanitizer.contention = std::move(known);
     sanitizer.watcher = launch.watcher;
     sanitizer.elects_last = with_first_lane.has_value();
+    sanitizer.observations = launch.observations;
     Output output = emulate(image, launch, memory, launch.sanitizer.enabled ? &sanitizer : nullptr);
     if (!sanitizer.contention.has_grown()) {
       if (with_first_lane) return same_whoever_is_elected(std::move(*with_first_lane), output);
@@ -241,7 +273,7 @@ Output emulate(Image& image, const Launch& launch, Memory& memory, Sanitizer* sa
   const u128 threads = u128{launch.block[0]} * launch.block[1] * launch.block[2];
   if (threads == 0 || threads > kMaxBlockThreads)
     throw BadLaunch(fmt::format("a block has 1 to {} threads", kMaxBlockThreads));
-  if (launch.arguments.size() != kernel.source->parameters.size())
+  if (!fits(launch.arguments, kernel.source->parameters))
     throw BadLaunch(fmt::format("the kernel has {} parameters", kernel.source->parameters.size()));
   if (launch.shared_bytes > largest_object(Space::Shared)) throw BadLaunch("too much shared memory");
   for (const Argument& argument : launch.arguments) {

@@ -2,7 +2,9 @@
 // turns.
 #pragma once
 
+#include "generator/core/launch.hpp"
 #include "generator/ptx/machine/image.hpp"
+#include "generator/ptx/machine/observations.hpp"
 
 namespace warpsmith::ptx {
 
@@ -26,6 +28,7 @@ struct Argument {
   bool by_value = false;  ///< Otherwise the kernel gets a pointer to a buffer with these bytes.
   std::string_view name{};
   bool unset = false;
+  std::optional<PointerField> held_in{};
 };
 
 struct Launch {
@@ -36,9 +39,14 @@ struct Launch {
   std::vector<Argument> arguments{};
   u64 steps = 0;  ///< The instructions that one thread may run; under the sanitizer, all together.
   SanitizerOptions sanitizer{};
-  std::string* printed = nullptr;  ///< Takes what the kernel prints, unless it is null.
-  AccessWatcher watcher{};         ///< Only under the sanitizer.
+  std::string* printed = nullptr;        ///< Takes what the kernel prints, unless it is null.
+  AccessWatcher watcher{};               ///< Only under the sanitizer.
+  Observations* observations = nullptr;  ///< Only under the sanitizer.
 };
+
+/// It has views of both.
+Launch launch_for(std::string_view kernel, const warpsmith::Launch& given, u64 steps,
+                  const SanitizerOptions& sanitizer);
 
 struct Output {
   std::vector<std::string> buffers;  ///< One for each argument; empty for those passed by value.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "generator/core/random.hpp"
 #include "generator/ptx/machine/floats.hpp"
 #include "generator/ptx/machine/machine.hpp"
 
@@ -87,6 +88,7 @@ Taint Sanitizer::used(const Thread& thread, Taint taint) {
 int Sanitizer::direction() const {
   using enum SanitizerOptions::Nudge;
   if (options_.nudge == None) return 0;
+  if (options_.mixture != 0) return Random((trace_.steps << 8) + options_.mixture).percent(50) ? 1 : -1;
   return (options_.nudge == Mixed ? trace_.steps * 0x9e3779b97f4a7c15U >> 63 != 0 : options_.nudge == Up) ? 1 : -1;
 }
 
@@ -171,7 +173,12 @@ void Sanitizer::step(Thread& thread) {
     return strict::compute(thread, instruction, effect, direction() != 0);
   options_.strict ? strict::check(thread, instruction, effect) : steer(thread, taint_of(thread, instruction.guard));
 
-  if (thread.get<bool>(instruction.guard) == instruction.guard_negated) return;
+  const bool skipped = thread.get<bool>(instruction.guard) == instruction.guard_negated;
+  if (observations != nullptr) {
+    observations->steps = trace_.steps;
+    if (!skipped || effect.sort == Sort::Branch) observations->mark(code, &note - code.notes.data());
+  }
+  if (skipped) return;
   // From a source, that would be the doing of its compiler.
   if (note.leaves_variable && !options_.from_source) throw Fault("an access past a parameter or a local variable");
   if (effect.releases && !options_.strict) races_.release(effect.sort == Sort::Fence);

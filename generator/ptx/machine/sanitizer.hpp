@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 
+#include "generator/ptx/machine/observations.hpp"
 #include "generator/ptx/machine/races.hpp"
 #include "generator/ptx/machine/strict.hpp"
 #include "generator/ptx/machine/thread.hpp"
@@ -38,6 +39,7 @@ class Sanitizer {
   /// In strict mode: of the run before this one, or empty.
   Contention contention;
   AccessWatcher watcher;
+  Observations* observations = nullptr;
   /// Any lane may win an `elect`. In strict mode, a launch that has one is run with the first lane and with the last.
   bool has_elected = false;
   bool elects_last = false;

@@ -76,6 +76,7 @@ Sanitizer::Reached Sanitizer::reach(const Spot& spot, u32 size, Access access, J
   const bool before = static_cast<i64>(spot.offset) < 0;
   const bool writes = access != Access::Load;
   if (spot.space != Space::Local && (before || spot.offset + (writes ? size : 1) > spot.bytes.size())) {
+    if (observations != nullptr) observations->overrun = {spot.object, static_cast<i64>(spot.offset)};
     if (spot.object == kDynamicShared && spot.bytes.empty())
       throw BadLaunch("the kernel uses dynamic shared memory, and the launch gives it none");
     throw Fault(fmt::format("it {} {} {}: byte {} of {}", writes ? "writes" : "reads", before ? "before" : "past",

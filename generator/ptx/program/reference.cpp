@@ -14,17 +14,10 @@ constexpr u64 kSteps = 4'000'000;
 
 Output run(Image& image, const warpsmith::Launch& given, SanitizerOptions::Nudge nudge,
            const AccessWatcher& watcher = {}) {
-  Launch launch{
-      .kernel = kKernel,
-      .grid = given.grid(),
-      .block = given.shape.block,
-      .shared_bytes = given.shared_bytes,
-      .steps =
-          kSteps * (given.shape.block_threads() < kWarpgroup ? 1 : std::min(given.shape.threads() / kWarpSize, 24U)),
-      .sanitizer = {.enabled = true, .nudge = nudge, .strict = true},
-      .watcher = watcher};
-  for (const warpsmith::Argument& a : given.arguments)
-    launch.arguments.push_back({a.bytes, a.by_value, a.name, a.unset});
+  const u64 steps =
+      kSteps * (given.shape.block_threads() < kWarpgroup ? 1 : std::min(given.shape.threads() / kWarpSize, 24U));
+  Launch launch = launch_for(kKernel, given, steps, {.enabled = true, .nudge = nudge, .strict = true});
+  launch.watcher = watcher;
   return emulate(image, launch);
 }
 

@@ -10,15 +10,7 @@ namespace {
 using Result = RunReply::Result;
 
 RunReply run(std::optional<ptx::Image>& module, const RunRequest& request, const KernelLaunch& job) {
-  ptx::Launch launch{.kernel = job.kernel,
-                     .grid = job.launch.grid(),
-                     .block = job.launch.shape.block,
-                     .shared_bytes = job.launch.shared_bytes,
-                     .steps = request.steps(),
-                     .sanitizer = request.sanitizer};
-  for (const Argument& argument : job.launch.arguments)
-    launch.arguments.push_back(
-        {argument.bytes, argument.by_value, argument.name, request.sanitizer.enabled && argument.unset});
+  const ptx::Launch launch = ptx::launch_for(job.kernel, job.launch, request.steps(), request.sanitizer);
   try {
     ptx::Output output = ptx::emulate(module ? *module : module.emplace(request.code), launch);
     return {.output = {std::move(output.buffers), output.guards_intact, std::move(output.trace)}};

@@ -142,6 +142,8 @@ class Executor : Driver {
     Launch& wanted = job.launch;
     if (wanted.stack_bytes > stack_bytes_)
       WARPSMITH_CALL(cuCtxSetLimit, CU_LIMIT_STACK_SIZE, stack_bytes_ = wanted.stack_bytes);
+    wanted.point_records_at(addresses);
+    // The driver reads only as many as the kernel has.
     std::vector<void*> parameters;
     parameters.reserve(addresses.size());
     for (size_t i = 0; i < addresses.size(); ++i)

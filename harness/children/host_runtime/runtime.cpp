@@ -89,6 +89,10 @@ RunReply Runtime::launch(const Kernel& kernel, Launch& launch) {
     if (::posix_memalign(&pointers[i], 256, argument.bytes.size()) != 0)
       stop(Result::MachineFault, "there is no memory for the buffers");
     storage.emplace_back(pointers[i], std::free);
+  }
+  launch.point_records_at(pointers);
+  for (size_t i = 0; i < launch.arguments.size(); ++i) {
+    const Argument& argument = launch.arguments[i];
     std::memcpy(pointers[i], argument.bytes.data(), argument.bytes.size());
     arguments_.push_back(argument.by_value ? pointers[i] : static_cast<void*>(&pointers[i]));
     buffers_.emplace_back(static_cast<char*>(pointers[i]), argument.by_value ? 0 : argument.bytes.size());

@@ -1,0 +1,91 @@
+#include "harness/check/made_up_verdict.hpp"
+
+#include "harness/check/source_reasons.hpp"
+#include "harness/check/vote.hpp"
+
+namespace warpsmith {
+namespace {
+
+/// The strict mode knows which bits the ISA fixes, down to the sign of a zero. It runs only some kernels.
+void consult_strict_mode(const Lab& lab, const Case& subject, std::span<const Outcome> outcomes, Screening& screening) {
+  std::vector<const RunOutput*> others;
+  for (const Outcome& outcome : outcomes) {
+    if (outcome.state == Outcome::State::Ran && outcome.outputs[0].buffers != screening.emulated->buffers)
+      others.push_back(outcome.outputs.data());
+  }
+  if (others.empty()) return;
+  Outcome strict =
+      lab.emulated().execute(make_unit({&subject}), lab.compiler().unoptimized(), screening.code,
+                             {.queue = Queue::Triage, .run = {.sanitizer = {.enabled = true, .strict = true}}})[0];
+  if (strict.state != Outcome::State::Ran) return;
+  RunOutput& fixed = strict.outputs[0];
+  for (size_t i = 0; i < fixed.trace.buffers.size(); ++i) {
+    for (size_t at = 0; at < fixed.trace.buffers[i].size(); ++at) {
+      Taint& taint = fixed.trace.buffers[i][at];
+      Taint& usual = screening.emulated->trace.buffers[i][at];
+      auto differs = [&](const RunOutput* other) { return other->buffers[i][at] != fixed.buffers[i][at]; };
+      taint = without(taint, kTaintsFormat) != 0 ? kTaintUnset : 0;
+      // As for the bits of a NaN that are used as an integer.
+      if (taint != 0 && (usual & kTaintInexact) == 0) usual |= kTaintFromUnset;
+      screening.fixed_by_isa = screening.fixed_by_isa || (taint == 0 && std::ranges::any_of(others, differs));
+    }
+  }
+  if (screening.fixed_by_isa) screening.emulated = std::move(fixed);
+}
+
+LaunchVerdict set_aside(std::string why) { return {{.ruling = Ruling::Undecided, .reason = std::move(why)}, true}; }
+
+}  // namespace
+
+std::string why_unfit(const Screening& screening) {
+  for (const std::string& why : {screening.fault(), screening.bad_launch, screening.trouble}) {
+    if (!why.empty()) return why;
+  }
+  return screening.emulated ? "" : "the emulator cannot run it: " + screening.opinions.at(0).detail;
+}
+
+LaunchVerdict judge_made_up(const LevelBuilds& builds, const Case& subject, Screening screening) {
+  const Lab& lab = builds.lab();
+  std::vector<Outcome> outcomes;
+  Vote vote;
+  // The host target builds by itself.
+  bool suspicious = !lab.can().sees_front_end;
+  if (!suspicious) {
+    outcomes = builds.run(subject);
+    if (subject.is_ptx()) consult_strict_mode(lab, subject, outcomes, screening);
+    vote = hold_vote(lab, subject, screening, outcomes, false);
+    const bool fails = std::ranges::any_of(
+        outcomes, [](const Outcome& o) { return o.state == Outcome::State::Failed && !is_compile_time(o.failure); });
+    if (vote.unclear && !fails) return set_aside(vote.doubt);
+    suspicious = fails || !vote.wrong.empty() || !vote.doubt.empty() || vote.against_emulator;
+  }
+  const bool extreme = screening.extreme_data;
+  if (suspicious && !subject.is_ptx()) {
+    screening = screen(lab, subject);
+    screening.extreme_data = extreme;
+    if (const std::string why = why_unfit(screening); !why.empty())
+      return set_aside("the launch does not suit the source: " + why);
+  }
+
+  CheckResult result = check(lab, subject, screening, std::move(outcomes));
+  if (result.ruling == Ruling::NoBug) result.caveat.clear();
+  if (result.ruling == Ruling::NoBug && vote.against_emulator) {
+    const Mismatch& m = *vote.against_emulator;
+    result.ruling = Ruling::Undecided;
+    result.reason = fmt::format(
+        "the levels give {:#x} for word {} of {} and the emulator {:#x}, and nothing could tell who is right", m.actual,
+        m.offset / 4, subject.launches[0].arguments[m.argument].name, m.expected);
+  }
+  // Made-up integers may overflow, which only the front end may take for undefined.
+  auto runs_wrong = [](const Sample& sample) { return !is_compile_time(sample.failure.kind); };
+  if (!subject.is_ptx() && !result.caveat.empty() && !result.samples.empty() &&
+      std::ranges::all_of(result.samples, runs_wrong) && fails_wherever_optimized(lab.compiler(), result.levels)) {
+    result.samples.clear();
+    result.ruling = Ruling::Undecided;
+    result.reason = "the optimized levels differ, but nothing could check that the source is defined for made-up data";
+    return {std::move(result), extreme};
+  }
+  return {std::move(result)};
+}
+
+}  // namespace warpsmith
