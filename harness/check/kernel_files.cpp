@@ -57,7 +57,8 @@ class KernelFile {
     for (const OpenKernel& kernel : kernels_) verdicts.push_back({path_, kernel.name});
     left_ = kernels_.size();
     if (!kernels_.empty()) return verdicts;
-    if (whole.ruling == Ruling::CompiledOnly) return note("it has no kernel"), verdicts;
+    if (whole.ruling == Ruling::CompiledOnly)
+      return note("it has no kernel, or only templates that nothing instantiates"), verdicts;
     verdicts.push_back({path_, "", {{whole, bound_}}});
     for (size_t i = 1; i < labs_.size(); ++i)
       verdicts[0].with.push_back({bound_ ? or_undecided([&] { return check(lab_with(i), source_, {}); }) : whole});

@@ -46,10 +46,11 @@ std::vector<KernelVerdict> check_with_progress(std::span<const Lab> labs, std::s
   options.note = [](const std::string& text) { say("note: " + printable(text, 1000)); };
   options.progress = [&](size_t done, size_t all) {
     const std::scoped_lock lock(mutex);
-    if (done == 0) say(fmt::format("{} in {}", counted(all, "kernel"), counted(files.size(), "file")));
-    if (since_line.seconds() < kSecondsBetweenLines) return;
+
+    if (done != 0 && since_line.seconds() < kSecondsBetweenLines) return;
     since_line = {};
-    say(fmt::format("checked {} of {} kernels", done, all));
+    say(done == 0 ? fmt::format("{} in {}", counted(all, "kernel"), counted(files.size(), "file"))
+                  : fmt::format("checked {} of {} kernels", done, all));
   };
   return check_kernel_files(labs, files, options);
 }

@@ -18,6 +18,7 @@ u64 made_up_integer(u32 bits, Filling filling, size_t index, Random& random) {
     case Filling::Signed: return u64{random.below(1000)} - 500;
     case Filling::Ascending: return (3 * index) + (index % 2);
     case Filling::Distinct: return index ^ 5;
+    case Filling::Few: return u64{random.below(4)} - 1;
     case Filling::Zeros: return 0;
     case Filling::Bits: return random.next();
     case Filling::Boundary:
@@ -41,6 +42,7 @@ u64 made_up_float(const Field& field, Filling filling, size_t index, Random& ran
     case Filling::Signed: return sign | (f.one() - (4 * binade) + (random.below(8) * binade) + fraction);
     case Filling::Ascending:
     case Filling::Distinct: return bits_of(field, static_cast<double>(index % kPeriod) / 8);
+    case Filling::Few: return bits_of(field, random.below(4) - 1.0);
     case Filling::Zeros: return 0;
     case Filling::Bits: return sign | (random.next() % f.infinity());
     case Filling::Boundary:

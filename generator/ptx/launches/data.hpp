@@ -12,6 +12,7 @@ enum class Filling : u8 {
   Signed,     ///< Integers of up to three digits, and floats up to 16, of either sign.
   Ascending,  ///< As the offsets of rows are.
   Distinct,   ///< The indices of the buffer itself, in another order.
+  Few,        ///< From -1 to 2, as flags and marks are.
   Zeros,
   Bits,      ///< Random integers. Finite floats of any size.
   Boundary,  ///< Many values are at the edges of their type. Floats stay finite.

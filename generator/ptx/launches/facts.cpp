@@ -200,6 +200,7 @@ class FieldReader {
       each_field(origins_of(influence, step.operands[1]) | origins_of(influence, step.operands[2]),
                  [&](Field& field, size_t) {
                    field.compared = true;
+                   field.bounds = field.bounds || (!contains(s.word, ".eq.") && !contains(s.word, ".ne."));
                    if (literal && field.constants.size() < kMostConstants &&
                        std::ranges::count(field.constants, static_cast<i64>(literal->bits)) == 0)
                      field.constants.push_back(static_cast<i64>(literal->bits));

@@ -22,6 +22,7 @@ struct Field {
   bool updated = false;          ///< By atomics.
   bool indexes = false;          ///< An address depends on it.
   bool compared = false;         ///< A comparison of integers depends on it.
+  bool bounds = false;           ///< One that asks for more than equality does.
   std::vector<i64> constants{};  ///< Some of those that it is compared with.
 };
 

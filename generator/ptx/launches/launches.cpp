@@ -73,7 +73,7 @@ class LaunchSearch {
       plan.block = block;
       if (!best_.sound()) attempt(plan), attempt(planner_.with_integers(plan, 256));
     }
-    for (const Filling filling : {Filling::Distinct, Filling::Ascending, Filling::Positive}) {
+    for (const Filling filling : {Filling::Distinct, Filling::Few, Filling::Ascending, Filling::Positive}) {
       if (!best_.sound()) attempt(planner_.with_data(best_.plan, filling, 0));
     }
     // An odd size also runs what is left over by an unrolled loop.
@@ -114,7 +114,8 @@ class LaunchSearch {
       for (u32 caution = 0; caution <= Planner::kMostCaution && made.launches.size() < most; ++caution) {
         const Plan plan = planner_.with_data(best_.plan, filling, caution);
         if (!variants.insert(plan).second) continue;
-        if (const Tried tried = trials_.run(plan, std::max(kLeastSteps, 2 * best_.made.steps)); tried.sound()) {
+        if (Tried tried = trials_.run(plan, std::max(kLeastSteps, 2 * best_.made.steps)); tried.sound()) {
+          tried.made.extreme = is_extreme(filling);
           take(tried);
           break;
         }

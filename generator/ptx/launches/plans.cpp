@@ -8,10 +8,27 @@ namespace {
 using Extents = std::array<u32, 3>;
 
 constexpr double kUsualInteger = 64;
+/// For an integer that is no size: a flag, a mode, a shift or an addend.
+constexpr double kUsualOption = 1;
 constexpr double kUsualFloat = 0.75;
 constexpr double kLargestInteger = 0x1p30;
 
 u64 threads_in(const Extents& block) { return u64{block[0]} * block[1] * block[2]; }
+
+/// A byte may be a bool.
+bool may_be_size(const Field& field) { return field.format == 0 && field.bytes > 1 && (field.indexes || field.bounds); }
+
+/// For a parameter that only goes into results.
+double value_like(const Field& field, Filling filling) {
+  const bool real = field.format != 0;
+  switch (filling) {
+    case Filling::Signed: return real ? -1.7 : -37;
+    case Filling::Bits: return real ? 1234.567 : 0x2545f491;
+    case Filling::Boundary: return -1;
+    case Filling::Special: return real ? 0 : -0x1p31;
+    default: return real ? 0.3 : 5;
+  }
+}
 
 std::vector<Extents> likely_blocks(const KernelFacts& facts, const LaunchHints& hints) {
   if (hints.block || facts.required_block) return {hints.block ? *hints.block : *facts.required_block};
@@ -43,16 +60,14 @@ Planner::Planner(const KernelFacts& facts, const LaunchHints& hints, u32 cluster
 Plan Planner::usual() const {
   Plan plan{.block = blocks_[0]};
   for (const Field& field : facts_.fields)
-    plan.choices.push_back(
-        {field.pointer, field.pointer ? 0 : kUsualFloat, field.updated ? Filling::Zeros : Filling::Small});
+    plan.choices.push_back({field.pointer, field.format != 0 ? kUsualFloat : kUsualOption,
+                            field.updated ? Filling::Zeros : Filling::Small});
   return with_blocks(with_integers(std::move(plan), kUsualInteger), 1);
 }
 
 Plan Planner::with_integers(Plan plan, double value) const {
   for (size_t i = 0; i < plan.choices.size(); ++i) {
-    const Field& field = facts_.fields[i];
-    // A byte may be a bool, which has no other values.
-    if (!plan.choices[i].pointer && field.format == 0) plan.choices[i].value = field.bytes == 1 ? 1 : value;
+    if (!plan.choices[i].pointer && may_be_size(facts_.fields[i])) plan.choices[i].value = value;
   }
   return plan;
 }
@@ -78,6 +93,8 @@ Plan Planner::with_data(Plan plan, Filling filling, u32 caution) const {
                                                       integers && (field.indexes || field.compared || field.updated),
                                                       integers || field.indexes};
     if (plan.choices[i].pointer && !left_out.at(caution)) plan.choices[i].filling = filling;
+    if (!plan.choices[i].pointer && field.bytes > 1 && !field.indexes && !field.compared && caution < kMostCaution)
+      plan.choices[i].value = value_like(field, filling);
   }
   return plan;
 }
@@ -92,7 +109,7 @@ double Planner::other_value(const Plan& plan, size_t field, Random& random) cons
   const auto threads = static_cast<double>(threads_in(plan.block));
   // A stride is one, or the product of other sizes.
   const double other = plan.choices[random.pick(knobs_)].value;
-  return random.one_of({0.0, 1.0, 1.0, 1.0, 2.0, 3.0, 7.0, 16.0, 32.0, threads, 4096.0, now + 3, 2 * now, 4 * now,
+  return random.one_of({-1.0, 0.0, 1.0, 1.0, 1.0, 2.0, 3.0, 7.0, 16.0, 32.0, threads, 4096.0, now + 3, 2 * now, 4 * now,
                         16 * now, std::floor(now / 2), std::floor(now * other)});
 }
 

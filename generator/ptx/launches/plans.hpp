@@ -11,7 +11,7 @@ class Planner {
   /// The facts and the hints must outlive it.
   Planner(const KernelFacts& facts, const LaunchHints& hints, u32 cluster_blocks);
 
-  /// One block, tame data, and one value for all integers.
+  /// One block, tame data, and one value for all sizes.
   [[nodiscard]] Plan usual() const;
   /// The most likely first.
   [[nodiscard]] const std::vector<std::array<u32, 3>>& blocks() const { return blocks_; }
@@ -20,8 +20,8 @@ class Planner {
   [[nodiscard]] Plan with_blocks(Plan plan, u32 count) const;
   /// Each field that may be a pointer is one.
   [[nodiscard]] Plan with_more_pointers(Plan plan) const;
-  /// With this data in the buffers. `caution`, from 0 to kMostCaution, leaves out more and more of those that may steer
-  /// the kernel.
+  /// With such data in the buffers and the plain values. `caution`, from 0 to kMostCaution, leaves out more and more of
+  /// those that may steer the kernel.
   [[nodiscard]] Plan with_data(Plan plan, Filling filling, u32 caution) const;
   static constexpr u32 kMostCaution = 3;
 

@@ -163,10 +163,7 @@ Tried Trials::run(const Plan& plan, u64 most_steps) {
   Tried tried{plan};
   capacities_.clear();
   const size_t first = std::min(kFirstCapacity, kMostBytes / 2 / (plan.choices.size() + 1) / kGrain * kGrain);
-  for (const Plan::Choice& choice : plan.choices) {
-    capacities_.push_back(choice.pointer ? first : 0);
-    tried.made.extreme = tried.made.extreme || (choice.pointer && is_extreme(choice.filling));
-  }
+  for (const Plan::Choice& choice : plan.choices) capacities_.push_back(choice.pointer ? first : 0);
   // Each further run has more memory, of which there is only so much.
   const u64 end = spent_ + (4 * most_steps);
   while (!run_once(tried, most_steps) && spent_ < end) {
