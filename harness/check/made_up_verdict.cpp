@@ -2,6 +2,7 @@
 
 #include "harness/check/source_reasons.hpp"
 #include "harness/check/vote.hpp"
+#include "harness/languages/languages.hpp"
 
 namespace warpsmith {
 namespace {
@@ -31,6 +32,47 @@ void consult_strict_mode(const Lab& lab, const Case& subject, std::span<const Ou
     }
   }
   if (screening.fixed_by_isa) screening.emulated = std::move(fixed);
+}
+
+/// Where every level is wrong, the emulator alone might be. But if the GPU gives the emulator's output for another form
+/// of the kernel that means the same, it has contradicted itself.
+bool an_equal_form_is_right(const Lab& lab, const Sample& sample) {
+  constexpr size_t kMostForms = 64;
+  const Case& subject = sample.subject;
+  const ProgramPtr program =
+      find_language("ptx").adopt({.source = subject.source, .name = subject.kernel, .launches = subject.launches});
+  if (!program) return false;
+  std::vector<Case> forms{make_case(program)};
+  for (const Trigger& trigger : program->triggers()) {
+    const ProgramPtr equal =
+        trigger.is_pair() && forms.size() < kMostForms ? program->hide(trigger).value_or(nullptr) : nullptr;
+    if (!equal) continue;
+    Case form = make_case(equal);
+    if (std::ranges::equal(form.expected, forms[0].expected, {}, &ExpectedOutput::buffers, &ExpectedOutput::buffers))
+      forms.push_back(std::move(form));
+  }
+  const std::vector<Answer> answers = try_cases(lab, forms, sample.failure, {.queue = Queue::Triage});
+  return answers[0] == Answer::Fails && std::ranges::count(answers, Answer::Passes) != 0;
+}
+
+/// Why a wrong run is not yet the compiler's fault. Empty if it is.
+std::string lack_of_proof(const Lab& lab, const CheckResult& result) {
+  if (result.samples.empty() ||
+      std::ranges::any_of(result.samples, [](const Sample& s) { return is_compile_time(s.failure.kind); }))
+    return "";
+  const Sample& sample = result.samples[0];
+  const bool none_is_right = std::ranges::none_of(result.levels, [](const Row& row) { return row.cell.ok(); });
+  const bool is_ptx = sample.subject.is_ptx();
+  if (none_is_right && sample.failure.kind != Kind::WrongOutput)
+    return fmt::format("every level ends with a {} ({}), which the launch may have caused",
+                       name_of(sample.failure.kind), sample.failure.detail);
+  if (none_is_right && is_ptx && !an_equal_form_is_right(lab, sample))
+    return "every level differs from the emulator, and nothing could tell who is right: " +
+           result.levels[0].cell.detail;
+  // Made-up integers may overflow, which only a front end may take for undefined.
+  if (!is_ptx && !result.caveat.empty() && fails_wherever_optimized(lab.compiler(), result.levels))
+    return "the optimized levels differ, but nothing could check that the source is defined for made-up data";
+  return "";
 }
 
 LaunchVerdict set_aside(std::string why) { return {{.ruling = Ruling::Undecided, .reason = std::move(why)}, true}; }
@@ -76,14 +118,11 @@ LaunchVerdict judge_made_up(const LevelBuilds& builds, const Case& subject, Scre
         "the levels give {:#x} for word {} of {} and the emulator {:#x}, and nothing could tell who is right", m.actual,
         m.offset / 4, subject.launches[0].arguments[m.argument].name, m.expected);
   }
-  // Made-up integers may overflow, which only the front end may take for undefined.
-  auto runs_wrong = [](const Sample& sample) { return !is_compile_time(sample.failure.kind); };
-  if (!subject.is_ptx() && !result.caveat.empty() && !result.samples.empty() &&
-      std::ranges::all_of(result.samples, runs_wrong) && fails_wherever_optimized(lab.compiler(), result.levels)) {
+  if (std::string lack = lack_of_proof(lab, result); !lack.empty()) {
     result.samples.clear();
     result.ruling = Ruling::Undecided;
-    result.reason = "the optimized levels differ, but nothing could check that the source is defined for made-up data";
-    return {std::move(result), extreme};
+    result.reason = std::move(lack);
+    return {std::move(result), extreme && !subject.is_ptx()};
   }
   return {std::move(result)};
 }

@@ -126,11 +126,12 @@ class FieldReader {
       if (!step.address) continue;
       const Effect effect = effect_of(step.statement->word);
       const bool updates = effect.sort == Sort::Atomic;
+      if (step.statement->mnemonic() == "tensormap") mapped_ |= regions_at(step, step.operands.size() - 1);
       const Origins regions = regions_at(step, is_copy(step) ? 1 : *step.address);
       each_field(regions, [&](Field& field, size_t i) {
         field.read = field.read || updates || is_copy(step) || step.address == 1;
         field.updated = field.updated || updates;
-        if (!is_copy(step) && effect.bytes != 0)
+        if (!is_copy(step) && effect.bytes != 0 && step.statement->mnemonic() != "tensormap")
           field.width = std::min<u32>(effect.bytes, field.width != 0 ? field.width : sizeof(u64));
         for (const Node result : step.address == 1 ? step.operands[0] : std::vector<Node>()) own[result].set(i);
       });
@@ -139,9 +140,10 @@ class FieldReader {
 
   /// Gives each variable a node for all that it holds.
   void follow_variables(std::vector<Origins>& own) {
+    each_field(mapped_, [](Field& field, size_t) { field.read = true; });
     for (size_t i = 0; i < flow_.variables.size(); ++i) {
       const std::array content{contents_.emplace_back(flow_.add_node())};
-      Origins copied;
+      Origins copied = mapped_;
       for (const Step& step : flow_.steps) {
         if (!step.address || step.operands.size() < 2 || !regions_at(step, *step.address)[kMaxFields + i]) continue;
         if (is_copy(step)) {
@@ -212,6 +214,7 @@ class FieldReader {
   Flow flow_;
   std::vector<Field> fields_;
   Origins regions_;             ///< The fields that are pointers, and the variables.
+  Origins mapped_;              ///< The pointers that go into tensor maps, from where any variable may get their data.
   std::vector<Origins> bases_;  ///< By node: what it may be an address in.
   std::vector<Node> contents_;  ///< By variable.
 };
