@@ -33,11 +33,23 @@ class Texts {
 
 /// Builds the programs that have passed for another architecture, and emulates them. What the emulator lacks there
 /// counts as only compiled.
-void test_elsewhere(const Lab& other, std::span<const Case> all, std::span<const Origin> origins,
-                    const Outcomes& at_home, Trial trial, Batch& batch) {
+void test_elsewhere(const Lab& other, const ProfileMix& profiles, std::span<const Case> all,
+                    std::span<const Origin> origins, const Outcomes& at_home, Trial trial, Batch& batch) {
   std::vector<const Case*> cases;
+  std::vector<std::string> sources;
+  std::deque<Case> own;
   for (size_t i = 0; i < all.size(); ++i) {
-    if (!judge(all[i].expected, at_home[i]).kind && !lacks(other, all[i])) cases.push_back(&all[i]);
+    if (judge(all[i].expected, at_home[i]).kind) continue;
+    const Case* one = &all[i];
+    // Where nothing is run, a program for one chip gives its place to what its grammar makes for the other.
+    const auto grammar = std::ranges::find(profiles.grammars(), origins[i].source, &Grammar::name);
+    if (lacks(other, *one) && !other.can().runs_kernels && grammar != profiles.grammars().end()) {
+      if (const ProgramPtr made = grammar->generate(batch.seeds.first + i, other.platform(), {}))
+        one = &own.emplace_back(make_case(made));
+    }
+    if (lacks(other, *one)) continue;
+    cases.push_back(one);
+    sources.push_back(origins[i].source);
   }
   trial.run.meter = trial.meter;
   const Outcomes outcomes = other.run(cases, {&other.compiler().main_level(), 1}, trial);
@@ -47,7 +59,7 @@ void test_elsewhere(const Lab& other, std::span<const Case> all, std::span<const
     if (!verdict.kind) continue;
 
     RawFailure& raw = batch.failures.emplace_back(texts.raw_failure(other.compiler(), verdict, outcomes[i], i));
-    raw.source = origins[static_cast<size_t>(cases[i] - all.data())].source;
+    raw.source = sources[i];
     raw.elsewhere = other.arch();
   }
 }
@@ -79,7 +91,7 @@ std::string test_batch(Track& track, Supply& supply, std::span<const KnownBug> k
   trial.run.meter = &running;
   const Observation observed = observe(lab, pointers_to(cases), levels, trial);
   if (const auto arch = other_arch(lab, round))
-    test_elsewhere(lab.elsewhere(arch), cases, origins, observed.outcomes, trial, batch);
+    test_elsewhere(lab.elsewhere(arch), track.profiles, cases, origins, observed.outcomes, trial, batch);
   batch.amounts[{kCoreSeconds, "generating and the reference"}] = making;
   batch.amounts[{kCoreSeconds, kCompiling}] = compiling;
   if (running > 0)

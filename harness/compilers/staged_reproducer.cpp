@@ -22,7 +22,7 @@ class Steps {
         front_end_(front_end),
         request_{.needs = sample.subject.needs,
                  .level = compiler.level_for(sample.subject, compiler.level(sample.failure.level)),
-                 .arch = sample.setup.arch,
+                 .arch = sample.subject.is_ptx() ? sample.setup.arch.for_ptx(sample.subject.source) : sample.setup.arch,
                  .minimal = sample.subject.minimal,
                  .flags = sample.setup.flags} {
     const Route route = request_.level.route;

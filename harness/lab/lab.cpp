@@ -169,7 +169,7 @@ BuildRequest Lab::request(const Unit& unit, const Level& level, const BuildOptio
       .sources = links ? linked_sources(unit) : std::vector{unit.source},
       .needs = unit.needs,
       .level = compiler().level_for(first, level),
-      .arch = arch(),
+      .arch = first.is_ptx() ? arch().for_ptx(unit.source) : arch(),
       .product = is_program ? Product::Program : (options.product == Product::AllPtx ? Product::Ptx : options.product),
       .minimal = (options.minimal || unit.minimal) && !has_headers,
       .generated = options.minimal || !first.from_user(),

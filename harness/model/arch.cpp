@@ -4,12 +4,18 @@
 
 #include <charconv>
 
+#include "generator/core/text.hpp"
 #include "harness/support/errors.hpp"
 
 namespace warpsmith {
 
 std::string Arch::name(std::string_view prefix) const {
   return fmt::format("{}_{}{}", prefix, number, std::string_view(&suffix, suffix != 0 ? 1 : 0));
+}
+
+Arch Arch::for_ptx(std::string_view module) const {
+  const Arch specific{number, 'a'};
+  return contains(module.substr(0, module.find(".address_size")), ".target " + specific.name()) ? specific : *this;
 }
 
 Arch parse_arch(std::string_view text) {

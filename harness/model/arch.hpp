@@ -13,6 +13,8 @@ struct Arch {
   bool operator==(const Arch&) const = default;
   /// As in "sm_90a", or "compute_90a".
   [[nodiscard]] std::string name(std::string_view prefix = "sm") const;
+  /// With the suffix `a`, if a module that is to be built for it has that target.
+  [[nodiscard]] Arch for_ptx(std::string_view module) const;
   /// Whether a GPU of this number runs cubins for the architecture.
   [[nodiscard]] bool runs_on(unsigned gpu) const {
     return suffix == 'a' ? gpu == number : gpu / 10 == number / 10 && gpu >= number;

@@ -109,11 +109,15 @@ void close_due(Maker& m) {
 bool add_protocol(Maker& m) {
   const Theme theme = form_groups()[m.random.weighted(m.policy.weights)].forms[0].theme;
   if (theme == Theme::Atomics) add_contended_atomic(m);
+  const bool multiplies = theme == Theme::Matrices && m.converged() && has_recent_instructions(m.platform);
+  if (multiplies) add_warp_product(m);
+  const bool pairs = theme == Theme::Floats && m.has(Pool::F32) && m.platform.arch >= 100;
+  if (pairs) add_paired_singles(m);
   const bool exchanges = theme == Theme::Warps && m.converged();
   if (exchanges) m.random.percent(50) ? add_exchange(m) : add_partial_collective(m);
   const bool copies = theme == Theme::Memory && m.platform.arch >= 90 && m.random.percent(40);
   if (copies) m.random.percent(70) ? add_async_copy(m) : add_mbarrier(m);
-  return theme == Theme::Atomics || exchanges || copies;
+  return theme == Theme::Atomics || exchanges || copies || multiplies || pairs;
 }
 
 }  // namespace

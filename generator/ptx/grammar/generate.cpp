@@ -99,8 +99,9 @@ ld.param.u64 %dst, [out]; mad.wide.u32 %dst, %t, {}, %dst;
       shape.grid == 1 ? "" : fmt::format("mov.u32 %s0, %ctaid.x; mad.lo.u32 %t, %s0, {}, %t;", shape.block[0]), kStride,
       kStride, m.f.prologue, kTestNote, m.f.test, kOutputsNote, m.f.epilogue);
   Program program{parse(text), launches_of(m)};
+  for (const auto& complete : m.completions) complete(program);
   tidy(program);
-  if (!program.argument("n")) program.launches.resize(1);
+  if (!program.launches.empty() && !program.argument("n")) program.launches.resize(1);
   return program;
 }
 
@@ -112,7 +113,8 @@ Program generate(Random& random, const Profile& profile, const Platform& platfor
   for (u32 i = 0; i < m.policy.functions; ++i) functions += make_function(m);
   m.f = {};
   m.f.kernel = true;
-  add_steps(m, m.policy.steps);
+  has_recent_instructions(platform) && random.percent(profile.pipelines) ? add_pipeline(m)
+                                                                         : add_steps(m, m.policy.steps);
   store_results(m, m.policy.most_registers != 0 ? 100 : random.one_of({20, 50, 100}));
   return finish(m, functions);
 }

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <functional>
 #include <set>
 
 #include "generator/ptx/grammar/profile.hpp"
@@ -116,6 +117,7 @@ struct Maker {
   u64 last_constant = 0;
   std::array<std::string_view, kWindow / 8> cell_updates{};  ///< The one kind of atomic that each cell gets.
   bool only_used_registers = false;                          ///< For a mutation, which cannot add to the prologue.
+  std::vector<std::function<void(Program&)>> completions{};  ///< Changes to the program once its text has been read.
 
   template <class... Args>
   void emit(fmt::format_string<Args...> pattern, Args&&... arguments) {
@@ -186,6 +188,14 @@ void add_mbarrier(Maker& m);
 std::string new_label(Maker& m);
 /// So many steps, with all that they open closed again.
 void add_steps(Maker& m, u32 steps);
+
+// The instructions of Hopper and Blackwell, for a platform that has recent instructions. See pipeline.hpp.
+bool has_recent_instructions(const Platform& platform);
+/// All of a kernel's test part.
+void add_pipeline(Maker& m);
+/// Of floats, or sparse. All lanes of a warp must get here together.
+void add_warp_product(Maker& m);
+void add_paired_singles(Maker& m);
 
 // calls.cpp
 /// The text of a new function, which later ones may call.

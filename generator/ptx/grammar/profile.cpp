@@ -14,6 +14,8 @@ const std::vector<Profile>& profiles() {
       {"ptx-memory", 3, {Memory, Atomics}, 10, 15},
       {"ptx-flow", 4, {Predicates}, 25, 30},
       {"ptx-warps", 2, {Warps, Matrices, Predicates, Memory}},
+      {"ptx-pipelines", 1, {}, 10, 8, 0, 100},
+      {"ptx-blackwell", 0, {Floats}, 10, 8, 0, 70},
       {"ptx-pressure", 0, {Predicates, Arithmetic}, 6, 40, 1000},
   };
   return all;

@@ -51,7 +51,8 @@ class PtxProgram : public AnyProgram {
     const Platform needs = needs_of(program.module);
     if (needs.toolkit > here.toolkit)
       return fmt::format("its PTX is newer than CUDA {}.{}", here.toolkit / 100, here.toolkit % 100);
-    if (needs.specific ? needs.arch == here.arch && here.specific : needs.arch <= here.arch) return std::nullopt;
+    // A module for one chip alone is built for that, whatever the suffix of the architecture.
+    if (needs.specific ? needs.arch == here.arch : needs.arch <= here.arch) return std::nullopt;
     return fmt::format("it needs sm_{}{}", needs.arch, needs.specific ? "a" : "");
   }
 

@@ -141,7 +141,7 @@ std::string family_of(std::string_view word) {
   const bool converts = family == "cvt";
   size_t types = converts ? 2 : 1;
   for (const std::string& part : parts) {
-    if (has_word("hi wide sat approx shared local const param async", part)) family += "." + part;
+    if (has_word("hi wide sat approx shared local const param async bulk tensor sp", part)) family += "." + part;
     if (!is_type(part) || types == 0) continue;
     --types;
     const bool is_float = part[0] == 'f' || part[0] == 'e' || part.starts_with("bf");
