@@ -15,7 +15,7 @@ constexpr u32 kRingBytes = 16384;
 constexpr Element kAnyBytes{"u8", 8, ~0U, 0};
 
 void draw_chains(Pipeline& p, Random& random) {
-  const bool wide = random.percent(12);
+  const bool wide = random.percent(20);
   for (u32 i = !wide && random.percent(35) ? 2 : 1; i > 0; --i) {
     u32 columns = wide ? random.one_of({128, 256}) : 8 * random.between(1, random.one_of({2, 4, 8}));
     // Wider products of integers come in steps of 16.
@@ -105,7 +105,8 @@ void fetch(Maker& m, const Pipeline& p) {
   if (!skip.empty()) m.emit("@!%leads bra {};", skip);
   find_gate(m, "%next_slot", true);
   find_tile(m, p, "%next_slot");
-  m.emit("{}mbarrier.arrive.expect_tx.shared::cta.b64 _, [%gate], {};", start, p.tile_bytes);
+  m.emit("{}mbarrier.arrive.expect_tx.shared::{}.b64 _, [%gate], {};", start,
+         m.random.one_of({"cta", "cta", "cluster"}), p.tile_bytes);
   const u32 bytes = p.tile_bytes / p.pieces;
   if (p.blocks > 1)
     m.emit("mov.u32 %at, %cluster_ctarank; mad.lo.u32 %tile, %at, {}, %tile; mov.b16 %blocks, 3;", bytes);

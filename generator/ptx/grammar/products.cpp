@@ -67,7 +67,7 @@ Product draw_product(Random& random) {
     case 0: return {kHalves, kHalves, either};
     case 1: return {kBrainFloats, kBrainFloats, kSingleSums};
     case 2: return {kTensorFloats, kTensorFloats, kSingleSums};
-    case 3: return {kByteFloats.at(random.weighted({3, 1})), kByteFloats.at(random.weighted({3, 1})), either};
+    case 3: return {kByteFloats.at(random.weighted({4, 1})), kByteFloats.at(random.weighted({4, 1})), either};
     default: return {random.pick(kByteIntegers), random.pick(kByteIntegers), kIntegerSums};
   }
 }
