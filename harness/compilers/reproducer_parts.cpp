@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "generator/core/printed.hpp"
 #include "generator/core/text.hpp"
 #include "harness/support/privacy.hpp"
 #include "harness/support/unicode.hpp"
@@ -28,12 +29,17 @@ Json launch_data(const Sample& sample) {
             {"held", Json::array()},
             {"tolerances", Json::array()},
             {"open", Json::array()},
+            {"prints", compares_printed(launch)},
+            {"printed", Json::array()},
             {"grid", fmt::to_string(fmt::join(launch.grid(), ", "))},
             {"block", fmt::to_string(fmt::join(launch.shape.block, ", "))},
             {"shared_bytes", launch.shared_bytes},
             {"asks_for_shared", launch.asks_for_shared()},
             {"stack_bytes", launch.stack_bytes}};
-  for (size_t i = 0; const Argument& a : launch.arguments) {
+  for (const std::string& line : split(compares_printed(launch) ? printed_text(expected.buffers.back()) : "", '\n'))
+    data["printed"].push_back(fmt::format("{:?}", line));
+  for (size_t i = 0; const Argument& a :
+                     std::span(launch.arguments).first(launch.arguments.size() - (compares_printed(launch) ? 1 : 0))) {
     if (a.held_in)
       data["held"].push_back({{"buffer", i}, {"record", a.held_in->argument}, {"byte", a.held_in->offset}});
     const std::string& after = expected.buffers.at(i++);
@@ -67,6 +73,7 @@ Json data_of(const Sample& sample, const std::string& title) {
   Json data{{"title", comment(title)},
             {"runs", runs},
             {"driver", true},
+            {"prints", false},
             {"emulated", sample.emulated()},
             {"kernel_name", sample.subject.kernel},
             {"tries", sample.flaky() ? 2 * sample.tries_needed() : 1},

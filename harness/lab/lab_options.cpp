@@ -60,8 +60,8 @@ std::string floats_note(std::span<const std::string> flags) {
   switch (floats_under(flags)) {
     case Floats::All: break;
     case Floats::Doubles:
-      return "the flags relax floating point, so programs have no float or half, and only those operations on double "
-             "that stay exact or have an error bound";
+      return "the flags relax floating point, so programs depend on no subnormal float, and hold the math library only "
+             "to the bounds of its fast intrinsics";
     case Floats::None: return "the flags may change any floating-point result, so programs have no floating point";
   }
   return "";

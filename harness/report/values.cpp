@@ -1,5 +1,7 @@
 #include "harness/report/values.hpp"
 
+#include "generator/core/printed.hpp"
+
 namespace warpsmith {
 namespace {
 
@@ -98,6 +100,19 @@ std::vector<size_t> wrong_leaves(const Sample& sample, const Mismatch& m, const 
   return leaves;
 }
 
+/// The first few lines that are missing, each beside one that was printed instead.
+std::vector<WrongElement> wrong_lines(std::string_view expected, std::string_view actual) {
+  const std::vector<std::string> missing = lines_lacking(printed_text(expected), printed_text(actual));
+  const std::vector<std::string> extra = lines_lacking(printed_text(actual), printed_text(expected));
+  auto line = [](const std::vector<std::string>& lines, size_t i) {
+    return i < lines.size() ? fmt::format("\"{}\"", printable(lines[i], 100)) : "nothing";
+  };
+  std::vector<WrongElement> wrong;
+  for (size_t i = 0; i < std::min(std::max(missing.size(), extra.size()), kWrongShown); ++i)
+    wrong.push_back({"printed", line(missing, i), line(extra, i)});
+  return wrong;
+}
+
 std::string dimensions(std::span<const u32> sizes) {
   while (sizes.size() > 1 && sizes.back() == 1) sizes = sizes.first(sizes.size() - 1);
   return sizes.size() == 1 ? std::to_string(sizes[0]) : fmt::format("dim3({})", fmt::join(sizes, ", "));
@@ -110,6 +125,11 @@ std::vector<WrongElement> wrong_elements(const Sample& sample) {
   if (launch == nullptr || !sample.mismatch || sample.mismatch->wrong_words == 0) return {};
   const Mismatch& m = *sample.mismatch;
   if (m.argument >= launch->arguments.size()) return {};
+  if (compares_printed(*launch) && m.argument + 1 == launch->arguments.size()) {
+    if (m.launch >= sample.actual.size() || m.argument >= sample.actual[m.launch].buffers.size()) return {};
+    return wrong_lines(sample.subject.expected[m.launch].buffers[m.argument],
+                       sample.actual[m.launch].buffers[m.argument]);
+  }
   const Elements elements(sample, *launch, m.argument);
   std::vector<WrongElement> wrong;
   for (const size_t leaf : wrong_leaves(sample, m, elements)) {
@@ -129,6 +149,7 @@ std::string launch_line(const Sample& sample) {
   if (launch == nullptr) return "";
   std::vector<std::string> names;
   std::ranges::transform(launch->arguments, std::back_inserter(names), &Argument::name);
+  if (compares_printed(*launch)) names.pop_back();
   return fmt::format(
       "{}<<<{}, {}{}>>>({});", sample.subject.kernel, dimensions(launch->grid()), dimensions(launch->shape.block),
       launch->shared_bytes == 0 ? "" : fmt::format(", {}", launch->shared_bytes), fmt::join(names, ", "));

@@ -78,10 +78,21 @@ template <class... A> static void ws_call(void (*kernel)(A...), void** arguments
 }
 )";
 
+/// What a user's source gets from the host's headers.
+constexpr std::string_view kDriverCalls = R"(
+extern "C" int printf(const char*, ...);
+extern "C" void* malloc(size_t);
+extern "C" void free(void*);
+#define assert(c) ((c) ? (void)0 : ws_trap())
+)";
+
 /// The name in a spelling that is one call on the operands in order; empty for any other spelling.
 std::string called_name(const Operation& op) {
   std::string_view cuda = op.cuda;
-  if (cuda.starts_with("(bool)")) cuda.remove_prefix(6);
+  if (op.effect == Effect::Driver) return "";
+  for (const std::string_view cast : {"(bool)", "(double)"}) {
+    if (cuda.starts_with(cast)) cuda.remove_prefix(cast.size());
+  }
   std::string operands;
   for (size_t i = 0; i < op.params.size(); ++i) operands += fmt::format("{}{{{}}}", i == 0 ? "" : ", ", i);
   const size_t open = cuda.find('(');
@@ -168,6 +179,7 @@ std::string host_source(const Unit& unit, bool gathered) {
   if (foreign) source = without_launches(source);
   std::string stubs;
   std::set<std::string> collectives;
+  std::set<std::pair<std::string, std::vector<Scalar>>> declared;
   const auto rows = operations();
   for (size_t row = 0; row < rows.size(); ++row) {
     const Operation& op = rows[row];
@@ -179,6 +191,8 @@ std::string host_source(const Unit& unit, bool gathered) {
     if (foreign ? !name.starts_with("__") || contains(kHostLibrary, " " + name + "(")
                 : name.empty() || !contains(source, name))
       continue;
+    // Rows with one spelling differ only in their bounds. The first has the widest domain.
+    if (!declared.emplace(name, op.params).second) continue;
     stubs += stub(row, op, name);
     // Threads meet only at the same place in the source.
     if (op.gather != nullptr)
@@ -195,7 +209,7 @@ std::string host_source(const Unit& unit, bool gathered) {
       "{{\n{}}};\n"
       "int main() {{ return ws_serve(ws_kernels, {}, __start_ws_shared, __stop_ws_shared); }}\n",
       foreign ? kHostHeaders : "", kPrelude, foreign && !gathered ? "static" : "WS_GATHERED", stubs,
-      foreign ? kHostLibrary : "", fmt::join(collectives, ""), source, table, unit.kernels.size());
+      foreign ? kHostLibrary : kDriverCalls, fmt::join(collectives, ""), source, table, unit.kernels.size());
 }
 
 bool leans_on_table(const Case& subject) {

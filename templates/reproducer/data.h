@@ -64,7 +64,39 @@ static int count_wrong(const Argument& argument, std::vector<unsigned> actual) {
   return wrong;
 }
 
+{% if prints %}
+// The lines that the kernel must print, in any order.
+static std::multiset<std::string> unprinted = {
+{% for line in printed %}
+    {{ line }},
+{% endfor %}
+};
+static FILE* const printed = tmpfile();
+static const int console = dup(1);
+
+static int count_wrong_lines() {
+  fflush(stdout);
+  dup2(console, 1);
+  rewind(printed);
+  int wrong = 0;
+  for (char line[1024]; fgets(line, sizeof line, printed);) {
+    line[strcspn(line, "\n")] = 0;
+    const auto found = unprinted.find(line);
+    if (found != unprinted.end()) unprinted.erase(found);
+    else if (wrong++ < 8) printf("printed, and not expected: %s\n", line);
+  }
+  for (const std::string& line : unprinted) {
+    if (wrong++ < 16) printf("expected, and not printed: %s\n", line.c_str());
+  }
+  return wrong;
+}
+
+{% endif %}
 static void finish(int status, const char* message, const char* detail = "") {
+{% if prints %}
+  fflush(stdout);
+  dup2(console, 1);
+{% endif %}
   printf("%s%s\n", message, detail);
   fflush(stdout);
   _Exit(status);  // A kernel that still runs would block a normal exit.

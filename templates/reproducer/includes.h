@@ -5,3 +5,8 @@
 #include <cstring>
 #include <thread>
 #include <vector>
+{% if prints %}
+#include <set>
+#include <string>
+#include <unistd.h>
+{% endif %}

@@ -20,6 +20,10 @@
 {% for h in held %}
   memcpy((char*)arguments[{{ h.record }}].words.data() + {{ h.byte }}, &buffers[{{ h.buffer }}], 8);  // A pointer in a record.
 {% endfor %}
+{% if prints %}
+  fflush(stdout);
+  if (!printed || dup2(fileno(printed), 1) < 0) finish(2, "cannot tell: there is no file for what the kernel prints");
+{% endif %}
 {% if driver %}
 {% if stack_bytes %}
   need(cuCtxSetLimit(CU_LIMIT_STACK_SIZE, {{ stack_bytes }}));
@@ -51,6 +55,14 @@
   // 700 to 719 are the faults that a kernel can cause.
   if (state >= 700 && state <= 719) finish(1, "BUG: expected the kernel to end; it fails with ", name_of(state));
   need(state);
+{% if prints %}
+{% if driver %}
+  need(cuStreamSynchronize(0));
+{% else %}
+  need(cudaStreamSynchronize(0));
+{% endif %}
+  if (count_wrong_lines() != 0) finish(1, "BUG: what the kernel prints is wrong");
+{% endif %}
   int wrong = 0;
   for (size_t i = 0; i < arguments.size(); i++) {
     if (arguments[i].by_value) continue;

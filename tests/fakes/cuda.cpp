@@ -7,6 +7,7 @@
 
 #include <chrono>
 #include <csignal>
+#include <cstdio>
 #include <cstring>
 #include <optional>
 #include <string>
@@ -87,6 +88,7 @@ CUresult cuStreamQuery(CUstream /*stream*/) {
   return busy_until && std::chrono::steady_clock::now() < *busy_until ? CUDA_ERROR_NOT_READY : sticky;
 }
 CUresult cuMemFree(CUdeviceptr /*memory*/) { return CUDA_SUCCESS; }
+CUresult cuStreamSynchronize(CUstream /*stream*/) { return sticky; }
 
 CUresult cuDeviceGetName(char* name, int size, CUdevice /*device*/) {
   std::strncpy(name, "Fake GPU", static_cast<size_t>(size));
@@ -201,6 +203,8 @@ CUresult cuLaunchKernel(CUfunction kernel, unsigned grid, unsigned /*grid_y*/, u
       (has("RUN_JEALOUS") && unit.find("RUN_RIVAL") != std::string::npos))
     out[3] += 1;
   if (has("RUN_WHERE")) out[0] = static_cast<unsigned>(own_device);
+  if (kernel->source.find("RUN_PRINT") != std::string::npos)
+    std::puts(has("RUN_PRINT_WRONG") ? "two\nthree" : "two\none");
   if (has("RUN_OVERFLOW")) out[32] = 0;
   if (has("RUN_DRIVER_CRASH")) std::raise(SIGSEGV);
   if (has("RUN_TOO_BIG")) return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;

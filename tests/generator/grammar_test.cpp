@@ -50,7 +50,8 @@ TEST(Grammar, ReachesEveryConstruct) {
   for (const std::vector<Case>& cases :
        {ProfileMix().cases(0, 1500, hopper), ProfileMix("float").cases(0, 300, blackwell),
         ProfileMix("copies").cases(0, 200, blackwell), ProfileMix("libraries").cases(0, 300, hopper),
-        ProfileMix("ptx").cases(0, 300, hopper), ProfileMix("float-ptx").cases(0, 400, blackwell)}) {
+        ProfileMix("math").cases(0, 150, hopper), ProfileMix("ptx").cases(0, 300, hopper),
+        ProfileMix("float-ptx").cases(0, 400, blackwell)}) {
     for (const Case& c : cases) {
       all += c.source;
       traits.merge(traits_of(tree_of(c)));
@@ -85,6 +86,13 @@ TEST(Grammar, ReachesEveryConstruct) {
                            "atomicDec(",
                            "atomicExch(",
                            "sin(",
+                           "__expf(",
+                           "printf(",
+                           "assert(",
+                           "__trap()",
+                           "malloc(",
+                           "static const __device__ Record",
+                           "__shared__ Record",
                            "bf16"}) {
     EXPECT_TRUE(contains(all, text)) << text;
   }

@@ -58,7 +58,7 @@ TEST(Spellings, AreStoredInTheSecondFormat) {
   EXPECT_TRUE(run_reference(stored));
   EXPECT_THAT(traits_of(stored),
               testing::IsSupersetOf({"base-class", "enum", "function-template", "range-for", "fold"}));
-  EXPECT_THAT(to_text(stored), testing::StartsWith("(warpsmith-program 2"));
+  EXPECT_EQ(parse_program(to_text(stored)), stored);
   for (const char* body : {"(body (as fold (return)))", "(body (as nothing (return)))"})
     EXPECT_THAT([&] { program_with(body); }, ThrowsMessage<MalformedProgram>(HasSubstr("a spelling for this kind")));
 }

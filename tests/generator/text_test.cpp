@@ -51,7 +51,7 @@ TEST(Text, RefusesWhatACompilerWould) {
 }
 
 TEST(Text, RefusesANewerFormatAndOversizedInput) {
-  EXPECT_THAT([] { parse_program("(warpsmith-program 3)"); },
+  EXPECT_THAT([] { parse_program("(warpsmith-program 4)"); },
               ThrowsMessage<MalformedProgram>(HasSubstr("use a newer one")));
   EXPECT_THAT([] { parse_program(std::string(100000, '(')); }, ThrowsMessage<MalformedProgram>(HasSubstr("nested")));
   EXPECT_THAT([] { parse_program(std::string(kMaxProgramBytes + 1, ' ')); },

@@ -228,11 +228,23 @@ TEST(PtxEmulator, EndlessLoopsAndDivergentBarriersAreHangs) {
   EXPECT_EQ(words(fmt::format(fmt::runtime(split), 5, "barrier.sync"), 64), std::vector<u32>(64, 1));
 }
 
+TEST(PtxEmulator, MemoryFromMallocLastsUntilItIsFreed) {
+  const std::string heap = ".extern .func (.param .b64 p) malloc(.param .b64 n); .extern .func free(.param .b64 p);";
+  const std::string take =
+      "{ .param .b64 n; .param .b64 a; st.param.b64 [n], 8; call (a), malloc, (n); ld.param.b64 x, [a]; }";
+  const std::string give = "{ .param .b64 a; st.param.b64 [a], x; call free, (a); }";
+  EXPECT_THAT(words(take + "st.u32 [x+4], t; bar.sync 0; ld.u32 r, [x+4];" + give, 3, heap), ElementsAre(0, 1, 2));
+  expect_stop<ptx::Fault>(take + "ld.u32 r, [x+8];", "an illegal address", 1, heap);
+  expect_stop<ptx::Fault>(take + give + "ld.u32 r, [x];", "an illegal address", 1, heap);
+  expect_stop<ptx::Fault>(take + give + give, "a free of", 1, heap);
+  expect_stop<ptx::Fault>("mov.u64 x, base;" + give, "a free of", 1, heap);
+}
+
 TEST(PtxEmulator, WhatItDoesNotKnowIsNamedOnceAThreadReachesIt) {
   expect_stop<ptx::Unsupported>("pmevent 1;", "pmevent");
   expect_stop<ptx::Unsupported>("add.rn.s32 r, t, t;", "add.rn.s32");
   expect_stop<ptx::Unsupported>("mov.u32 r, %clock;", "%clock");
-  expect_stop<ptx::Unsupported>("call malloc;", "a call of malloc", 1, ".extern .func malloc();");
+  expect_stop<ptx::Unsupported>("call cudaMalloc;", "a call of cudaMalloc", 1, ".extern .func cudaMalloc();");
   expect_results({{"mov.u32 r, 4; setp.ne.u32 p, t, 0; @p pmevent 1;", 4}});
 }
 

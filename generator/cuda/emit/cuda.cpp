@@ -36,6 +36,15 @@ std::string kernel_parameter(const Program& program, u32 id, Helpers& helpers) {
                  (variable.qualifier == Qualifier::Restrict ? "__restrict__ " : "") + global_name(program, id));
 }
 
+/// Takes its scalars from the front of `values`.
+std::string initializer(const Program& program, const Type& type, std::span<const Bits>& values) {
+  if (type.is_scalar()) return literal(type.scalar, std::exchange(values, values.subspan(1))[0]);
+  std::vector<std::string> parts(type.is_array() ? type.dims[0] : program.record(type).fields.size());
+  for (size_t i = 0; i < parts.size(); ++i)
+    parts[i] = initializer(program, type.is_array() ? type.element() : program.record(type).fields[i].type, values);
+  return fmt::format("{{{}}}", fmt::join(parts, ", "));
+}
+
 std::string file_scope_global(const Program& program, u32 id, bool defines = true) {
   Variable variable = program.globals[id];
   if (variable.storage == Storage::DynamicShared) {
@@ -44,11 +53,15 @@ std::string file_scope_global(const Program& program, u32 id, bool defines = tru
                        declare(program, variable, global_name(program, id)));
   }
   if (variable.storage != Storage::Constant) return "";
-  if (!defines) return fmt::format("extern __constant__ {};\n", declare(program, variable, global_name(program, id)));
-  std::vector<std::string> values;
-  for (Bits value : variable.data[0]) values.push_back(literal(variable.type.scalar, value));
-  return fmt::format("__constant__ {} = {{{}}};\n", declare(program, variable, global_name(program, id)),
-                     fmt::join(values, ", "));
+  const bool in_each_unit = variable.qualifier == Qualifier::DeviceConst;
+  const std::string declared = fmt::format(
+      "{} {}",
+      in_each_unit ? "static const __device__" : (is_device(variable.qualifier) ? "__device__" : "__constant__"),
+      declare(program, variable, global_name(program, id)));
+  if (!defines && !in_each_unit) return "extern " + declared + ";\n";
+  std::span<const Bits> values = variable.data[0];
+  const std::string value = initializer(program, variable.type, values);
+  return fmt::format("{} = {};\n", declared, variable.type.is_scalar() ? "{" + value + "}" : value);
 }
 
 class FunctionPrinter {
@@ -350,7 +363,7 @@ SourceNeeds needs_of(const Program& program) {
     note(function.result);
     for (const Variable& variable : function.locals) note(variable.type);
   }
-  return {.int128 = huge, .no_contraction = real, .cpp20 = program.cpp20};
+  return {.int128 = huge, .no_contraction = real && program.floats == FloatRules::Separate, .cpp20 = program.cpp20};
 }
 
 }  // namespace warpsmith

@@ -72,7 +72,7 @@ bool is_promotion(const Expr& e) {
 
 std::string asm_statement(const Operation& op) {
   auto constraint = [](Scalar s) {
-    if (is_float(s)) return s == Scalar::F32 ? 'f' : 'd';
+    if (is_float(s) || s == Scalar::Approx) return s == Scalar::F32 ? 'f' : 'd';
     return "hrl"[width(s) / 32];
   };
   std::vector<std::string> outputs;

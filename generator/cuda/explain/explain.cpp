@@ -108,6 +108,8 @@ class Explainer {
   /// Then which ones they are says much. A buffer has a row for each value, and a whole row that is wrong says nothing.
   [[nodiscard]] bool are_few_wrong() const {
     const Word& first = wrong_[0];
+    // What is printed has no rows.
+    if (first.argument >= kernel_parameters(program_).size()) return false;
     const Type& type = program_.globals[kernel_parameters(program_).at(first.argument)].type;
     const size_t columns = std::max<size_t>(type.dims[type.dims[1] != 0 ? 1 : 0], 1);
     const size_t element_size = layout_of(program_, type.base()).size;

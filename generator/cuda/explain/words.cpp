@@ -68,6 +68,7 @@ std::string words_for(const Expr& e) {
   if (e.kind == ExprKind::Cast) return fmt::format("a conversion to `{}`", info(e.type.scalar).cuda);
   if (e.kind != ExprKind::Apply) return "a value";
   const Operation& op = *e.op;
+  if (op.effect == Effect::Driver && op.cuda.empty()) return "`" + op.family + "`";
   if (!op.ptx.empty()) return "`" + mnemonic(op.ptx) + "`";
   if (const std::string name = callee(op.cuda); !name.empty()) return "`" + name + "`";
   if (op.name.starts_with("to_")) return fmt::format("a conversion to `{}`", info(op.result).cuda);

@@ -97,7 +97,12 @@ Block contended_atomic(Context& g) {
     made.push_back(assign(pointer, std::exchange(args[0], pointer)));
   }
   args.insert(args.end(), counter.fixed.begin(), counter.fixed.end());
-  if (counter.fixed.empty()) args.push_back(g.random.percent(25) ? leaf(g, op.params[1]) : expression(g, op.params[1]));
+  if (is_float(op.params[1])) {
+    args.push_back(
+        convert(op.params[1], operate("and", {expression(g, U32), number(g.random.one_of<u32>({1, 15, 63}))})));
+  } else if (counter.fixed.empty()) {
+    args.push_back(g.random.percent(25) ? leaf(g, op.params[1]) : expression(g, op.params[1]));
+  }
   if (counter.ledger) args.push_back(address(g.program, index(*counter.ledger, position)));
   made.push_back(evaluate(operate(op, std::move(args))));
   return made;

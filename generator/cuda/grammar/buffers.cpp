@@ -48,7 +48,7 @@ Expr new_buffer(Context& g, Storage storage, const Type& type) {
   const Layout layout = layout_of(g.program, type);
   for (u32 set = 0; set < (has_inputs(storage) ? g.program.input_sets : 1); ++set) {
     auto& list = variable.data.emplace_back();
-    for (const Leaf& leaf : layout.leaves) list.push_back(input_values(g.random, leaf.scalar, 1)[0]);
+    for (const Leaf& leaf : layout.leaves) list.push_back(initial_values(g.random, storage, leaf.scalar, 1)[0]);
   }
   return add_global(g.program, std::move(variable));
 }

@@ -69,9 +69,9 @@ struct Scope {
 enum class Part : u8 { Tile, Source, Target, Gates };
 inline constexpr size_t kParts = 4;
 
-/// How a function's parameter is filled.
+/// How a function's parameter is filled. A view is a record with pointers in it.
 struct Parameter {
-  enum Kind : u8 { Value, Depth, Elements, Whole, Exchange, Workspace } kind;
+  enum Kind : u8 { Value, Depth, Elements, Whole, View, Exchange, Workspace } kind;
   u32 extent = 1;
   Part part = Part::Tile;
 };
@@ -91,6 +91,7 @@ struct Context {
   Program program;
   std::vector<Callee> callees;
   std::vector<Counter> counters;
+  std::vector<Expr> views;  ///< The kernel's records for such parameters.
   u32 labels = 0;
   Scalar exchanged_type = Scalar::U32;  ///< Of the first shared array, which functions may be given.
 
@@ -145,6 +146,13 @@ Expr masked(Context& g, Scalar type, u32 depth);
 Expr from_halves(Context& g, Scalar type, u32 depth);
 Expr partly_known(Context& g, Scalar type, u32 depth);
 
+// reals.cpp
+
+/// Comparisons of floats, alone or joined.
+Expr real_condition(Context& g, u32 depth);
+/// A sum of products that may be fused, or a comparison as 1 or 0.
+Expr real_idiom(Context& g, Scalar type, u32 depth);
+
 // places.cpp
 /// A scalar in the object that the thread may access.
 Expr place_in(Context& g, const Object& object);
@@ -189,6 +197,10 @@ Expr permuted_thread(Context& g);
 
 // declarations.cpp
 void declare_records(Context& g);
+/// A new struct of numbers and of pointers to integers of one type.
+Type declare_view_type(Context& g);
+/// A local of such a type, and what it points to.
+void declare_view(Context& g, const Type& type);
 Expr declare_var(Context& g, Scalar type, Expr initial);
 Expr declare_array(Context& g, const Type& type, bool may_be_volatile = true);
 Expr declare_record(Context& g, const Type& type);
@@ -211,6 +223,7 @@ Block implied_branch(Context& g);
 Block loop(Context& g);
 Block loop_exit(Context& g);
 Block switch_cases(Context& g);
+Block dense_switch(Context& g);
 Block early_return(Context& g);
 Block jump(Context& g);
 
@@ -221,6 +234,11 @@ Block union_excursion(Context& g);
 Block byte_access(Context& g);
 Block retarget_pointer(Context& g);
 Block approximate_loop(Context& g);
+Block math_call(Context& g);
+Block change_shared_record(Context& g);
+Block copy_from_table(Context& g);
+Block print(Context& g);
+Block assertion(Context& g);
 Block array_operation(Context& g);
 
 void declare_functions(Context& g, u32 budget);

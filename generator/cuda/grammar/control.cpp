@@ -77,6 +77,20 @@ Block data_loop(Context& g, u32 trips, bool uniform) {
            .blocks = {std::move(inside)}}};
 }
 
+/// The cases are `first` and each `stride` on from there.
+Stmt switch_on(Context& g, Expr selector, u32 cases, u32 first, u32 stride, u32 break_percent) {
+  Stmt s{.kind = StmtKind::Switch, .exprs = {std::move(selector)}};
+  for (u32 i = 0; i < cases; ++i)
+    s.cases.insert(s.cases.begin() + (g.random.percent(70) ? i : g.random.below(i + 1)), first + (i * stride));
+  g.scope.may_break = true;
+  for (u32 i = 0; i <= cases; ++i) {
+    Block arm = g.random.percent(85) ? statements(g, 1) : Block{};
+    if (i < cases && g.random.percent(break_percent)) arm.push_back({.kind = StmtKind::Break});
+    s.blocks.push_back(std::move(arm));
+  }
+  return s;
+}
+
 /// Inserts `stmt` somewhere in the block, and returns the assignments that start the loops around it.
 Block insert_anywhere(Context& g, Block& block, Stmt stmt, u32 descend_percent) {
   std::vector<Stmt*> compound;
@@ -165,18 +179,20 @@ Block switch_cases(Context& g) {
   const u32 cases = g.random.between(2, g.random.percent(25) ? 9 : 4);
   const u32 stride = g.random.one_of<u32>({1, 1, 1, 2, 7});
   const Scalar type = g.random.one_of({I32, U32});
-  Stmt s{.kind = StmtKind::Switch};
-  s.exprs.push_back(
-      cast(type, operate("rem", {expression(g, U32, g.random.below(2)), number((cases * std::min(stride, 2U)) + 1)})));
-  for (u32 i = 0; i < cases; ++i)
-    s.cases.insert(s.cases.begin() + (g.random.percent(70) ? i : g.random.below(i + 1)), i * stride);
-  g.scope.may_break = true;
-  for (u32 i = 0; i <= cases; ++i) {
-    Block arm = g.random.percent(85) ? statements(g, 1) : Block{};
-    if (i < cases && g.random.percent(60)) arm.push_back({.kind = StmtKind::Break});
-    s.blocks.push_back(std::move(arm));
-  }
-  return {std::move(s)};
+  Expr selector =
+      cast(type, operate("rem", {expression(g, U32, g.random.below(2)), number((cases * std::min(stride, 2U)) + 1)}));
+  return {switch_on(g, std::move(selector), cases, 0, stride, 60)};
+}
+
+/// ptxas makes jump tables of neighbouring cases, where the selector may be negative.
+Block dense_switch(Context& g) {
+  const Nested nested(g);
+  diverge(g);
+  const u32 cases = g.random.between(4, g.random.percent(20) ? 14 : 7);
+  const u32 negative = g.random.percent(50) ? 0 : cases / 2;
+  Expr value = g.random.percent(20) ? uniform_expression(g, I32, 1) : expression(g, I32, g.random.below(2));
+  return {
+      switch_on(g, operate("rem", {std::move(value), constant(I32, cases - negative + 1)}), cases, -negative, 1, 85)};
 }
 
 Block early_return(Context& g) {

@@ -136,7 +136,8 @@ Block warp_operation(Context& g) {
 /// A prefix scan with doubling distances, or a tree reduction with halving ones.
 Block shared_scan(Context& g) {
   const Object* array = array_at_home(g);
-  if (g.scope.together != Together::Block || array == nullptr || g.scope.trips > 4) return {};
+  if (g.scope.together != Together::Block || array == nullptr || array->base.type.record >= 0 || g.scope.trips > 4)
+    return {};
   const Expr base = array->base;
   const Expr mine = index(base, thread());
   const u32 threads = g.program.shape.block_threads();

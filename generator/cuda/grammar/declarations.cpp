@@ -74,6 +74,42 @@ void declare_owned(Context& g, Storage storage, Scalar type, bool exchanged) {
                              .exchanged = exchanged});
 }
 
+/// One of the first `records` that passes the test and has up to 64 bytes, or else a new struct of a few numbers.
+Type small_record(Context& g, size_t records, bool (*test)(const Program&, const Type&)) {
+  std::vector<Type> found;
+  for (size_t id = 0; id < records; ++id) {
+    const Type type = Type::of_record(id);
+    if (!has_pointer_field(g.program, type) && test(g.program, type) && layout_of(g.program, type).size <= 64)
+      found.push_back(type);
+  }
+  if (!found.empty() && g.random.percent(80)) return g.random.pick(found);
+  Record record;
+  for (u32 n = g.random.between(2, 4); n > 0; --n) record.fields.push_back({field_type(g)});
+  return add_record(g, std::move(record));
+}
+
+void declare_shared_records(Context& g, size_t records) {
+  const Type type = small_record(g, records, [](const Program& p, const Type& t) { return !has_bit_field(p, t); });
+  const u32 threads = g.program.shape.block_threads();
+  const Expr array = add_global(g.program, {.type = type.array(threads), .storage = Storage::Shared});
+  for (const Expr& one : leaves_of(g, index(array, thread())))
+    g.prologue.push_back(assign(one, leaf(g, one.type.scalar)));
+  g.scope.objects.push_back({.base = array,
+                             .access = Access::Owned,
+                             .extent = threads,
+                             .slot = thread(),
+                             .addressable = is_plain(g.program, type),
+                             .exchanged = true});
+}
+
+void declare_device_data(Context& g, size_t records) {
+  const Type type = small_record(g, records, is_plain);
+  const Expr table = new_buffer(g, Storage::Constant, type.array(g.random.one_of<u32>({0, 2, 3, 4})));
+  g.program.globals[table.id].qualifier = g.random.one_of(
+      {Qualifier::Device, Qualifier::Device, Qualifier::DeviceConst, Qualifier::DeviceConst, Qualifier::None});
+  g.scope.objects.push_back({.base = table, .access = Access::ReadOnly});
+}
+
 void declare_pointers(Context& g) {
   const Scalar type = g.policy.integer_type(g.random, 64);
   declare_array(g, Type(type).array(g.random.between(2, 4)), false);
@@ -122,12 +158,18 @@ Expr first_value(Context& g, Scalar type) {
   return g.vars.size() > 2 && g.random.percent(12) ? uniform_expression(g, type, 1) : new_input(g, type);
 }
 
+Block write_leaves_out(Context& g, const Expr& place) {
+  Block stores;
+  for (const Expr& one : leaves_of(g, place)) append(stores, write_out(g, one));
+  return stores;
+}
+
 Block write_object_out(Context& g, const Object& object) {
   const Type& type = object.base.type;
   if (type.pointer || !is_writable(object)) return {};
   if (object.access == Access::Owned) {
-    const bool shared = is_shared(g.program.globals[root_of(object.base).id].storage);
-    return shared ? write_out(g, index(object.base, object.slot)) : Block{};
+    if (!is_shared(g.program.globals[root_of(object.base).id].storage)) return {};
+    return write_leaves_out(g, index(object.base, object.slot));
   }
   if (type.record < 0) {
     return for_elements(g, object.base, [&](const Expr& element, const Expr& flat) {
@@ -137,9 +179,7 @@ Block write_object_out(Context& g, const Object& object) {
   const Record& record = g.program.record(type);
   if (type.is_record() && record.kind == RecordKind::Vector && record.fields[0].type.is_int())
     return {assign(new_output(g, type), object.base)};
-  Block stores;
-  for (const Expr& one : leaves_of(g, object.base)) append(stores, write_out(g, one));
-  return stores;
+  return write_leaves_out(g, object.base);
 }
 
 }  // namespace
@@ -166,6 +206,28 @@ void declare_records(Context& g) {
     Record record = random_struct(g, p.has(Feature::BitField));
     if (inner && g.random.percent(50)) record.fields.back() = {*inner};
     add_record(g, std::move(record));
+  }
+}
+
+Type declare_view_type(Context& g) {
+  Record record;
+  for (u32 n = g.random.below(3); n > 0; --n) record.fields.push_back({field_type(g)});
+  const Field pointer{Type(g.policy.integer_type(g.random, 64)).pointer_to()};
+  for (u32 n = g.random.between(1, 2); n > 0; --n)
+    record.fields.insert(record.fields.begin() + g.random.below(record.fields.size() + 1), pointer);
+  return add_record(g, std::move(record));
+}
+
+void declare_view(Context& g, const Type& type) {
+  const Expr view = g.views.emplace_back(add_local(g.function, type));
+  for (const Expr& one : leaves_of(g, view)) {
+    const Scalar scalar = one.type.scalar;
+    if (one.type.pointer && g.random.percent(40))
+      declare_owned(g, g.random.one_of({Storage::Shared, Storage::Global}), scalar, false);
+    if (one.type.pointer && !pointer_to_own(g, scalar))
+      declare_array(g, Type(scalar).array(g.random.between(2, 4)), false);
+    Expr value = one.type.pointer ? pointer_to_own(g, scalar).value() : leaf(g, scalar);
+    g.prologue.push_back(assign(one, std::move(value)));
   }
 }
 
@@ -213,6 +275,7 @@ void declare_kernel_memory(Context& g) {
     const Scalar type = g.vars.empty() ? U32 : p.any_type(g.random);
     declare_var(g, type, first_value(g, type));
   }
+  if (p.has(Feature::Heap)) declare_array(g, Type(p.any_type(g.random)).array(g.random.between(2, 8)), false);
   for (u32 n = p.has(Feature::Array) ? g.random.between(1, 2) : 0; n > 0; --n) {
     const Type element = p.any_type(g.random);
     const u32 columns = g.random.percent(25) ? g.random.between(2, 4) : 0;
@@ -224,10 +287,12 @@ void declare_kernel_memory(Context& g) {
   for (size_t id = 0; id < records; ++id) {
     const Type type = Type::of_record(id);
     const size_t size = leaves_of(g, {.kind = ExprKind::Local, .type = type}).size();
-    if (id + 1 != records && g.random.percent(50)) continue;
+    if (has_pointer_field(g.program, type) || (id + 1 != records && g.random.percent(50))) continue;
     declare_record(g, type);
     if (size <= 5 && g.random.percent(60)) declare_record(g, size <= 3 && g.random.percent(40) ? type.array(2) : type);
   }
+  if (p.has(Feature::DeviceData)) declare_device_data(g, records);
+  if (p.has(Feature::SharedRecord)) declare_shared_records(g, records);
   if (p.has(Feature::Pointer)) declare_pointers(g);
   if (p.has(Feature::Barrier) || p.has(Feature::SyncWarp) || p.has(Feature::Scan)) {
     declare_owned(g, p.has(Feature::DynamicShared) ? Storage::DynamicShared : Storage::Shared, g.exchanged_type, true);

@@ -88,7 +88,7 @@ Expr compound(Context& g, Scalar type, u32 depth) {
   const u32 reusable = g.uniform || g.scope.recent.empty() ? 0 : 1;
   switch (g.random.weighted({40, 7, 3, g.uniform ? 0U : 1U, 2 * p[Feature::Reuse] * reusable,
                              3 * p[Feature::Chain] * integer, p[Feature::Clamp] * integer, p[Feature::Mask] * integer,
-                             2 * p[Feature::Carry] * integer})) {
+                             2 * p[Feature::Carry] * integer, is_float(type) && p.has(Feature::Float) ? 10U : 0U})) {
     case 0: return operation(g, type, depth);
     case 1: {
       const Scalar from = g.random.percent(10) ? Bool : p.any_type(g.random);
@@ -105,7 +105,8 @@ Expr compound(Context& g, Scalar type, u32 depth) {
     case 5: return chain(g, type, depth);
     case 6: return clamp(g, type, depth);
     case 7: return masked(g, type, depth);
-    default: return from_halves(g, type, depth);
+    case 8: return from_halves(g, type, depth);
+    default: return real_idiom(g, type, depth);
   }
 }
 
@@ -178,7 +179,8 @@ Expr operand(Context& g, const Operation& op, size_t position, u32 depth) {
 }
 
 Expr condition(Context& g, u32 depth) {
-  switch (g.random.weighted({10, 4, 2, depth == 0 ? 0U : 3U, g.uniform ? 0U : 1U})) {
+  switch (
+      g.random.weighted({10, 4, 2, depth == 0 ? 0U : 3U, g.uniform ? 0U : 1U, 4 * g.policy[Feature::FloatCompare]})) {
     case 0: {
       Scalar type = g.policy.any_type(g.random);
       if (width(type) < 32) type = is_integer(type) ? I32 : F32;
@@ -201,7 +203,8 @@ Expr condition(Context& g, u32 depth) {
       Expr both = operate(name, {condition(g, depth - 1), condition(g, depth - 1)});
       return g.random.percent(15) ? operate("not", {std::move(both)}) : both;
     }
-    default: return operate("lt", {thread(), number(g.random.between(1, g.program.shape.block_threads() - 1))});
+    case 4: return operate("lt", {thread(), number(g.random.between(1, g.program.shape.block_threads() - 1))});
+    default: return real_condition(g, depth);
   }
 }
 
@@ -227,8 +230,7 @@ Expr combine(Context& g, Expr old, Expr extra) {
   const Scalar type = old.type.scalar;
   if (type == F16 || type == BF16) return convert(type, combine(g, convert(F32, std::move(old)), std::move(extra)));
   if (!is_integer(type))
-    return operate(g.policy.unfused(g.random.one_of({"add", "sub"}), type),
-                   {std::move(old), convert(type, std::move(extra))});
+    return operate(g.random.one_of({"add", "sub"}), {std::move(old), convert(type, std::move(extra))});
   const Scalar wide = width(type) < 32 ? I32 : type;
   return cast(type, operate(g.random.one_of({"add", "add", "sub", "xor", "xor"}),
                             {cast(wide, std::move(old)), convert(wide, std::move(extra))}));

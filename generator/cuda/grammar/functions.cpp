@@ -1,5 +1,6 @@
 // Device functions and calls. A function is made before the kernel; a caller fills its parameters from what it has.
 #include "generator/cuda/grammar/workspace.hpp"
+#include "generator/cuda/program/layout.hpp"
 #include "generator/cuda/program/walk.hpp"
 
 namespace warpsmith::grammar {
@@ -32,9 +33,12 @@ Signature random_signature(Context& g, bool recursive) {
   }
   if (!g.program.records.empty() && g.random.percent(70)) {
     const Type record = Type::of_record(g.random.below(g.program.records.size()));
-    s.params.push_back({{Parameter::Whole}, record});
-    if (g.random.percent(50)) s.result = record;
+    const bool view = has_pointer_field(g.program, record);
+    s.params.push_back({{view ? Parameter::View : Parameter::Whole}, record});
+    if (!view && g.random.percent(50)) s.result = record;
   }
+  if (p.has(Feature::PointerField) && g.random.percent(80))
+    s.params.push_back({{Parameter::View}, declare_view_type(g)});
   s.cooperative = !recursive && p.has(Feature::Barrier) && g.random.percent(50);
   if (s.cooperative) s.params.push_back({{Parameter::Exchange}, Type(g.exchanged_type).pointer_to()});
   if (!recursive && p.has_hardware() && g.random.percent(70)) {
@@ -54,6 +58,9 @@ void declare_parameter(Context& g, const Parameter& param, const Type& type) {
     case Parameter::Value: return g.vars.push_back({ref});
     case Parameter::Depth: return g.scope.ranged.push_back({ref, kMaxRecursion});
     case Parameter::Workspace: g.workspace.at(static_cast<size_t>(param.part)) = ref; return;
+    case Parameter::View:
+      for (const Expr& one : leaves_of(g, ref)) g.scope.objects.push_back({.base = one});
+      return;
     case Parameter::Exchange:
       return g.scope.objects.push_back({.base = ref,
                                         .access = Access::Owned,
@@ -81,6 +88,10 @@ Block final_return(Context& g) {
 
 /// An object of the caller for a parameter; of type void if there is none.
 Expr object_for(Context& g, const Parameter& param, const Type& type) {
+  if (param.kind == Parameter::View) {
+    const auto found = std::ranges::find(g.views, type, &Expr::type);
+    return found != g.views.end() ? *found : Expr{};
+  }
   const bool elements = param.kind == Parameter::Elements;
   const auto fitting = objects_where(g, [&](const Object& o) {
     const Type& own = o.base.type;
@@ -199,10 +210,12 @@ void declare_arguments(Context& g) {
     for (size_t i = 0; i < callee.params.size(); ++i) {
       const Parameter& param = callee.params[i];
       const Type type = function.locals[i + (function.targets.empty() ? 0 : 1)].type;
-      if ((param.kind != Parameter::Elements && param.kind != Parameter::Whole) ||
+      if ((param.kind != Parameter::Elements && param.kind != Parameter::Whole && param.kind != Parameter::View) ||
           object_for(g, param, type).type != Void)
         continue;
-      if (type.is_record()) {
+      if (param.kind == Parameter::View) {
+        declare_view(g, type);
+      } else if (type.is_record()) {
         declare_record(g, type);
       } else {
         declare_array(g, type.pointer ? type.element().array(param.extent + 1) : type, false);

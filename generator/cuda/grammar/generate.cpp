@@ -14,6 +14,8 @@ using namespace grammar;
 
 /// Seeds in a row share a standard, so that the programs of a batch can share a unit.
 constexpr u64 kSeedsPerStandard = 256;
+/// One such run of seeds in so many is built with `--fmad=false`, where no product needs a guard.
+constexpr u64 kRunsPerUnfused = 7;
 
 /// The reference's time grows with the threads, so only programs in which they cooperate get many.
 Shape random_shape(Context& g) {
@@ -51,6 +53,8 @@ Program generate(u64 seed, const Profile& profile, const Platform& platform) {
   const Policy& p = g.policy;
   g.program.shape = random_shape(g);
   g.program.input_sets = profile.input_sets;
+  const bool unfused = platform.floats == Floats::All && (seed / kSeedsPerStandard + 1) % kRunsPerUnfused == 0;
+  g.program.floats = unfused ? FloatRules::Separate : rules_for(platform);
   if (p.has(LaunchBounds))
     g.program.launch_bounds = {g.random.one_of<u32>({128, 256}), g.random.one_of<u32>({0, 1, 4})};
   g.exchanged_type = p.integer_type(g.random, 64);

@@ -36,8 +36,7 @@ Block sweep(Context& g, const Object& array, const Make& make) {
 Expr library_term(Context& g) {
   // A small integer times a constant keeps the argument in the range that programs really use.
   Expr argument = convert(F64, expression(g, I16, g.random.below(2)));
-  argument = operate(g.policy.unfused("mul", F64),
-                     {std::move(argument), {.type = F64, .value = to_bits(g.random.between(1, 64) / 65536.0)}});
+  argument = operate("mul", {std::move(argument), {.type = F64, .value = to_bits(g.random.between(1, 64) / 65536.0)}});
   if (g.random.percent(25)) argument = expression(g, F64, 1);
   Expr term = operate(g.random.one_of({"sin", "cos", "exp"}), {std::move(argument)});
   return g.random.percent(50) ? operate("mul", {std::move(term), leaf(g, Approx)}) : term;

@@ -24,6 +24,7 @@ u32 usual_share(Feature feature) {
     case Chain:
     case Array:
     case Break:
+    case FloatCompare:
     case Unroll: return 50;
     case WideMultiply:
     case Packed:
@@ -32,7 +33,15 @@ u32 usual_share(Feature feature) {
     case Carry:
     case Implied:
     case Rounding: return 35;
-    case Pressure: return 4;
+    case Pressure:
+    case Heap: return 4;
+    case Math:
+    case FastMath:
+    case Print:
+    case Assert:
+    case JumpTable:
+    case SharedRecord:
+    case DeviceData: return 7;
     case Constexpr:
     case Uniform:
     case Int128:
@@ -84,8 +93,7 @@ u32 user_weight(const Profile& profile, const Operation& op) {
 
 }  // namespace
 
-Policy::Policy(const Profile& profile, const Platform& platform, Random& random)
-    : may_fuse_(platform.floats != Floats::All) {
+Policy::Policy(const Profile& profile, const Platform& platform, Random& random) {
   for (size_t i = 0; i < kFeatureCount; ++i) {
     const u32 weight = profile.features[i];
     if (weight == 0 && is_cpp(static_cast<Feature>(i))) continue;
@@ -99,14 +107,16 @@ Policy::Policy(const Profile& profile, const Platform& platform, Random& random)
       strength_[i] = 0;
   }
   // Their values are words, so these need no variable of a float type. But who turns floats off means them too.
-  if (profile.features[static_cast<size_t>(Float)] == 0)
-    strength_[static_cast<size_t>(Feature::Half)] = strength_[static_cast<size_t>(SmallFloat)] = 0;
+  if (profile.features[static_cast<size_t>(Float)] == 0) {
+    for (Feature feature : {Feature::Half, SmallFloat, Math, FastMath}) strength_[static_cast<size_t>(feature)] = 0;
+  }
   // With these, the blocks would not all take the same way to a barrier of the cluster.
   if (has(Cluster)) strength_[static_cast<size_t>(LeaderLoop)] = strength_[static_cast<size_t>(LastBlock)] = 0;
   using enum Scalar;
   if (platform.floats == Floats::None) {
-    for (Feature feature : {Float, Transcendental}) strength_[static_cast<size_t>(feature)] = 0;
+    for (Feature feature : {Float, Transcendental, Math, FastMath}) strength_[static_cast<size_t>(feature)] = 0;
   }
+  if (!has(Float)) strength_[static_cast<size_t>(FloatCompare)] = 0;
   auto weigh = [&](std::initializer_list<Scalar> types, u32 weight) {
     for (Scalar type : types)
       types_[static_cast<size_t>(type)] = (foretells(platform, type) ? weight : 0) * random.between(1, 3);
@@ -156,7 +166,9 @@ void Policy::draw_whole_statements(const Profile& profile, const Platform& platf
 }
 
 bool Policy::has(Scalar type) const {
-  if (type == Scalar::Approx) return has(Transcendental);
+  const bool library = has(Math) || has(FastMath);
+  if (type == Scalar::Approx) return library || has(Transcendental);
+  if (library && is_float(type)) return true;
   // Some intrinsics take or give 16 bits, whether or not variables are that narrow.
   return type <= Scalar::U32 || types_[static_cast<size_t>(type)] != 0 || (type == Scalar::F64 && has(Transcendental));
 }

@@ -55,13 +55,7 @@ class Policy {
   Scalar any_type(Random& random) const;
   Scalar integer_type(Random& random, u32 widest = 128) const;
 
-  /// The name of "add", "sub" or "mul" for the type: one that is never fused, where the plain one may be.
-  [[nodiscard]] std::string unfused(const std::string& name, Scalar type) const {
-    return may_fuse_ && type == Scalar::F64 ? "d" + name + "_rn" : name;
-  }
-
  private:
-  bool may_fuse_;
   void draw_whole_statements(const Profile& profile, const Platform& platform, Random& random);
   void draw_operations(const Profile& profile, const Platform& platform, Random& random);
 

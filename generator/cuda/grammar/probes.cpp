@@ -41,8 +41,9 @@ std::vector<Operands> operand_sets(const Operation& op, bool only_defined) {
   return sets;
 }
 
-Program probe(const Operation& op, bool guarded) {
+Program probe(const Operation& op, bool guarded, const Platform& platform) {
   Program program;
+  program.floats = rules_for(platform);
   program.shape = kShape;
   Function& kernel = program.functions.emplace_back();
   const std::vector<Operands> sets = operand_sets(op, !guarded);
@@ -81,7 +82,8 @@ Program probe(const Operation& op, bool guarded) {
 
 /// Whether one call on any operands, with all arrays in one buffer each, is a valid program.
 bool stands_alone(const Operation& op) {
-  return op.effect != Effect::Sync && op.feature != Feature::Elect && !op.exact && op.aligned <= kWarpSize &&
+  return op.effect != Effect::Sync && op.feature != Feature::Elect && op.feature != Feature::Assert && !op.exact &&
+         op.aligned <= kWarpSize &&
          std::ranges::all_of(op.passing, [](const Passing& p) { return p.region == Region::Anywhere; }) &&
          (op.passing.empty() || std::ranges::count(op.params, Bool) == 0);
 }
@@ -100,6 +102,7 @@ Program grown_around(const Operation& op, const Platform& platform) {
     const Feature helper = std::array{op.feature, AsyncCopy, BulkCopy}.at(seed % 3);
     for (Feature f : {Logic, Wide, op.feature, helper, op.scope == SyncScope::Cluster ? Cluster : Logic})
       profile.weight(f) = 100 * kUsualWeight;
+    if (std::ranges::any_of(op.params, is_float)) profile.weight(Float) = 100 * kUsualWeight;
     Program program = generate(seed, profile, platform);
     if (any_expr(program, [&](const Expr& e) { return e.op == &op; }) && guard_and_run(program)) return program;
   }
@@ -110,8 +113,8 @@ Program grown_around(const Operation& op, const Platform& platform) {
 
 std::vector<Program> probe_programs(const Operation& op, const Platform& platform) {
   if (!stands_alone(op)) return {grown_around(op, platform)};
-  std::vector<Program> programs{probe(op, false)};
-  if (op.defined) programs.push_back(probe(op, true));
+  std::vector<Program> programs{probe(op, false, platform)};
+  if (op.defined) programs.push_back(probe(op, true, platform));
   return programs;
 }
 

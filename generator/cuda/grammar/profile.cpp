@@ -57,11 +57,16 @@ const std::vector<Profile>& named_profiles() {
       with_turns(3, focused("integer", {},
                             {Division, WideMultiply, BitCount, Permute, Average, Packed, ThreeInput, DotProduct, Int128,
                              Chain, Clamp, Mask, Carry})),
-      focused("control", {Branch, Loop}, {Unroll, Break, Switch, Return, Goto, Implied}),
+      focused("control", {Branch, Loop}, {Unroll, Break, Switch, JumpTable, Return, Goto, Implied}),
       focused("memory", {},
               {Array, Struct, Union, BitField, Vector, ByValue, Constant, Volatile, ReadOnly, Bytes, Pointer}),
       focused("functions", {Call}, {FunctionPointer, Recursion, LaunchBounds, Struct, Array, Pointer, Barrier}),
       focused("float", {Float}, {Rounding, Feature::Half, SmallFloat, Transcendental}),
+      focused("float-flow", {Float, FloatCompare}, {Feature::Half, Atomic, Break, Int128, Call}),
+      focused("math", {Math, FastMath}, {Float, FloatCompare, Transcendental}),
+      focused("printf", {Print, Assert}, {Heap, Float, Call, Barrier, Array}),
+      focused("shapes", {SharedRecord, DeviceData, PointerField},
+              {JumpTable, Struct, Union, Vector, Call, Barrier, Int128, Float}),
       focused("warp", {Shuffle}, {Vote, SyncWarp, BlockShape, Scan}),
       focused("ptx", {InlinePtx}, {Packed, WideMultiply, Carry, Chain, Narrow}),
       focused("float-ptx", {InlinePtx, Float}, {Rounding, Feature::Half, Narrow}),
@@ -75,11 +80,12 @@ const std::vector<Profile>& named_profiles() {
       focused("sync", {Mbarrier, BulkCopy}, {NamedBarrier, Elect, Cluster, Message, ScopedAtomic, Call}),
       focused("scopes", {ScopedAtomic, Message, Cluster}, {Atomic, NamedBarrier, CacheControl, Call}),
       with_turns(5, dense()),
-      focused("cpp", {},
-              {Template, Lambda, Constexpr, Feature::Object, Class, Call, FunctionPointer, Struct, Array, ByValue}),
+      focused(
+          "cpp", {},
+          {Template, Lambda, Constexpr, Feature::Object, Class, Heap, Call, FunctionPointer, Struct, Array, ByValue}),
       with_turns(0, focused("libraries", {Algorithm},
                             {HalfHeader, CooperativeGroups, Libcudacxx, Cub, Shuffle, Vote, BlockVote, Atomic, Float,
-                             Feature::Half, SmallFloat})),
+                             Feature::Half, SmallFloat, FastMath})),
   };
   return profiles;
 }
@@ -89,20 +95,23 @@ const Profile* find_profile(std::string_view name) {
   return found == named_profiles().end() ? nullptr : &*found;
 }
 
-bool foretells(const Platform& platform, Scalar type) {
-  using enum Scalar;
-  if (type == F64 || type == Approx) return platform.floats != Floats::None;
-  return platform.floats == Floats::All || (type != F32 && type != F16 && type != BF16);
-}
+bool foretells(const Platform& platform, Scalar type) { return type < Scalar::F16 || platform.floats != Floats::None; }
 
 bool foretells(const Platform& platform, const Operation& op) {
   auto spells = [&](const std::string& name) { return op.cuda.starts_with(name) && op.cuda[name.size()] == '('; };
   if (std::ranges::any_of(platform.inexact, spells)) return false;
   if (platform.floats == Floats::All) return true;
-  // A sum or a quotient may first become a product, and then be fused. The intrinsics with a rounding mode never are.
-  const bool fusable = op.result == Scalar::F64 && op.cuda.starts_with("{0} ");
-  return !fusable && foretells(platform, op.result) &&
+  return !op.needs_precise_math && foretells(platform, op.result) &&
          std::ranges::all_of(op.params, [&](Scalar s) { return foretells(platform, s); });
+}
+
+bool foretells(const Platform& platform, FloatRules rules, const Expr& e) {
+  if (!foretells(platform, e.type.scalar) || (e.op != nullptr && !foretells(platform, *e.op))) return false;
+  if (platform.floats == Floats::All || rules == FloatRules::Fast) return true;
+  // Fast math leaves doubles alone, but for fusing them.
+  const bool may_fuse =
+      rules == FloatRules::Separate && e.op != nullptr && e.op->cuda.starts_with("{0} ") && e.op->fusable;
+  return !may_fuse && (e.type.scalar < Scalar::F16 || e.type.scalar > Scalar::F32);
 }
 
 bool offers(const Platform& p, const Operation& op) {

@@ -32,9 +32,12 @@ struct Profile {
 const std::vector<Profile>& named_profiles();
 const Profile* find_profile(std::string_view name);
 
-/// Whether the result is still exact under the platform's flags.
+/// Whether the result is still exact, or within its bound, under the platform's flags. That takes a program with the
+/// rules for them.
 bool foretells(const Platform& platform, const Operation& op);
 bool foretells(const Platform& platform, Scalar type);
+/// The same for an expression of a program with any rules.
+bool foretells(const Platform& platform, FloatRules rules, const Expr& e);
 bool offers(const Platform& platform, const Operation& op);
 bool offers(const Platform& platform, const Spelling& spelling);
 

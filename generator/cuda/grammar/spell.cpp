@@ -28,7 +28,7 @@ void spell(Program& program, const Policy& policy, const Platform& platform, Ran
     if (!policy.has(spelling.feature) || !offers(platform, spelling)) continue;
     // Few rows fit a record, a function or a library, so these are drawn more often.
     const bool rare = spelling.kind == Node::Kind::Record || spelling.kind == Node::Kind::Function;
-    if (spelling.feature == Feature::Constexpr ||
+    if (is_one_of(spelling.feature, {Feature::Constexpr, Feature::Heap}) ||
         random.percent(is_from_library(spelling) || !is_cpp(spelling.feature) ? 50 : (rare ? 30 : 20)))
       drawn.insert(drawn.begin() + random.below(drawn.size() + 1), &spelling);
   }

@@ -82,6 +82,14 @@ std::vector<Bits> input_values(Random& random, Scalar type, u32 count) {
   return values;
 }
 
+std::vector<Bits> initial_values(Random& random, Storage storage, Scalar type, u32 count) {
+  std::vector<Bits> values = input_values(random, type, count);
+  for (Bits& value : values) {
+    if (storage == Storage::Constant && is_float(type) && !is_finite(type, value)) value = constant_value(random, type);
+  }
+  return values;
+}
+
 std::vector<Bits> boundary_values(Scalar type) {
   using enum Scalar;
   std::vector<Bits> values;

@@ -57,7 +57,7 @@ class CudaProgram : public AnyProgram {
   [[nodiscard]] std::optional<std::string> lacks(const Platform& here) const override {
     std::optional<std::string> lack;
     each_expr(program, [&](const Expr& e) {
-      if (!foretells(here, e.type.scalar) || (e.op != nullptr && !foretells(here, *e.op))) {
+      if (!foretells(here, program.floats, e)) {
         lack = "it has floating point that this compiler, with its flags, need not compute exactly";
       } else if (e.op != nullptr && !offers(here, *e.op)) {
         lack = fmt::format("{} {}", e.op->name, what_it_needs(*e.op, here));

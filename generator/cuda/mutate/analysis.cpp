@@ -276,8 +276,9 @@ class Analyzer {
 
   static bool is_payload(const Operation& op, size_t operand) {
     if (passing_of(op, operand).is_array() || op.effect == Effect::Sync || op.scope == SyncScope::Cluster) return false;
+    if (op.effect == Effect::Driver) return op.feature == Feature::Print;
     if (op.effect == Effect::Memory || op.aligned != 0) return true;
-    if (op.effect == Effect::Atomic) return operand == 1 && op.commutes == Commutes::Always;
+    if (op.effect == Effect::Atomic) return operand == 1 && op.commutes == Commutes::Always && !is_float(op.params[1]);
     return operand == (op.effect == Effect::Warp ? 1 : 0);
   }
 

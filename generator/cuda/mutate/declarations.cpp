@@ -211,7 +211,7 @@ bool change_inputs(Mutant& m) {
   const size_t run = v.type.record < 0 ? length : 1;
   for (auto& list : v.data) {
     for (size_t i = first; i < first + length; i += run)
-      std::ranges::copy(input_values(random, layout.leaves[i].scalar, static_cast<u32>(run)), &list[i]);
+      std::ranges::copy(initial_values(random, v.storage, layout.leaves[i].scalar, static_cast<u32>(run)), &list[i]);
   }
   return true;
 }

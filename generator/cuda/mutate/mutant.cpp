@@ -15,7 +15,9 @@ Profile profile_like(const Program& program) {
   Profile profile;
   for (const Operation& op : operations())
     profile.weight(op.feature) = is_basic(op.feature) ? kUsualWeight : (is_hardware(op.feature) ? 15 : 50);
-  for (Feature rare : {Float, Int128, Transcendental, Shuffle, Vote, BlockVote, LeaderLoop}) profile.weight(rare) = 15;
+  for (Feature rare : {Float, Int128, Transcendental, FloatCompare, Math, FastMath, Print, Assert, Shuffle, Vote,
+                       BlockVote, LeaderLoop})
+    profile.weight(rare) = 15;
   profile.weight(Algorithm) = 0;
   each_expr(program, [&](const Expr& e) {
     if (e.kind == ExprKind::Apply) profile.weight(e.op->feature) = 2 * kUsualWeight;

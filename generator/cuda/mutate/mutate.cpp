@@ -132,6 +132,7 @@ void remove_guards(Program& program) {
 std::optional<Program> offspring(const Program& parent, const Platform& platform, Random& random,
                                  const std::function<bool(Mutant&)>& change) {
   Program bare = parent;
+  bare.floats = rules_for(platform);
   remove_guards(bare);
   const ProgramSize measured = size_of(parent);
   for (u32 attempt = 0; attempt < kAttempts; ++attempt) {

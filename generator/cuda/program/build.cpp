@@ -78,7 +78,7 @@ Expr convert(Scalar type, Expr value) {
   if (type == F16 || type == BF16) return conversion_row(type, convert(F32, std::move(value)));
   if (type == Approx) return conversion_row(type, convert(I32, std::move(value)));
   if (!is_float(from) && !is_float(type)) return cast(type, std::move(value));
-  auto has_rows = [](Scalar s) { return is_float(s) || (s >= I32 && s <= U64); };
+  auto has_rows = [](Scalar s) { return is_float(s) || (s >= I32 && s <= U128); };
   if (has_rows(from) && has_rows(type)) return conversion_row(type, std::move(value));
   return convert(type, convert(I32, std::move(value)));
 }

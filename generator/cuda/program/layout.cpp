@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "generator/core/printed.hpp"
 #include "generator/cuda/program/spelling.hpp"
 
 namespace warpsmith {
@@ -27,12 +28,24 @@ bool needs_stack(const Program& program) {
 
 }  // namespace
 
+bool any_field(const Program& program, const Type& type, bool (*test)(const Record&, const Field&)) {
+  return type.record >= 0 && std::ranges::any_of(program.record(type).fields, [&](const Field& f) {
+           return test(program.record(type), f) || any_field(program, f.type, test);
+         });
+}
+
+bool has_pointer_field(const Program& program, const Type& type) {
+  return any_field(program, type, [](const Record&, const Field& f) { return f.type.pointer; });
+}
+
+bool has_bit_field(const Program& program, const Type& type) {
+  return any_field(program, type, [](const Record&, const Field& f) { return f.bits != 0; });
+}
+
 bool is_plain(const Program& program, const Type& type) {
-  if (type.pointer) return false;
-  if (type.record < 0) return true;
-  const Record& record = program.record(type);
-  return record.kind != RecordKind::Union &&
-         std::ranges::all_of(record.fields, [&](const Field& f) { return f.bits == 0 && is_plain(program, f.type); });
+  return !type.pointer && !any_field(program, type, [](const Record& record, const Field& f) {
+    return record.kind == RecordKind::Union || f.bits != 0 || f.type.pointer;
+  });
 }
 
 Layout layout_of(const Program& program, const Type& type) {
@@ -86,6 +99,8 @@ Launch launch_of(const Program& program, u32 input_set) {
     }
     launch.arguments.push_back(std::move(argument));
   }
+  if (any_expr(program, [](const Expr& e) { return e.op != nullptr && e.op->prints; }))
+    launch.arguments.push_back(printed_argument());
   return launch;
 }
 

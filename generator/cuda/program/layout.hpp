@@ -15,6 +15,11 @@ struct Layout {
 
 /// Whether the type has no union, bit-field or pointer in it. Only such a type has a layout, or may leave a thread.
 bool is_plain(const Program& program, const Type& type);
+/// Whether the type is a record, or leads to one, with a field that passes the test at any depth.
+bool any_field(const Program& program, const Type& type, bool (*test)(const Record&, const Field&));
+bool has_pointer_field(const Program& program, const Type& type);
+bool has_bit_field(const Program& program, const Type& type);
+/// Of a type with a union in it, this is only an upper bound of the size.
 Layout layout_of(const Program& program, const Type& type);
 
 /// The globals that are the kernel's parameters, in order.

@@ -13,7 +13,7 @@ Rows build_table() {
                    add_half_rows,        add_atomic_rows,    add_collective_rows, add_array_rows,    add_ptx_bit_rows,
                    add_small_float_rows, add_copy_rows,      add_cache_rows,      add_barrier_rows,  add_matrix_rows,
                    add_scoped_rows,      add_algorithm_rows, add_ptx_narrow_rows, add_ptx_flag_rows, add_ptx_float_rows,
-                   add_video_rows}) {
+                   add_video_rows,       add_math_rows,      add_float_test_rows, add_driver_rows}) {
     add(rows);
   }
   for (Operation& row : rows) {

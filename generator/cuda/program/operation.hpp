@@ -24,6 +24,7 @@ enum class Effect : u8 {
   Fence,
   Memory,  ///< Reads or writes the arrays among its operands, and nothing else.
   Sync,    ///< Copies asynchronously, signals or waits, as its `sync` says.
+  Driver,  ///< Prints, or would stop the kernel where it is not defined.
 };
 
 /// Why unordered atomics of one class leave the same memory in any order.
@@ -41,6 +42,9 @@ struct Participants {
   Operands* results = nullptr;  ///< In a warp: takes the arrays that the operation writes for the thread at hand.
   bool highest_leads = false;   ///< Where the GPU may elect any lane.
 };
+
+/// The least and the greatest value of an operand.
+using Domain = std::array<double, 2>;
 
 struct Operation {
   /// Unique together with the operand types.
@@ -99,6 +103,17 @@ struct Operation {
   Bits start = 0;
   /// A row that takes the same operands, and does the same without a cache hint or a scope.
   std::string plain{};
+
+  /// The bare spelling is always defined where no product is fused with a sum.
+  bool fusable = false;
+  /// The operands for which fast math may approximate the bare spelling. Empty: none.
+  Meaning approximated{};
+  /// Fast math puts an intrinsic in its place, which has a wider bound.
+  bool needs_precise_math = false;
+  /// For each operand of a function with an error bound, where that bound holds.
+  std::vector<Domain> domains{};
+  /// The line that it prints.
+  std::function<std::string(const Operands&)> prints{};
 };
 
 /// All rows. Their addresses are stable.

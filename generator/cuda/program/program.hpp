@@ -6,6 +6,7 @@
 
 #include "generator/core/launch.hpp"
 #include "generator/core/platform.hpp"
+#include "generator/cuda/program/floats.hpp"
 #include "generator/cuda/program/operation.hpp"
 #include "generator/cuda/program/statement_kind.hpp"
 
@@ -94,8 +95,11 @@ constexpr bool is_shared(Storage s) { return s == Storage::Shared || s == Storag
 constexpr bool is_readonly(Storage s) { return s == Storage::Input || s == Storage::Param || s == Storage::Constant; }
 constexpr bool has_inputs(Storage s) { return s == Storage::Input || s == Storage::Global || s == Storage::Param; }
 
-enum class Qualifier : u8 { None, Volatile, Restrict, Ldg };
-inline constexpr std::array<std::string_view, 4> kQualifierNames{"plain", "volatile", "restrict", "ldg"};
+/// The last two put a constant into global memory, as a `__device__` variable that is `const` or not.
+enum class Qualifier : u8 { None, Volatile, Restrict, Ldg, Device, DeviceConst };
+constexpr bool is_device(Qualifier q) { return q == Qualifier::Device || q == Qualifier::DeviceConst; }
+inline constexpr std::array<std::string_view, 6> kQualifierNames{"plain", "volatile", "restrict",
+                                                                 "ldg",   "device",   "device-const"};
 
 struct Variable {
   Type type;
@@ -180,6 +184,7 @@ struct Program {
   std::array<u32, 2> launch_bounds{};  ///< Most threads and least blocks; zero for none.
   u32 input_sets = 1;
   bool cpp20 = false;  ///< It is built as C++20, and not as the C++17 that compilers take by default.
+  FloatRules floats = FloatRules::Separate;
   std::vector<Record> records;
   std::vector<Variable> globals;
   std::vector<Function> functions;  ///< The last is the kernel.

@@ -7,8 +7,8 @@
 
 namespace warpsmith {
 
-/// Format 2 adds spellings and the standard.
-inline constexpr u32 kProgramFormat = 2;
+/// Format 2 adds spellings and the standard. Format 3 adds the rules for floats, and `__device__` data.
+inline constexpr u32 kProgramFormat = 3;
 inline constexpr std::string_view kProgramTag = "warpsmith-program";
 
 std::string to_text(const Program& program);

@@ -275,6 +275,8 @@ Program parse_program(std::string_view text) {
     } else if (part.head() == "standard") {
       if (parse_u32(item(part, 1)) != 20) expected(item(part, 1), "the standard 20");
       program.cpp20 = true;
+    } else if (part.head() == "floats") {
+      program.floats = parse_named<FloatRules>(item(part, 1), kFloatRulesNames, "separate, fused or fast");
     } else if (const auto kind = find_named<RecordKind>(kRecordKindNames, part.head())) {
       expect_name(item(part, 1), 'r', program.records.size());
       program.records.push_back(parse_record(part, *kind));

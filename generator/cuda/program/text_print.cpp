@@ -54,6 +54,8 @@ class Printer {
   std::string print(const Program& p) {
     out_ = fmt::format("({} {}", kProgramTag, kProgramFormat);
     if (p.cpp20) line(1, "(standard 20)");
+    if (p.floats != FloatRules::Separate)
+      line(1, fmt::format("(floats {})", kFloatRulesNames[static_cast<size_t>(p.floats)]));
     line(1, fmt::format("(launch (grid {}) (block {}) (bounds {}) (input-sets {}))", p.shape.grid,
                         fmt::join(p.shape.block, " "), fmt::join(p.launch_bounds, " "), p.input_sets));
     for (size_t id = 0; id < p.records.size(); ++id) {

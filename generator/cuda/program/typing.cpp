@@ -79,9 +79,7 @@ Type derive_type(const Program& program, const Function& function, const Expr& e
       const Scalar s = e.type.scalar;
       require((is_number(e.type) || (e.type.is_scalar() && is_float(s))) && e.value == low_bits(e.value, width(s)),
               "a constant does not fit its type");
-      require(!is_float(s) || (s == Scalar::F32 ? __builtin_isfinite(from_bits<float>(e.value))
-                                                : __builtin_isfinite(from_bits<double>(e.value))),
-              "a floating-point constant is not finite");
+      require(!is_float(s) || is_finite(s, e.value), "a floating-point constant is not finite");
       return e.type;
     }
     case ExprKind::Local:

@@ -32,7 +32,8 @@ std::vector<u64> validate_records(const Program& program) {
     for (const Field& f : record.fields) {
       size += checked_scalars(f.type, sizes);
       require(size <= kMaxScalars, "a record is over the limit of 262144 scalars");
-      require(!f.type.pointer && f.type.scalar != Scalar::Approx, "a field is a pointer or approximate");
+      require((!f.type.pointer || f.type.record < 0) && f.type.scalar != Scalar::Approx,
+              "a field points to a record or is approximate");
       require(f.bits == 0 || (f.type.is_int() && f.bits <= width(f.type.scalar) && width(f.type.scalar) <= 64),
               "a bit-field is no integer or too wide");
       require(record.kind != RecordKind::Union || (f.bits == 0 && is_plain(program, f.type)),
@@ -55,6 +56,7 @@ void validate_qualifier(const Variable& v) {
   require(
       v.qualifier != Qualifier::Volatile || (scalars && v.storage != Storage::Param && v.storage != Storage::Constant),
       "only scalars and their arrays may be volatile");
+  require(!is_device(v.qualifier) || v.storage == Storage::Constant, "only a constant may be a device variable");
   require(v.qualifier != Qualifier::Restrict || input, "only an input may be restrict");
   require(v.qualifier != Qualifier::Ldg ||
               (input && scalars && v.type.scalar != Scalar::Bool && width(v.type.scalar) <= 64),
@@ -70,7 +72,8 @@ void validate_data(const Program& program, const Variable& v, const Layout& layo
       const Scalar s = layout.leaves[i].scalar;
       require(s != Scalar::Approx && list[i] == low_bits(list[i], width(s)),
               "a value in a data list does not fit its type");
-      require(v.storage != Storage::Constant || is_integer(s), "constant memory holds something other than integers");
+      require(v.storage != Storage::Constant || is_integer(s) || (is_float(s) && is_finite(s, list[i])),
+              "a constant holds something other than integers and finite floats");
     }
   }
 }
@@ -87,17 +90,22 @@ void validate_globals(const Program& program, const std::vector<u64>& sizes) {
   for (const Variable& v : program.globals) {
     scalars += checked_scalars(v.type, sizes);
     require(scalars <= kMaxScalars, "the globals are over the limit of 262144 scalars");
-    require(v.storage != Storage::Local && is_plain(program, v.type), "a global holds a union, bit-field or pointer");
+    // The reference would miss a race between two bit-fields of one word.
+    const bool fits_shared = v.storage == Storage::Shared && !v.type.pointer && !has_pointer_field(program, v.type) &&
+                             !has_bit_field(program, v.type);
+    require(v.storage != Storage::Local && (is_plain(program, v.type) || fits_shared),
+            "a global holds a union, bit-field or pointer");
     require(v.storage != Storage::Param || !v.type.is_array(), "a by-value parameter is an array");
     require(!is_buffer(v.storage) || v.type.is_array(), "a buffer is no array");
-    require(v.storage != Storage::Constant || v.type.record < 0, "constant memory holds a record");
+
     require(v.storage != Storage::DynamicShared || (total(v.storage) == 0 && v.type.is_array() && v.type.dims[1] == 0),
             "dynamic shared memory is not one array of one dimension");
     if (v.storage == Storage::Output || v.storage == Storage::Global) {
-      // These are compared bit for bit, so they must hold no padding and no NaN.
+      // These are compared bit for bit, so they must hold no padding and no NaN. The reference looks at the floats of a
+      // buffer with initial values, which are the cells of atomics.
       const bool uniform = v.type.record >= 0 && is_uniform(program.record(v.type));
       const Scalar s = uniform ? program.record(v.type).fields[0].type.scalar : v.type.scalar;
-      require(is_integer(s) || s == Scalar::Approx,
+      require(is_integer(s) || s == Scalar::Approx || (is_float(s) && v.storage == Storage::Global),
               "a written buffer holds something other than integers or approximations");
     }
     validate_qualifier(v);
@@ -115,8 +123,9 @@ void validate_globals(const Program& program, const std::vector<u64>& sizes) {
 void validate_signature(const Program& program, const Function& function, const std::vector<u64>& sizes) {
   require(function.params <= function.locals.size(), "a parameter is not declared");
   if (function.result != Scalar::Void) checked_scalars(function.result, sizes);
-  // With no pointer returned, in a record or behind another pointer, none can outlive its target.
-  require(!function.result.pointer && !function.result.is_array(), "a function returns a pointer or an array");
+  // With no pointer returned or behind another pointer, none can outlive its target.
+  require(!function.result.pointer && !function.result.is_array() && !has_pointer_field(program, function.result),
+          "a function returns a pointer or an array");
   u64 scalars = 0;
   for (size_t i = 0; i < function.locals.size(); ++i) {
     const Variable& v = function.locals[i];
@@ -125,6 +134,8 @@ void validate_signature(const Program& program, const Function& function, const 
     require(v.storage == Storage::Local && v.data.empty(), "a local has the storage or data of a global");
     require(i >= function.params || (v.qualifier == Qualifier::None && !(v.type.is_array() && v.type.pointer)),
             "a parameter is volatile or an array of pointers");
+    require(!has_pointer_field(program, v.type) || (!v.type.pointer && (i >= function.params || !v.type.is_array())),
+            "a record with a pointer in it is reached by reference");
   }
   require(scalars <= 4096, "a function's locals are over the limit of 4096 scalars");
   for (u32 id : function.targets) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "generator/core/printed.hpp"
 #include "generator/cuda/program/walk.hpp"
 
 namespace warpsmith {
@@ -120,7 +121,7 @@ void Memory::load_inputs(u32 input_set) {
   }
 }
 
-ExpectedOutput Memory::outputs(u32 input_set) const {
+ExpectedOutput Memory::outputs(u32 input_set, std::string_view printed) const {
   Launch launch = launch_of(program_, input_set);
   const std::vector<u32> parameters = kernel_parameters(program_);
   ExpectedOutput result;
@@ -136,10 +137,14 @@ ExpectedOutput Memory::outputs(u32 input_set) const {
       for (u32 byte = 0; byte < info(leaf.scalar).bytes; ++byte) {
         if ((set >> byte & 1) != 0) bytes[leaf.offset + byte] = static_cast<char>(value >> (8 * byte));
       }
+      if (is_float(leaf.scalar) &&
+          (!is_finite(leaf.scalar, value) || (leaf.scalar == Scalar::F32 && may_be_flushed(from_bits<float>(value)))))
+        refuse(Violation::UndefinedOperation, "a buffer ends with a float that is not finite, or that may be flushed");
       if (leaf.scalar == Scalar::Approx && set != 0)
         result.tolerances.push_back({i, leaf.offset, from_bits<Approx>(value).error});
     }
   }
+  if (compares_printed(launch)) result.buffers.push_back(printed_buffer(printed));
   return result;
 }
 

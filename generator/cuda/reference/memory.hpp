@@ -51,7 +51,7 @@ class Memory {
   Memory(const Program& program, const CellLayout& layout, u32 blocks_at_once, u32 stack_cells);
 
   void load_inputs(u32 input_set);
-  [[nodiscard]] ExpectedOutput outputs(u32 input_set) const;
+  [[nodiscard]] ExpectedOutput outputs(u32 input_set, std::string_view printed) const;
   /// For a new block: shared memory is unset again.
   void reset_shared();
   /// After all blocks have met: nothing earlier can race with anything later.

@@ -1,5 +1,6 @@
 #include "generator/cuda/reference/reference.hpp"
 
+#include "generator/cuda/program/build.hpp"
 #include "generator/cuda/program/validate.hpp"
 #include "generator/cuda/program/walk.hpp"
 #include "generator/cuda/reference/blocks.hpp"
@@ -9,16 +10,18 @@ namespace {
 
 ExpectedOutput run_set(Machine& machine, u32 set) {
   machine.memory.load_inputs(set);
+  machine.printed.clear();
+  machine.printed_lines = 0;
   run_blocks(machine);
   machine.trace = nullptr;
-  return machine.memory.outputs(set);
+  return machine.memory.outputs(set, machine.printed);
 }
 
-ReferenceResult run(const Program& program, Trace* trace, std::unordered_set<const Expr*>* guards) {
+ReferenceResult run(const Program& program, Trace* trace, Repairs* repairs) {
   ReferenceResult result;
   try {
     validate(program);
-    Machine machine(program, trace, guards);
+    Machine machine(program, trace, repairs);
     for (u32 set = 0; set < program.input_sets; ++set) result.outputs.push_back(run_set(machine, set));
     machine.highest_leads =
         any_expr(program, [](const Expr& e) { return e.op != nullptr && e.op->feature == Feature::Elect; });
@@ -45,9 +48,12 @@ void watch_reference(const Program& program, u32 input_set, Watcher watcher) {
 }
 
 ReferenceResult guard_and_run(Program& program) {
-  std::unordered_set<const Expr*> guards;
-  ReferenceResult result = run(program, nullptr, &guards);
-  each_expr(program, [&](Expr& e) { e.guarded = e.guarded || guards.contains(&e); });
+  Repairs repairs;
+  ReferenceResult result = run(program, nullptr, &repairs);
+  each_expr(program, [&](Expr& e) {
+    e.guarded = e.guarded || repairs.guards.contains(&e);
+    if (repairs.flushes.contains(&e)) e = operate("flush", {e});
+  });
   return result;
 }
 

@@ -57,10 +57,13 @@ void watch_reference(const Program& program, u32 input_set, Watcher watcher);
 
 /// No thread may run more statements than this. On a GPU that is far below the watchdog.
 inline constexpr u32 kStepBudget = 20000;
+/// For one launch. The driver's buffer has 1 MiB, and drops the oldest lines when it is full.
+inline constexpr u32 kMaxPrintedLines = 2000;
 
 ReferenceResult run_reference(const Program& program, Trace* trace = nullptr);
 
-/// Like run_reference, but an operation that is undefined for its operands gets its guard instead of a refusal.
+/// Like run_reference, but an operation that is undefined for its operands gets its guard instead of a refusal,
+/// and a float that fast math may have flushed gets a `flush`.
 /// One run is enough, since a guard changes no result that was defined.
 ReferenceResult guard_and_run(Program& program);
 

@@ -25,7 +25,7 @@ u32 stack_for(const std::vector<Code>& code) {
 
 }  // namespace
 
-Machine::Machine(const Program& checked, Trace* wanted_trace, std::unordered_set<const Expr*>* wanted_guards)
+Machine::Machine(const Program& checked, Trace* wanted_trace, Repairs* wanted_repairs)
     : program(checked),
       layout(checked),
       code(flatten_all(checked, layout)),
@@ -33,7 +33,7 @@ Machine::Machine(const Program& checked, Trace* wanted_trace, std::unordered_set
       blocks_at_once(is_cluster(checked) ? checked.shape.grid : 1),
       memory(checked, layout, blocks_at_once, stack_cells * blocks_at_once * checked.shape.block_threads()),
       trace(wanted_trace),
-      guards(wanted_guards) {}
+      repairs(wanted_repairs) {}
 
 Thread::Thread(Machine& machine, u32 block, u32 thread)
     : machine_(machine),
@@ -143,9 +143,18 @@ void Thread::effect(const Instruction& at) {
     const Bits result = e.op->eval(operands_, arrays);
     write_results(*e.op, arrays);
     store_result(at, result);
+  } else if (e.op->effect == Effect::Driver) {
+    check_defined(e, operands_);
+    if (e.op->prints) print(*e.op);
   } else if (e.op->effect != Effect::Fence) {
     wait(at);
   }
+}
+
+void Thread::print(const Operation& op) {
+  if (++machine_.printed_lines > kMaxPrintedLines)
+    refuse(Violation::StepBudget, "a launch prints more lines than the driver's buffer is sure to hold");
+  machine_.printed += op.prints(operands_);
 }
 
 void Thread::call(const Expr& e) {

@@ -7,9 +7,15 @@
 
 namespace warpsmith {
 
+/// What a program lacks to be well defined.
+struct Repairs {
+  std::unordered_set<const Expr*> guards;   ///< Operations that need their guard.
+  std::unordered_set<const Expr*> flushes;  ///< Operands that fast math may have flushed.
+};
+
 /// What all threads of a run share.
 struct Machine {
-  Machine(const Program& checked, Trace* wanted_trace, std::unordered_set<const Expr*>* wanted_guards);
+  Machine(const Program& checked, Trace* wanted_trace, Repairs* wanted_repairs);
 
   const Program& program;
   CellLayout layout;
@@ -18,8 +24,9 @@ struct Machine {
   u32 blocks_at_once;
   Memory memory;
   Trace* trace;
-  /// If not null, collects the operations that need their guard, which are then not refused.
-  std::unordered_set<const Expr*>* guards;
+  Repairs* repairs;  ///< If not null, collects them, and they are then not refused.
+  std::string printed;
+  u32 printed_lines = 0;
   bool highest_leads = false;
 };
 
@@ -66,6 +73,7 @@ class Thread {
   void write_results(const Operation& op, const Operands& results);
   void read_array(const Expr& e, size_t operand, size_t slot, Operands& operands);
   void check_defined(const Expr& e, const Operands& operands);
+  Bits operand_value(const Expr& e, size_t position);
   [[nodiscard]] Bits builtin_value(Builtin which) const;
   Bits cast_pointer(const Expr& e);
   Pointer pointer_to(const Expr& place, bool writing = false);
@@ -78,6 +86,7 @@ class Thread {
   void copy_record(u32 to, const Expr& from);
   void copy_bytes(const Instruction& at);
   void effect(const Instruction& at);
+  void print(const Operation& op);
   void call(const Expr& e);
   void leave(const Expr* result);
   void wait(const Instruction& at);

@@ -20,12 +20,24 @@ void Thread::observe(const Expr& e, Bits result) {
   observed.last[self] = result;
 }
 
+Bits Thread::operand_value(const Expr& e, size_t position) {
+  const Expr& arg = e.args[position];
+  const Bits bits = value(arg);
+  if (machine_.program.floats != FloatRules::Fast || arg.type != Scalar::F32 ||
+      !may_be_flushed(from_bits<float>(bits)) || e.op->name == "flush") [[likely]]
+    return bits;
+  if (machine_.repairs == nullptr)
+    refuse(Violation::UndefinedOperation, e.op->name + " takes a float that fast math may flush");
+  machine_.repairs->flushes.insert(&arg);
+  return bits & 0x80000000;
+}
+
 void Thread::read_operands(const Expr& e, Operands& operands) {
   if (e.op->passing.empty()) [[likely]] {
-    for (size_t i = 0; i < e.args.size(); ++i) operands[i] = value(e.args[i]);
+    for (size_t i = 0; i < e.args.size(); ++i) operands[i] = operand_value(e, i);
     return;
   }
-  each_slot(*e.op, Passing::Mode::Value, [&](size_t i, u32, size_t slot) { operands[slot] = value(e.args[i]); });
+  each_slot(*e.op, Passing::Mode::Value, [&](size_t i, u32, size_t slot) { operands[slot] = operand_value(e, i); });
   for (size_t i = 0, slot = 0; i < e.args.size(); slot += e.op->passing[i++].slots) {
     if (e.op->passing[i].is_array()) read_array(e, i, slot, operands);
   }
@@ -58,9 +70,13 @@ void Thread::write_results(const Operation& op, const Operands& results) {
 }
 
 void Thread::check_defined(const Expr& e, const Operands& operands) {
-  if (e.guarded || !e.op->defined || e.op->defined(operands) != 0) return;
-  if (machine_.guards == nullptr) refuse(Violation::UndefinedOperation, e.op->name + " is undefined for its operands");
-  machine_.guards->insert(&e);
+  const Operation& op = *e.op;
+  const FloatRules rules = machine_.program.floats;
+  if (e.guarded || !op.defined || (op.fusable && rules == FloatRules::Separate)) return;
+  const bool approximated = rules == FloatRules::Fast && op.approximated && op.approximated(operands) != 0;
+  if (!approximated && op.defined(operands) != 0) return;
+  if (machine_.repairs == nullptr) refuse(Violation::UndefinedOperation, op.name + " is undefined for its operands");
+  machine_.repairs->guards.insert(&e);
 }
 
 Bits Thread::compute(const Expr& e) {

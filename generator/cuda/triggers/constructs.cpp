@@ -4,7 +4,9 @@
 #include <set>
 
 #include "generator/cuda/edit/edit.hpp"
+#include "generator/cuda/edit/tidy.hpp"
 #include "generator/cuda/program/build.hpp"
+#include "generator/cuda/program/layout.hpp"
 #include "generator/cuda/program/spelling.hpp"
 #include "generator/cuda/triggers/lowering.hpp"
 
@@ -97,10 +99,6 @@ void turn_into_structs(Program& program) {
   for (Record& record : program.records) record.kind = record.kind == Kind ? RecordKind::Struct : record.kind;
 }
 
-bool has_bit_field(const Record& record) {
-  return std::ranges::any_of(record.fields, [](const Field& f) { return f.bits != 0; });
-}
-
 void widen_bit_fields(Program& program) {
   for (Record& record : program.records) {
     for (Field& f : record.fields) f.bits = 0;
@@ -138,6 +136,46 @@ void hide_shared(Program& program) {
     if (is_shared(v.storage) && v.type.base().is_scalar() && !escapes(program.kernel(), global(program, id)))
       v.qualifier = Qualifier::Volatile;
   }
+}
+
+bool is_shared_record(const Program& /*program*/, const Variable& v) {
+  return is_shared(v.storage) && v.type.record >= 0;
+}
+
+/// Each thread gets one local record for all elements of the array.
+void make_shared_records_local(Program& program) {
+  for (u32 id = 0; id < program.globals.size(); ++id) {
+    if (!is_shared_record(program, program.globals[id])) continue;
+    const Expr own = add_local(program.kernel(), program.globals[id].type.base());
+    each_expr(program, [&](Expr& e) {
+      if (e.type == own.type && is_place(e) && root_of(e) == global(program, id)) e = own;
+    });
+  }
+  remove_unused_globals(program);
+}
+
+/// What stands behind a pointer in a record becomes the field itself, so a callee changes only its copy.
+void hold_values_in_fields(Program& program) {
+  auto is_pointer_field = [](const Expr& e) { return e.kind == ExprKind::Field && e.type.is_pointer(); };
+  each_stmt(program, [&](Stmt& s) {
+    if (s.kind == StmtKind::Assign && is_pointer_field(s.exprs[0])) s.exprs[1] = index(s.exprs[1], number(0));
+  });
+  each_expr(program, [&](Expr& e) {
+    if (!is_pointer_field(e)) return fold_address(e);
+    Expr value = e;
+    value.type = e.type.element();
+    e = {.kind = ExprKind::Address, .type = e.type, .args = {std::move(value)}};
+  });
+  each_stmt(program, [](Stmt& s) {
+    if (s.kind == StmtKind::Assign && s.exprs[0].kind == ExprKind::Address) s.exprs[0] = Expr(s.exprs[0].args[0]);
+  });
+  for (Record& record : program.records) {
+    for (Field& f : record.fields) f.type = f.type.is_pointer() ? f.type.element() : f.type;
+  }
+}
+
+void move_to_constant_memory(Program& program) {
+  for (Variable& v : program.globals) v.qualifier = is_device(v.qualifier) ? Qualifier::None : v.qualifier;
 }
 
 /// A pointer into one array becomes an index. Any other gets an offset that the compiler does not know.
@@ -249,10 +287,13 @@ std::span<const Construct> constructs() {
       {"volatile", "a volatile variable", any_variable([](const Program&, const Variable& v) { return v.qualifier == Qualifier::Volatile; }), drop_volatile},
       {"pointer", "a pointer", any_variable([](const Program&, const Variable& v) { return v.type.pointer; }), hide_pointers},
       {"shared", "shared memory", any_variable([](const Program&, const Variable& v) { return is_shared(v.storage); }), hide_shared},
+      {"shared-record", "a record in shared memory", any_variable(is_shared_record), make_shared_records_local},
+      {"pointer-field", "a pointer in a record", any_variable([](const Program& program, const Variable& v) { return has_pointer_field(program, v.type); }), hold_values_in_fields},
+      {"device-data", "an initialized `__device__` variable", any_variable([](const Program&, const Variable& v) { return is_device(v.qualifier); }), move_to_constant_memory},
       {"struct", "a struct", any_record(is_kind<Struct>), split_structs},
       {"union", "a union", any_record(is_kind<Union>), turn_into_structs<Union>},
       {"vector", "a vector type", any_record(is_kind<Vector>), turn_into_structs<Vector>},
-      {"bit-field", "a bit-field", any_record(has_bit_field), widen_bit_fields},
+      {"bit-field", "a bit-field", any_variable([](const Program& program, const Variable& v) { return has_bit_field(program, v.type); }), widen_bit_fields},
       {"narrow", "a cast to 8 or 16 bits", [](const Program& program) { return any_expr(program, narrows); }, mask_before_narrowing},
   });
   // clang-format on

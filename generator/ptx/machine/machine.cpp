@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "generator/core/printed.hpp"
 #include "generator/ptx/machine/sanitizer.hpp"
 #include "generator/ptx/machine/thread.hpp"
 
@@ -248,7 +249,23 @@ Routine& kernel_named(Image& image, std::string_view name) {
   return *kernel;
 }
 
+namespace {
+
+/// For a launch whose last argument stands for what it prints.
+Output emulate_and_listen(Image& image, Launch launch) {
+  std::string printed;
+  launch.arguments.pop_back();
+  launch.printed = &printed;
+  Output output = emulate(image, launch);
+  output.buffers.push_back(printed_buffer(printed));
+  if (launch.sanitizer.enabled) output.trace.buffers.emplace_back(output.buffers.back().size());
+  return output;
+}
+
+}  // namespace
+
 Output emulate(Image& image, const Launch& launch) {
+  if (compares_printed(launch)) return emulate_and_listen(image, launch);
   std::optional<Output> with_first_lane;
   // Only the second run knows from its start which words several threads contend for.
   for (Contention known; true;) {
@@ -265,6 +282,7 @@ Output emulate(Image& image, const Launch& launch) {
       with_first_lane = std::move(output);
     }
     known = std::move(sanitizer.contention);
+    if (launch.printed != nullptr) launch.printed->clear();
   }
 }
 

@@ -51,7 +51,8 @@ u64 to_generic(u64 address, Space space) { return space == Space::Global ? addre
 u64 from_generic(u64 address, Space space) { return space == Space::Global ? address : address - kWindow; }
 
 void Memory::place(u32 object, Space space, std::string_view bytes) {
-  objects_.at(object) = {space, bytes.size(), std::string(bytes).append(kWidestAccess, static_cast<char>(kUnset))};
+  objects_.resize(std::max<size_t>(objects_.size(), object + 1));
+  objects_[object] = {space, bytes.size(), std::string(bytes).append(kWidestAccess, static_cast<char>(kUnset))};
 }
 
 std::string_view Memory::contents(u32 object) const {
@@ -102,7 +103,6 @@ Memory::Object* Memory::find(u64 object) {
   const Variable& variable = variables_[object - kFirstVariable];
   std::string bytes = variable.initial;
   bytes.resize(variable.size, variable.space == Space::Shared ? fill_ : '\0');
-  objects_.resize(std::max<size_t>(objects_.size(), object + 1));
   place(static_cast<u32>(object), variable.space, bytes);
   objects_[object].start += variable.skew;
   return &objects_[object];

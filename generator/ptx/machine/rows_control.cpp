@@ -1,7 +1,7 @@
 // Branches, calls, barriers and the operations in which the lanes of a warp meet.
 #include <algorithm>
 
-#include "generator/ptx/machine/print.hpp"
+#include "generator/ptx/machine/driver_calls.hpp"
 #include "generator/ptx/machine/rows.hpp"
 #include "generator/ptx/machine/sanitizer.hpp"
 
@@ -19,8 +19,7 @@ void branch_by_index(Thread& t, const Instruction& i) {
 void call(Thread& t, const Instruction& i) {
   Routine* callee = t.image->function_at(t.get<u64>(i.slots[0]));
   if (callee == nullptr || callee->source->kernel) throw Fault("a call of an address that is no function");
-  if (!callee->source->body && callee->source->name == "vprintf") return print(t, t.code().calls[i.immediate]);
-  if (!callee->source->body && callee->source->name == "__assertfail") throw Fault("an assert that fails");
+  if (!callee->source->body && call_driver(t, callee->source->name, t.code().calls[i.immediate])) return;
   t.enter(t.image->code_of(*callee), &t.code().calls[i.immediate]);
 }
 

@@ -73,8 +73,9 @@ void add_formats(Table& table, const std::string& name, unsigned takes) {
 }
 
 template <size_t N, class Meaning>
-void ieee(Table& table, const std::string& name, Meaning /*stateless*/) {
-  add_formats<Rounded<Meaning>, N>(table, name, kRounding | kFlush | kSaturate | kClamp);
+void ieee(Table& table, const std::string& name, Meaning /*stateless*/,
+          unsigned takes = kRounding | kFlush | kSaturate | kClamp) {
+  add_formats<Rounded<Meaning>, N>(table, name, takes);
 }
 
 /// The ISA bounds the error of these and does not fix their bits. The nearest value is within every bound.
@@ -190,8 +191,8 @@ add_test(t, "finite", [](int kind) { return kind != FP_INFINITE && kind != FP_NA
   approximate<1>(t, "rsqrt.approx", [](auto a) { return 1 / std::sqrt(a); });
   approximate<1>(t, "sin.approx", [](auto a) { return std::sin(a); });
   approximate<1>(t, "cos.approx", [](auto a) { return std::cos(a); });
-  approximate<1>(t, "tanh.approx", [](auto a) { return std::tanh(a); });
-  approximate<1>(t, "ex2.approx", [](auto a) { return std::exp2(a); });
+  ieee<1>(t, "tanh.approx", [](auto a) { return std::tanh(a); }, kFlush);
+  ieee<1>(t, "ex2.approx", [](auto a) { return std::exp2(a); }, kFlush);
   approximate<1>(t, "lg2.approx", [](auto a) { return std::log2(a); });
 }
 // clang-format on

@@ -4,6 +4,7 @@
 
 #include "harness/children/child/driver.hpp"
 #include "harness/children/child/roles.hpp"
+#include "harness/sandbox/capture.hpp"
 #include "harness/sandbox/confine.hpp"
 #include "harness/sandbox/handshake.hpp"
 #include "harness/support/files.hpp"
@@ -99,8 +100,15 @@ class Executor : Driver {
       RunReply reply;
       try {
         if (module == nullptr) WARPSMITH_CALL(cuModuleLoadData, &module, request.code.data());
+        std::optional<CapturedOutput> printed;
+        if (compares_printed(job.launch)) printed.emplace();
         reply =
             watched_ ? run_watched(module, job, request.watchdog_seconds) : run(module, job, request.watchdog_seconds);
+        if (printed && reply.result == Result::Done) {
+          // This makes the driver write its buffer out.
+          WARPSMITH_CALL(cuStreamSynchronize, nullptr);
+          if (!watched_) reply.output.buffers.back() = printed->buffer();
+        }
       } catch (const DriverError& error) {
         reply = {.result = module == nullptr ? Result::MachineFault : result_of(error.code), .message = error.what()};
         // The driver may put off loading a kernel until it is needed.

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <csignal>
 
+#include "harness/sandbox/capture.hpp"
+
 // AddressSanitizer must be told of each switch of stacks. Without it these are null.
 // NOLINTBEGIN(bugprone-reserved-identifier)
 extern "C" [[gnu::weak]] void __sanitizer_start_switch_fiber(void**, const void*, size_t);
@@ -101,9 +103,12 @@ RunReply Runtime::launch(const Kernel& kernel, Launch& launch) {
   fenced_ = false;
   unwatched_ = kernel.cluster;
   const u32 together = kernel.cluster ? launch.blocks() : 1;
+  std::optional<CapturedOutput> printed;
+  if (compares_printed(launch)) printed.emplace();
   for (u32 block = 0; block < launch.blocks(); block += together) run_blocks(launch, block, together);
   RunReply reply;
   for (std::span<char> buffer : buffers_) reply.output.buffers.emplace_back(buffer.begin(), buffer.end());
+  if (printed) reply.output.buffers.back() = printed->buffer();
   return reply;
 }
 

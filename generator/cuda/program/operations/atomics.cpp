@@ -1,4 +1,6 @@
 // Atomics, and the idioms in which a contended atomic's result is used without depending on the order.
+#include <cmath>
+
 #include "generator/cuda/program/operations/rows.hpp"
 
 namespace warpsmith {
@@ -85,6 +87,25 @@ void add_type(Rows& rows) {
   }
 }
 
+/// Small whole numbers are added to one that starts above zero. No sum is then rounded, in any order.
+template <class F>
+Operation float_sum(u32 arch) {
+  return {.name = "atomic_add",
+          .cuda = "atomicAdd({0}, {1})",
+          .feature = Feature::Atomic,
+          .family = "atomic_float",
+          .arch = arch,
+          .eval = [](F old, F b) { return old + b; },
+          .effect = Effect::Atomic,
+          .commutes = Commutes::Always,
+          .algebra = "float_add",
+          .exact =
+              [](F old, F b) {
+                return old >= 1 && old < 0x1p23 && old == std::floor(old) && b >= 0 && b < 256 && b == std::floor(b);
+              },
+          .start = to_bits(F{3})};
+}
+
 }  // namespace
 
 void add_atomic_rows(Rows& rows) {
@@ -92,6 +113,7 @@ void add_atomic_rows(Rows& rows) {
   add_type<u32>(rows);
   add_type<i64>(rows);
   add_type<u64>(rows);
+  append(rows, {float_sum<float>(0), float_sum<double>(60)});
 }
 
 }  // namespace warpsmith

@@ -1,8 +1,11 @@
 // float and double. The exact rows never let a NaN's sign or payload reach an integer. The rows on Approx carry an
 // error bound, and lead to no other type.
+#include "generator/cuda/program/floats.hpp"
+
 #include <cmath>
 #include <limits>
 
+#include "generator/cuda/program/operations/approximate.hpp"
 #include "generator/cuda/program/operations/rounding.hpp"
 #include "generator/cuda/program/operations/rows.hpp"
 
@@ -13,16 +16,71 @@ template <class F>
 constexpr bool kSingle = std::is_same_v<F, float>;
 
 /// A range that fits `I` after any rounding. Conversions outside the type's range are undefined.
+template <class I>
+constexpr std::pair<double, const char*> kLimit =
+    sizeof(I) == 4
+        ? std::pair{2e9, "2e9"}
+        : (sizeof(I) == 8 ? std::pair{9e18, "9e18"}
+                          : (std::is_signed_v<I> ? std::pair{1.7e38, "1.7e38"} : std::pair{3.4e38, "3.4e38"}));
+
 template <class I, class F>
 bool convertible(F a) {
-  constexpr F limit = sizeof(I) == 4 ? F(2e9) : F(9e18);
+  constexpr F limit = F(kLimit<I>.first);
   return a >= (std::is_signed_v<I> ? -limit : 0) && a <= limit;
 }
 
 template <class I, class F>
 std::string if_convertible(const std::string& conversion) {
-  const std::string limit = std::string(sizeof(I) == 4 ? "2e9" : "9e18") + (kSingle<F> ? "f" : "");
+  const std::string limit = std::string(kLimit<I>.second) + (kSingle<F> ? "f" : "");
   return "{0} >= " + (std::is_signed_v<I> ? "-" + limit : "0") + " && {0} <= " + limit + " ? " + conversion + " : 0";
+}
+
+/// A compiler may work on doubles that it knows to be floats as it does on floats.
+template <class... F>
+bool are_floats(F... operands) {
+  return ((kSingle<F> || float(operands) == operands) && ...);
+}
+
+/// Such a product is the same whether or not it is rounded before a sum.
+template <class F>
+bool is_exact_product(F a, F b) {
+  if (a == 0 || b == 0 || !std::isfinite(a) || !std::isfinite(b)) return true;
+  if (are_floats(a, b)) return are_floats(double{a} * b);
+  return std::isfinite(a * b) && std::fabs(a * b) > 0x1p-900 && std::fma(a, b, -(a * b)) == 0;
+}
+
+/// A value's sum with itself may become a product.
+template <class F>
+bool is_unfusable_sum(F a, F b) {
+  return a != b || is_exact_product(a, F{2});
+}
+
+/// So may a quotient by a power of two, even that of an intrinsic.
+template <class F>
+bool is_unfusable_quotient(F a, F b) {
+  int exponent = 0;
+  return std::fabs(std::frexp(b, &exponent)) != F(0.5) || is_exact_product(a, 1 / b);
+}
+
+/// For the rows from `first` on, says when fusing or fast math would change a result, and how to spell it then.
+template <class F>
+void add_build_guards(Rows& rows, size_t first) {
+  const std::string p = kSingle<F> ? "f" : "d";
+  auto guard = [&](const std::string& name, const std::string& guarded, const Meaning& defined) -> Operation& {
+    Operation& row = *std::ranges::find(std::span(rows).subspan(first), name, &Operation::name);
+    row.guarded = guarded;
+    row.defined = defined;
+    row.fusable = true;
+    return row;
+  };
+  guard("add", "__" + p + "add_rn({0}, {1})", [](F a, F b) { return is_unfusable_sum(a, b); });
+  guard("sub", "__" + p + "sub_rn({0}, {1})", [](F a, F b) { return is_unfusable_sum(a, -b); });
+  guard("mul", "__" + p + "mul_rn({0}, {1})", [](F a, F b) { return is_exact_product(a, b); });
+  const std::string quotient = "__" + p + "mul_rn(__" + p + "div_rn({0}, {1}), 1)";
+  const Meaning unfusable = [](F a, F b) { return is_unfusable_quotient(a, b); };
+  guard(p + "div_rn", quotient, unfusable);
+  guard("div", quotient, unfusable).approximated = [](F a, F b) { return are_floats(a, b); };
+  guard("sqrt", "__" + p + "sqrt_rn({0})", [](F) { return true; }).approximated = [](F a) { return are_floats(a); };
 }
 
 template <class F, class I>
@@ -32,13 +90,13 @@ void add_casts(Rows& rows) {
                    {.name = "to_" + std::string(info(scalar_of<F>()).name),
                     .cuda = "(" + cuda_name<F>() + "){0}",
                     .feature = Feature::Float,
-                    .family = "int_to_float",
+                    .family = sizeof(I) == 16 ? "int128_to_float" : "int_to_float",
                     .eval = [](I a) { return F(a); }},
                    {.name = "to_" + std::string(info(scalar_of<I>()).name),
                     .cuda = to_integer,
                     .guarded = if_convertible<I, F>(to_integer),
                     .feature = Feature::Float,
-                    .family = "float_to_int",
+                    .family = sizeof(I) == 16 ? "float_to_int128" : "float_to_int",
                     .eval = [](F a) { return convertible<I>(a) ? I(a) : 0; },
                     .defined = [](F a) { return convertible<I>(a); }},
                });
@@ -83,6 +141,8 @@ void add_exact(Rows& rows) {
   add_casts<F, u32>(rows);
   add_casts<F, i64>(rows);
   add_casts<F, u64>(rows);
+  add_casts<F, i128>(rows);
+  add_casts<F, u128>(rows);
 }
 
 void add_rounding_row(Rows& rows, const std::string& name, const std::string& family, const Meaning& eval) {
@@ -137,14 +197,6 @@ void add_mode(Rows& rows, const std::string& mode) {
                    [](double a) { return rounded<Mode>([](double x) { return float(x); }, a); });
 }
 
-/// Adds `ulps` units in the last place to an error bound. An overflow makes the bound infinite or NaN, and the
-/// oracle then accepts any value.
-Approx within(double value, double error, double ulps) {
-  const double ulp =
-      ((std::fabs(value) + error) * std::numeric_limits<double>::epsilon()) + std::numeric_limits<double>::denorm_min();
-  return {value, (error * (1 + 1e-9)) + (ulps * ulp)};
-}
-
 void add_approximate(Rows& rows) {
   // CUDA documents 2 ulps for sin and cos and 1 for exp, from the correctly rounded result. One more covers the
   // CPU's library, and one the rounding itself.
@@ -171,12 +223,17 @@ void add_approximate(Rows& rows) {
 }  // namespace
 
 void add_float_rows(Rows& rows) {
+  const size_t singles = rows.size();
   add_exact<float, i32>(rows);
+  const size_t doubles = rows.size();
   add_exact<double, i64>(rows);
   // clang-format off
   append(rows, {
     {.name = "to_f64", .cuda = "(double){0}", .feature = Feature::Float, .family = "float_resize", .eval = [](float a) { return double{a}; }},
     {.name = "to_f32", .cuda = "(float){0}", .feature = Feature::Float, .family = "float_resize", .eval = [](double a) { return float(a); }},
+    // Stands before each use of a float that fast math may have flushed, so that the result is the same either way.
+    {.name = "flush", .cuda = "fabsf({0}) <= 1.17549435e-38f ? copysignf(0.0f, {0}) : {0}", .feature = Feature::Float, .family = "float_sign",
+     .eval = [](float a) { return may_be_flushed(a) ? std::copysign(0.0F, a) : a; }},
     // The manual leaves the sign of saturate(-0) open.
     {.name = "saturate", .cuda = "__saturatef({0})", .guarded = "{0} == 0 ? 0 : __saturatef({0})", .feature = Feature::Float, .family = "float_saturate",
      .eval = [](float a) { return a > 0 ? std::min(a, 1.0F) : 0; }, .defined = [](float a) { return a != 0 || !std::signbit(a); }},
@@ -186,6 +243,8 @@ void add_float_rows(Rows& rows) {
   add_mode<FE_TOWARDZERO>(rows, "_rz");
   add_mode<FE_UPWARD>(rows, "_ru");
   add_mode<FE_DOWNWARD>(rows, "_rd");
+  add_build_guards<float>(rows, singles);
+  add_build_guards<double>(rows, doubles);
   add_approximate(rows);
 }
 

@@ -94,5 +94,8 @@ void add_barrier_rows(Rows& rows);
 void add_matrix_rows(Rows& rows);
 void add_scoped_rows(Rows& rows);
 void add_algorithm_rows(Rows& rows);
+void add_math_rows(Rows& rows);
+void add_float_test_rows(Rows& rows);
+void add_driver_rows(Rows& rows);
 
 }  // namespace warpsmith

@@ -26,9 +26,15 @@ const std::map<std::string_view, std::string_view>& half_calls() {
 template <Scalar S>
 Fit half_header(const Node& node) {
   const Expr& e = *node.expr;
+  const std::string_view type = S == Scalar::F16 ? "half" : "bfloat16";
+  // The rows of the header's math functions are named after them, as in "hexp_f16".
+  if (e.op != nullptr && e.op->family == "half_math" && e.op->name.starts_with('h') &&
+      e.op->name.ends_with(fmt::format("_{}", info(S).name))) {
+    return Form{fmt::format("static_cast<double>(__{0}2float({1}(__float2{0}_rn(fminf(fmaxf($0, {2}f), {3}f)))))", type,
+                            e.op->name.substr(0, e.op->name.find('_')), e.op->domains[0][0], e.op->domains[0][1])};
+  }
   if (!is_pure_operation(e) || e.op->feature != Feature::Half || (e.type != S && e.args[0].type != S))
     return std::nullopt;
-  const std::string_view type = S == Scalar::F16 ? "half" : "bfloat16";
   if (e.type == Scalar::F32) return Form{fmt::format("__{0}2float(__ushort_as_{0}($0))", type)};
   if (e.args[0].type == Scalar::F32) return Form{fmt::format("__{0}_as_ushort(__float2{0}_rn($0))", type)};
   const auto found = half_calls().find(e.op->name);

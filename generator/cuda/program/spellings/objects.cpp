@@ -120,6 +120,13 @@ bool is_plain_parameter(const Node& node) {
          });
 }
 
+/// The device's heap is small and slow, so a thread takes at most three arrays from it, once.
+bool fits_heap(const Node& node) {
+  return node.function == &node.program.kernel() && is_free_array(node) && node.variable().type.count() <= 64 &&
+         std::ranges::count_if(std::span(node.function->locals).first(node.id),
+                               [](const Variable& v) { return v.type.is_array(); }) < 3;
+}
+
 void add_variables(Spellings& rows) {
   constexpr Feature kFeature = Feature::Object;
   constexpr Node::Kind kKind = Node::Kind::Variable;
@@ -148,6 +155,16 @@ struct Array {
   __device__ T& operator[](long long at) { return items[at]; }
 };
 )", .use = "$name"}),
+    for_nodes("heap-array", "an array from `malloc`", Feature::Heap, kKind, fits_heap,
+              {.text = "Allocated<$T, $count> $name", .support = R"(template <class T, int N>
+struct Allocated {
+  T* items = (T*)malloc(N * sizeof(T));
+  __device__ Allocated() {
+    if (items == nullptr) __trap();
+  }
+  __device__ ~Allocated() { free(items); }
+};
+)", .use = "$name.items"}),
     for_nodes("functor-argument", "a function object that is passed to the kernel", Feature::Lambda, kKind, is_plain_parameter,
               {.text = "Supplier<$T> $name", .support = R"(template <class T>
 struct Supplier {
