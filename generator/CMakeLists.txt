@@ -19,7 +19,7 @@ add_folder(ptx/program USES ptx_machine)
 add_folder(ptx/grammar USES ptx_program)
 add_folder(ptx/reduce USES ptx_program)
 add_folder(ptx/triggers USES ptx_program)
-add_folder(ptx/language USES ptx_grammar ptx_reduce ptx_triggers)
+add_folder(ptx/language USES ptx_grammar ptx_reduce ptx_triggers ptx_launches)
 
 # Rows are run-once initializers, and optimizing them takes minutes.
 file(GLOB rows CONFIGURE_DEPENDS cuda/program/operations/*.cpp cuda/program/spellings/*.cpp)

@@ -4,6 +4,7 @@
 #include "harness/bugs/mark_file.hpp"
 #include "harness/bugs/migration.hpp"
 #include "harness/bugs/notes.hpp"
+#include "harness/bugs/program_inputs.hpp"
 #include "harness/bugs/record_json.hpp"
 #include "harness/bugs/spelling.hpp"
 #include "harness/bugs/stored_json.hpp"
@@ -133,7 +134,9 @@ FileSet bug_files(const Bug& bug) {
   files.insert(s.original.begin(), s.original.end());
   files.insert(s.listings.begin(), s.listings.end());
   for (const auto& [name, program] : bug.samples) files[fs::path(kSamplesFolder) / name] = program;
-  files["finding.json"] = dump(summary_json(bug));
+  Json summary = summary_json(bug);
+  add_program_inputs(s.subject, summary, files);
+  files["finding.json"] = dump(summary);
   files[std::string(s.subject.format->file)] = s.subject.source;
   for (size_t i = 0; i < s.subject.user().parts.size(); ++i) files[part_file(i)] = s.subject.user().parts[i];
   files["log.txt"] = clean_text(scrub(s.log));
@@ -157,6 +160,7 @@ Bug load_bug(const fs::path& folder) {
     s.explanations = json.value("explanations", s.explanations);
     s.partial_explanations = json.value("leads", s.partial_explanations);
     read_launch_files(folder, s);
+    read_program_inputs(folder, json, s.subject);
   } catch (const std::exception& error) {
     throw UsageError(fmt::format("the finding in {} is damaged: {}", folder.string(), printable(error.what())));
   }

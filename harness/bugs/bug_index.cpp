@@ -13,7 +13,9 @@ BugIndex index_in(const Json& json) {
   if (json.at("format") != kIndexFormat) throw UsageError("this warpsmith does not know its format");
   BugIndex index;
   for (const Json& bug : json.at("bugs"))
-    index.push_back({name_from(bug.at("id"), "_-."), bug.at("title"), bug.at("samples")});
+    index.push_back({name_from(bug.at("id"), "_-."), bug.at("title"), bug.at("samples"),
+                     bug.value("workarounds", std::vector<std::string>{}),
+                     bug.value("right_with", std::vector<std::string>{})});
   return index;
 }
 
@@ -22,6 +24,12 @@ BugIndex index_in(const Json& json) {
 IndexedBug indexed(const Bug& bug) {
   IndexedBug made{bug.id, title_of(bug), evidence_of_report(bug)};
   std::ranges::copy(bug.evidence, std::back_inserter(made.samples));
+  const Blame& blame = bug.report.blame;
+  made.workarounds = blame.workarounds;
+  for (const Row& row : blame.toolkits) {
+    if (blame.shown_again && row.cell.ok() && std::ranges::count(blame.samples_fail_with, row.name) == 0)
+      made.right_with.push_back(row.name);
+  }
   return made;
 }
 
@@ -53,8 +61,12 @@ std::string index_text(const BugIndex& index) {
   // A line for each bug keeps the file small, and its changes readable.
   std::vector<std::string> lines;
   std::ranges::transform(index, std::back_inserter(lines), [](const IndexedBug& bug) {
-    return Json{{"id", bug.id}, {"title", bug.title}, {"samples", bug.samples}}.dump(-1, ' ', false,
-                                                                                     Json::error_handler_t::replace);
+    return Json{{"id", bug.id},
+                {"title", bug.title},
+                {"samples", bug.samples},
+                {"workarounds", bug.workarounds},
+                {"right_with", bug.right_with}}
+        .dump(-1, ' ', false, Json::error_handler_t::replace);
   });
   return fmt::format("{{\"format\": {}, \"bugs\": [\n{}\n]}}\n", kIndexFormat, fmt::join(lines, ",\n"));
 }

@@ -13,6 +13,8 @@ struct IndexedBug {
   std::string id;
   std::string title;
   std::vector<Evidence> samples;
+  std::vector<std::string> workarounds{};
+  std::vector<std::string> right_with{};  ///< The versions that were tried and are right, the oldest first.
 };
 using BugIndex = std::vector<IndexedBug>;
 

@@ -6,6 +6,7 @@
 #include "generator/core/text.hpp"
 #include "harness/bugs/mark_file.hpp"
 #include "harness/bugs/stored_json.hpp"
+#include "harness/model/whole_program.hpp"
 #include "harness/support/errors.hpp"
 
 namespace warpsmith {
@@ -50,7 +51,7 @@ bool is_part_of_reproducer(const std::string& name) {
 /// Whether warpsmith never reads it back, so that an old one does no harm.
 bool is_for_readers(const fs::path& file) {
   const std::string name = file.filename();
-  return name.starts_with("report.") || name.starts_with("repro");
+  return *file.begin() != kDataFolder && (name.starts_with("report.") || name.starts_with("repro"));
 }
 
 std::string place_for_replaced(const fs::path& folder, const std::string& name) {

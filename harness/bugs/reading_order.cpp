@@ -38,7 +38,8 @@ Novelty novelty_of(const Bug& bug, const Ranked& ranked, const Field& field, con
     novelty.nearest.push_back({other->id, other->title, from, near.similarity,
                                what_they_share(likeness.clues(near.own_sample, near.its_sample, true), own),
                                what_differs(likeness.clues(near.own_sample, near.its_sample, false), own,
-                                            likeness.clues(near.its_sample, near.own_sample, false), its)});
+                                            likeness.clues(near.its_sample, near.own_sample, false), its),
+                               other->workarounds, other->right_with});
     if (novelty.probable_repeat_of.empty() && !bug.mark.sets_apart_from(other->id) &&
         (near.similarity >= kProbableRepeat || same_cause(own, its)))
       novelty.probable_repeat_of = other->id;

@@ -48,7 +48,22 @@ ReplayedCorpus replay_corpus(const Lab& usual, std::span<const fs::path> files, 
     ++result.invalid;
   }
   std::ranges::sort(result.failed, {}, &FailedProgram::file);
+  return result;
+}
 
+ReplayedCorpus replay_corpus(const Lab& lab, const GivenCorpus& given, const Announce& progress) {
+  ReplayedCorpus result = replay_corpus(lab, given.files(), progress);
+  for (const fs::path& file : given.uncompared()) {
+    if (lab.for_source(kPtxSource).can().runs_kernels &&
+        std::ranges::count(result.failed, file, &FailedProgram::file) == 0)
+      result.untested.emplace(file, printable(file.string() + ": it ran, but the ISA fixes none of its output", 1000));
+  }
+  for (FailedProgram& one : result.failed) one.file = given.as_given(one.file);
+  for (const auto& [file, why] : std::exchange(result.untested, {}))
+    result.untested[given.as_given(file)] = given.as_given(why);
+  const std::vector<std::string> lines = given.left_out_lines();
+  for (size_t i = 0; const auto& [name, why] : given.left_out()) result.untested[name] = lines[i++];
+  result.invalid += lines.size();
   return result;
 }
 

@@ -1,6 +1,7 @@
 // A corpus as a regression suite: tests each of its programs once. It reduces nothing, and stores nothing.
 #pragma once
 
+#include "harness/corpus/given_corpus.hpp"
 #include "harness/lab/lab.hpp"
 #include "harness/model/bug.hpp"
 
@@ -19,5 +20,9 @@ struct ReplayedCorpus {
 };
 
 ReplayedCorpus replay_corpus(const Lab& lab, std::span<const fs::path> files, const Announce& progress);
+
+/// The same, with each kernel of a user's under its own name. One that was not taken, or of which no output is
+/// compared, counts as untested.
+ReplayedCorpus replay_corpus(const Lab& lab, const GivenCorpus& given, const Announce& progress);
 
 }  // namespace warpsmith

@@ -4,7 +4,9 @@
 
 #include "generator/core/text.hpp"
 #include "harness/corpus/corpus_files.hpp"
+#include "harness/corpus/given_corpus.hpp"
 #include "harness/lab/offer.hpp"
+#include "harness/languages/users_ptx.hpp"
 #include "harness/support/archive.hpp"
 #include "harness/support/errors.hpp"
 
@@ -31,7 +33,9 @@ Supply::Supply(const std::deque<Track>& tracks, Store& store, const Guidance& gu
   for (OwnEntry& entry : store.own_entries())
     on_disk.contains(entry.name) ? add_own(std::move(entry)) : gone_.push_back(entry.name);
   for (std::string& name : store.corpus_entries()) {
-    if (on_disk.erase(name) != 0) entries_.push_back(std::move(name));
+    if (on_disk.erase(name) == 0) continue;
+    if (given_users_kernels_.contains(name)) users_kernels_.push_back(name);
+    entries_.push_back(std::move(name));
   }
   for (const Track& track : tracks) untested_[&track.language()];
   for (const std::string& name : std::views::reverse(on_disk)) {
@@ -47,14 +51,17 @@ void Supply::copy_in(const fs::path& folder, const std::deque<Track>& tracks) {
     return std::ranges::any_of(tracks, [&](const Track& track) { return !lacks(track.lab, one); });
   };
   bool useful = false;
+  const GivenCorpus given(tracks[0].lab, folder, announce_);
+  for (const std::string& line : given.left_out_lines()) announce_("skipped: " + line);
   add_files(folder_, [&](const FileSink& write) {
-    for (const fs::path& file : corpus_files(folder)) {
+    for (const fs::path& file : given.files()) {
       try {
         const std::string text = read_program_text(file);
         const bool is_there = fs::exists(folder_ / corpus_name(text));
         // Programs for a newer GPU or toolkit are no damage, and go without a word.
         if (!is_there && !can_test(load_program(file))) continue;
         if (!is_there) write(corpus_name(text), gzip(text));
+        if (has_users_kernel(text)) given_users_kernels_.insert(corpus_name(text));
         useful = true;
       } catch (const UsageError& error) {
         announce_("skipped: " + printable(error.what(), 1000));
@@ -95,6 +102,26 @@ ProgramPtr Supply::pick_parent(const Language& language, Random& random) {
   }
 }
 
+ProgramPtr Supply::mutant_of_users_kernel(const Track& track, std::span<const KnownBug> known, Random& random) {
+  std::unique_lock lock(mutex_);
+  if (users_kernels_.empty() || &track.language().source != &kPtxSource || !guidance_.guided ||
+      !random.percent(guidance_.users_percent))
+    return nullptr;
+  const std::string name = random.pick(users_kernels_);
+  lock.unlock();
+  try {
+    const ProgramPtr parent = read_program(folder_ / name);
+    const Platform platform = track.lab.platform();
+    for (unsigned i = 0; i < kMutationTries; ++i) {
+      ProgramPtr child = parent->mutate(nullptr, platform, triggers_to_avoid(known, random), random);
+      if (child && !child->lacks(platform)) return child;
+    }
+    return nullptr;
+  } catch (const UsageError&) {
+    return nullptr;
+  }
+}
+
 ProgramPtr Supply::offspring(const Track& track, std::span<const KnownBug> known, Random& random, Origin& origin) {
   const ProgramPtr parent = pick_parent(track.language(), random);
   if (!parent) return nullptr;
@@ -106,6 +133,10 @@ ProgramPtr Supply::offspring(const Track& track, std::span<const KnownBug> known
 std::optional<Case> Supply::make(Track& track, u64 seed, std::span<const KnownBug> known, Origin& origin) {
   if (auto untested = next_untested(track, origin)) return untested;
   Random random(~seed);
+  if (const ProgramPtr child = mutant_of_users_kernel(track, known, random)) {
+    origin = {"mutation"};
+    return make_case(child);
+  }
   const Platform platform = track.lab.platform();
   const bool mutates = guidance_.guided && random.percent(guidance_.mutate_percent);
   for (unsigned i = 0; mutates && i < kMutationTries; ++i) {
@@ -156,6 +187,7 @@ void Supply::learn(Track& track, const Case& tested, const Origin& origin, std::
   const u64 gained = batch.features.size() - before;
   const bool has_room = own_.size() < max_corpus_ || (!own_.empty() && own_.begin()->first <= gained);
   if (!origin.entry.empty() && !features.empty()) entries_.push_back(origin.entry);
+  if (given_users_kernels_.contains(origin.entry) && !features.empty()) users_kernels_.push_back(origin.entry);
   lock.unlock();
   batch.amounts[{kSourceFeatures, origin.source}] += static_cast<double>(gained);
   track.profile_turns.credit(origin.source,

@@ -14,6 +14,8 @@ namespace warpsmith {
 
 /// docs/performance.md has the comparison behind it.
 inline constexpr unsigned kDefaultMutatePercent = 10;
+/// Of the PTX programs of a campaign that is given kernels of a user's, those that are mutants of these.
+inline constexpr unsigned kDefaultUsersPercent = 50;
 /// Of the entries that a campaign writes itself. One has about 8 KB.
 inline constexpr u64 kDefaultMaxCorpus = 5000;
 /// The corpus may take this much for each program that it may have.
@@ -23,6 +25,7 @@ struct Guidance {
   /// False: only fresh programs, from each profile in turn. Features are still counted, and the corpus kept.
   bool guided = true;
   unsigned mutate_percent = kDefaultMutatePercent;
+  unsigned users_percent = kDefaultUsersPercent;
   std::vector<fs::path> starting_corpus{};
   std::optional<u64> max_corpus{};  ///< The campaign remembers it.
 };
@@ -60,6 +63,8 @@ class Supply {
   void copy_in(const fs::path& folder, const std::deque<Track>& tracks);
   std::optional<Case> next_untested(const Track& track, Origin& origin);
   ProgramPtr pick_parent(const Language& language, Random& random);
+  /// Null if it is not their turn, or no mutant is well defined.
+  ProgramPtr mutant_of_users_kernel(const Track& track, std::span<const KnownBug> known, Random& random);
   ProgramPtr offspring(const Track& track, std::span<const KnownBug> known, Random& random, Origin& origin);
 
   fs::path folder_;
@@ -71,6 +76,8 @@ class Supply {
   std::mutex mutex_;
   FeatureSet seen_;
   std::deque<std::string> entries_;
+  std::set<std::string> given_users_kernels_;
+  std::vector<std::string> users_kernels_;  ///< Those of them that have passed.
   std::map<const Language*, std::vector<std::string>> untested_;
   std::multimap<u64, OwnEntry> own_;  ///< By their features; of equals, the oldest first.
   u64 own_bytes_ = 0;

@@ -196,6 +196,9 @@ Lab bind_source(const Lab& lab, Case& subject, const SourceOptions& given, const
   auto [chosen, build] = choose_build(lab, subject, given, note);
   if (subject.is<UserProgram>()) {
     describe_program(subject, given.launch.expect_file);
+    give_inputs(std::get<UserProgram>(subject.origin), given.program);
+  } else if (!given.program.empty()) {
+    throw UsageError("--file and arguments after `--` are for a program with a main; a kernel takes --arg");
   } else {
     Binder(chosen, subject, given, note, open).run(std::move(build));
   }

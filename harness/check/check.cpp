@@ -1,5 +1,6 @@
 #include "harness/check/check.hpp"
 
+#include "harness/check/program.hpp"
 #include "harness/check/source_reasons.hpp"
 #include "harness/check/vote.hpp"
 #include "harness/compilers/refusal.hpp"
@@ -32,7 +33,10 @@ class Checker {
                              : lab_.can().sees_front_end || !subject_.from_user() || screening_.on_host;
     const bool runs = !subject_.launches.empty() && lab_.can().runs_kernels && can_run && screening_.bad_launch.empty();
     outcomes_ = std::move(outcomes);
-    if (outcomes_.empty()) outcomes_ = lab_.run(subject_, levels, {.queue = Queue::Triage, .run = {.enabled = runs}});
+    if (outcomes_.empty())
+      outcomes_ = subject_.is<UserProgram>()
+                      ? run_program(lab_, subject_, levels, runs, screening_, result_.notes)
+                      : lab_.run(subject_, levels, {.queue = Queue::Triage, .run = {.enabled = runs}});
 
     if (subject_.from_user() && runs) weigh();
     std::map<std::pair<Kind, std::string>, std::vector<Outcome>> by_failure;
@@ -201,8 +205,9 @@ class Checker {
         if (!screening_.emulated || screening_.emulated->buffers != buffers) return "";
       }
     }
-    return screening_.emulated ? "the program launches no kernel; it gets no arguments and an empty folder"
-                               : "the program gives the same output with no GPU, so no kernel's result was compared";
+    return screening_.emulated
+               ? "the program launches no kernel; give it its arguments after `--`, and its files with --file"
+               : "the program gives the same output with no GPU, so no kernel's result was compared";
   }
 
   void rule() {
@@ -245,7 +250,7 @@ class Checker {
 }  // namespace
 
 Levels levels_to_check(const Lab& lab, const Case& subject) {
-  Levels levels = all_levels(lab);
+  Levels levels = subject.is<UserProgram>() ? program_levels(lab) : all_levels(lab);
   std::erase_if(levels, [&](const Level& level) {
     return lacks(subject, level) || (subject.user().must_link && lacks(lab, lab.compiler().level_for(subject, level)));
   });

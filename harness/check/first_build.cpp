@@ -84,6 +84,7 @@ class BuildChooser {
           fmt::format("{} cannot build a whole program; {}", info.title,
                       other ? "leave --compiler out" : "install nvcc or clang, as with `warpsmith toolkits add 13.0`"));
     if (!other) return;
+    if (may_be_program_) require_asked_version(lab_, *other);
     const Lab before = std::exchange(lab_, *other);
     Build again = first_build();
     if (given_.keep_compiler && again.ok())
@@ -93,9 +94,31 @@ class BuildChooser {
       lab_ = before;
       return;
     }
+    require_asked_version(before, lab_);
     note_(fmt::format("{} is used, since {}", lab_.toolkit().label(),
                       may_be_program_ ? "the source has host code" : info.title + " says: " + refusal));
+    if (!given_.keep_toolkit) name_dropouts(before);
     build = std::move(again);
+  }
+
+  /// A pass with another version would say nothing of the one that the user has asked about.
+  void require_asked_version(const Lab& asked, const Lab& other) const {
+    const unsigned cuda = asked.toolkit().cuda();
+    if (given_.keep_toolkit && other.toolkit().cuda() != cuda)
+      throw MachineError(fmt::format(
+          "{} cannot build the source, and no other compiler of CUDA {}.{} is installed; leave --toolkit out to use {}",
+          asked.toolkit().label(), cuda / 100, cuda % 100, other.toolkit().label()));
+  }
+
+  void name_dropouts(const Lab& before) const {
+    const std::vector<Toolkit> usable = lab_.compiler().installed(lab_.sandbox());
+    std::vector<std::string> versions;
+    for (const Toolkit& toolkit : before.compiler().installed(lab_.sandbox())) {
+      if (std::ranges::count(usable, toolkit.cuda(), &Toolkit::cuda) == 0) versions.push_back(toolkit.version);
+    }
+    if (!versions.empty())
+      note_(fmt::format("left out for having only {1}, and no {2}: CUDA {0}", fmt::join(versions, ", "),
+                        before.compiler().info().title, lab_.compiler().info().title));
   }
 
   Lab lab_;
@@ -109,7 +132,8 @@ class BuildChooser {
 
 Build first_compile(const Lab& lab, const Case& subject) {
   const Trial trial{.queue = Queue::Triage, .build = {.product = Product::AllPtx}};
-  Build build = lab.build(make_unit({&subject}), lab.compiler().unoptimized(), trial);
+  Build build = subject.is<UserProgram>() ? first_program_build(lab, subject)
+                                          : lab.build(make_unit({&subject}), lab.compiler().unoptimized(), trial);
   // The refusal may be this level's own bug.
   if (!build.ok() &&
       !is_refused(build, {RefusedFor::HostCode, RefusedFor::Missing, RefusedFor::InSource, RefusedFor::NoMain}))

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/check/launch.hpp"
+#include "harness/check/program.hpp"
 #include "harness/lab/lab.hpp"
 
 namespace warpsmith {
@@ -12,6 +13,8 @@ struct SourceOptions {
   bool keep_compiler = false;  ///< The user has chosen it.
   bool keep_levels = false;
   bool every_kernel = false;  ///< None is singled out, and a main is ignored.
+  bool keep_toolkit = false;
+  ProgramOptions program{};
 };
 
 /// To PTX, and not optimized.

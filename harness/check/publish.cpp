@@ -226,6 +226,13 @@ std::vector<std::string> private_parts(const Sample& cut, const Sample& stored) 
   for (const std::string& flag : cut.setup.flags) {
     if (contains(flag, "/") && !flag.starts_with("-I") && !flag.starts_with("-D")) parts.push_back("the flag " + flag);
   }
+  if (const auto* program = std::get_if<UserProgram>(&cut.subject.origin)) {
+    if (!program->arguments.empty()) parts.push_back("the arguments " + shell_command(program->arguments));
+    for (const auto& [path, contents] : program->data)
+      parts.push_back(fmt::format("the data file {}, of {}", path, counted(contents.size(), "byte")));
+  }
+  if (has_users_kernel(cut.subject.source))
+    parts.emplace_back("the kernel, which is made from PTX in a corpus of yours");
   if (!cut.subject.from_user()) return parts;
   // A word that the user's own files lack has come from a macro.
   std::set<std::string, std::less<>> own_words;

@@ -2,11 +2,14 @@
 #pragma once
 
 #include "harness/lab/lab.hpp"
+#include "harness/languages/users_ptx.hpp"
 
 namespace warpsmith {
 
 /// Whether the sample has a user's source or flags, and so anything to cut.
-inline bool has_users_parts(const Sample& sample) { return sample.subject.from_user() || !sample.setup.flags.empty(); }
+inline bool has_users_parts(const Sample& sample) {
+  return sample.subject.from_user() || has_users_kernel(sample.subject.source) || !sample.setup.flags.empty();
+}
 
 /// Preprocesses the source, and drops the flags and the declarations of the user's headers that the bug does not
 /// need. Each step is kept only if the bug still shows. Where it cannot be run, the machine code must stay the same.

@@ -224,7 +224,7 @@ class Screener {
 Build build_for_emulator(const Lab& lab, const Case& subject, const Level& level, Meter* meter) {
   return lab.emulated().build(
       make_unit({&subject}), level,
-      {.queue = Queue::Triage, .build = {.product = Product::AllPtx, .for_emulator = true}, .meter = meter});
+      {.queue = Queue::Triage, .build = {.product = Product::AllPtx, .for_emulator = true, .share_host_pass = true}, .meter = meter});
 }
 
 std::string Screening::fault() const {

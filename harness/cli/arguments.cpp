@@ -70,7 +70,7 @@ Arguments Arguments::command(const std::string& name, const std::string& descrip
   CLI::App& sub = *app_.add_subcommand(name, description);
   sub.footer(examples.empty() ? "" : "Examples:\n" + examples);
   app_.require_subcommand(1);
-  return Arguments(sub, action_);
+  return Arguments(sub, action_, rests_);
 }
 
 void Arguments::text(const std::string& name, std::string& value, const std::string& help, const std::string& label) {
@@ -161,6 +161,8 @@ std::vector<ProfileMix> ProgramChoice::mixes(LabOptions& lab, const std::string&
 
 void Arguments::json(bool& value) { flag("--json", value, "Print the result as one JSON object"); }
 
+void Arguments::rest(std::vector<std::string>& words) { rests_[app_.get_name()] = &words; }
+
 void Arguments::on_run(std::function<int()> action) {
   app_.callback([&chosen = action_, action = std::move(action)] { chosen = action; });
 }
@@ -171,8 +173,15 @@ int parse_and_run(int argc, const char* const* argv, const std::function<void(Ar
   app.set_version_flag("--version", "warpsmith " WARPSMITH_VERSION);
   app.get_formatter()->enable_footer_formatting(false);
   std::function<int()> action;
-  Arguments top(app, action);
+  Arguments::Rests rests;
+  Arguments top(app, action, rests);
   declare(top);
+  // CLI11 would add them to the list before `--`.
+  if (const auto rest = argc > 1 ? rests.find(argv[1]) : rests.end(); rest != rests.end()) {
+    const char* const* mark = std::find(argv, argv + argc, std::string_view("--"));
+    rest->second->assign(std::min(mark + 1, argv + argc), argv + argc);
+    argc = static_cast<int>(mark - argv);
+  }
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -1,6 +1,8 @@
 // How a command declares its arguments. CLI11 does the parsing, and stays in one file since it is slow to compile.
 #pragma once
 
+#include <map>
+
 #include "harness/lab/lab.hpp"
 #include "harness/languages/profiles.hpp"
 
@@ -21,7 +23,11 @@ struct ProgramChoice {
 /// A name without dashes is a positional argument, and is required unless it is a list.
 class Arguments {
  public:
-  explicit Arguments(CLI::App& app, std::function<int()>& action) : app_(app), action_(action) {}
+  /// By the name of a command: where its words after `--` go.
+  using Rests = std::map<std::string, std::vector<std::string>*>;
+
+  explicit Arguments(CLI::App& app, std::function<int()>& action, Rests& rests)
+      : app_(app), action_(action), rests_(rests) {}
 
   Arguments command(const std::string& name, const std::string& description, const std::string& examples = "");
 
@@ -49,6 +55,8 @@ class Arguments {
   /// --language and --profile.
   void programs(ProgramChoice& choice, const std::string& usual = "cuda");
   void json(bool& value);
+  /// Takes all words after `--` as they are. Only for a command at the top.
+  void rest(std::vector<std::string>& words);
 
   /// What to do if this command is the one given. It returns the exit status.
   void on_run(std::function<int()> action);
@@ -59,6 +67,7 @@ class Arguments {
  private:
   CLI::App& app_;
   std::function<int()>& action_;
+  Rests& rests_;
 };
 
 inline constexpr u64 kMaxSeed = u64{1} << 62;

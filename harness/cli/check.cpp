@@ -46,7 +46,8 @@ std::optional<Case> read_stored(CheckArguments& options) {
   const fs::path path = options.files[0];
   const bool finding = fs::is_directory(path);
   const SourceOptions& given = options.source;
-  const bool describes = given.launch.for_kernel() || !given.launch.expect_file.empty() || !given.kernel.empty();
+  const bool describes =
+      given.launch.for_kernel() || !given.launch.expect_file.empty() || !given.kernel.empty() || !given.program.empty();
   // A generated module is also a source, which the user may launch in another way.
   if (!finding && path.extension() != ".wsp" &&
       (language_of(read_file(path)) == nullptr || (describes && path.extension() == ".ptx")))
@@ -128,6 +129,8 @@ CheckResult run_check(CheckArguments& options, CheckOutput& output) {
   LabOptions& chosen = options.lab;
   options.source.keep_compiler = !chosen.compiler.empty();
   options.source.keep_levels = !chosen.levels.empty();
+  options.source.keep_toolkit = !chosen.toolkit.empty();
+  chosen.progress = say;
   std::ranges::copy(source_flags(options.macros, options.standard), std::back_inserter(chosen.flags));
   if (!stored && subject.is_ptx()) choose_for_ptx(chosen, subject.source);
   if (!subject.is_ptx() || subject.from_user()) chosen.source = subject.format;
@@ -166,7 +169,7 @@ CheckResult run_check(CheckArguments& options, CheckOutput& output) {
     if (!its_objection.empty()) objection = its_objection;
     output.findings.push_back(bug_json(bug, folder));
     if (!options.json && !bug.report.caveat().empty()) fmt::println("{}", bug.report.caveat());
-    if (!options.json) print_bug(bug, folder);
+    if (!options.json) print_bug(bug, folder, true);
   };
   const CheckListener listener{say_note, show_levels, keep};
   CheckResult result;
@@ -200,6 +203,8 @@ void print_ruling(const CheckResult& result, const CheckOutput& output) {
 }
 
 int check_command(CheckArguments& options, Gate& gate) {
+  // With no file before it, `--` only ends the options.
+  if (options.files.empty()) std::swap(options.files, options.source.program.arguments);
   if (options.files.empty()) throw UsageError("FILE is required; see `warpsmith check --help`");
   if (are_kernel_files(options.files)) return check_each_kernel(options, gate);
   const CheckArguments as_given = options;
@@ -252,6 +257,7 @@ void add_check(Arguments& top) {
       "check",
       "Test your own program, kernel or PTX at every level, and say whether the compiler or the source is at fault",
       "  warpsmith check main.cu util.cu -I include --std c++20 --dir found\n"
+      "  warpsmith check solver.cu --file mesh.txt -- mesh.txt --steps 10\n"
       "  warpsmith check kernel.cu --input kernel.in --expect kernel.expect\n"
       "  warpsmith check saxpy.cu --kernel 'saxpy<float>' --arg 64 --arg 2.5 --arg buffer:x.txt --arg out --block 64\n"
       "  warpsmith check ~/.triton/cache --toolkit 13.4\n"
@@ -267,6 +273,9 @@ void add_check(Arguments& top) {
           "The next parameter: in, out, buffer:FILE, zeros:WORDS, struct:FILE, or a value like 5 or i32:5 (default: in "
           "and out, or else made up)",
           "SPEC");
+  a.texts("--file", o->source.program.files, "A file that a program reads. Its arguments come last, after `--`",
+          "PATH");
+  a.rest(o->source.program.arguments);
   a.texts("-I,--include", o->include_folders, "A folder with your own headers", "DIR");
   a.texts("-D,--define", o->macros, "A macro", "NAME[=VALUE]");
   a.text("--std", o->standard, "The C++ standard, as in c++20", "NAME");

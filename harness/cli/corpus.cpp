@@ -93,13 +93,16 @@ std::vector<GateCase> program_cases(std::span<const fs::path> files, const Repla
 }
 
 int replay_programs(const CorpusArguments& options, Gate& gate) {
-  const std::vector<fs::path> files = corpus_files(options.from);
-  if (files.empty()) throw UsageError("there is no program under " + options.from);
+  if (corpus_files(options.from).empty()) throw UsageError("there is no program under " + options.from);
   InterruptibleSandbox sandbox;
   const Lab lab(sandbox, options.lab);
   introduce(lab);
   const Stopwatch clock;
-  const ReplayedCorpus result = replay_corpus(lab, files, say);
+  const GivenCorpus given(lab, options.from, say);
+  const ReplayedCorpus result = replay_corpus(lab, given, say);
+  std::vector<fs::path> files;
+  for (const fs::path& file : given.files()) files.emplace_back(given.as_given(file));
+  for (const auto& [name, why] : given.left_out()) files.push_back(name);
   const double seconds = clock.seconds();
   std::vector<std::string> untested;
   for (const auto& [file, why] : result.untested) say("not tested: " + untested.emplace_back(why));
@@ -149,7 +152,7 @@ void add_corpus(Arguments& top) {
       corpus.command("minimize", "Keep every output feature with few and small programs, or the most valuable N",
                      "  warpsmith corpus minimize night suite --max-programs 1000\n"
                      "  warpsmith corpus minimize found small --levels O0,O3 --shrink");
-  a.text("FROM", o->from, "A folder of programs, or a campaign. It is only read");
+  a.text("FROM", o->from, "A folder of programs or of your own PTX, or a campaign. It is only read");
   a.text("TO", o->to, "A new or empty folder");
   a.number(
       "--max-programs", [o](u64 n) { o->max_programs = n; },
@@ -173,7 +176,7 @@ void add_corpus(Arguments& top) {
                      "  warpsmith corpus replay suite --toolkit 13.4");
   const auto r = std::make_shared<CorpusArguments>();
   r->lab.compile_seconds = kReplayCompileSeconds;
-  replay.text("DIR", r->from, "A folder of programs, or a campaign");
+  replay.text("DIR", r->from, "A folder of programs or of your own PTX, or a campaign");
   r->gate.declare(replay);
   replay.lab(r->lab);
   replay.json(r->json);

@@ -85,7 +85,7 @@ void keep_private_text_out(Sandbox& sandbox, Sample& sample, const ExportArgumen
   constexpr size_t kMostListed = 40;
   const std::vector<std::string> parts = private_parts(sample, stored);
   if (parts.empty()) return;
-  say("The export has this from your own headers, folders and macros:");
+  say("The export has this from your own headers, folders, macros and files:");
   for (const std::string& part : std::span(parts).first(std::min(parts.size(), kMostListed)))
     say("  " + printable(part));
   if (parts.size() > kMostListed) say(fmt::format("  and {} more lines", parts.size() - kMostListed));
@@ -186,7 +186,7 @@ void add_export(Arguments& top) {
   a.text("--compiler", o->lab.compiler, "The build of the finding's compiler to verify with", "PATH");
   a.text("--ptxas", o->lab.ptxas, "The ptxas to verify with, for a finding that was made with --ptxas", "VERSION|PATH");
   a.flag("--with-private", o->with_private,
-         "Export it even if the bug needs text from your own headers, folders or macros");
+         "Export it even if the bug needs text from your own headers, folders, macros or files");
   a.flag("--allow-mps", o->lab.allow_mps, "Run a reproducer that faults on a GPU that is shared through MPS");
   a.json(o->json);
   a.on_run([o] { return export_command(*o); });

@@ -33,7 +33,9 @@ Json bug_json(const Bug& bug, const fs::path& folder) {
                        {"title", near.title},
                        {"similarity", std::round(near.similarity * 1000) / 1000},
                        {"shared", near.shared},
-                       {"differs", near.differs}});
+                       {"differs", near.differs},
+                       {"workarounds", near.workarounds},
+                       {"right_with", near.right_with}});
   }
   return {{"id", bug.id},
           {"kind", name_of(bug.report.failure.kind)},
@@ -92,7 +94,7 @@ const char* label_of(const Bug& bug) {
   return bug.known ? "known" : (bug.mark.settles() ? "marked" : "new");
 }
 
-void print_bug(const Bug& bug, const fs::path& folder) {
+void print_bug(const Bug& bug, const fs::path& folder, bool with_remedies) {
   const Sample& sample = bug.report;
   fmt::println(
       "{} ({}, {} time{}, {})", title_of(bug),
@@ -105,6 +107,11 @@ void print_bug(const Bug& bug, const fs::path& folder) {
     const bool repeats = near.id == bug.novelty.probable_repeat_of;
     fmt::println("  {} {}", repeats ? "probably repeats" : "nearest:", neighbour_line(near));
     if (repeats) fmt::println("    {}", printable(near.shared + " " + near.differs, 600));
+    if (!with_remedies) continue;
+    fmt::println(
+        "    versions without that bug: {}",
+        near.right_with.empty() ? "none that was tried" : printable(fmt::to_string(fmt::join(near.right_with, ", "))));
+    for (const std::string& advice : near.workarounds) fmt::println("    to work around it: {}", printable(advice));
   }
   if (!folder.empty()) fmt::println("  {}", folder.string());
 }

@@ -27,7 +27,8 @@ Json campaign_json(const std::string& target, const std::string& toolkit, const 
                    std::span<const Bug> bugs, const fs::path& crashes);
 
 std::string neighbour_line(const Neighbour& near);
-void print_bug(const Bug& bug, const fs::path& folder);
+/// `with_remedies`: also the right versions and the workarounds of its nearest bugs.
+void print_bug(const Bug& bug, const fs::path& folder, bool with_remedies = false);
 /// "new", "known", "marked" or "suspect-reference".
 const char* label_of(const Bug& bug);
 void print_rows(std::string_view heading, std::span<const TextRow> rows);

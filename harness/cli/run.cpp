@@ -180,6 +180,7 @@ void settle_options(RunArguments& options) {
   const bool mixed = options.programs.profile == kMixedProfile;
   // Mutations know nothing of profiles, and would bring in what the user has turned off.
   guidance.mutate_percent = options.mutate.value_or(mixed ? kDefaultMutatePercent : 0);
+  guidance.users_percent = options.mutate.value_or(mixed ? kDefaultUsersPercent : 0);
   if (!mixed) options.campaign.profile = fs::path(options.programs.profile).filename();
 }
 
@@ -263,11 +264,13 @@ void add_run(Arguments& top) {
       kMaxSeed);
   a.programs(o->programs, "all, unless another option speaks only of CUDA");
   a.texts("--known", o->known, "Take the findings under this folder as known", "DIR");
-  a.texts("--corpus", o->corpora, "Copy the programs under this folder into the corpus, and test them first", "DIR");
+  a.texts("--corpus", o->corpora, "Test the programs and your own PTX under this folder first, and then mutate them",
+          "DIR");
   a.number(
       "--mutate", [o](u64 n) { o->mutate = static_cast<unsigned>(n); },
-      fmt::format("The percentage of programs that are made from the corpus (default: {}; with --profile: 0)",
-                  kDefaultMutatePercent),
+      fmt::format("The percentage of programs that are made from the corpus (default: {}; of your own PTX: {}; with "
+                  "--profile: 0)",
+                  kDefaultMutatePercent, kDefaultUsersPercent),
       0, 100);
   a.number(
       "--max-corpus", [o](u64 n) { o->campaign.guidance.max_corpus = n; },

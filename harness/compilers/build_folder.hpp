@@ -2,11 +2,12 @@
 #pragma once
 
 #include "harness/compilers/compiler.hpp"
+#include "harness/model/whole_program.hpp"
 
 namespace warpsmith {
 
 /// What a whole program's build is called.
-inline constexpr const char* kExecutable = "program";
+inline constexpr const char* kExecutable = kProgramName;
 
 /// The name of each source: kernel.cu, and then unit2.cu and so on.
 std::vector<std::string> source_names(size_t count);

@@ -31,13 +31,23 @@ struct BuildRequest {
   std::vector<fs::path> include_folders{};
   /// For a program: a library to link in the place of CUDA's runtime. The host's code then gets sanitizers.
   fs::path runtime{};
+  bool leaves_room = false;  ///< For a program: other device code is to take the place of its own.
+};
+
+/// What one file of a whole program has put into the executable.
+struct DeviceCode {
+  std::string id;  ///< It stands in the names that are private to the file, and differs from build to build.
+  std::string ptx;
+  std::string image;
 };
 
 struct Build {
   Outcome outcome;  ///< Built, Failed or Inconclusive.
   Compiled code{};
   double cpu_seconds = 0;
-  Stage stage = Stage::Unknown;  ///< Where it failed, if the build had steps.
+  Stage stage = Stage::Unknown;           ///< Where it failed, if the build had steps.
+  std::vector<DeviceCode> device_code{};  ///< Of a program whose files are not linked on the device. It may be unknown.
+  std::string machine_code{};             ///< Of the same, without what tells only how it was built.
 
   [[nodiscard]] bool ok() const { return outcome.state == Outcome::State::Built; }
 };
@@ -67,7 +77,8 @@ struct CompilerInfo {
   std::vector<std::string> inexact{};  ///< As in Platform.
   std::string relocatable{};           ///< The flag with which a unit may call another's device code.
   bool takes_host_code = false;
-  bool inlines_math = false;  ///< Even unoptimized, its PTX does not show where the math library starts.
+  bool replaces_device_code = false;  ///< Compiler::with_device_code can do its work.
+  bool inlines_math = false;          ///< Even unoptimized, its PTX does not show where the math library starts.
   const SourceFormat* source = &kCudaSource;
   bool holds_ptxas = false;      ///< It can assemble PTX where the toolkit has no ptxas.
   bool clusters = true;          ///< As in Platform.
@@ -135,6 +146,13 @@ class Compiler {
   [[nodiscard]] virtual std::vector<std::string> reproducer_environment(const Sample& sample,
                                                                         const Toolkit& toolkit) const = 0;
 
+  /// The program `host` with the device code that the request asks for, and no new pass over the host's code. `front`
+  /// is null, or a build of it with the same front end. Nothing if it takes a build in full.
+  [[nodiscard]] virtual std::optional<Build> with_device_code(Sandbox& /*sandbox*/, const Toolkit& /*toolkit*/,
+                                                              const BuildRequest& /*request*/, const Build& /*host*/,
+                                                              const Build* /*front*/) const {
+    return std::nullopt;
+  }
   /// Null if it has none.
   [[nodiscard]] virtual const PassControl* pass_control() const { return nullptr; }
 

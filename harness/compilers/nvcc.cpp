@@ -2,6 +2,7 @@
 
 #include "generator/core/text.hpp"
 #include "harness/compilers/build_folder.hpp"
+#include "harness/compilers/device_code.hpp"
 #include "harness/compilers/diagnosis.hpp"
 #include "harness/compilers/nvidia_flags.hpp"
 #include "harness/compilers/ptxas.hpp"
@@ -67,7 +68,8 @@ class Nvcc : public Compiler {
                   .rival = "clang",
                   .unit_size = 96,
                   .relocatable = "-rdc=true",
-                  .takes_host_code = true},
+                  .takes_host_code = true,
+                  .replaces_device_code = true},
                  levels_with_host_pass()) {}
 
   [[nodiscard]] Toolkit choose(Sandbox& sandbox, const std::string& wanted) const override {
@@ -93,26 +95,22 @@ class Nvcc : public Compiler {
 
   [[nodiscard]] Build build(Sandbox& sandbox, const Toolkit& toolkit, const BuildRequest& request) const override {
     const TemporaryFolder scratch;
-    std::vector<std::string> argv = options(toolkit, request);
-    argv.insert(argv.begin(), toolkit.path);
-    argv.insert(argv.end(), {nvcc_phase(request), "--keep"});
+    std::vector<std::string> argv{nvcc_phase(request), "--keep"};
     std::ranges::copy(fill_build_folder(scratch.path(), request), std::back_inserter(argv));
     if (request.product == Product::Program) argv.insert(argv.end(), {"-o", kExecutable});
+    if (request.leaves_room) argv.emplace_back("--no-compress");
     if (!request.runtime.empty()) {
       // With no runtime at all, nvcc would not link device code.
       fs::create_symlink(request.runtime, scratch.path() / "libcudart.so");
       argv.insert(argv.end(), {"--cudart=shared", "-L."});
       for (const char* check : kHostChecks) argv.insert(argv.end(), {"-Xcompiler", check});
     }
-    const Exit exit = sandbox.run({.arguments = tool(argv),
-                                   .limits = compile_limits(request.cpu_seconds),
-                                   .scratch = scratch.path(),
-                                   .environment = host_compiler_variables()});
-    Build made{.outcome = diagnose_program(exit), .cpu_seconds = exit.cpu_seconds};
+    Build made = run(sandbox, toolkit, request, scratch.path(), argv);
     if (request.product == Product::Program) {
       collect(made, scratch.path() / kExecutable, made.code.cubin);
       for (const fs::path& file : matching_paths(scratch.path(), "*.ptx"))
         made.code.ptx += read_file(file, size_t{1} << 30);
+      if (made.ok() && !request.level.links()) collect_device_code(made, scratch.path(), request.sources.size());
       return made;
     }
     // The names of the files have the architecture in them in some phases.
@@ -123,6 +121,17 @@ class Nvcc : public Compiler {
     if (request.product != Product::LinkTimeIr) take(".ptx", made.code.ptx);
     if (request.product != Product::Ptx) take(request.product == Product::Cubin ? ".cubin" : ".ltoir", made.code.cubin);
     return made;
+  }
+
+  [[nodiscard]] std::optional<Build> with_device_code(Sandbox& sandbox, const Toolkit& toolkit,
+                                                      const BuildRequest& request, const Build& host,
+                                                      const Build* front) const override {
+    auto step = [&](const fs::path& folder, Product product, const std::vector<std::string>& arguments) {
+      BuildRequest own = request;
+      own.product = product;
+      return run(sandbox, toolkit, own, folder, arguments);
+    };
+    return replace_device_code(step, request, host, front);
   }
 
   [[nodiscard]] Build assemble(Sandbox& sandbox, const Toolkit& toolkit, const std::string& ptx,
@@ -140,6 +149,19 @@ class Nvcc : public Compiler {
     std::vector<std::string> variables = host_compiler_variables();
     std::ranges::copy(nvidia_reproducer_environment(sample, toolkit), std::back_inserter(variables));
     return variables;
+  }
+
+ private:
+  Build run(Sandbox& sandbox, const Toolkit& toolkit, const BuildRequest& request, const fs::path& folder,
+            const std::vector<std::string>& arguments) const {
+    std::vector<std::string> argv = options(toolkit, request);
+    argv.insert(argv.begin(), toolkit.path);
+    argv.insert(argv.end(), arguments.begin(), arguments.end());
+    const Exit exit = sandbox.run({.arguments = tool(argv),
+                                   .limits = compile_limits(request.cpu_seconds),
+                                   .scratch = folder,
+                                   .environment = host_compiler_variables()});
+    return {.outcome = diagnose_program(exit), .cpu_seconds = exit.cpu_seconds};
   }
 };
 

@@ -135,9 +135,12 @@ Reproducer staged_reproducer(const Compiler& compiler, const Sample& sample, con
   Steps steps(compiler, sample, front_end);
   const bool runs = !is_compile_time(sample.failure.kind);
   const bool whole = sample.subject.is<UserProgram>();
-  const std::string run_line = fmt::format(
-      "{}./{}", compiler.level(sample.failure.level).route == Route::Driver ? std::string(kForceJit) + " " : "",
-      kExecutable);
+  const UserProgram program = whole ? std::get<UserProgram>(sample.subject.origin) : UserProgram{};
+  std::vector<std::string> run_words = program.arguments;
+  run_words.insert(run_words.begin(), fmt::format("./{}", kExecutable));
+  const std::string run_line =
+      (compiler.level(sample.failure.level).route == Route::Driver ? std::string(kForceJit) + " " : "") +
+      shell_command(run_words);
   std::vector<std::string> times;
   for (const auto& [pattern, instead] : kPrintedTimes)
     times.insert(times.end(), {"-e", fmt::format("s#{}#{}#g", pattern, instead)});
@@ -150,6 +153,7 @@ Reproducer staged_reproducer(const Compiler& compiler, const Sample& sample, con
                {"seconds", sample.failure.kind == Kind::CompilerHang ? kHangSeconds : 120},
                {"whole_program", whole},
                {"run", run_line},
+               {"data_folder", program.data.empty() ? Json(false) : Json(kDataFolder)},
                {"times", shell_command(times)},
                {"refused", sample.failure.kind == Kind::LoadFailure ? Json(fmt::format("{:?}", sample.failure.detail))
                                                                     : Json(false)}});
@@ -157,6 +161,8 @@ Reproducer staged_reproducer(const Compiler& compiler, const Sample& sample, con
   if (runs && whole) {
     const std::vector<std::string>& expected = sample.subject.expected.at(0).buffers;
     steps.files[kExpectedText] = expected.at(0) + expected.at(1);
+    for (const auto& [path, contents] : program.data) steps.files[fs::path(kDataFolder) / path] = contents;
+    if (!program.data.empty()) steps.in_report.push_back(fmt::format("cp -R {}/. .", kDataFolder));
     steps.in_report.push_back(run_line);
   } else if (runs) {
     steps.files["run.cpp"] = templates().fill("run.cpp", data);

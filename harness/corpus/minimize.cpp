@@ -3,6 +3,7 @@
 #include "harness/corpus/batches.hpp"
 #include "harness/corpus/corpus_files.hpp"
 #include "harness/corpus/cover.hpp"
+#include "harness/corpus/given_corpus.hpp"
 #include "harness/corpus/shrink.hpp"
 #include "harness/lab/offer.hpp"
 #include "harness/languages/languages.hpp"
@@ -166,12 +167,16 @@ Minimized minimize_corpus(const Lab& lab, const fs::path& from, const fs::path& 
                           const Announce& progress) {
   check_minimize_folders(from, to);
   make_folder(to);
-  const std::vector<fs::path> files = corpus_files(from);
+  const GivenCorpus given(lab, from, progress);
+  const std::vector<fs::path>& files = given.files();
+  const std::vector<std::string> left_out = given.left_out_lines();
+  if (files.empty() && !left_out.empty()) throw UsageError("there is no program to minimize; " + left_out[0]);
   const u64 identity = identity_of(lab, files, options);
   const bool resumes = fs::exists(to / kShrinkFolder / kPlanFile);
   if (resumes && !options.shrink_seconds)
     throw UsageError(to.string() + " is half shrunk; give --shrink to go on, or a new folder");
   Minimized result = resumes ? read_plan(to, identity) : Minimizer(lab, files, options, progress).run(to, identity);
+  result.skipped.insert(result.skipped.end(), left_out.begin(), left_out.end());
   if (options.shrink_seconds) {
     progress(resumes ? "going on with shrinking"
                      : "shrinking; the corpus can be used as it is, and the same command goes on after a stop");

@@ -1,14 +1,11 @@
 // The facts of a cubin: SASS opcodes, which feeds which, registers and frame sizes. NVIDIA does not document the
 // encoding. From sm_70 on, an instruction has 128 bits, and its opcode and registers stand in fixed places; an
 // instruction that uses those places otherwise gives a fact that is odd, but the same each time.
-#include <elf.h>
-
 #include <array>
-#include <cstring>
 #include <map>
-#include <optional>
 
 #include "harness/feedback/features.hpp"
+#include "harness/support/elf.hpp"
 
 namespace warpsmith {
 namespace {
@@ -26,21 +23,9 @@ constexpr u8 kSizedFormat = 4;
 constexpr u8 kFrameSize = 0x11;
 constexpr u8 kRegisterCount = 0x2f;
 
-std::string_view slice(std::string_view bytes, u64 offset, u64 size = UINT64_MAX) {
-  return offset <= bytes.size() ? bytes.substr(offset, size) : "";
-}
-
-template <class T>
-std::optional<T> read(std::string_view bytes, u64 offset) {
-  T value{};
-  if (slice(bytes, offset).size() < sizeof value) return std::nullopt;
-  std::memcpy(&value, bytes.data() + offset, sizeof value);
-  return value;
-}
-
 void scan_code(std::string_view code, std::vector<Fact>& facts) {
   std::array<u16, 256> writers{};
-  for (size_t at = 0; const auto words = read<std::array<u64, 2>>(code, at); at += 16) {
+  for (size_t at = 0; const auto words = value_at<std::array<u64, 2>>(code, at); at += 16) {
     const auto [low, high] = *words;
     const auto opcode = static_cast<u16>(low & 0x1ff);
     const u64 form = (low >> 9) & 7;
@@ -62,8 +47,8 @@ void scan_code(std::string_view code, std::vector<Fact>& facts) {
 
 /// `by_symbol` gives the function of a symbol's index.
 void scan_info(std::string_view info, const std::map<u32, size_t>& by_symbol, std::vector<FunctionFacts>& functions) {
-  for (size_t at = 0; const auto header = read<InfoHeader>(info, at);) {
-    const auto pair = read<std::array<u32, 2>>(info, at += sizeof *header);
+  for (size_t at = 0; const auto header = value_at<InfoHeader>(info, at);) {
+    const auto pair = value_at<std::array<u32, 2>>(info, at += sizeof *header);
     if (header->format != kSizedFormat) continue;
     at += header->length;
     const auto found = pair ? by_symbol.find((*pair)[0]) : by_symbol.end();
@@ -78,27 +63,15 @@ void scan_info(std::string_view info, const std::map<u32, size_t>& by_symbol, st
 
 std::vector<FunctionFacts> scan_cubin(std::string_view cubin) {
   std::vector<FunctionFacts> functions;
-  const auto header = read<Elf64_Ehdr>(cubin, 0);
-  if (!header || !cubin.starts_with(ELFMAG) || cubin.size() > kMaxScannedBytes) return functions;
-  auto section = [&](u64 index) { return read<Elf64_Shdr>(slice(cubin, header->e_shoff), index * sizeof(Elf64_Shdr)); };
-  auto contents = [&](const Elf64_Shdr& s) { return slice(cubin, s.sh_offset, s.sh_size); };
-  const std::string_view names = contents(section(header->e_shstrndx).value_or(Elf64_Shdr{}));
+  if (cubin.size() > kMaxScannedBytes) return functions;
   std::map<u32, size_t> by_symbol;
   std::string_view info;
-  size_t code_bytes = 0;
-  for (u64 i = 0; i < header->e_shnum; ++i) {
-    const auto one = section(i);
-    if (!one) break;
-    std::string_view name = slice(names, one->sh_name, 1024);
-    name = name.substr(0, name.find('\0'));
-    if (name == ".nv.info") info = contents(*one);
-    if (!name.starts_with(kCodePrefix)) continue;
-    // Sections that overlap could make the work grow with the square of the size.
-    code_bytes += contents(*one).size();
-    if (code_bytes > cubin.size()) break;
-    by_symbol[one->sh_info & 0xffffff] = functions.size();
-    functions.push_back({std::string(name.substr(kCodePrefix.size()))});
-    scan_code(contents(*one), functions.back().facts);
+  for (const ElfSection& section : elf_sections(cubin)) {
+    if (section.name == ".nv.info") info = section.contents;
+    if (!section.name.starts_with(kCodePrefix)) continue;
+    by_symbol[section.info & 0xffffff] = functions.size();
+    functions.push_back({std::string(section.name.substr(kCodePrefix.size()))});
+    scan_code(section.contents, functions.back().facts);
   }
   scan_info(info, by_symbol, functions);
   return functions;

@@ -188,6 +188,8 @@ std::vector<std::string> Lab::options(const Case& subject, const Level& level) c
 }
 
 Build Lab::build(const Unit& unit, const Level& level, const Trial& trial, const std::string& ptx) const {
+  if (trial.build.share_host_pass && unit.cases[0]->is<UserProgram>())
+    return build_on_shared_host_pass(unit, level, trial);
   const MeteredCore core(cores(), trial.queue, trial.meter);
   Build made = build_level(sandbox(), toolkit(), request(unit, level, trial.build), ptx);
   shared_->compiler_cpu_seconds += made.cpu_seconds;
@@ -217,6 +219,7 @@ std::vector<Outcome> Lab::execute(const Unit& unit, const Level& level, const Co
                            .watchdog_seconds = shared_->watchdog_seconds * trial.run.time_share,
                            .stop_at_fault = trial.run.stop_at_fault,
                            .hide_gpu = trial.run.hide_gpu,
+                           .shares_gpu = trial.run.shares_gpu,
                            .sanitizer = trial.run.sanitizer,
                            .host_flags = host_flags(*unit.cases[0])});
 }

@@ -89,6 +89,8 @@ class Lab {
  private:
   struct Shared;
 
+  [[nodiscard]] Build build_on_shared_host_pass(const Unit& unit, const Level& level, const Trial& trial) const;
+
   ChosenSetup chosen_;
   std::shared_ptr<Shared> shared_;
 };

@@ -1,6 +1,7 @@
 // What a user chooses of a lab, and the setup that comes of it.
 #pragma once
 
+#include "generator/core/text.hpp"
 #include "harness/compilers/compiler.hpp"
 #include "harness/targets/choice.hpp"
 
@@ -22,6 +23,7 @@ struct LabOptions {
   bool allow_mps = false;
   const SourceFormat* source = nullptr;  ///< If it is set, the compiler must take that.
   bool for_source = false;               ///< The source is a user's, so no programs are generated.
+  Announce progress{};                   ///< Told now and then how far the work on a whole program is. It may be empty.
 };
 
 struct ChosenSetup {

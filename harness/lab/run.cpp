@@ -5,9 +5,13 @@
 #include "generator/core/text.hpp"
 #include "harness/lab/bisect.hpp"
 #include "harness/lab/lab.hpp"
+#include "harness/lab/shared.hpp"
 
 namespace warpsmith {
 namespace {
+
+/// More processes on one GPU starve each other.
+constexpr unsigned kProgramsOnGpu = 4;
 
 /// It lasts for one call, so that a second try is always a real one.
 class BatchRun {
@@ -24,7 +28,7 @@ class BatchRun {
     if (!made.ok()) return {{made.outcome}, true};
     if (observer_) observer_(unit, level, made);
     if (!runs) return {std::vector(part.size(), made.outcome)};
-    std::vector<Outcome> outcomes = execute(part, unit, level, made.code);
+    std::vector<Outcome> outcomes = execute(part, unit, level, made);
     // One kernel that the driver refuses can take the whole module along.
     if (std::ranges::all_of(outcomes, [](const Outcome& o) { return o.failed_as(Kind::LoadFailure); }))
       return {{outcomes[0]}, true};
@@ -33,7 +37,7 @@ class BatchRun {
   }
 
  private:
-  struct Emulation {
+  struct SharedRun {
     std::mutex mutex;
     std::vector<Outcome> outcomes;
   };
@@ -53,15 +57,23 @@ class BatchRun {
     return made;
   }
 
-  /// Most levels differ only in what the back end does, so each PTX is emulated once.
-  std::vector<Outcome> execute(const Part& part, const Unit& unit, const Level& level, const Compiled& code) {
-    if (!lab_.can().stops_at_ptx()) return lab_.execute(unit, level, code, trial_);
+  /// Most levels differ only in what the back end does, so each PTX is emulated once. A whole program is slow to start,
+  /// so each machine code of one is run once.
+  std::vector<Outcome> execute(const Part& part, const Unit& unit, const Level& level, const Build& made) {
+    const bool by_machine_code = trial_.build.share_host_pass && !made.machine_code.empty() && !level.needs_driver();
+    if (!lab_.can().stops_at_ptx() && !by_machine_code) return run_code(unit, level, made.code);
     std::unique_lock all(mutex_);
-    Emulation& emulation = emulated_[{part, code.ptx}];
+    SharedRun& shared = runs_[{part, lab_.can().stops_at_ptx() ? made.code.ptx : made.machine_code}];
     all.unlock();
-    const std::scoped_lock lock(emulation.mutex);
-    if (emulation.outcomes.empty()) emulation.outcomes = lab_.execute(unit, level, code, trial_);
-    return emulation.outcomes;
+    const std::scoped_lock lock(shared.mutex);
+    if (shared.outcomes.empty()) shared.outcomes = run_code(unit, level, made.code);
+    return shared.outcomes;
+  }
+
+  std::vector<Outcome> run_code(const Unit& unit, const Level& level, const Compiled& code) {
+    std::optional<Cores::Lease> place;
+    if (trial_.run.shares_gpu) place.emplace(places_on_gpu_, false);
+    return lab_.execute(unit, level, code, trial_);
   }
 
   const Lab& lab_;
@@ -70,7 +82,8 @@ class BatchRun {
   const BuildObserver& observer_;
   std::mutex mutex_;
   std::map<std::pair<Part, std::vector<std::string>>, std::string> ptx_;  ///< By the front end's flags.
-  std::map<std::pair<Part, std::string>, Emulation> emulated_;            ///< By the PTX.
+  std::map<std::pair<Part, std::string>, SharedRun> runs_;                ///< By the code that runs.
+  Cores places_on_gpu_{kProgramsOnGpu};
 };
 
 /// A matrix instruction holds all its operands in registers at once, so ptxas is right to refuse it under a low limit.
@@ -99,6 +112,7 @@ Outcomes Lab::run(std::span<const Case* const> cases, std::span<const Level> lev
   BatchRun batch(*this, cases, own, observer);
   // The campaign has a thread for each core already. Other callers wait for the answer, and get it sooner so.
   const bool in_turn = trial.queue == Queue::Campaign;
+  std::atomic<size_t> done = 0;
   parallel_for(levels.size(), in_turn ? 1 : std::max(cores().count(), 4U), [&](size_t turn) {
     // The higher levels fail more often, and a failure from shared PTX is built a second time.
     const size_t i = trial.build.share_front_end ? levels.size() - 1 - turn : turn;
@@ -110,6 +124,7 @@ Outcomes Lab::run(std::span<const Case* const> cases, std::span<const Level> lev
       if (in_turn && trial.build.share_front_end)
         std::erase_if(all, [&](size_t one) { return columns[i][one].failed_as(Kind::CompilerHang); });
     }
+    if (trial.build.share_host_pass) shared_->tell(fmt::format("tried {} of {} levels", ++done, levels.size()));
   });
   Outcomes outcomes(cases.size());
   for (size_t level = 0; level < levels.size(); ++level) {

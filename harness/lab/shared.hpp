@@ -15,13 +15,25 @@ struct Lab::Shared {
         cores(options.jobs != 0 ? options.jobs : available_cores()),
         emulator(std::make_shared<EmulatorTarget>(sandbox)),
         watchdog_seconds(options.watchdog_seconds),
-        compile_seconds(options.compile_seconds) {}
+        compile_seconds(options.compile_seconds),
+        progress(options.progress) {}
+
+  /// Passes the line on, unless the last one is only a moment ago.
+  void tell(const std::string& line) {
+    constexpr double kSecondsBetweenLines = 2;
+    const std::scoped_lock lock(mutex);
+    if (!progress || (since_line && since_line->seconds() < kSecondsBetweenLines)) return;
+    since_line.emplace();
+    progress(line);
+  }
 
   Sandbox& sandbox;
   Cores cores;
   std::shared_ptr<EmulatorTarget> emulator;
   double watchdog_seconds;
   double compile_seconds;
+  Announce progress;
+  std::optional<Stopwatch> since_line;
   Meter compiler_cpu_seconds = 0;
 
   /// One try of an empty kernel.
@@ -32,6 +44,13 @@ struct Lab::Shared {
   };
   std::mutex mutex;
   std::map<std::string, Probe> probes;
+
+  /// A build of a whole program that other levels start from.
+  struct Kept {
+    std::mutex mutex;
+    std::optional<Build> build;
+  };
+  std::map<std::string, Kept> programs;
 };
 
 }  // namespace warpsmith

@@ -15,6 +15,9 @@ struct BuildOptions {
   bool share_front_end = false;
   double time_share = 1;      ///< Of the full limit. A hang under a shorter one must be confirmed.
   bool for_emulator = false;  ///< A whole program gets the emulated runtime.
+  /// A whole program is built in full once, and each level then only replaces its device code. Levels with the same
+  /// machine code share one run. That is not how users compile either.
+  bool share_host_pass = false;
 };
 
 struct RunOptions {
@@ -23,7 +26,8 @@ struct RunOptions {
   double time_share = 1;       ///< Of the watchdog.
   Meter* meter = nullptr;      ///< Null: the trial's.
   SanitizerOptions sanitizer{};
-  bool hide_gpu = false;  ///< From a whole program.
+  bool hide_gpu = false;    ///< From a whole program.
+  bool shares_gpu = false;  ///< A whole program is small enough to run beside others.
 };
 
 struct Trial {

@@ -13,9 +13,11 @@ struct Neighbour {
   std::string id;
   std::string title;
   From from = From::ThisList;
-  double similarity = 0;  ///< From 0 to 1.
-  std::string shared{};   ///< A sentence. Backticks enclose code.
-  std::string differs{};  ///< Likewise. Either may be empty.
+  double similarity = 0;                   ///< From 0 to 1.
+  std::string shared{};                    ///< A sentence. Backticks enclose code.
+  std::string differs{};                   ///< Likewise. Either may be empty.
+  std::vector<std::string> workarounds{};  ///< Of that bug.
+  std::vector<std::string> right_with{};   ///< The versions that do not have that bug.
 };
 
 struct Novelty {

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <map>
 #include <variant>
 
 #include "generator/core/language.hpp"
@@ -23,7 +24,10 @@ struct UserSource {
 };
 struct UserKernel : UserSource {};
 /// It has its own main. Its one launch has the "buffers" of program_launch.
-struct UserProgram : UserSource {};
+struct UserProgram : UserSource {
+  std::vector<std::string> arguments{};
+  std::map<std::string, std::string> data{};  ///< The files in its working folder, by their paths from there.
+};
 
 struct Generated {
   ProgramPtr program;

@@ -21,6 +21,13 @@ std::string without_times(std::string line) {
 
 Launch program_launch() { return {.shape = {}, .arguments = {{"output", ""}, {"summary", ""}}}; }
 
+bool is_data_path(const std::string& path) {
+  const std::vector<std::string> parts = split(path, '/');
+  return !parts.empty() && parts[0] != kProgramName && !path.ends_with('/') && printable(path) == path &&
+         std::ranges::none_of(parts,
+                              [](const std::string& part) { return part.empty() || part == "." || part == ".."; });
+}
+
 RunOutput program_output(const std::string& printed, int status) {
   std::string output;
   for (const std::string& line : split(printed, '\n')) output += without_times(line) + "\n";

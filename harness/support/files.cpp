@@ -94,6 +94,13 @@ void make_folder(const fs::path& path) {
   if (error) cannot_write(path, error.value());
 }
 
+void write_scratch_files(const fs::path& folder, const FileSet& files) {
+  for (const auto& [name, contents] : files) {
+    make_folder((folder / name).parent_path());
+    write_scratch_file(folder / name, contents);
+  }
+}
+
 void write_folder(const fs::path& path, const FileSet& files, std::span<const fs::path> kept) {
   make_folder(parent_of(path));
   const TemporaryFolder staging(parent_of(path), kPartialPrefix);

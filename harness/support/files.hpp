@@ -58,6 +58,8 @@ std::string read_file(const fs::path& path, size_t limit = size_t{64} << 20);
 void write_file(const fs::path& path, std::string_view contents);
 /// The same for a file that need not survive a crash.
 void write_scratch_file(const fs::path& path, std::string_view contents);
+/// Makes the folders that they lie in.
+void write_scratch_files(const fs::path& folder, const FileSet& files);
 /// Creates or replaces a whole folder in one step. The entries in `kept` stay as they are; a folder comes before
 /// those in it.
 void write_folder(const fs::path& path, const FileSet& files, std::span<const fs::path> kept = {});

@@ -128,6 +128,7 @@ Outcome GpuTarget::run_program(Card& card, const Execution& execution) {
   // A program that ignores CUDA's errors would seem to run.
   if (card.device.cuda / 100 < execution.code.cuda / 100)
     return inconclusive("the driver is too old for this toolkit's runtime");
+  if (execution.shares_gpu && !card.device.exclusive) return run_on_gpu(sandbox_, execution, TemporaryFolder().path());
   // One at a time, since a program may need much of the GPU's memory, or its one context.
   Executor& executor = card.executors[0];
   const std::scoped_lock lock(executor.mutex);
@@ -181,7 +182,8 @@ std::vector<Outcome> GpuTarget::run_watched(const Command& command, Execution ex
 
 std::string GpuTarget::sanitize(const Execution& execution, const fs::path& sanitizer, const std::string& check) {
   const TemporaryFolder scratch;
-  std::vector<std::string> watcher{sanitizer, "--tool", check, "--log-file", "report"};
+  std::vector<std::string> watcher{sanitizer, "--tool", check, "--log-file",
+                                   execution.unit.cases[0]->is<UserProgram>() ? "../report" : "report"};
   std::vector<Outcome> outcomes;
   if (execution.unit.cases[0]->is<UserProgram>()) {
     // A program may expect a call to fail, and may copy padding that is not set.

@@ -27,6 +27,7 @@ struct Execution {
   /// After a fault or a hang, leave the remaining kernels untried.
   bool stop_at_fault = false;
   bool hide_gpu = false;                  ///< From a whole program.
+  bool shares_gpu = false;                ///< A whole program is small enough to run beside others.
   SanitizerOptions sanitizer{};           ///< For the emulator.
   std::vector<std::string> host_flags{};  ///< For the host: the user's macros and standard, and the folders of headers.
 };

@@ -15,11 +15,15 @@ constexpr size_t kMaxProgramOutput = size_t{8} << 20;
 
 Exit run_executable(Sandbox& sandbox, const Execution& execution, const fs::path& folder, std::vector<std::string> argv,
                     Reach reach, std::vector<std::string> variables) {
-  write_scratch_file(folder / "program", execution.code.cubin);
-  fs::permissions(folder / "program", fs::perms::owner_all);
+  const auto& program = std::get<UserProgram>(execution.unit.cases[0]->origin);
+  write_scratch_file(folder / "built", execution.code.cubin);
+  fs::permissions(folder / "built", fs::perms::owner_all);
+  make_folder(folder / "work");
+  write_scratch_files(folder / "work", program.data);
   // A process that another thread is just starting may hold the file open, and then it cannot be run. A copy can.
-  argv.insert(argv.begin(), {"sh", "-c", "cp program run && exec \"$@\"", "sh"});
-  argv.emplace_back("./run");
+  argv.insert(argv.begin(), {"sh", "-c", fmt::format("cd work && cp ../built {} && exec \"$@\"", kProgramName), "sh"});
+  argv.push_back(fmt::format("./{}", kProgramName));
+  argv.insert(argv.end(), program.arguments.begin(), program.arguments.end());
   return sandbox.run({.arguments = tool(argv, reach),
                       .limits = {.seconds = std::max(kProgramShare * execution.watchdog_seconds, kLeastProgramSeconds),
                                  .memory = size_t{32} << 30,
@@ -31,7 +35,7 @@ Exit run_executable(Sandbox& sandbox, const Execution& execution, const fs::path
 Outcome program_outcome(const Exit& exit) {
   if (exit.ending == Ending::TimeLimit) return failed(Kind::KernelHang, "the program does not end", exit.errors);
   const bool started = exit.code != kChildCannotRun && !contains(exit.errors, "error while loading shared libraries") &&
-                       !contains(exit.errors, "exec: ./run");
+                       !contains(exit.errors, fmt::format("exec: ./{}", kProgramName));
   if (!started || (exit.ending != Ending::Exited && exit.ending != Ending::Signalled))
     return inconclusive("the program " + exit.describe() + ": " + printable(exit.errors), exit.errors);
   return {.state = Outcome::State::Ran,
@@ -59,7 +63,7 @@ Outcome run_emulated(Sandbox& sandbox, const Execution& execution) {
   Execution patient = execution;
   patient.watchdog_seconds *= 3;
   const Exit exit = run_executable(sandbox, patient, scratch.path(), {}, Reach::Scratch,
-                                   {"LD_LIBRARY_PATH=runtime:" + environment("LD_LIBRARY_PATH"), kAsanOptions});
+                                   {"LD_LIBRARY_PATH=../runtime:" + environment("LD_LIBRARY_PATH"), kAsanOptions});
   if (auto complaint = sanitizer_outcome(exit.errors)) return *complaint;
   Outcome outcome = program_outcome(exit);
   if (outcome.state == Outcome::State::Inconclusive) return outcome;

@@ -1,11 +1,11 @@
-// Runs a user's program in the sandbox, in an empty folder and with no input.
+// Runs a user's program in the sandbox, with its arguments and no input, in a folder with only itself and its data.
 #pragma once
 
 #include "harness/targets/target.hpp"
 
 namespace warpsmith {
 
-/// `watcher` is a command that runs it, such as compute-sanitizer. `folder` takes the program and what it writes.
+/// `watcher` is a command that runs it, such as compute-sanitizer. It works in a new folder under `folder`.
 Outcome run_on_gpu(Sandbox& sandbox, const Execution& execution, const fs::path& folder,
                    std::vector<std::string> watcher = {});
 

@@ -85,7 +85,7 @@ Verification run_reproducer(Sandbox& sandbox, const Sample& sample, const Toolki
                                     " target");
   const TemporaryFolder scratch;
   const Reproducer reproducer = compiler.reproducer(sample, "");
-  for (const auto& [name, contents] : reproducer.files) write_scratch_file(scratch.path() / name, contents);
+  write_scratch_files(scratch.path(), reproducer.files);
   std::vector<std::string> variables = compiler.reproducer_environment(sample, *toolkit);
   variables.push_back("PTXAS=" + (ptxas ? ptxas->path : toolkit->parts.ptxas).string());
   variables.push_back("NVJITLINK_LIBRARY=" + toolkit->parts.linker.string());

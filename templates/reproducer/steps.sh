@@ -82,7 +82,11 @@ export LC_ALL=C
 sort "$here/expected.txt" >expected
 tries={{ tries }}
 while [ $((tries -= 1)) -ge 0 ]; do
-  limited env {{ run }} >output
+  rm -rf fresh && mkdir fresh && cp program fresh || exit 2
+{% if data_folder %}
+  cp -R "$here/{{ data_folder }}/." fresh || exit 2
+{% endif %}
+  (cd fresh && limited env {{ run }}) >output
   status=$?
   awk -v status="$status" '{ print } END { print "exit status " status; print NR " lines" }' output |
     sed -E {{ times }} >actual

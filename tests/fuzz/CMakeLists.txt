@@ -13,7 +13,8 @@ foreach(source generator/cuda/edit/tidy harness/support/duration harness/support
         harness/check/source_reasons
         harness/check/data_file harness/check/launch harness/support/demangle harness/bugs/bug_files
         harness/bugs/launch_files harness/bugs/spelling harness/bugs/stored_json harness/languages/profile_file
-        harness/bugs/bug_index harness/bugs/mark_file harness/bugs/migration harness/support/archive harness/support/unicode )
+        harness/bugs/bug_index harness/bugs/mark_file harness/bugs/migration harness/support/archive harness/support/unicode
+        harness/support/elf harness/bugs/program_inputs)
   list(APPEND sanitized_sources ${PROJECT_SOURCE_DIR}/${source}.cpp)
 endforeach()
 add_library(sanitized OBJECT EXCLUDE_FROM_ALL ${sanitized_sources})

@@ -54,7 +54,8 @@ INSTANTIATE_TEST_SUITE_P(
         {"fast_pow", "fast_pow.cu --flag=--use_fast_math --block 1", "undecided", "the domain"},
         {"no_clobber", "no_clobber.cu --block 1", "undecided", "does not say so"},
         {"in_place", "in_place.cu --arg out:u8:HERE/in_place.txt", "no-bug"},
-        {"prints_words", "prints_words.cu", "compiler-bug"}}),
+        {"prints_words", "prints_words.cu", "compiler-bug"},
+        {"thrust", "thrust.cu --levels O3", "no-bug"}}),
     testing::PrintToStringParamName());
 
 using CheckProof = Checking;

@@ -4,6 +4,8 @@
 
 #include "generator/ptx/grammar/generate.hpp"
 #include "generator/ptx/grammar/maker.hpp"
+#include "generator/ptx/grammar/mutate_users.hpp"
+#include "generator/ptx/program/users_code.hpp"
 
 namespace warpsmith::ptx {
 namespace {
@@ -93,6 +95,9 @@ void drop_double_writes(Body& body) {
 }  // namespace
 
 void mutate(Program& program, const Program* donor, const Platform& platform, Random& random) {
+  if (is_private(program)) return mutate_users_kernel(program, platform, random);
+  // A user's code must not get into a program that has no such mark.
+  if (donor != nullptr && is_private(*donor)) donor = nullptr;
   const Profile& profile = random.pick(profiles());
   Maker m{random, platform, draw_policy(profile, platform, random)};
   std::optional<Body>& body = program.kernel().body;

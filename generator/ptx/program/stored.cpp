@@ -52,6 +52,7 @@ class LaunchReader {
 
  private:
   static constexpr size_t kMostArguments = 32;
+  static constexpr u32 kMostSharedBytes = 227 << 10;
 
   [[nodiscard]] const std::string& word(size_t i) const {
     if (i >= words_.size()) throw MalformedProgram("a word is missing");
@@ -68,7 +69,7 @@ class LaunchReader {
   void add_launch() {
     if (launches.size() == kMaxLaunches) throw MalformedProgram(fmt::format("it has over {} launches", kMaxLaunches));
     launches.push_back({.shape = {number(2, 1, kMaxBlocks), {number(4, 1, 1024), number(5, 1, 1024), number(6, 1, 64)}},
-                        .shared_bytes = number(8, 0, 48 << 10),
+                        .shared_bytes = number(8, 0, kMostSharedBytes),
                         .stack_bytes = number(10, 0, kStackBytes),
                         .arguments = {}});
   }

@@ -147,9 +147,12 @@ void lower_header(Program& program) {
   static const std::unordered_map<std::string_view, u32> others{
       {"bra", 70},  {"brx", 70}, {"call", 70},     {"ret", 70}, {"exit", 70},    {"trap", 70},
       {"cvta", 70}, {"st", 70},  {"isspacep", 70}, {"cp", 80},  {"mbarrier", 90}};
-  u32 arch = 75;
-  u32 toolkit = 1200;
-  bool all_known = true;
+  constexpr u32 kLeastArch = 75;
+  constexpr u32 kLeastToolkit = 1200;
+  u32 arch = kLeastArch;
+  u32 toolkit = kLeastToolkit;
+  bool all_known =
+      std::ranges::none_of(program.kernel().tuning, [](const Statement& s) { return contains(s.word, "cluster"); });
   each_body(program, [&](size_t, const Body& body) {
     for (const Statement& s : body) {
       if (!s.is_instruction()) continue;
@@ -157,14 +160,18 @@ void lower_header(Program& program) {
       const auto other = others.find(s.mnemonic());
       all_known = all_known &&
                   (form != nullptr || (other != others.end() && !contains(s.word, "bulk") && !contains(s.word, "::")));
-      if (all_known) arch = std::max(arch, form != nullptr ? form->arch : other->second);
+      if (form != nullptr || all_known) arch = std::max(arch, form != nullptr ? form->arch : other->second);
       if (form != nullptr) toolkit = std::max(toolkit, form->toolkit);
     }
   });
+  // With an instruction whose needs are not known, the header can only rise.
+  const Platform before = all_known ? Platform{.arch = 0, .toolkit = 0} : needs_of(program.module);
   for (auto& item : program.module.items) {
-    auto* s = all_known ? std::get_if<Statement>(&item) : nullptr;
-    if (s != nullptr && s->word == ".version") s->operands.at(0).text = fmt::format("8.{}", toolkit % 100);
-    if (s != nullptr && s->word == ".target") s->operands.at(0).text = fmt::format("sm_{}", arch);
+    auto* s = std::get_if<Statement>(&item);
+    if (s != nullptr && s->word == ".version" && toolkit > std::max(before.toolkit, all_known ? 0 : kLeastToolkit))
+      s->operands.at(0).text = fmt::format("8.{}", toolkit % 100);
+    if (s != nullptr && s->word == ".target" && arch > std::max(before.arch, all_known ? 0 : kLeastArch))
+      s->operands.at(0).text = fmt::format("sm_{}", arch);
   }
 }
 

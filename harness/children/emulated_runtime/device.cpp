@@ -23,7 +23,7 @@ Gpu& Gpu::only() {
 
 Gpu::Gpu() {
   guarded([&] {
-    const std::string packed = read_file(kRequestFile, wire::kMaxMessageBytes);
+    const std::string packed = read_file(folder_ / kRequestFile, wire::kMaxMessageBytes);
     std::string_view message = packed;
     request_ = wire::unpack<RunRequest>(message).value();
     module_.emplace(request_.code);
@@ -42,7 +42,7 @@ void Gpu::report(Result result, const std::string& message, const std::string& p
   RunReply reply{.result = result, .message = message, .place = place};
   if (sanitizer_) reply.output.trace = sanitizer_->trace();
   reply.output.trace.everywhere |= reached_host_;
-  write_scratch_file(kReplyFile, wire::pack(reply));
+  write_scratch_file(folder_ / kReplyFile, wire::pack(reply));
 }
 
 void Gpu::guarded(const std::function<void()>& work) {

@@ -10,6 +10,7 @@
 
 #include "generator/ptx/machine/sanitizer.hpp"
 #include "harness/sandbox/run_protocol.hpp"
+#include "harness/support/files.hpp"
 
 namespace warpsmith::emulated {
 
@@ -43,6 +44,7 @@ class Gpu {
   void update_managed(bool from_host);
 
   std::mutex mutex_;
+  fs::path folder_ = fs::current_path().parent_path();  ///< Of those two files. The program starts in a folder in it.
   RunRequest request_;
   std::optional<ptx::Image> module_;
   std::optional<ptx::Memory> memory_;

@@ -32,6 +32,24 @@ int attribute_of_device(cudaDeviceAttr attribute) {
   }
 }
 
+constexpr size_t kDeviceBytes = size_t{64} << 20;
+constexpr size_t kPitchStep = 512;
+
+void describe_device(cudaDeviceProp& device) {
+  device = {};
+  std::ranges::copy(std::string_view("warpsmith's emulator"), device.name);
+  device.major = attribute_of_device(cudaDevAttrComputeCapabilityMajor);
+  device.minor = attribute_of_device(cudaDevAttrComputeCapabilityMinor);
+  device.multiProcessorCount = attribute_of_device(cudaDevAttrMultiProcessorCount);
+  device.warpSize = attribute_of_device(cudaDevAttrWarpSize);
+  device.maxThreadsPerBlock = device.maxThreadsPerMultiProcessor = attribute_of_device(cudaDevAttrMaxThreadsPerBlock);
+  device.sharedMemPerBlock = device.sharedMemPerBlockOptin = device.sharedMemPerMultiprocessor =
+      static_cast<size_t>(attribute_of_device(cudaDevAttrMaxSharedMemoryPerBlock));
+  std::ranges::copy(std::array{1024, 1024, 64}, device.maxThreadsDim);
+  std::ranges::copy(std::array{attribute_of_device(cudaDevAttrMaxGridDimX), 65535, 65535}, device.maxGridSize);
+  device.totalGlobalMem = kDeviceBytes;
+}
+
 }  // namespace
 
 // All work is done at once, so there is never anything to wait for.
@@ -81,6 +99,10 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* ke
 
 cudaError_t cudaMalloc(void** memory, size_t size) WARPSMITH_DOES(*memory = gpu().allocate(size))
 cudaError_t cudaMallocAsync(void** memory, size_t size, cudaStream_t /*stream*/) { return cudaMalloc(memory, size); }
+cudaError_t cudaMallocPitch(void** memory, size_t* pitch, size_t width, size_t height) {
+  *pitch = (width + kPitchStep - 1) / kPitchStep * kPitchStep;
+  return cudaMalloc(memory, *pitch * height);
+}
 cudaError_t cudaMallocManaged(void** memory, size_t size, unsigned /*flags*/) WARPSMITH_DOES(*memory = gpu().allocate_managed(size))
 cudaError_t cudaHostAlloc(void** memory, size_t size, unsigned /*flags*/) { return cudaMallocHost(memory, size); }
 cudaError_t cudaMallocHost(void** memory, size_t size) WARPSMITH_DOES(*memory = gpu().allocate_pinned(size))
@@ -88,6 +110,11 @@ cudaError_t cudaFreeHost(void* memory) WARPSMITH_DOES(std::free(memory))
 cudaError_t cudaMemcpy(void* to, const void* from, size_t size, cudaMemcpyKind /*kind*/) WARPSMITH_DOES(gpu().copy(to, from, size))
 cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t size, cudaMemcpyKind /*kind*/, cudaStream_t /*stream*/)
     WARPSMITH_DOES(gpu().copy(to, from, size))
+cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height, cudaMemcpyKind /*kind*/) {
+  for (size_t row = 0; row < height; ++row)
+    gpu().copy(static_cast<char*>(to) + (row * to_pitch), static_cast<const char*>(from) + (row * from_pitch), width);
+  return cudaSuccess;
+}
 cudaError_t cudaMemset(void* to, int value, size_t size) WARPSMITH_DOES(gpu().set(to, value, size))
 cudaError_t cudaMemsetAsync(void* to, int value, size_t size, cudaStream_t /*stream*/) WARPSMITH_DOES(gpu().set(to, value, size))
 cudaError_t cudaMemcpyToSymbol(const void* to, const void* from, size_t size, size_t offset, cudaMemcpyKind /*kind*/)
@@ -98,6 +125,10 @@ cudaError_t cudaMemcpyFromSymbol(void* to, const void* from, size_t size, size_t
 cudaError_t cudaGetDevice(int* device) WARPSMITH_DOES(*device = 0)
 cudaError_t cudaGetDeviceCount(int* count) WARPSMITH_DOES(*count = 1)
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int /*device*/) WARPSMITH_DOES(*value = attribute_of_device(attribute))
+cudaError_t cudaMemGetInfo(size_t* free, size_t* total) WARPSMITH_DOES(*free = *total = kDeviceBytes)
+cudaError_t cudaGetSymbolAddress(void** address, const void* symbol) WARPSMITH_DOES(*address = gpu().symbol(symbol))
+// Each major version has another layout of the record, and another name for this function.
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*device*/) WARPSMITH_DOES(describe_device(*properties))
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* /*kernel*/) {
   // Later versions have added members, so only the first are written.
   std::memset(attributes, 0, offsetof(cudaFuncAttributes, cacheModeCA));
@@ -124,6 +155,10 @@ WARPSMITH_NOTHING(cudaDeviceReset)
 WARPSMITH_NOTHING(cudaDeviceSynchronize)
 WARPSMITH_NOTHING(cudaFuncSetAttribute, const void*, cudaFuncAttribute, int)
 WARPSMITH_NOTHING(cudaStreamSynchronize, cudaStream_t)
+WARPSMITH_NOTHING(cudaFuncSetCacheConfig, const void*, cudaFuncCache)
+WARPSMITH_NOTHING(cudaDeviceSetLimit, cudaLimit, size_t)
+WARPSMITH_NOTHING(cudaStreamQuery, cudaStream_t)
+WARPSMITH_NOTHING(cudaEventQuery, cudaEvent_t)
 WARPSMITH_NOTHING(cudaStreamDestroy, cudaStream_t)
 WARPSMITH_NOTHING(cudaStreamWaitEvent, cudaStream_t, cudaEvent_t, unsigned)
 WARPSMITH_NOTHING(cudaEventRecord, cudaEvent_t, cudaStream_t)
