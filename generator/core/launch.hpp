@@ -28,11 +28,11 @@ struct Leaf {
 inline constexpr char kPoison = '\xa5';
 
 /// Where a record that is passed by value has a pointer.
-struct PointerField {
+struct PlaceInRecord {
   u32 argument = 0;
   u32 offset = 0;
 
-  bool operator==(const PointerField&) const = default;
+  bool operator==(const PlaceInRecord&) const = default;
 };
 
 struct Argument {
@@ -44,7 +44,7 @@ struct Argument {
 
   bool unset = false;  ///< It is an output with nothing in it yet. Its bytes are kPoison.
   /// For a buffer that is no parameter, and whose address a record holds. Such buffers come after all parameters.
-  std::optional<PointerField> held_in{};
+  std::optional<PlaceInRecord> held_in{};
 
   bool operator==(const Argument&) const = default;
 };

@@ -12,7 +12,7 @@ using Json = nlohmann::json;
 // NOLINTBEGIN(misc-use-internal-linkage): found by argument-dependent lookup.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tolerance, argument, offset, error)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OpenBytes, argument, offset, size)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PointerField, argument, offset)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlaceInRecord, argument, offset)
 // NOLINTEND(misc-use-internal-linkage)
 
 namespace {
@@ -64,7 +64,7 @@ Launch launch_from(const Json& json) {
     argument.unset =
         a.value("unset", !argument.by_value && argument.bytes.find_first_not_of(kPoison) == std::string::npos);
     if (a.contains("held_in")) {
-      const PointerField field = argument.held_in.emplace(a.at("held_in").get<PointerField>());
+      const PlaceInRecord field = argument.held_in.emplace(a.at("held_in").get<PlaceInRecord>());
       if (argument.by_value || field.argument >= launch.arguments.size() ||
           !launch.arguments[field.argument].by_value ||
           field.offset + sizeof(u64) > launch.arguments[field.argument].bytes.size())

@@ -62,10 +62,11 @@ class Binder {
       options.block = fmt::format("{}", fmt::join(*block, ","));
     const std::vector<Parameter> parameters = parameters_of(found[0]);
     describe_launch(subject_, options, parameters, note_);
+    if (open_ != nullptr) leave_open(found[0], parameters);
     if (fits(subject_.launches[0], parameters)) return;
     subject_.launches.clear();
     subject_.expected.clear();
-    if (open_ != nullptr) return leave_open(found[0], parameters);
+    if (open_ != nullptr) return;
     std::vector<std::string> kinds;
     kinds.reserve(parameters.size());
     for (const Parameter& p : parameters)

@@ -16,7 +16,7 @@ struct OpenKernel {
 };
 
 /// Gives the case its kernel and launch; none if it can only be compiled. Returns the lab whose compiler takes it.
-/// `open`, unless it is null, gets the kernels for which the user has given no data and `in` and `out` will not do.
+/// `open`, unless it is null, gets the kernels for which the user has given no data.
 /// Throws UsageError.
 Lab bind_source(const Lab& lab, Case& subject, const SourceOptions& given, const Announce& note,
                 std::vector<OpenKernel>* open = nullptr);

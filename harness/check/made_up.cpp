@@ -61,11 +61,13 @@ struct LaunchMaker::Kernel::Launches {
 };
 
 LaunchMaker::LaunchMaker(const Lab& lab, Case source, const fs::path& file, const LaunchOptions& given) {
+  source.launches.clear();
+  source.expected.clear();
   const auto parts = std::make_shared<Parts>(lab, std::move(source));
   parts_ = parts;
   if (!lab.can().runs_kernels) return;
   const Launch shape = shape_of(given);
-  const LaunchNotes notes = parts->source.is_ptx() ? read_launch_notes(file, parts->source.source) : LaunchNotes{};
+  const LaunchNotes notes = parts->source.is_ptx() ? read_launch_notes(file) : LaunchNotes{};
   if (!given.grid.empty()) parts->hints.grid = shape.grid();
   if (!given.block.empty()) parts->hints.block = shape.shape.block;
   parts->hints.shared_bytes = given.shared_bytes != 0 ? given.shared_bytes : notes.shared_bytes;

@@ -37,16 +37,21 @@ Screening screen_fully(const Lab& lab, const Case& subject, const Announce& note
 
 }  // namespace
 
-CheckResult check_toolkits(const Lab& lab, const Case& subject, bool others_too, const CheckListener& listener) {
-  const Screening screening = screen_fully(lab, subject, listener.note);
-  if (!screening.fault().empty()) return {.ruling = Ruling::SourceFault, .reason = screening.fault()};
-
-  return check_toolkits(lab, subject, others_too, listener,
-                        [&](const Lab& where) { return check(where, subject, screening); });
-}
-
 CheckResult check_toolkits(const Lab& lab, const Case& subject, bool others_too, const CheckListener& listener,
-                           const std::function<CheckResult(const Lab&)>& check_one) {
+                           const MadeUpCheck& made_up) {
+  const bool only_made_up = made_up && subject.launches.empty();
+  const Screening screening = only_made_up ? Screening{} : screen_fully(lab, subject, listener.note);
+  if (!screening.fault().empty()) return {.ruling = Ruling::SourceFault, .reason = screening.fault()};
+  auto check_one = [&](const Lab& where) {
+    if (only_made_up) return made_up(where);
+    CheckResult usual = check(where, subject, screening);
+    if (!made_up || usual.ruling != Ruling::NoBug) return usual;
+    CheckResult further = made_up(where);
+    if (further.ruling == Ruling::CompilerBug) return further;
+    usual.made_up = std::move(further.made_up);
+    return usual;
+  };
+
   std::set<Kind> kinds;
   auto check_with = [&](const Lab& where) {
     if (const auto note = where.toolkit().borrows_for(subject.source)) listener.note(*note);

@@ -13,12 +13,12 @@ struct CheckListener {
   std::function<void(const Lab&, Sample)> found;
 };
 
-/// Screens the source first, so that the GPU gets no kernel that could hang or fault by its own doing. The result has
-/// no samples: the listener gets them.
-CheckResult check_toolkits(const Lab& lab, const Case& subject, bool others_too, const CheckListener& listener);
+/// Checks the kernel with one toolkit, under launches that are made up.
+using MadeUpCheck = std::function<CheckResult(const Lab&)>;
 
-/// The same, with another way to check the source with one toolkit.
+/// Screens the source first, so that the GPU gets no kernel that could hang or fault by its own doing. `made_up`, if
+/// there is one, follows the case's own launch once that has passed. The result has no samples: the listener gets them.
 CheckResult check_toolkits(const Lab& lab, const Case& subject, bool others_too, const CheckListener& listener,
-                           const std::function<CheckResult(const Lab&)>& check_one);
+                           const MadeUpCheck& made_up = {});
 
 }  // namespace warpsmith

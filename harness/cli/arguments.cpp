@@ -149,7 +149,7 @@ void Arguments::lab(LabOptions& options) {
 
 void Arguments::programs(ProgramChoice& choice, const std::string& usual) {
   text("--language", choice.language, fmt::format("What to generate: cuda, ptx or all (default: {})", usual), "NAME");
-  text("--profile", choice.profile, "A named profile, or a TOML file of weights", "NAME|FILE");
+  text("--profile", choice.profile, "Named profiles, which take turns, or a TOML file of weights", "NAME[,NAME]|FILE");
 }
 
 std::vector<ProfileMix> ProgramChoice::mixes(LabOptions& lab, const std::string& usual) const {

@@ -5,6 +5,7 @@
 #include "harness/bugs/finding_folder.hpp"
 #include "harness/bugs/reading_order.hpp"
 #include "harness/check/binding.hpp"
+#include "harness/check/launch_notes.hpp"
 #include "harness/check/made_up.hpp"
 #include "harness/check/own_headers.hpp"
 #include "harness/check/source_file.hpp"
@@ -24,8 +25,6 @@
 
 namespace warpsmith::cli {
 namespace {
-
-constexpr u32 kMostSharedBytes = 256 << 10;
 
 struct CheckArguments {
   LabOptions lab;
@@ -172,15 +171,13 @@ CheckResult run_check(CheckArguments& options, CheckOutput& output) {
     if (!options.json) print_bug(bug, folder, true);
   };
   const CheckListener listener{say_note, show_levels, keep};
-  CheckResult result;
-  if (open.empty()) {
-    result = check_toolkits(lab, subject, chosen.toolkit.empty(), listener);
-  } else {
-    const LaunchMaker::Kernel kernel = LaunchMaker(lab, subject, options.files[0], options.source.launch).make(open[0]);
-    result = check_toolkits(lab, subject, chosen.toolkit.empty(), listener, [&](const Lab& where) {
-      return kernel.check(LevelBuilds(where, subject, levels_to_check(where, subject)));
-    });
-  }
+  std::optional<LaunchMaker::Kernel> kernel;
+  auto made_up = [&](const Lab& where) {
+    if (!kernel) kernel = LaunchMaker(lab, subject, options.files[0], options.source.launch).make(open[0]);
+    return kernel->check(LevelBuilds(where, subject, levels_to_check(where, subject)));
+  };
+  CheckResult result =
+      check_toolkits(lab, subject, chosen.toolkit.empty(), listener, open.empty() ? MadeUpCheck() : made_up);
   const LaunchOptions& launch = options.source.launch;
   if (result.ruling == Ruling::SourceFault && launch.output_words == 0 && contains(result.reason, "past `out`"))
     result.reason += "; if `out` is meant to be larger, give --output-words";

@@ -1,5 +1,6 @@
 #include "harness/languages/profiles.hpp"
 
+#include "generator/core/text.hpp"
 #include "generator/cuda/language/cuda_language.hpp"
 #include "harness/languages/profile_file.hpp"
 #include "harness/support/errors.hpp"
@@ -7,11 +8,12 @@
 namespace warpsmith {
 
 ProfileMix::ProfileMix(const std::string& choice, const Language& language) {
+  const std::vector<std::string> names = split(choice, ',');
   for (const Grammar& grammar : language.grammars()) {
-    const u32 turns = choice == kMixedProfile ? grammar.turns : static_cast<u32>(choice == grammar.name);
+    const size_t turns = choice == kMixedProfile ? grammar.turns : std::ranges::count(names, grammar.name);
     grammars_.insert(grammars_.end(), turns, grammar);
   }
-  if (!grammars_.empty()) return;
+  if (!grammars_.empty() && (choice == kMixedProfile || grammars_.size() == names.size())) return;
   if (language.name != kDefaultLanguage || (!fs::exists(choice) && !choice.ends_with(".toml"))) {
     throw UsageError(fmt::format("there is no profile {:?}; give {}one of {}, {}", choice,
                                  language.name == kDefaultLanguage ? "a TOML file or " : "", kMixedProfile,
@@ -37,17 +39,21 @@ std::vector<Case> ProfileMix::cases(u64 first, u64 count, const Platform& platfo
 
 std::vector<ProfileMix> choose_mixes(const std::string& language, const std::string& profile,
                                      const std::string& usual) {
-  std::string chosen = language.empty() && profile == kMixedProfile ? usual : language;
-  if (profile != kMixedProfile && (chosen.empty() || chosen == kAllLanguages)) {
-    chosen = kDefaultLanguage;
-    for (const Language* one : languages()) {
-      if (std::ranges::count(one->grammars(), profile, &Grammar::name) != 0) chosen = one->name;
-    }
-  }
-  if (chosen != kAllLanguages) return {ProfileMix(profile, find_language(chosen))};
+  const std::string chosen = language.empty() && profile == kMixedProfile ? usual : language;
+  if (!chosen.empty() && chosen != kAllLanguages) return {ProfileMix(profile, find_language(chosen))};
+  const std::vector<std::string> names = split(profile, ',');
   std::vector<ProfileMix> all;
-  for (const Language* one : languages()) all.emplace_back(profile, *one);
-  return all;
+  size_t found = 0;
+  for (const Language* one : languages()) {
+    std::vector<std::string> own;
+    std::ranges::copy_if(names, std::back_inserter(own), [&](const std::string& name) {
+      return profile == kMixedProfile || std::ranges::count(one->grammars(), name, &Grammar::name) != 0;
+    });
+    found += own.size();
+    if (!own.empty()) all.emplace_back(fmt::to_string(fmt::join(own, ",")), *one);
+  }
+  // It is a file, or has a name that no language knows.
+  return all.empty() || found < names.size() ? std::vector{ProfileMix(profile)} : all;
 }
 
 const ProfileMix& mix_for(std::span<const ProfileMix> mixes, u64 seed) {

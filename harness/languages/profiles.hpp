@@ -9,7 +9,7 @@ inline constexpr const char* kMixedProfile = "mixed";
 
 class ProfileMix {
  public:
-  /// `choice` is a profile's name, "mixed" for all of them in turn, or the path of a TOML file. Throws UsageError.
+  /// `choice` is profiles' names with commas between them, "mixed" for all, or a TOML file. Throws UsageError.
   explicit ProfileMix(const std::string& choice = kMixedProfile,
                       const Language& language = find_language(kDefaultLanguage));
 

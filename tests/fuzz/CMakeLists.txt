@@ -5,7 +5,7 @@
 file(GLOB sanitized_sources CONFIGURE_DEPENDS
      ../../generator/cuda/program/*.cpp ../../generator/cuda/reference/*.cpp ../../generator/cuda/emit/*.cpp
      ../../generator/cuda/mutate/*.cpp ../../generator/ptx/form/*.cpp ../../generator/ptx/machine/*.cpp
-     ../../generator/ptx/program/*.cpp ../../harness/feedback/*.cpp)
+     ../../generator/ptx/program/*.cpp ../../generator/ptx/launches/*.cpp ../../harness/feedback/*.cpp)
 foreach(source generator/cuda/edit/tidy harness/support/duration harness/support/privacy generator/core/text
         harness/support/toml harness/support/words harness/model/arch harness/model/message harness/compilers/compiler
         harness/compilers/toolkit harness/compilers/user_flags harness/compilers/refusal
@@ -14,7 +14,7 @@ foreach(source generator/cuda/edit/tidy harness/support/duration harness/support
         harness/check/data_file harness/check/launch harness/support/demangle harness/bugs/bug_files
         harness/bugs/launch_files harness/bugs/spelling harness/bugs/stored_json harness/languages/profile_file
         harness/bugs/bug_index harness/bugs/mark_file harness/bugs/migration harness/support/archive harness/support/unicode
-        harness/support/elf harness/bugs/program_inputs)
+        harness/support/elf harness/bugs/program_inputs harness/check/launch_notes)
   list(APPEND sanitized_sources ${PROJECT_SOURCE_DIR}/${source}.cpp)
 endforeach()
 add_library(sanitized OBJECT EXCLUDE_FROM_ALL ${sanitized_sources})

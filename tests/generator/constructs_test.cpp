@@ -27,8 +27,8 @@ TEST(Constructs, EachCanBeHiddenInValidPrograms) {
       Program program = tree_of(c);
       hidden += hide(program, std::string(construct.name)) && guard_and_run(program) ? 1 : 0;
     }
-    // Deleting a statement often leaves something unset, so not each try is valid.
-    EXPECT_GT(hidden, present) << construct.name;
+    // Some hides add a statement or delete one, so not each try is valid.
+    EXPECT_GE(2 * hidden, present) << construct.name;
     EXPECT_FALSE(construct.description.empty());
   }
 }

@@ -7,6 +7,7 @@
 #include "generator/cuda/reference/reference.hpp"
 #include "generator/cuda/triggers/triggers.hpp"
 #include "harness/languages/profiles.hpp"
+#include "harness/support/errors.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace warpsmith::test {
@@ -102,6 +103,15 @@ TEST(Grammar, ReachesEveryConstruct) {
   }
   for (const char* trait : {"goto", "goto-into-loop", "recursion", "function-pointer", "bit-field", "record-copy"})
     EXPECT_TRUE(traits.contains(trait)) << trait;
+}
+
+TEST(Grammar, SeveralProfilesTakeTurnsInTheirOwnLanguages) {
+  const std::vector<ProfileMix> mixes = choose_mixes("", "ptx-flow,math,arrays");
+  ASSERT_EQ(mixes.size(), 2);
+  EXPECT_THAT(mixes[0].names(), ElementsAre("arrays", "math"));
+  EXPECT_THAT(mixes[1].names(), ElementsAre("ptx-flow"));
+  EXPECT_THROW(choose_mixes("", "math,nonsense"), UsageError);
+  EXPECT_THROW(choose_mixes("cuda", "math,ptx-flow"), UsageError);
 }
 
 TEST(Grammar, FocusedProfilesHoldTheirFeature) {

@@ -23,6 +23,12 @@ TEST(Text, OpensFormat1) {
   EXPECT_THAT(words_of(result.outputs[0].buffers.back()), ElementsAre(38, 25, 31, 0xa5a5a5a5));
 }
 
+TEST(Text, OpensFormat3) {
+  const Program program = parse_program(read_file(fixture("formats/program-3.wsp")));
+  EXPECT_EQ(program.floats, FloatRules::Fused);
+  EXPECT_THAT(words_of(run_reference(program).outputs.at(0).buffers.back()), ElementsAre(0x40900000, 0x40900000));
+}
+
 TEST(Text, TakesWindowsLineEndsAndAByteOrderMark) {
   const std::string text = read_file(fixture("formats/program-1.wsp"));
   EXPECT_EQ(parse_program("\xef\xbb\xbf" + replace_all(text, "\n", "\r\n")), parse_program(text));

@@ -55,6 +55,7 @@ INSTANTIATE_TEST_SUITE_P(
         {"no_clobber", "no_clobber.cu --block 1", "undecided", "does not say so"},
         {"in_place", "in_place.cu --arg out:u8:HERE/in_place.txt", "no-bug"},
         {"prints_words", "prints_words.cu", "compiler-bug"},
+        {"struct_ptr", "struct_ptr.cu", "no-bug"},
         {"thrust", "thrust.cu --levels O3", "no-bug"}}),
     testing::PrintToStringParamName());
 

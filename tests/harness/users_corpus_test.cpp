@@ -93,7 +93,8 @@ TEST_F(UsersCorpus, ReplayAndMinimizeNameTheUsersFiles) {
   EXPECT_THAT(replayed.json()["untested"].dump(), testing::AllOf(HasSubstr("broken.ptx"), Not(HasSubstr("cube"))));
 
   const ScopedVariable planted("FAKE_DRIVER_PLANT", R"(neg\.f32=abs.f32)");
-  EXPECT_EQ(warpsmith({"corpus", "replay", cache_, "--json"}).json()["findings"][0]["path"], cache_ / "A/cube.ptx");
+  EXPECT_EQ(warpsmith({"corpus", "replay", cache_, "--json"}).json()["findings"][0]["path"],
+            (cache_ / "A/cube.ptx").string());
 
   const Ran minimized = warpsmith({"corpus", "minimize", cache_, folder_.path() / "small", "--toolkit", real_toolkit(),
                                    "--levels", "O3", "--json"});

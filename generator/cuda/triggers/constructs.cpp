@@ -65,6 +65,16 @@ Construct statement(std::string_view name, std::string_view description, Role ro
   return {name, description, occurs_in, hide, role};
 }
 
+/// Only a copy that cannot be taken apart is deleted, such as that of a call's result.
+Construct record_copy() {
+  Construct copy = statement("record-copy", "a copy of a struct or union", Role::Scaffolding);
+  copy.hide = [erase = copy.hide](Program& program) {
+    copy_field_by_field(program);
+    erase(program);
+  };
+  return copy;
+}
+
 using Detector = std::function<bool(const Program&)>;
 
 /// Whether a local, or a global that is used, passes the test.
@@ -278,7 +288,7 @@ std::span<const Construct> constructs() {
       statement("goto", "a goto"),
       statement("goto-into-loop", "a jump into a loop", Role::Divergence),
       statement("copy", "a memcpy", Role::Scaffolding),
-      statement("record-copy", "a copy of a struct or union", Role::Scaffolding),
+      record_copy(),
       statement("last-block", "work for the block that ends last"),
       {"call", "a call", any_call(false), flip_inlining},
       {"function-pointer", "a call through a pointer", any_call(true), call_directly},

@@ -17,24 +17,28 @@ bool is_struct(const Program& program, const Type& type) {
   return type.record >= 0 && !type.pointer && program.record(type).kind == RecordKind::Struct;
 }
 
-/// Appends assignments of the scalars and unions in a place.
-void assign_parts(const Program& program, const Expr& to, const Expr& from, Block& out) {
+using TypeTest = bool (*)(const Program&, const Type&);
+
+/// Appends assignments of the parts of a place. Of a union that `splits`, that is its first member.
+void assign_parts(const Program& program, const Expr& to, const Expr& from, TypeTest splits, Block& out) {
   if (to.type.is_array()) {
-    for (u32 i = 0; i < to.type.dims[0]; ++i) assign_parts(program, index(to, number(i)), index(from, number(i)), out);
-  } else if (is_struct(program, to.type)) {
-    for (u32 i = 0; i < program.record(to.type).fields.size(); ++i)
-      assign_parts(program, field(program, to, i), field(program, from, i), out);
+    for (u32 i = 0; i < to.type.dims[0]; ++i)
+      assign_parts(program, index(to, number(i)), index(from, number(i)), splits, out);
+  } else if (splits(program, to.type)) {
+    const Record& record = program.record(to.type);
+    for (u32 i = 0; i < (record.kind == RecordKind::Union ? 1 : record.fields.size()); ++i)
+      assign_parts(program, field(program, to, i), field(program, from, i), splits, out);
   } else {
     out.push_back(assign(to, from));
   }
 }
 
-void expand_struct_copies(const Program& program, Function& function) {
+void expand_copies(const Program& program, Function& function, TypeTest splits) {
   each_block(function.body, [&](Block& block) {
     Block expanded;
     for (Stmt& s : block) {
-      if (s.kind == StmtKind::Assign && is_struct(program, s.exprs[0].type) && is_place(s.exprs[1])) {
-        assign_parts(program, s.exprs[0], s.exprs[1], expanded);
+      if (s.kind == StmtKind::Assign && splits(program, s.exprs[0].type) && is_place(s.exprs[1])) {
+        assign_parts(program, s.exprs[0], s.exprs[1], splits, expanded);
       } else {
         expanded.push_back(std::move(s));
       }
@@ -127,9 +131,14 @@ void use_index(Function& function, u32 id) {
   each_expr(function.body, fold_address);
 }
 
+void copy_field_by_field(Program& program) {
+  for (Function& function : program.functions)
+    expand_copies(program, function, [](const Program&, const Type& type) { return type.is_record(); });
+}
+
 void split_structs(Program& program) {
   for (Function& function : program.functions) {
-    expand_struct_copies(program, function);
+    expand_copies(program, function, is_struct);
     // The lists grow, and so a struct inside another gets its turn too.
     for (u32 id = function.params; id < function.locals.size(); ++id) {
       if (is_struct(program, function.locals[id].type)) split_variable(program, function, local(function, id));

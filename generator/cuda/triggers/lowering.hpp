@@ -8,6 +8,9 @@ namespace warpsmith {
 /// Replaces a pointer that only ever points into one array by an index into it.
 void use_index(Function& function, u32 id);
 
+/// Replaces each assignment of one record to another by assignments of its scalars.
+void copy_field_by_field(Program& program);
+
 /// Gives each field of a struct variable a variable of its own, unless the struct is passed on or pointed to.
 void split_structs(Program& program);
 

@@ -101,7 +101,7 @@ class FlowReader {
 
   void load_fields(const Step& step, const Function& kernel) {
     const Effect effect = effect_of(step.statement->word);
-    const PointerField start = in_parameter_.at(step.operands[1][0]);
+    const PlaceInRecord start = in_parameter_.at(step.operands[1][0]);
     u64 offset = start.offset + static_cast<u64>(step.statement->operands[1].offset.value_or(0));
     const u64 size = kernel.parameters[start.argument].bytes().value_or(0);
     for (const Node result : step.operands[0]) {
@@ -140,7 +140,7 @@ class FlowReader {
   Nodes globals_;
   Nodes names_;
   std::map<std::string_view, Signature> signatures_;
-  std::map<Node, PointerField> in_parameter_;  ///< Where those point that hold an address in a kernel's parameter.
+  std::map<Node, PlaceInRecord> in_parameter_;  ///< Where those point that hold an address in a kernel's parameter.
 };
 
 }  // namespace

@@ -54,7 +54,7 @@ warpsmith::Launch Trials::launch_of(const Plan& plan, std::vector<size_t>& place
     if (choice.pointer && !whole)
       arguments.push_back({.name = fmt::format("arg{}_at_{}", field.parameter + 1, field.offset),
                            .bytes = {},
-                           .held_in = PointerField{field.parameter, field.offset}});
+                           .held_in = PlaceInRecord{field.parameter, field.offset}});
     warpsmith::Argument& argument =
         arguments[places.emplace_back(choice.pointer && !whole ? arguments.size() - 1 : field.parameter)];
     if (choice.pointer) {

@@ -132,7 +132,7 @@ class Machine {
  private:
   void watch(size_t i, const Argument& argument) {
     if (argument.by_value) return;
-    const PointerField field = argument.held_in.value_or(PointerField{static_cast<u32>(i), 0});
+    const PlaceInRecord field = argument.held_in.value_or(PlaceInRecord{static_cast<u32>(i), 0});
     Taints& taints = sanitizer_->taints(memory_.whole(parameter_object(field.argument)));
     std::fill_n(taints.begin() + field.offset, std::min(sizeof(u64), taints.size()), kTaintAddress);
 

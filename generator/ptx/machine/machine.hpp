@@ -28,7 +28,7 @@ struct Argument {
   bool by_value = false;  ///< Otherwise the kernel gets a pointer to a buffer with these bytes.
   std::string_view name{};
   bool unset = false;
-  std::optional<PointerField> held_in{};
+  std::optional<PlaceInRecord> held_in{};
 };
 
 struct Launch {
