@@ -104,9 +104,7 @@ std::string test_batch(Track& track, Supply& supply, std::span<const KnownBug> k
     const std::vector<Outcome>& outcomes = observed.outcomes[i];
     const Verdict verdict = judge(cases[i].expected, outcomes);
     count_coverage(*cases[i].program(), outcomes, batch.coverage);
-    // A program that fails must not breed: its offspring would show the same bug.
-    supply.learn(track, cases[i], origins[i], verdict.kind ? OutputFeatures{} : observed.features[i],
-                 observed.cpu_seconds[i], batch);
+    supply.learn(track, cases[i], origins[i], !verdict.kind, observed.features[i], observed.cpu_seconds[i], batch);
     if (verdict.incomplete) {
       ++batch.incomplete;
       const Outcome& spoiled = *std::ranges::find(outcomes, Outcome::State::Inconclusive, &Outcome::state);

@@ -179,15 +179,16 @@ void Supply::make_room(Batch& batch) {
   std::ranges::move(std::exchange(gone_, {}), std::back_inserter(batch.removed));
 }
 
-void Supply::learn(Track& track, const Case& tested, const Origin& origin, std::span<const OutputFeature> features,
-                   double cpu_seconds, Batch& batch) {
+void Supply::learn(Track& track, const Case& tested, const Origin& origin, bool passed,
+                   std::span<const OutputFeature> features, double cpu_seconds, Batch& batch) {
+  if (!passed) features = {};
   std::unique_lock lock(mutex_);
   const size_t before = batch.features.size();
   std::ranges::copy_if(features, std::back_inserter(batch.features), [&](OutputFeature f) { return seen_.insert(f); });
   const u64 gained = batch.features.size() - before;
   const bool has_room = own_.size() < max_corpus_ || (!own_.empty() && own_.begin()->first <= gained);
   if (!origin.entry.empty() && !features.empty()) entries_.push_back(origin.entry);
-  if (given_users_kernels_.contains(origin.entry) && !features.empty()) users_kernels_.push_back(origin.entry);
+  if (given_users_kernels_.contains(origin.entry) && passed) users_kernels_.push_back(origin.entry);
   lock.unlock();
   batch.amounts[{kSourceFeatures, origin.source}] += static_cast<double>(gained);
   track.profile_turns.credit(origin.source,

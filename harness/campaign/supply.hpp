@@ -43,10 +43,10 @@ class Supply {
 
   /// The seed's program, steered around the known bugs. Nothing if the reference refuses it.
   std::optional<Case> make(Track& track, u64 seed, std::span<const KnownBug> known, Origin& origin);
-  /// Puts the new features into the batch, and their program too. One with no features, as the caller gives for a
-  /// failing one, is not mutated in this run.
-  void learn(Track& track, const Case& tested, const Origin& origin, std::span<const OutputFeature> features,
-             double cpu_seconds, Batch& batch);
+  /// Puts the new features into the batch, and their program too. One that has not passed is not mutated in this run,
+  /// since its mutants would show the same bug.
+  void learn(Track& track, const Case& tested, const Origin& origin, bool passed,
+             std::span<const OutputFeature> features, double cpu_seconds, Batch& batch);
 
   /// Writes the batch's new programs to the corpus. A full one then loses those that have brought the fewest features.
   void keep(Batch& batch);

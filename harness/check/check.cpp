@@ -61,7 +61,7 @@ class Checker {
     for (const auto& [why, names] : only_compiled)
       result_.notes.push_back(fmt::format("it is only compiled at {}; {}", fmt::join(names, ", "), why));
     for (const auto& [key, failing] : by_failure) {
-      if (fault_.empty()) examine(failing);
+      if (fault_.empty() && !is_linkers_repeat(failing)) examine(failing);
     }
     rule();
     return std::move(result_);
@@ -70,6 +70,14 @@ class Checker {
  private:
   void doubt(std::string why) {
     if (doubt_.empty()) doubt_ = std::move(why);
+  }
+
+  /// The linker has its own copy of ptxas, in which one crash has another address.
+  [[nodiscard]] bool is_linkers_repeat(std::span<const Outcome> failing) const {
+    auto links = [&](const Outcome& o) { return lab_.compiler().level(o.level).links(); };
+    return failing[0].failed_as(Kind::CompilerCrash) && std::ranges::all_of(failing, links) &&
+           std::ranges::any_of(outcomes_,
+                               [&](const Outcome& o) { return o.failed_as(Kind::CompilerCrash) && !links(o); });
   }
 
   void weigh() {

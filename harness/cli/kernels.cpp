@@ -262,7 +262,7 @@ int check_kernels_command(KernelsArguments options, const KeepFinding& keep, Gat
                     {{"kernels", kernels}}));
   } else {
     print_kernels(all);
-    for (const KeptFinding& one : kept) print_bug(one.bug, one.folder);
+    for (const KeptFinding& one : kept) print_bug(one.bug, one.folder, true);
     fmt::println("{}", gate.summary);
   }
   std::fflush(stdout);

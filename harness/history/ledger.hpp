@@ -1,4 +1,4 @@
-// A history's database: its nights, and what each bug did in each. docs/nights.md describes the tables.
+// A history's database: its nights, and what each bug did in each. docs/formats.md describes the tables.
 #pragma once
 
 #include "harness/campaign/known_replay.hpp"

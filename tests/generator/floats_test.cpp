@@ -48,7 +48,7 @@ TEST(FloatRules, FastProgramsDependOnNoSubnormalAndNoApproximation) {
   EXPECT_THAT(fast.source, testing::AllOf(HasSubstr("__float_as_int(flush_f32("), HasSubstr("__fdiv_rn(")));
   const std::vector<u32> words = words_of(fast.expected[0].buffers[1]);
   EXPECT_EQ(words[1], 0x80000000);
-  EXPECT_EQ(words[2], to_bits(-2 / 0x1.8p127F));
+  EXPECT_EQ(words[4], to_bits(-4 / 0x1.8p127F));
   EXPECT_EQ(parse_program(to_text(tree_of(fast))), tree_of(fast));
   EXPECT_TRUE(run_reference(tree_of(fast)));
   EXPECT_THAT(with_float("(floats fast)", tiny).source, HasSubstr("a * flush_f32(-1.1754944e-38f)"));

@@ -40,7 +40,7 @@ TEST(Grammar, IsValidAtTheLimitsOfAProfile) {
 TEST(Grammar, ASeedGivesTheSameProgramEverywhere) {
   std::string all;
   for (const Case& c : ProfileMix().cases(0, 200, {})) all += to_text(tree_of(c));
-  EXPECT_EQ(stable_hash(all), 2492428796315811794U);
+  EXPECT_EQ(stable_hash(all), 17349735676328913882U);
 }
 
 TEST(Grammar, ReachesEveryConstruct) {

@@ -80,7 +80,7 @@ TEST(Mutate, AStateGivesTheSameMutantEverywhere) {
     all += to_text(mutate(parent, {}, random).value_or(parent));
     all += to_text(splice(parent, random.pick(programs), {}, random).value_or(parent));
   }
-  EXPECT_EQ(stable_hash(all), 9267988595470347434U);
+  EXPECT_EQ(stable_hash(all), 18419404621715513628U);
 }
 
 TEST(Mutate, AThousandGenerationsKeepTheUsualSizeAndStayAlive) {

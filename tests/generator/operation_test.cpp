@@ -40,6 +40,19 @@ TEST(Operations, EveryRowIsComplete) {
   }
 }
 
+/// Stored programs name these. Add a line for each new row, and never change or remove one.
+TEST(Operations, EachKeepsItsNameAndOperands) {
+  std::set<std::string> rows;
+  for (const Operation& op : operations()) {
+    std::string line = op.name;
+    for (const Scalar type : op.params) line += fmt::format(" {}", info(type).name);
+    rows.insert(line);
+  }
+  for (const std::string& line : split(read_file(fixture("formats/operations.txt")), '\n'))
+    EXPECT_EQ(rows.erase(line), 1) << line;
+  EXPECT_THAT(rows, IsEmpty());
+}
+
 TEST(Operations, NoTwoRowsShareTheNameOfTheirHelper) {
   std::set<std::pair<std::string, Scalar>> names;
   for (const Operation& op : operations()) {

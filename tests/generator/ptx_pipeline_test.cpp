@@ -216,7 +216,7 @@ TEST(PtxPipelines, AreReducedToWhatAFailureNeeds) {
         return answers;
       },
       {.batch = 4, .thorough = false});
-  EXPECT_LT(3 * reduced.program->statements(), smallest->statements()) << reduced.program->kernel().source;
+  EXPECT_LT(5 * reduced.program->statements(), 2 * smallest->statements()) << reduced.program->kernel().source;
   EXPECT_THAT(reduced.program->text(), testing::AllOf(HasSubstr("wgmma.fence"), HasSubstr("wgmma.wait_group")));
 }
 

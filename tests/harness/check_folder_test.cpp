@@ -46,7 +46,7 @@ __global__ void look_up(const int* at, const short* table, short* y) { y[threadI
   EXPECT_EQ(good.status, 0) << good.err;
   EXPECT_THAT(verdicts(good),
               ElementsAre(Pair("negate work", "no-bug"), Pair("two look_up", "no-bug"), Pair("two scale", "no-bug")));
-  EXPECT_EQ(junit_counts(at("junit.xml")), "3 tests, 0 failed, 0 errors, 0 skipped");
+  EXPECT_EQ(junit_counts(at("junit.xml")), "4 tests, 0 failed, 0 errors, 0 skipped") << "one is for the whole";
   const Json first = good.json()["kernels"][0];
   EXPECT_EQ(first["instructions_run"], first["instructions"]);
   EXPECT_THAT(first["launches"][0]["arguments"].dump(), HasSubstr("i32["));
@@ -77,7 +77,8 @@ TEST_F(CheckFolder, AMiscompileOfRareValuesIsFoundAndSaved) {
   const ScopedVariable planted("FAKE_DRIVER_PLANT", R"(shr\.s32=shr.u32)");
   add_ptx("halve", "shr.s32 %v, %v, 1;");
   add_ptx("negate", "neg.s32 %v, %v;");
-  const Ran ran = warpsmith({"check", at("all"), "--levels", "O0,O3", "--dir", at("found"), "--json"});
+  const Ran ran = warpsmith(
+      {"check", at("all"), "--toolkit", fake("libnvrtc.so"), "--levels", "O0,O3", "--dir", at("found"), "--json"});
   EXPECT_EQ(ran.status, 1) << ran.err;
   EXPECT_THAT(verdicts(ran), ElementsAre(Pair("halve work", "compiler-bug"), Pair("negate work", "no-bug")));
   ASSERT_EQ(ran.json()["findings"].size(), 1);
@@ -85,7 +86,8 @@ TEST_F(CheckFolder, AMiscompileOfRareValuesIsFoundAndSaved) {
 
   // Nothing tells a fault at every level from one of the emulator.
   const ScopedVariable always("FAKE_DRIVER_PLANT_ALWAYS", R"(neg\.s32=not.b32)");
-  EXPECT_THAT(ruling(warpsmith({"check", at("all/negate.ptx"), "--levels", "O0,O3", "--json"})),
+  EXPECT_THAT(ruling(warpsmith(
+                  {"check", at("all/negate.ptx"), "--toolkit", fake("libnvrtc.so"), "--levels", "O0,O3", "--json"})),
               is("undecided", "who is right"));
 }
 

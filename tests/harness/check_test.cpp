@@ -46,7 +46,8 @@ TEST_F(Check, TheHostGivesTheExpectedWordsOfKnownBugs) {
 
 TEST_F(Check, SaysWhatItCouldNotRun) {
   EXPECT_THAT(check_known("packed_add").err, HasSubstr("not checked on the host"));
-  EXPECT_THAT(check(fixture("known-bugs/by_value_state.cu")).err, HasSubstr("only compiled"));
+  EXPECT_THAT(check(fixture("known-bugs/by_value_state.cu"), {"--arg", "in", "--arg", "out"}).err,
+              HasSubstr("only compiled"));
 }
 
 TEST_F(Check, BlamesTheSourceForPollingWithoutABarrier) {
@@ -159,7 +160,8 @@ extern "C" __global__ void axpy(long long n, float a, const int* x, int* sum, in
 
 TEST_F(Check, FindsTheToolkitsOwnHeadersAndTakesNoNumberForAPointer) {
   const Ran ran = check(
-      file("k.cu", "#include <cuda_fp16.h>\nextern \"C\" __global__ void k(__half* out, size_t n) { out[n] = 1; }"));
+      file("k.cu", "#include <cuda_fp16.h>\nextern \"C\" __global__ void k(__half* out, size_t n) { out[n] = 1; }"),
+      {"--arg", "in", "--arg", "out"});
   EXPECT_EQ(ran.status, kExitMachine) << ran.err;
   EXPECT_EQ(ran.json()["verdict"], "compiled-only");
   EXPECT_THAT(ran.err, HasSubstr("only compiled"));

@@ -32,9 +32,9 @@ class Compilers : public testing::Test {
   }
 
   void expect_clean(const std::string& compiler, const std::string& levels) {
-    // With C++, clang soon shows a bug: at -O0 it cannot build a class with a pure virtual function.
-    const Ran ran =
-        campaign(compiler, {"--compiler", compiler, "--levels", levels, "--count", "24", "--profile", "swarm"});
+    // With C++ or unions, clang soon shows bugs of the catalogue.
+    const Ran ran = campaign(compiler, {"--compiler", compiler, "--levels", levels, "--count", "24", "--profile",
+                                        "integer,control,math,printf,copies,warp"});
     ASSERT_EQ(ran.status, 0) << ran.err;
     const Json result = ran.json();
     EXPECT_EQ(result["compiler"], compiler);
@@ -262,8 +262,7 @@ TEST_F(Compilers, EverySpellingGivesTheReferencesOutput) {
       const std::array outcome{lab.run(unspelled, lab.compiler().witness(), kCampaignTrial)};
       EXPECT_EQ(judge(unspelled.expected, outcome).kind, verdict.kind) << verdict.detail << cases[i].source;
     }
-    // The wait of cuda::barrier reads the clock.
-    if (verdict.incomplete) EXPECT_THAT(outcomes[i][0].detail, HasSubstr("%globaltimer"));
+    EXPECT_FALSE(verdict.incomplete) << outcomes[i][0].detail;
   }
 }
 

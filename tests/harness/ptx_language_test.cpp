@@ -34,7 +34,7 @@ TEST_F(PtxCampaign, FindsAndReducesAPlantedWrongResult) {
 }
 
 TEST_F(PtxCampaign, WhatIsWrongAtEveryLevelIsABugOnlyIfAnEqualFormIsRight) {
-  const Json result = run_with("FAKE_DRIVER_PLANT_ALWAYS", R"(@!?%p\d+ (testp)=$1;sub\.rz\.ftz=sub.rm)", "ptx-floats");
+  const Json result = run_with("FAKE_DRIVER_PLANT_ALWAYS", R"(@!?%\w+ (testp)=$1;sub\.rz\.ftz=sub.rm)", "ptx-floats");
   size_t guards = 0;
   for (const Json& finding : result["findings"]) {
     const Bug bug = load_bug(finding["path"].get<std::string>());

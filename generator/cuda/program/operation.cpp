@@ -14,7 +14,10 @@ Rows build_table() {
                    add_small_float_rows, add_copy_rows,      add_cache_rows,      add_barrier_rows,  add_matrix_rows,
                    add_scoped_rows,      add_algorithm_rows, add_ptx_narrow_rows, add_ptx_flag_rows, add_ptx_float_rows,
                    add_video_rows,       add_math_rows,      add_float_test_rows, add_driver_rows}) {
-    add(rows);
+    // Each starts from nothing, so that a new row in one file cannot change the rows of another.
+    Rows own;
+    add(own);
+    std::ranges::move(own, std::back_inserter(rows));
   }
   for (Operation& row : rows) {
     if (row.family.empty()) row.family = row.name;

@@ -56,11 +56,13 @@ void set_partly_written_registers(Function& function) {
   if (!function.body) return;
   Body& body = *function.body;
   std::set<std::string_view> unset;
+  std::set<std::string_view> written;
   for (const Statement& s : body) {
-    if (s.is_instruction()) each_read(s, [&](std::string_view name) { unset.insert(name); });
-  }
-  for (const Statement& s : body) {
-    if (s.guard.empty()) each_written(s, [&](std::string_view name) { unset.erase(name); });
+    if (!s.is_instruction()) continue;
+    each_read(s, [&](std::string_view name) {
+      if (!written.contains(name)) unset.insert(name);
+    });
+    if (s.guard.empty()) each_written(s, [&](std::string_view name) { written.insert(name); });
   }
   const auto start =
       std::ranges::find_if(body, [](const Statement& s) { return s.kind != Statement::Kind::Declaration; });

@@ -19,7 +19,7 @@ void pin_roundings(Module& module);
 /// and any other function becomes an absolute value. Returns whether there was any.
 bool replace_approximations(Module& module);
 
-/// Starts each register at zero that no instruction is sure to write. Triton loads a value in some lanes, and then
+/// Starts each register at zero that is read before an unguarded write. Triton loads a value in some lanes, and then
 /// works on it in all.
 void set_partly_written_registers(Function& function);
 

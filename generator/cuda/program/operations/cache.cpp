@@ -5,6 +5,8 @@
 namespace warpsmith {
 namespace {
 
+constexpr size_t kFirstTurn = 4;
+
 template <u32 N>
 void add_vector(Rows& rows) {
   auto row = [](const std::string& name, const Hintable& instruction) {
@@ -22,7 +24,7 @@ void add_vector(Rows& rows) {
   for (const bool coherent : {true, false}) {
     const Hintable ld{coherent ? "ld.global" : "ld.global.nc", vector_type(N), load_operands(N), registers(N, 1)};
     const Operation load = load_of<N>(row(coherent ? "ld" : "ld_nc", ld), coherent ? Region::Global : Region::ReadOnly);
-    append(rows, {load, with_policy(load, ld, rows.size())});
+    append(rows, {load, with_policy(load, ld, rows.size() + kFirstTurn)});
     hint(load, ld, "evict",
          {coherent ? "L1::evict_last" : "L1::evict_first", coherent ? "L1::evict_unchanged" : "L1::no_allocate"});
     hint(load, ld, "prefetch", {coherent ? "L2::64B" : (N % 4 == 0 ? "L2::256B" : "L2::128B")});
@@ -31,7 +33,7 @@ void add_vector(Rows& rows) {
   }
   const Hintable st{"st.global", vector_type(N), store_operands(N), "%0"};
   const Operation store = store_of<N>(row("st", st), Region::Global);
-  append(rows, {store, with_policy(store, st, rows.size())});
+  append(rows, {store, with_policy(store, st, rows.size() + kFirstTurn)});
   hint(store, st, "evict", {N == 1 ? "L1::evict_normal" : "L1::evict_first", "L1::no_allocate"});
   hint(store, st, "cache", {N == 1 ? "wb" : "wt", N == 2 ? "cg" : "cs"});
   if (N == 1 || N == 8) return;
@@ -52,7 +54,7 @@ void add_own_atomic(Rows& rows, const std::string& stem, const std::string& name
                                 .eval = eval,
                                 .effect = Effect::Memory},
                                Region::Global);
-  append(rows, {row, with_policy(row, instruction, rows.size())});
+  append(rows, {row, with_policy(row, instruction, rows.size() + kFirstTurn)});
 }
 
 void add_prefetch(Rows& rows, const std::string& name, const std::string& ptx, u32 arch) {

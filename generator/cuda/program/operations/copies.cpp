@@ -17,7 +17,7 @@ void add_thread_copies(Rows& rows, const std::string& level, u32 bytes) {
     Operation row = copy(Sync::Copy, "cp_async_" + level + size + name, instruction.plain(), operands, bytes);
     row.eval = bytes_read;
     const std::array prefetches{"L2::64B", "L2::128B", "L2::256B"};
-    const size_t turn = rows.size() / 3;
+    const size_t turn = (rows.size() + 1) / 3;
     append(rows, {row, with_qualifier(row, instruction, prefetches.at(turn % 3), "prefetch"),
                   with_policy(row, instruction, turn)});
   };
@@ -83,7 +83,7 @@ void add_bulk_stores(Rows& rows) {
         SyncFamily{Feature::BulkCopy, family, 90, 1200}(
             Sync::BulkStore, name, store.plain(), {target_in(Region::Global, 16), source_in(Region::Shared, 16), {}}),
         eval);
-    append(rows, {row, with_policy(row, store, rows.size())});
+    append(rows, {row, with_policy(row, store, rows.size() + 1)});
   };
   add("bulk_store", "bulk_store", "cp.async.bulk", "", {});
   for (const Reduction& r : reductions())

@@ -9,6 +9,11 @@
 namespace warpsmith {
 namespace {
 
+/// nvcc's host pass knows `printf` and `assert` only from headers, which a source inside a namespace cannot include.
+std::string not_for_host(const std::string& code) {
+  return "#if defined(__CUDA_ARCH__) || !defined(__NVCC__)\n" + code + "\n#endif";
+}
+
 /// The sign of a NaN is not fixed, so a zero is printed in its place.
 template <class T>
 auto printed_value(Bits bits) {
@@ -31,7 +36,7 @@ Operation printing(const std::string& name, const std::string& format) {
                 .effect = Effect::Driver};
   for (char operand = 'a'; const Scalar type : row.eval.params)
     row.body += fmt::format(fmt::runtime(is_float(type) ? ", {0} != {0} ? 0 : {0}" : ", {0}"), operand++);
-  row.body += ");";
+  row.body = not_for_host(row.body + ");");
   row.prints = [line = format + "\n"](const Operands& operands) {
     return [&]<size_t... I>(std::index_sequence<I...>) {
       std::array<char, 512> text{};
@@ -56,9 +61,9 @@ void add_driver_rows(Rows& rows) {
     printing<u32, u16, u64, i8, i64>("mixed", "thread %u: %u %llx %d %lld"),
     printing<u32, float>("float", "thread %u: %.9g"),
     printing<u32, double, i32, float>("reals", "thread %u: %.17g %d %e"),
-    // clang leaves the macro to a header, which a source inside a namespace cannot include.
+    // clang leaves the macro to a header.
     {.name = "assert",
-     .body = "#ifndef assert\n#define assert(c) ((c) ? (void)0 : __assert_fail(#c, __FILE__, __LINE__, __func__))\n#endif\nassert(a);",
+     .body = not_for_host("#ifndef assert\n#define assert(c) ((c) ? (void)0 : __assert_fail(#c, __FILE__, __LINE__, __func__))\n#endif\nassert(a);"),
      .guarded = "(void){0}", .feature = Feature::Assert, .eval = [](bool) {}, .defined = [](bool holds) { return holds; }, .effect = Effect::Driver},
     {.name = "trap", .cuda = "__trap()", .guarded = "(void)0", .feature = Feature::Assert, .eval = [] {}, .defined = [] { return false; }, .effect = Effect::Driver},
   });

@@ -37,7 +37,8 @@ inline Operation with_qualifier(Operation row, Hintable instruction, const std::
   return with_hint(std::move(row), instruction, qualifier.substr(qualifier.rfind(':') + 1), family);
 }
 
-/// With a cache policy. Rows take the kinds of policy in turn.
+/// With a cache policy. Rows take the kinds of policy in turn. Stored programs rely on which row has which, so add
+/// new rows after those of the same file.
 inline Operation with_policy(Operation row, Hintable instruction, size_t turn) {
   const std::array<std::string, 7> policies{
       "fractional.L2::evict_first.b64 policy, 1.0",

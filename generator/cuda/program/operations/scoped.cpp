@@ -42,7 +42,9 @@ void add_flags(Rows& rows, const std::string& scope) {
 /// The atomics of the table once more, as `atom` or `red`. The orders and scopes are taken in turn.
 void add_scoped_atomics(Rows& rows) {
   size_t turn = 0;
-  for (const Operation& plain : Rows(rows)) {
+  Rows atomics;
+  add_atomic_rows(atomics);
+  for (const Operation& plain : atomics) {
     const bool native =
         plain.effect == Effect::Atomic && plain.name == "atomic_" + plain.algebra && !plain.cuda.empty();
     if (!native) continue;
