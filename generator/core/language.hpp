@@ -147,6 +147,8 @@ class Language {
   /// Throws MalformedProgram or UndefinedProgram.
   [[nodiscard]] virtual ProgramPtr parse(std::string_view text) const = 0;
   [[nodiscard]] virtual std::vector<Grammar> grammars() const = 0;
+  /// Its share of a campaign on a GPU, until the campaign has yields of its own.
+  [[nodiscard]] virtual u32 turns() const { return 1; }
   /// All that its programs can be made of, by name. Each has why the platform lacks it, or else an empty text.
   [[nodiscard]] virtual std::map<std::string, std::string> operations(const Platform& /*platform*/) const { return {}; }
   /// A program of a source that someone else has written. With no launches, it is only compiled, and need not be well

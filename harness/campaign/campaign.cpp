@@ -45,10 +45,13 @@ void check_same_setup(Store& store, const Lab& lab, const fs::path& folder) {
   if (const std::string gpu = lab.setup().gpu; !gpu.empty()) store.remember("device", gpu);
 }
 
-std::vector<std::string> names_of(const std::deque<Track>& tracks) {
+/// Each language's name, once for each of its turns.
+std::vector<std::string> turns_of(const std::deque<Track>& tracks) {
   std::vector<std::string> names;
-  names.reserve(tracks.size());
-  for (const Track& track : tracks) names.emplace_back(track.language().name);
+  for (const Track& track : tracks) {
+    const Language& language = track.language();
+    names.insert(names.end(), track.lab.can().sees_back_end ? language.turns() : 1, std::string(language.name));
+  }
   return names;
 }
 
@@ -64,7 +67,7 @@ class Campaign {
         known_(lab, options.known, options.watch, announce),
         tracks_(tracks),
         supply_(tracks, store, options.guidance, announce),
-        language_turns_(names_of(tracks)),
+        language_turns_(turns_of(tracks)),
         before_(store.totals()),
         claimed_(before_.programs) {
     const u64 chosen = options.seed.value_or(u64{std::random_device{}()} * 1000000);
@@ -175,8 +178,9 @@ class Campaign {
       if (supply_.untested(&track.language()) != 0) return track;
     }
     Random random(first_seed_ + turn);
-    return tracks_[options_.guidance.guided && turn >= tracks_.size() ? language_turns_.pick(random)
-                                                                      : turn % tracks_.size()];
+    if (!options_.guidance.guided || turn < tracks_.size()) return tracks_[turn % tracks_.size()];
+    return *std::ranges::find(tracks_, language_turns_.name(language_turns_.pick(random)),
+                              [](const Track& track) { return track.language().name; });
   }
 
   std::optional<SeedRange> next_seeds(Track*& track) {

@@ -25,6 +25,7 @@ class Schedule {
   /// An index into the names. Each gets from a quarter of its usual share of the time to four times that. So one that
   /// is slow to compile, as with headers, gets fewer programs.
   size_t pick(Random& random);
+  [[nodiscard]] const std::string& name(size_t index) const { return names_.at(index); }
   /// Other names are ignored. Each count fades as the campaign goes on.
   void credit(const std::string& name, const Yield& more);
 

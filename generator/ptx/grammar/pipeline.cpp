@@ -213,7 +213,10 @@ Drain draw_drain(Maker& m, const Pipeline& p) {
   u32 type = 2;
   if (update.empty()) type = random.below(11);
   if (update == ".add" || update == ".min" || update == ".max") type = random.between(2, update == ".add" ? 4 : 5);
-  const Drain drain{update, draw_tensor(random, type, 16 * p.readers)};
+  Drain drain{update, draw_tensor(random, type, 16 * p.readers)};
+  // A store cannot end a row inside 16 bytes. The rows have room for this.
+  u32& row = drain.tensor.dimensions[0].size;
+  row += -row % (16 / bytes_of_type(type));
   add_buffer(m, "result", p.blocks * drain.tensor.bytes(), kAnyBytes);
   make_map(m, drain.tensor, "result", true);
   return drain;

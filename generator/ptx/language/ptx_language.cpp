@@ -169,6 +169,9 @@ class Ptx : public Language {
     }
   }
 
+  /// It finds far more in ptxas than CUDA does. docs/performance.md has the figures.
+  [[nodiscard]] u32 turns() const override { return 4; }
+
   [[nodiscard]] std::vector<Grammar> grammars() const override {
     std::vector<Grammar> all;
     for (const Profile& profile : profiles()) {

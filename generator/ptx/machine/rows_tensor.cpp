@@ -244,6 +244,8 @@ void store_tensor(Thread& t, const Instruction& i) {
   const Term& tile = terms[1U + copy.dimensions];
   each_part(t, map, corner, t.get<u64>(tile.slot) + tile.offset, [&](u64 from, std::optional<u64> to, u32 size) {
     if (!to) return;
+    // The GPU then also writes the rest of those 16 bytes, which the ISA does not mention.
+    if (size != kChunk) throw Unsupported("a store of a tile over the end of a row that is no multiple of 16 bytes");
     const char* given = t.reach(Space::Shared, from, size, Access::Load, reading);
     char* cells =
         t.reach(Space::Global, *to, size, copy.update == Update::Store ? Access::Store : Access::Atomic, writing);
