@@ -124,12 +124,14 @@ TEST(PtxTensors, ALoadSwizzlesItsBoxAndFillsWhatLiesOutside) {
 TEST(PtxTensors, AReductionLeavesOutWhatLiesOutside) {
   const std::string add = "cp.reduce.async.bulk.tensor.2d.global.shared::cta.add.bulk_group [map, {0, 3}], [tile];";
   const std::string wait = "cp.async.bulk.commit_group; cp.async.bulk.wait_group 0;";
-  const std::vector<u32> sums = strictly(with_map(add + wait), 1);
-  EXPECT_THAT(std::span(sums).last(8), ElementsAre(56 + 24, 57 + 25, 58 + 26, 59 + 27, 60 + 28, 61 + 29, 62, 63));
+  auto with_short_rows = [](const std::string& rest) { return replace_all(with_map(rest), "0, 6;", "0, 4;"); };
+  const std::vector<u32> sums = strictly(with_short_rows(add + wait), 1);
+  EXPECT_THAT(std::span(sums).last(8), ElementsAre(56 + 24, 57 + 25, 58 + 26, 59 + 27, 60, 61, 62, 63));
+  EXPECT_THROW(strictly(with_map(add + wait), 1), ptx::Unsupported) << "a GPU also changes words 6 and 7 of each row";
   for (const auto& [wrong, why] : {std::pair{add, "before its asynchronous work"},
                                    {replace_all(add, "{0, 3}", "{0, -1}") + wait, "starts before"},
                                    {replace_all(add, "{0, 3}", "{1, 3}") + wait, "misaligned"}})
-    EXPECT_THAT([&] { strictly(with_map(wrong), 1); }, ThrowsMessage<ptx::Fault>(HasSubstr(why)));
+    EXPECT_THAT([&] { strictly(with_short_rows(wrong), 1); }, ThrowsMessage<ptx::Fault>(HasSubstr(why)));
 }
 
 TEST(PtxMatrices, MetadataChoosesTheElementsOfASparseMatrix) {
