@@ -38,6 +38,7 @@ class Checker {
                       ? run_program(lab_, subject_, levels, runs, screening_, result_.notes)
                       : lab_.run(subject_, levels, {.queue = Queue::Triage, .run = {.enabled = runs}});
 
+    if (subject_.from_user()) leave_out_register_limit();
     if (subject_.from_user() && runs) weigh();
     std::map<std::pair<Kind, std::string>, std::vector<Outcome>> by_failure;
     std::map<std::string, std::vector<std::string>> only_compiled;
@@ -70,6 +71,16 @@ class Checker {
  private:
   void doubt(std::string why) {
     if (doubt_.empty()) doubt_ = std::move(why);
+  }
+
+  /// A matrix instruction holds all its operands in registers at once.
+  void leave_out_register_limit() {
+    if (std::ranges::none_of(outcomes_, is_built)) return;
+    std::erase_if(outcomes_, [&](const Outcome& outcome) {
+      if (!lacks_registers(outcome)) return false;
+      result_.notes.push_back("level " + outcome.level + " is left out, since an instruction needs more registers");
+      return true;
+    });
   }
 
   /// The linker has its own copy of ptxas, in which one crash has another address.

@@ -44,6 +44,10 @@ std::string refusal_words(std::string_view log) {
   return words;
 }
 
+bool lacks_registers(const Outcome& outcome) {
+  return outcome.failed_as(Kind::CompilerReject) && contains(outcome.log, " register target");
+}
+
 bool leaves_function_undefined(std::string_view ptx) { return !ptx::entries_of(ptx).undefined.empty(); }
 
 }  // namespace warpsmith

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "generator/core/scalar.hpp"
+#include "harness/model/outcome.hpp"
 
 namespace warpsmith {
 
@@ -21,6 +22,9 @@ RefusedFor refusal_in(std::string_view log);
 
 /// The line that says why, for a user. It names what a linker lacks, as the source spells it.
 std::string refusal_words(std::string_view log);
+
+/// Whether ptxas has refused an instruction that needs more registers than the limit allows.
+bool lacks_registers(const Outcome& outcome);
 
 /// Whether the PTX declares a function that neither it nor the driver defines.
 bool leaves_function_undefined(std::string_view ptx);

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "generator/core/text.hpp"
+#include "harness/compilers/refusal.hpp"
 #include "harness/lab/bisect.hpp"
 #include "harness/lab/lab.hpp"
 #include "harness/lab/shared.hpp"
@@ -88,7 +89,7 @@ class BatchRun {
 
 /// A matrix instruction holds all its operands in registers at once, so ptxas is right to refuse it under a low limit.
 void excuse_register_limit(const Case& subject, Outcome& outcome) {
-  if (!outcome.failed_as(Kind::CompilerReject) || !contains(outcome.log, " register target")) return;
+  if (!lacks_registers(outcome)) return;
   if (subject.program() == nullptr || !subject.program()->holds_many_registers()) return;
   outcome = inconclusive("an instruction needs more registers than are allowed", outcome.log);
   outcome.obstacle = Obstacle::Registers;

@@ -43,6 +43,15 @@ TEST(Explain, GivesNoneWhereManyWouldFitOrNoneDoes) {
   EXPECT_THAT(explain(program_with("(body)"), {{"too", "short"}}), IsEmpty());
 }
 
+TEST(Explain, TriesChangesWithWhichAProgramPrintsLess) {
+  auto program = [](const std::string& value) {
+    return program_with("(body (do (printf_thread thread)) (set (at g1 thread) " + value + "))");
+  };
+  const auto all = explain(program("(xor (neg (mul thread 77:u32)) thread)"),
+                           {run_reference(program("(xor (mul thread 77:u32) thread)")).outputs.at(0).buffers});
+  EXPECT_EQ(all.at(0).text, "a negation is lost");
+}
+
 TEST(Explain, AWholeRowThatIsWrongIsNotAFewPlaces) {
   auto program = [](const std::string& value) {
     return program_with("(body (set (at (at g2 5:u32) thread) " + value + "))", "(output g2 u32[16][64])");

@@ -62,6 +62,14 @@ ld.param.u64 %p, [x]; mad.wide.u32 %p, %t, 4, %p; st.global.b32 [%p], %v;)");
   EXPECT_GT(made.launches[0].launch.shared_bytes, 20000);
 }
 
+TEST(Launches, AFarOverrunDoesNotPassAsAnAccessToAnotherBuffer) {
+  for (const int bit : {28, 29, 30}) {
+    const std::string body = fmt::format(
+        "ld.param.u64 %q, [y]; ld.param.u64 %p, [x]; st.global.b32 [%q], 1; ld.global.b32 %v, [%p+{}];", 1 << bit);
+    EXPECT_THAT(launches_for(".param .u64 x, .param .u64 y, .param .u64 .ptr z", body).launches, IsEmpty()) << bit;
+  }
+}
+
 TEST(Launches, NoneIsKeptThatRacesOrWritesNothing) {
   const std::string racy = "ld.param.u64 %p, [x]; st.global.b32 [%p], %t;";
   EXPECT_THAT(launches_for(".param .u64 x", racy, {.block = {{32, 1, 1}}}).launches, IsEmpty());

@@ -70,9 +70,10 @@ class Explainer {
   };
 
   static u32 word_in(const std::vector<std::string>& buffers, const Word& at) {
-    const std::string& bytes = buffers[at.argument];
+    // A changed program may print less, or nothing.
+    const std::string_view bytes = at.argument < buffers.size() ? buffers[at.argument] : std::string_view();
     u32 word = 0;
-    std::memcpy(&word, &bytes[at.offset], std::min(sizeof word, bytes.size() - at.offset));
+    if (at.offset < bytes.size()) bytes.copy(reinterpret_cast<char*>(&word), sizeof word, at.offset);
     return word;
   }
 

@@ -164,6 +164,8 @@ class FieldReader {
       for (size_t i = 0; i < step.operands.size(); ++i) {
         Origins used =
             i == step.address ? regions_at(step, i) : (i == 0 ? Origins() : origins_of(copies, step.operands[i]));
+        // A stride or a cache policy is not of the type that is moved.
+        if (step.address && i > 1 && step.statement->mnemonic() != "atom") break;
         // It reads shared memory through descriptors.
         if (i == 1 && step.statement->mnemonic() == "wgmma") used |= origins_of(copies, contents_);
         if (const auto kind = used.any() ? kind_of_operand(*step.statement, i) : std::nullopt)

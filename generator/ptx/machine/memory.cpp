@@ -19,6 +19,9 @@ constexpr u32 kWidestAccess = 32;
 constexpr unsigned kRankShift = 16;
 
 constexpr unsigned shift_of(bool global) { return global ? kGlobalShift : kWindowShift; }
+/// How far into its room a global object starts. Otherwise an index that is too large by a round number would often
+/// reach another object.
+constexpr u32 stagger_of(u32 object) { return (object * 739 % 2039) << 16; }
 constexpr bool in_window(u64 address) { return address >> 32 == kWindow >> 32; }
 
 constexpr bool is_global(Space space, u64 address) {
@@ -44,7 +47,7 @@ u32 largest_object(Space space) { return space == Space::Global ? 1U << 26 : 1U 
 
 u64 address_of(u32 object, Space space) {
   const bool global = space == Space::Global;
-  return (global ? kGlobalBase : 0) + (u64{object} << shift_of(global)) + kMargin;
+  return (global ? kGlobalBase + stagger_of(object) : 0) + (u64{object} << shift_of(global)) + kMargin;
 }
 
 u64 to_generic(u64 address, Space space) { return space == Space::Global ? address : kWindow + address; }
@@ -53,6 +56,7 @@ u64 from_generic(u64 address, Space space) { return space == Space::Global ? add
 void Memory::place(u32 object, Space space, std::string_view bytes) {
   objects_.resize(std::max<size_t>(objects_.size(), object + 1));
   objects_[object] = {space, bytes.size(), std::string(bytes).append(kWidestAccess, static_cast<char>(kUnset))};
+  if (space == Space::Global) objects_[object].start += stagger_of(object);
 }
 
 std::string_view Memory::contents(u32 object) const {
@@ -125,7 +129,7 @@ Spot Memory::spot(Space space, u64 address, std::span<char> local) {
   const u64 object = (within + (u64{1} << (shift_of(global) - 2))) >> shift_of(global);
   Spot found = object < kMaxObjects ? whole(static_cast<u32>(object)) : Spot{};
   found.offset =
-      within - (object << shift_of(global)) - (found.space == Space::Shared ? objects_[object].start : kMargin);
+      within - (object << shift_of(global)) - (found.space != Space::Generic ? objects_[object].start : kMargin);
   return (found.space == Space::Global) == global ? found : Spot{};
 }
 
@@ -170,7 +174,7 @@ char* Memory::reach(Space space, u64 address, u32 size, Access access, std::span
       if (global && access != Access::Load && object->launched.empty()) object->launched = object->bytes;
       return &object->bytes[from_margin - object->start];
     }
-    if (global && access != Access::Load && from_margin < object->size + (2 * kMargin)) {
+    if (global && access != Access::Load && from_margin + kMargin - object->start < object->size + (2 * kMargin)) {
       guards_intact_ = false;
       return guard_.data();
     }
