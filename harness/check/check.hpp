@@ -16,6 +16,7 @@ struct UsedLaunch {
   std::array<u32, 3> block;
   u32 shared_bytes;
   std::vector<std::string> arguments;  ///< As in "i32:64" for a value, and "f32[256]" for a buffer.
+  std::string data;                    ///< What kind of numbers the buffers have.
   u32 instructions_run;
   Ruling ruling;
   std::string reason;

@@ -29,9 +29,9 @@ std::string spelled_argument(const Argument& argument) {
                      argument.bytes.size() / std::max(width, 1U));
 }
 
-UsedLaunch record_of(const Launch& launch, u32 instructions_run, const CheckResult& result) {
-  UsedLaunch used{launch.grid(),    launch.shape.block, launch.shared_bytes, {},
-                  instructions_run, result.ruling,      result.reason};
+UsedLaunch record_of(const Launch& launch, const std::string& data, u32 instructions_run, const CheckResult& result) {
+  UsedLaunch used{launch.grid(), launch.shape.block, launch.shared_bytes, {},
+                  data,          instructions_run,   result.ruling,       result.reason};
   std::ranges::transform(launch.arguments, std::back_inserter(used.arguments), spelled_argument);
   return used;
 }
@@ -53,6 +53,7 @@ struct LaunchMaker::Kernel::Launches {
     Case subject;
     Screening screening;
     ptx::InstructionCoverage coverage;
+    std::string data;
   };
 
   Case unlaunched;
@@ -109,7 +110,7 @@ LaunchMaker::Kernel LaunchMaker::make(const OpenKernel& kernel) const {
     Screening screening = screen_in_emulator(lab, subject, parts_->unoptimized);
     screening.extreme_data = one.extreme;
     if (const std::string why = why_unfit(screening); why.empty()) {
-      launches->all.push_back({std::move(subject), std::move(screening), std::move(one.coverage)});
+      launches->all.push_back({std::move(subject), std::move(screening), std::move(one.coverage), one.data});
     } else if (launches->all.empty()) {
       launches->obstacle = why;
     }
@@ -121,9 +122,9 @@ CheckResult LaunchMaker::Kernel::check(const LevelBuilds& builds) const {
   MadeUpUse use{.obstacle = launches_->obstacle};
   ptx::InstructionCoverage coverage;
   std::optional<CheckResult> verdict;
-  for (const auto& [subject, screening, own] : launches_->all) {
+  for (const auto& [subject, screening, own, data] : launches_->all) {
     auto [result, set_aside] = judge_made_up(builds, subject, screening);
-    use.launches.push_back(record_of(subject.launches[0], own.run(), result));
+    use.launches.push_back(record_of(subject.launches[0], data, own.run(), result));
     use.instructions = own.all();
     if (set_aside) continue;
     if (result.ruling != Ruling::CompiledOnly) coverage.add(own);

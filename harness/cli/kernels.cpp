@@ -23,7 +23,8 @@ std::string extents_text(const std::array<u32, 3>& sizes) {
 }
 
 std::string launch_text(const UsedLaunch& launch) {
-  return fmt::format("grid {}, block {}{}: {}", extents_text(launch.grid), extents_text(launch.block),
+  return fmt::format("{} data, grid {}, block {}{}: {}", launch.data, extents_text(launch.grid),
+                     extents_text(launch.block),
                      launch.shared_bytes == 0 ? "" : fmt::format(", {} shared bytes", launch.shared_bytes),
                      fmt::join(launch.arguments, " "));
 }
@@ -173,6 +174,7 @@ Json made_up_json(const CheckResult& result) {
                         {"block", launch.block},
                         {"shared_bytes", launch.shared_bytes},
                         {"arguments", launch.arguments},
+                        {"data", launch.data},
                         {"instructions_run", launch.instructions_run},
                         {"verdict", name_of_ruling(launch.ruling)},
                         {"reason", text_or_null(launch.reason)}});
@@ -186,8 +188,8 @@ Json made_up_json(const CheckResult& result) {
 void print_made_up(const CheckResult& result) {
   if (!result.made_up || result.made_up->launches.empty()) return;
   const MadeUpUse& use = *result.made_up;
-  fmt::println("Made-up launches, each with data of its own, ran {} of the kernel's {}:",
-               share_run(use.instructions_run, use.instructions), counted(use.instructions, "instruction"));
+  fmt::println("Made-up launches ran {} of the kernel's {}:", share_run(use.instructions_run, use.instructions),
+               counted(use.instructions, "instruction"));
   for (const UsedLaunch& launch : use.launches) {
     fmt::println(
         "  {:>4}  {}{}", share_run(launch.instructions_run, use.instructions), printable(launch_text(launch), 400),

@@ -19,6 +19,9 @@ enum class Filling : u8 {
   Special,   ///< The same, with some infinities and NaNs.
 };
 
+/// For a user, in the order of Filling.
+inline constexpr std::array kFillingNames{"small",      "positive", "signed",     "ascending", "distinct",
+                                          "few-valued", "zero",     "random-bit", "boundary",  "NaN and boundary"};
 constexpr bool is_extreme(Filling filling) { return filling >= Filling::Bits; }
 
 /// A longer buffer of the same seed starts with the same numbers.

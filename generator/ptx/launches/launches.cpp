@@ -116,6 +116,7 @@ class LaunchSearch {
         if (!variants.insert(plan).second) continue;
         if (Tried tried = trials_.run(plan, std::max(kLeastSteps, 2 * best_.made.steps)); tried.sound()) {
           tried.made.extreme = is_extreme(filling);
+          tried.made.data = kFillingNames.at(static_cast<size_t>(filling));
           take(tried);
           break;
         }

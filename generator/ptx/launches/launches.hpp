@@ -47,8 +47,9 @@ struct InstructionCoverage {
 struct MadeLaunch {
   warpsmith::Launch launch;  ///< Every buffer has data. None is `unset`.
   InstructionCoverage coverage{};
-  u64 steps = 0;         ///< Of all threads together.
-  bool extreme = false;  ///< Its data has boundary values or random bits, so floats may overflow or be NaNs.
+  u64 steps = 0;                  ///< Of all threads together.
+  std::string data = "ordinary";  ///< What kind of numbers its buffers have.
+  bool extreme = false;           ///< Its data has boundary values or random bits, so floats may overflow or be NaNs.
 };
 
 struct MadeLaunches {

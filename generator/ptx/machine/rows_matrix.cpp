@@ -158,6 +158,9 @@ void each_tile_element(Thread& t, const Instruction& i, size_t registers, size_t
   const std::span<const Term> terms = t.terms(i, registers + 1);
   const u32 packed = tile.by_columns != 0 ? tile.rows : tile.columns;
   const u64 stride = terms.size() > registers + 1 ? t.get<u32>(terms.back().slot) : packed;
+  if (t.sanitizer != nullptr &&
+      (stride * tile.bits / 8 % kChunk != 0 || (t.get<u64>(terms[at].slot) + terms[at].offset) % kChunk != 0))
+    throw Fault("a matrix whose rows do not start at multiples of 16 bytes");
   // A fragment of halves always has eight registers, and repeats itself to fill them.
   for (u32 n = 0; n < registers * 32 / tile.bits; ++n) {
     const auto [row, column] =
