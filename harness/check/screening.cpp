@@ -222,9 +222,10 @@ class Screener {
 }  // namespace
 
 Build build_for_emulator(const Lab& lab, const Case& subject, const Level& level, Meter* meter) {
-  return lab.emulated().build(
-      make_unit({&subject}), level,
-      {.queue = Queue::Triage, .build = {.product = Product::AllPtx, .for_emulator = true, .share_host_pass = true}, .meter = meter});
+  return lab.emulated().build(make_unit({&subject}), level,
+                              {.queue = Queue::Triage,
+                               .build = {.product = Product::AllPtx, .for_emulator = true, .share_host_pass = true},
+                               .meter = meter});
 }
 
 std::string Screening::fault() const {
