@@ -38,8 +38,14 @@ install_completion(fish fish/vendor_completions.d warpsmith.fish)
 
 install(DIRECTORY corpus crashes DESTINATION share/warpsmith USE_SOURCE_PERMISSIONS OPTIONAL)
 install(PROGRAMS scripts/slurm-campaign DESTINATION share/warpsmith)
-install(FILES README.md LICENSE DESTINATION share/doc/warpsmith)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/warpsmith)
 install(DIRECTORY docs examples DESTINATION share/doc/warpsmith)
+# The manual links to these.
+file(GLOB_RECURSE notes RELATIVE ${PROJECT_SOURCE_DIR} generator/README.md harness/README.md)
+foreach(note IN LISTS notes)
+  cmake_path(GET note PARENT_PATH folder)
+  install(FILES ${note} DESTINATION share/doc/warpsmith/${folder})
+endforeach()
 
 set(CPACK_GENERATOR TGZ)
 set(CPACK_PACKAGE_FILE_NAME warpsmith-${PROJECT_VERSION}-linux-x86_64)

@@ -1,6 +1,6 @@
 // PTX's scalar video instructions. No GPU since sm_70 has them, so ptxas expands each into several others.
-// Two forms are left out, since ptxas departs from the ISA at every level, and their findings could only be suspect:
-// `.sat` into a part of a word takes no heed of the sign, and an unsigned `vmad.sat` takes its addend as signed.
+// Two forms are left out, since ptxas gets them wrong at every level and their findings could only be suspect. The
+// catalogue has both: `.sat` into a part of a word (wrong-output-6508bc) and unsigned `vmad.sat` (wrong-output-585016).
 #include "generator/cuda/program/operations/rows.hpp"
 
 namespace warpsmith {
