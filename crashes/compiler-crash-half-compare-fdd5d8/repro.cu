@@ -1,4 +1,4 @@
-// the compiler crashes with `selp.u32`: SIGSEGV at libnvrtc+0xb33e54
+// crash where a comparison of constant halves indexes a `__constant__` table
 //   nvcc -arch=sm_90 -Xptxas=-O3 -cubin repro.cu
 // Expected: it compiles. Actual, with NVRTC: SIGSEGV at libnvrtc+0xb33e54.
 

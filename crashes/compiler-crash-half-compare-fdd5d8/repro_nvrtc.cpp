@@ -1,4 +1,4 @@
-// the compiler crashes with `selp.u32`: SIGSEGV at libnvrtc+0xb33e54
+// crash where a comparison of constant halves indexes a `__constant__` table
 //   nvcc repro_nvrtc.cpp -o repro_nvrtc -lnvrtc && ./repro_nvrtc
 // Exit status: 1 or a signal if the bug shows, 0 if it does not, 2 if the test could not run.
 #include <nvrtc.h>

@@ -1,4 +1,4 @@
-// the kernel hangs where the result of `setp.ne.u32` goes into a loop
+// a loop with a stride of 2^26 and an exit by `setp.ne` does not end
 // Loads kernel.cubin, launches the kernel and checks its output.
 // Exit status: 1 if the bug shows, 0 if it does not, 2 if the test could not run.
 #include <cuda.h>

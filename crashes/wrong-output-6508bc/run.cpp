@@ -1,4 +1,4 @@
-// wrong result
+// `vadd.s32.sat` into a byte turns a negative sum into 127, at every level
 // Loads kernel.cubin, launches the kernel and checks its output.
 // Exit status: 1 if the bug shows, 0 if it does not, 2 if the test could not run.
 #include <cuda.h>

@@ -1,4 +1,4 @@
-// wrong result where the result of `abs.f32` goes into `setp.ge.f32`
+// `abs(x) >= 0.0` is taken to hold for a NaN
 // Loads kernel.cubin, launches the kernel and checks its output.
 // Exit status: 1 if the bug shows, 0 if it does not, 2 if the test could not run.
 #include <cuda.h>

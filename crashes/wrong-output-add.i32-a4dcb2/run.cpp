@@ -1,4 +1,4 @@
-// `setp.lt.u32` is taken for `setp.lt.s32`
+// a loop with constant bounds and an unsigned comparison makes the trips of a signed one
 // Loads kernel.cubin, launches the kernel and checks its output.
 // Exit status: 1 if the bug shows, 0 if it does not, 2 if the test could not run.
 #include <cuda.h>

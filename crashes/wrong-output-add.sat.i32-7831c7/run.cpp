@@ -1,4 +1,4 @@
-// `min.f32` has no effect
+// `min.f32` of the bits from an integer `add.sat` is dropped
 // Loads kernel.cubin, launches the kernel and checks its output.
 // Exit status: 1 if the bug shows, 0 if it does not, 2 if the test could not run.
 #include <cuda.h>

@@ -1,4 +1,4 @@
-// wrong result where the result of `max.NaN.xorsign.abs.f32` goes into `cvt.rn.satfinite.e4m3x2.f32`
+// `max.xorsign.abs` with 0.0 before a `cvt` to `e4m3x2` turns a negative value into 0
 // Loads kernel.cubin, launches the kernel and checks its output.
 // Exit status: 1 if the bug shows, 0 if it does not, 2 if the test could not run.
 #include <cuda.h>

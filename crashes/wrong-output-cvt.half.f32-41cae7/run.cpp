@@ -1,4 +1,4 @@
-// wrong result where the result of `cvt.rn.satfinite.e4m3x2.f32` goes into `mov.b32`
+// a `cvt` to `e4m3x2` overwrites the half that it is then packed with
 // Loads kernel.cubin, launches the kernel and checks its output.
 // Exit status: 1 if the bug shows, 0 if it does not, 2 if the test could not run.
 #include <cuda.h>

@@ -1,4 +1,4 @@
-// wrong result where the result of `cvt.rz.bf16.f16` goes into `cvt.rzi.s64.bf16`
+// `cvt.bf16.f16` is wrong where its result is converted to an integer
 // Loads kernel.cubin, launches the kernel and checks its output.
 // Exit status: 1 if the bug shows, 0 if it does not, 2 if the test could not run.
 #include <cuda.h>

@@ -1,4 +1,4 @@
-// wrong result where the result of `cvt.rz.f16.u32` goes into `cvt.rmi.u64.f16`
+// the result of `set` keeps its value through conversions to `f16` and back
 // Loads kernel.cubin, launches the kernel and checks its output.
 // Exit status: 1 if the bug shows, 0 if it does not, 2 if the test could not run.
 #include <cuda.h>

@@ -1,4 +1,4 @@
-// wrong result where `cvt.rni.s16.f16` has a uniform operand
+// a guarded `cvt.s16.f16` into a 32-bit register does not extend the sign
 // Loads kernel.cubin, launches the kernel and checks its output.
 // Exit status: 1 if the bug shows, 0 if it does not, 2 if the test could not run.
 #include <cuda.h>

@@ -1,4 +1,4 @@
-// the guard of `bra` is inverted
+// a loop that counts down to a negated bound loses a trip
 // Loads kernel.cubin, launches the kernel and checks its output.
 // Exit status: 1 if the bug shows, 0 if it does not, 2 if the test could not run.
 #include <cuda.h>

@@ -1,4 +1,4 @@
-// wrong result where the result of `set.nan.or.f16.f16` goes into `mad.wide.u16`
+// the 16-bit result of `set.f16` is used with its upper half set
 // Loads kernel.cubin, launches the kernel and checks its output.
 // Exit status: 1 if the bug shows, 0 if it does not, 2 if the test could not run.
 #include <cuda.h>

@@ -1,4 +1,4 @@
-// the `.ftz` of `set.eq.ftz.s32.f32` is dropped
+// the `.ftz` of a comparison is dropped where its result is folded into another predicate
 // Loads kernel.cubin, launches the kernel and checks its output.
 // Exit status: 1 if the bug shows, 0 if it does not, 2 if the test could not run.
 #include <cuda.h>

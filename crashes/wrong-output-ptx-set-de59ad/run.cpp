@@ -1,4 +1,4 @@
-// `set.eq.or.u32.s32` has no effect
+// `set.eq.or` of another `set` ignores a predicate that is always true
 // Loads kernel.cubin, launches the kernel and checks its output.
 // Exit status: 1 if the bug shows, 0 if it does not, 2 if the test could not run.
 #include <cuda.h>

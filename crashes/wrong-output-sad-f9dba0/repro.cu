@@ -1,4 +1,4 @@
-// a value of type `signed char` is zero-extended
+// `sad.s16` of zeros and a `signed char` parameter loses the sign
 //   nvcc -arch=sm_90 -Xptxas=-O3 repro.cu -o repro && ./repro
 // Exit status: 1 if the bug shows, 0 if it does not, 2 if the test could not run.
 

@@ -1,4 +1,4 @@
-// a value of type `signed char` is zero-extended
+// `sad.s16` of zeros and a `signed char` parameter loses the sign
 //   nvcc repro_nvrtc.cpp -o repro_nvrtc -lnvrtc -lcuda && ./repro_nvrtc
 // Exit status: 1 or a signal if the bug shows, 0 if it does not, 2 if the test could not run.
 #include <cuda.h>

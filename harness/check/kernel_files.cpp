@@ -54,6 +54,7 @@ class KernelFile {
       return kernels_.empty() ? check(*bound_, source_, {}) : CheckResult{};
     });
     std::vector<KernelVerdict> verdicts;
+    verdicts.reserve(kernels_.size());
     for (const OpenKernel& kernel : kernels_) verdicts.push_back({path_, kernel.name});
     left_ = kernels_.size();
     if (!kernels_.empty()) return verdicts;

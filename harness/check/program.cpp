@@ -33,7 +33,8 @@ void give_inputs(UserProgram& program, const ProgramOptions& given) {
     if (!is_data_path(name))
       throw UsageError(
           fmt::format("--file {:?}: a data file needs a name in ASCII, other than `{}`", path, kProgramName));
-    if ((bytes += contents.size()) > kMaxDataBytes)
+    bytes += contents.size();
+    if (bytes > kMaxDataBytes)
       throw UsageError(fmt::format("the files of --file have over {} MiB in all", kMaxDataBytes >> 20));
     if (!program.data.emplace(name, std::move(contents)).second)
       throw UsageError(fmt::format("two files of --file would both be called {}", name));

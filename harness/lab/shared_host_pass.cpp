@@ -33,10 +33,10 @@ Build Lab::build_on_shared_host_pass(const Unit& unit, const Level& level, const
   plain.leaves_room = compiler().info().replaces_device_code && !plain.level.links();
   if (wanted.product != Product::Program || (!is_plain && (!plain.leaves_room || level.links())))
     return in_full(wanted);
-  const Build host = once(plain, [&] {
-                       shared_->tell("building the program with " + toolkit().label());
-                       return in_full(plain);
-                     }).first;
+  Build host = once(plain, [&] {
+                 shared_->tell("building the program with " + toolkit().label());
+                 return in_full(plain);
+               }).first;
   if (is_plain) return host;
   auto on_host = [&](const Build* front) {
     return metered([&] {

@@ -28,8 +28,8 @@ std::pair<u16, float> half_number(u32 n) {
 std::vector<u32> product_by_triton(const std::string& kernel, u32 shared_bytes, const std::string& deleted = "") {
   const std::string text = read_file(fixture("real-ptx/triton_" + kernel + ".ptx"));
   ptx::Image image(deleted.empty() ? text : replace_all(text, deleted, "// "));
-  std::vector<u16> halves;
-  for (u32 n = 0; n < kSide * kDepth; ++n) halves.push_back(half_number(n).first);
+  std::vector<u16> halves(size_t{kSide} * kDepth);
+  for (u32 n = 0; n < halves.size(); ++n) halves[n] = half_number(n).first;
   const std::string x = bytes_from(halves);
   const std::string y(sizeof(float) * kSide * kSide, '\0');
   const std::string n = bytes_from(std::vector{kDepth});
@@ -183,8 +183,8 @@ Grammar grammar_named(const std::string& name) {
 
 const std::vector<ProgramPtr>& some_pipelines() {
   static const std::vector<ProgramPtr> all = [] {
-    std::vector<ProgramPtr> made;
-    for (u64 seed = 0; seed < 24; ++seed) made.push_back(grammar_named("ptx-pipelines").generate(seed, {}, {}));
+    std::vector<ProgramPtr> made(24);
+    for (u64 seed = 0; seed < made.size(); ++seed) made[seed] = grammar_named("ptx-pipelines").generate(seed, {}, {});
     return made;
   }();
   return all;

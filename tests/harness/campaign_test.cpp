@@ -140,7 +140,7 @@ TEST(PlantedMiscompiles, AreEachFoundReducedGroupedApartAndExported) {
   // NVRTC has no part in this, so the fake one saves its time.
   const Ran ran = warpsmith({"run", "--dir", folder.path() / "night", "--target", "host", "--host-compiler",
                              fixture("../fakes/miscompile"), "--toolkit", fake("libnvrtc.so"), "--levels", "O0,O3",
-                             "--profile", profile, "--seed", "301", "--count", "64", "--json"});
+                             "--profile", profile, "--seed", "621", "--count", "128", "--json"});
   ASSERT_EQ(ran.status, 0) << ran.err;
   const Json result = ran.json();
   std::vector<std::string> causes;

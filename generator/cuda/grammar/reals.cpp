@@ -80,6 +80,7 @@ Block math_call(Context& g) {
   if (rows.empty() || !g.in_kernel) return {};
   const Operation& op = rows.pick(g.random);
   std::vector<Expr> args;
+  args.reserve(op.params.size());
   for (size_t i = 0; i < op.params.size(); ++i) args.push_back(operand_within(g, op.params[i], op.domains[i]));
   // A function of the library compiles to as much as several statements.
   if (op.feature == Feature::Math) g.budget -= 2;

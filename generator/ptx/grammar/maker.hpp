@@ -138,7 +138,7 @@ std::string read_register(Maker& m, Pool pool);
 /// One for a result.
 std::string write_register(Maker& m, Pool pool);
 /// The same for a register that is given.
-const std::string& rewrite_register(Maker& m, Pool pool, const std::string& name);
+std::string rewrite_register(Maker& m, Pool pool, const std::string& name);
 /// A register or a constant.
 std::string source(Maker& m, Pool pool);
 /// A constant, which is often related to the previous one.

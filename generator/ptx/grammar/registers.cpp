@@ -89,7 +89,7 @@ std::string write_register(Maker& m, Pool pool) {
   return use_register(m, pool, number);
 }
 
-const std::string& rewrite_register(Maker& m, Pool pool, const std::string& name) {
+std::string rewrite_register(Maker& m, Pool pool, const std::string& name) {
   const auto p = static_cast<size_t>(pool);
   m.f.newest.at(p) = static_cast<u32>(std::stoul(name.substr(info(pool).prefix.size())));
   m.f.values.at(p).at(m.f.newest.at(p)) = Value::Unread;

@@ -149,6 +149,7 @@ struct Bounded {
       made.defined = [](F x) { return defined(x, 0); };
     }
     std::vector<std::string> tests;
+    tests.reserve(made.domains.size());
     for (const auto& [low, high] : made.domains)
       tests.push_back(
           fmt::format("{{{0}}} >= {1} && {{{0}}} <= {2}", tests.size(), real_text<F>(low), real_text<F>(high)));
