@@ -118,6 +118,8 @@ LaunchMaker::Kernel LaunchMaker::make(const OpenKernel& kernel) const {
   return result;
 }
 
+bool LaunchMaker::Kernel::has_launch() const { return !launches_->all.empty(); }
+
 CheckResult LaunchMaker::Kernel::check(const LevelBuilds& builds) const {
   MadeUpUse use{.obstacle = launches_->obstacle};
   ptx::InstructionCoverage coverage;

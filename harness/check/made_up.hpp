@@ -16,6 +16,7 @@ class LaunchMaker {
   /// The emulator has found each of its launches sound, in the optimized PTX and in the unoptimized.
   class Kernel {
    public:
+    [[nodiscard]] bool has_launch() const;
     /// Stops at the first launch that fails.
     [[nodiscard]] CheckResult check(const LevelBuilds& builds) const;
 

@@ -38,15 +38,23 @@ Screening screen_fully(const Lab& lab, const Case& subject, const Announce& note
 }  // namespace
 
 CheckResult check_toolkits(const Lab& lab, const Case& subject, bool others_too, const CheckListener& listener,
-                           const MadeUpCheck& made_up) {
-  const bool only_made_up = made_up && subject.launches.empty();
+                           const MadeUpCheck* made_up) {
+  bool only_made_up = made_up != nullptr && subject.launches.empty();
   const Screening screening = only_made_up ? Screening{} : screen_fully(lab, subject, listener.note);
-  if (!screening.fault().empty()) return {.ruling = Ruling::SourceFault, .reason = screening.fault()};
+  if (!screening.fault().empty()) {
+    // The sizes and the zeros of `in` and `out` are warpsmith's choice too.
+    auto emulator_objects = [](const Opinion& o) { return o.from == Opinion::From::Emulator && o.objects(); };
+    only_made_up = made_up != nullptr && std::ranges::any_of(screening.opinions, emulator_objects) &&
+                   made_up->suits_same_threads();
+    if (!only_made_up) return {.ruling = Ruling::SourceFault, .reason = screening.fault()};
+    listener.note("the default `in` and `out` do not suit the kernel, so only made-up launches are used: " +
+                  screening.fault());
+  }
   auto check_one = [&](const Lab& where) {
-    if (only_made_up) return made_up(where);
+    if (only_made_up) return made_up->check(where);
     CheckResult usual = check(where, subject, screening);
-    if (!made_up || usual.ruling != Ruling::NoBug) return usual;
-    CheckResult further = made_up(where);
+    if (made_up == nullptr || usual.ruling != Ruling::NoBug) return usual;
+    CheckResult further = made_up->check(where);
     if (further.ruling == Ruling::CompilerBug) return further;
     usual.made_up = std::move(further.made_up);
     return usual;

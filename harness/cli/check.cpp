@@ -172,12 +172,22 @@ CheckResult run_check(CheckArguments& options, CheckOutput& output) {
   };
   const CheckListener listener{say_note, show_levels, keep};
   std::optional<LaunchMaker::Kernel> kernel;
-  auto made_up = [&](const Lab& where) {
-    if (!kernel) kernel = LaunchMaker(lab, subject, options.files[0], options.source.launch).make(open[0]);
-    return kernel->check(LevelBuilds(where, subject, levels_to_check(where, subject)));
+  auto make_launches = [&](const LaunchOptions& given) {
+    return LaunchMaker(lab, subject, options.files[0], given).make(open[0]);
   };
+  const MadeUpCheck made_up{[&] {
+                              const Launch& own = subject.launches.at(0);
+                              LaunchOptions same = options.source.launch;
+                              same.grid = fmt::to_string(fmt::join(own.grid(), ","));
+                              same.block = fmt::to_string(fmt::join(own.shape.block, ","));
+                              return make_launches(same).has_launch();
+                            },
+                            [&](const Lab& where) {
+                              if (!kernel) kernel = make_launches(options.source.launch);
+                              return kernel->check(LevelBuilds(where, subject, levels_to_check(where, subject)));
+                            }};
   CheckResult result =
-      check_toolkits(lab, subject, chosen.toolkit.empty(), listener, open.empty() ? MadeUpCheck() : made_up);
+      check_toolkits(lab, subject, chosen.toolkit.empty(), listener, open.empty() ? nullptr : &made_up);
   const LaunchOptions& launch = options.source.launch;
   if (result.ruling == Ruling::SourceFault && launch.output_words == 0 && contains(result.reason, "past `out`"))
     result.reason += "; if `out` is meant to be larger, give --output-words";
@@ -196,7 +206,7 @@ void print_ruling(const CheckResult& result, const CheckOutput& output) {
   if (result.ruling == Ruling::NoBug)
     fmt::println("{}No bug shows on the {} target.", result.caveat.empty() ? "" : result.caveat + "\n", output.target);
   if (result.ruling <= Ruling::CompilerBug && !result.witnesses.empty())
-    fmt::println("These agree: {}.", fmt::join(result.witnesses, ", "));
+    fmt::println("These agree: {}.", fmt::join(result.witnesses, "; "));
 }
 
 int check_command(CheckArguments& options, Gate& gate) {
@@ -256,7 +266,7 @@ void add_check(Arguments& top) {
       "  warpsmith check main.cu util.cu -I include --std c++20 --dir found\n"
       "  warpsmith check solver.cu --file mesh.txt -- mesh.txt --steps 10\n"
       "  warpsmith check kernel.cu --input kernel.in --expect kernel.expect\n"
-      "  warpsmith check saxpy.cu --kernel 'saxpy<float>' --arg 64 --arg 2.5 --arg buffer:x.txt --arg out --block 64\n"
+      "  warpsmith check saxpy.cu --kernel 'saxpy<float>' --arg 64 --arg 2.5 --arg buffer:x.txt --arg out:y.txt\n"
       "  warpsmith check ~/.triton/cache --toolkit 13.4\n"
       "  warpsmith check campaign/crashes/ID --toolkit 13.4");
   a.texts("FILE", o->files, "CUDA files, .ptx files, a folder of either, a generated program, or a finding's folder",
@@ -267,7 +277,8 @@ void add_check(Arguments& top) {
   a.number("--output-words", launch.output_words, "The size of `out` (default: that of --expect, or 64 a thread)", 1,
            1U << 24);
   a.texts("--arg", launch.arguments,
-          "The next parameter: in, out, buffer:FILE, zeros:WORDS, struct:FILE, or a value like 5 or i32:5 (default: in "
+          "The next parameter: in, out, out:FILE, buffer:FILE, zeros:WORDS, struct:FILE, or a value like 5 or i32:5 "
+          "(default: in "
           "and out, or else made up)",
           "SPEC");
   a.texts("--file", o->source.program.files, "A file that a program reads. Its arguments come last, after `--`",

@@ -99,6 +99,13 @@ TEST_F(CheckFolder, AKernelThatPassesWithZerosAlsoGetsMadeUpData) {
   EXPECT_EQ(ruling(ran), "compiler-bug") << ran.err;
 }
 
+TEST_F(CheckFolder, ABufferThatNobodyHasSizedIsNotOverrunByTheSourcesFault) {
+  const fs::path strided = kernel("out[t] = in[100 * t];");
+  EXPECT_EQ(ruling(check(strided)), "no-bug");
+  EXPECT_THAT(ruling(check(strided, {"--arg", "in", "--arg", "out"})), is("source-fault", "past `in`"));
+  EXPECT_THAT(ruling(check(kernel("out[0] = t;"))), is("source-fault", "race")) << "no size or data mends that";
+}
+
 TEST_F(CheckFolder, CompareNamesTheKernelThatAnUpgradeBreaks) {
   add_ptx("negate", "neg.s32 %v, %v;");
   add_ptx("halve", "shr.s32 %v, %v, 1; // FAKE_SEGV");

@@ -25,9 +25,11 @@ class Check : public testing::Test {
   }
 
   void expect_source_at_fault(const std::string& body, const std::string& why) {
-    const Ran ran = check(file(
-        "k.cu", "extern \"C\" __global__ void k(const unsigned* in, unsigned* out) {\nunsigned t = threadIdx.x;\n" +
-                    body + "\n}"));
+    const Ran ran =
+        check(file("k.cu",
+                   "extern \"C\" __global__ void k(const unsigned* in, unsigned* out) {\nunsigned t = threadIdx.x;\n" +
+                       body + "\n}"),
+              {"--arg", "in", "--arg", "out"});
     EXPECT_EQ(ran.status, 2) << ran.err;
     EXPECT_THAT(ran.json()["findings"], IsEmpty());
     EXPECT_THAT(ran.json()["source_fault"].dump(), HasSubstr(why));

@@ -17,7 +17,9 @@ TEST_F(CheckVerdicts, TheEmulatorSeesFaultsInWhatTheHostCannotBuild) {
         {"unsigned a[2]; a[0] = 1; out[t] = a[t & 1] + __float_as_uint(expf(t));", "not set"},
         {"out[t] = t / in[0];", "zero"},
         {"out[t] = 2147483647 + (int)t;", "overflow"}})
-    EXPECT_THAT(ruling(check(kernel(kBeyondHost + std::string(body)))), is("source-fault", fault)) << body;
+    EXPECT_THAT(ruling(check(kernel(kBeyondHost + std::string(body)), {"--arg", "in", "--arg", "out"})),
+                is("source-fault", fault))
+        << body;
 }
 
 TEST_F(CheckVerdicts, AnOverflowIsSeenThoughTheEmulatorDoesNotGetToTheEnd) {
